@@ -1,0 +1,1 @@
+"""What a problem set is written with. `grader` exports the public names."""

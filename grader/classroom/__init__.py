@@ -1,0 +1,1 @@
+"""A whole class: its submissions, its gradebook and the marks that follow from it."""

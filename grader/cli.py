@@ -1,0 +1,64 @@
+"""The `grader` command. Subcommands are imported only when they run."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from grader.errors import GraderError
+
+COMMANDS = {
+    "check": "Check a .py or .ipynb file against a set's public cases.",
+    "list": "List the sets, or one set's problems and points.",
+    "grade": "Grade a class into a folder: gradebook, grades.csv and feedback.",
+    "review": "Open the page for reviewing and marking a graded class.",
+    "adjust": "Set a deadline, a late policy, an extension or an override.",
+    "explain": "Replay a student's failures, secret cases included.",
+    "report": "Write each student's HTML report, with plots.",
+    "export": "Fill in a course platform's grade sheet.",
+    "new": "Start a course folder with a working set.",
+    "verify": "Test a set's checks against right, wrong and mutated answers.",
+    "release": "Build a set's handout, or its Gradescope autograder.",
+    "doctor": "Show what this machine can confine, versions and plugins.",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return import_module(f"grader.commands.{name}").command if name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="theory-grader")
+@click.pass_context
+def grader(context: click.Context) -> None:
+    """Check, grade and write problem sets in machine-learning theory."""
+    if not context.invoked_subcommand:
+        click.echo(context.get_help())
+
+
+def main() -> None:
+    # One thread, set before numpy loads: sums then have one order, and the judge is safe to fork.
+    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        sys.exit(grader(prog_name="grader", standalone_mode=False))
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "grader"
+        message = f"{error.format_message()} See `{path} --help`."
+    except (GraderError, OSError) as error:
+        message = str(error)
+    except click.Abort:
+        sys.exit(130)
+    click.echo(f"Error: {message}", err=True)
+    sys.exit(2)

@@ -1,0 +1,29 @@
+"""What an executor plugin is given, and what it gives back."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.results import Result
+
+Files = dict[str, bytes]
+"""A submission: the content of each file, by its relative path with forward slashes."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """One class to grade."""
+
+    set: str
+    """A registered name, or the path of `problems/NAME.py`."""
+    secret: str
+    confined: bool = True
+    hidden: tuple[Path, ...] = ()
+    """What student code must not read, wherever it lies: the submissions and the output folder."""
+    jobs: int | None = None
+    """How many submissions to grade at once. None means one for each core."""
+    cluster: str | None = None
+
+
+Executor = Callable[[Iterable[tuple[str, Files]]], Iterator[tuple[str, Result]]]
+"""Grades (key, files) pairs and yields (key, result) in any order, reading only a little ahead."""

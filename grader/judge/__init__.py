@@ -1,0 +1,1 @@
+"""The judge: it runs the checks, holds the reference, and never runs student code."""

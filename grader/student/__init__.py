@@ -1,0 +1,1 @@
+"""What runs inside a student process. Nothing here is trusted by the judge."""

@@ -1,0 +1,1 @@
+"""The public half of each built-in set. Students may see all of it."""

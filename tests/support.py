@@ -1,0 +1,41 @@
+"""Helpers for running the `grader` command as its users do."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def grader(*arguments, cwd=None, env=None, timeout=600):
+    command = [sys.executable, "-m", "grader", *map(str, arguments)]
+    environment = {**os.environ, **(env or {})}
+    return subprocess.run(
+        command, cwd=cwd, env=environment, timeout=timeout, capture_output=True, encoding="utf-8"
+    )
+
+
+def write(folder, files):
+    """Write {relative path: text or bytes} under `folder`, and return the folder."""
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
+    return folder
+
+
+def check(*arguments, **options):
+    """The result of `grader check --json`."""
+    done = grader("check", *arguments, "--json", **options)
+    assert done.returncode in (0, 1) and done.stdout, done.stderr
+    return json.loads(done.stdout)
+
+
+def grade(problem_set, path, out, *arguments, **options):
+    """The results of `grader grade --json`, by student."""
+    done = grader("grade", problem_set, path, "--out", out, "--json", *arguments, **options)
+    assert done.returncode == 0, done.stderr
+    return {row["student"]: row for row in map(json.loads, done.stdout.splitlines())}
