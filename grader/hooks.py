@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ import pluggy
 
 if TYPE_CHECKING:
     from grader.execution import Executor, Job
-    from grader.platforms import Download
+    from grader.platforms import Download, Entry
 
 hookspec = pluggy.HookspecMarker("grader")
 hookimpl = pluggy.HookimplMarker("grader")
@@ -23,7 +23,7 @@ def grader_sets() -> Iterable[Path]:
 
 
 @hookspec(firstresult=True)
-def grader_download(path: Path) -> Download | None:
+def grader_download(entries: Sequence[Entry]) -> Download | None:
     """Read a bulk download, or return None if it is another platform's. Group: `grader.platforms`."""
 
 

@@ -3,8 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import IO, NamedTuple
 
 from grader.execution import Files
+
+
+class Entry(NamedTuple):
+    """A file of a download, zipped or not. An empty folder is an entry whose name ends in a slash."""
+
+    name: str
+    """Its path in the download, with forward slashes."""
+    open: Callable[[], IO[bytes]]
+    """Raises `Unreadable` if the entry points outside the download."""
 
 
 @dataclass(frozen=True)
