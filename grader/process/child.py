@@ -1,0 +1,70 @@
+"""The judge's hold on one student process, as each way of starting one must provide it."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from grader.limits import Limits
+
+
+class Usage(NamedTuple):
+    alive: bool
+    busy: bool
+    """Running, or waiting for a core or the disk."""
+    memory: int
+    tasks: int
+    unlinked: int = 0
+    """Bytes held in files that no longer have a name."""
+
+
+class Child(ABC):
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.inbox = bytearray()
+        self.hung_up = False
+        self.printed = bytearray()
+        self.printed_size = 0
+
+    def keep(self, text: bytes) -> None:
+        self.printed += text[: (self.limits.output_kb << 10) - len(self.printed)]
+        self.printed_size += len(text)
+
+    @abstractmethod
+    def post(self, data: bytes) -> None:
+        """Start to send, without blocking."""
+
+    @abstractmethod
+    def sending(self) -> bool: ...
+
+    @abstractmethod
+    def pump(self, timeout: float) -> None:
+        """Wait for something to happen, and move what bytes can be moved."""
+
+    @abstractmethod
+    def drain(self) -> None:
+        """Take in what has been printed so far."""
+
+    @abstractmethod
+    def cpu(self) -> float:
+        """Seconds used so far, by the process and its descendants."""
+
+    @abstractmethod
+    def usage(self) -> Usage: ...
+
+    @abstractmethod
+    def interrupt(self) -> None:
+        """Ask for the stack, and give the process a moment to write it."""
+
+    @abstractmethod
+    def trace(self) -> bytes:
+        """The stacks that faulthandler wrote."""
+
+    @abstractmethod
+    def kill(self) -> None: ...
+
+    @abstractmethod
+    def fatal_signal(self) -> int:
+        """After `kill`: the signal that ended the process, or 0 if it left by itself."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Kill, and free everything."""

@@ -1,0 +1,60 @@
+"""Which libraries a student process finds already imported, and their warming."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib import import_module
+
+
+def _within(package: str, names: str) -> set[str]:
+    return {f"{package}.{name}" for name in names.split()}
+
+
+# The groups are coarse, so that a class needs few templates however its imports vary.
+_LINALG = {"scipy.linalg"}
+_SCIPY = _LINALG | _within("scipy", "integrate interpolate optimize sparse.linalg spatial special stats")
+_DATA = _SCIPY | {"pandas"} | _within("sklearn", "datasets linear_model metrics model_selection svm")
+_PLOTS = {"matplotlib.pyplot", "matplotlib.backends.backend_agg"}
+_GROUPS = {
+    "matplotlib": _PLOTS,
+    "mpl_toolkits": _PLOTS,
+    "pylab": _PLOTS,
+    "pandas": _DATA,
+    "sklearn": _DATA,
+    "seaborn": _DATA | _PLOTS | {"seaborn"},
+    "torch": {"torch"},
+    "torchvision": {"torch", "torchvision"},
+    "sympy": {"sympy"},
+    "cvxpy": _SCIPY | {"cvxpy"},
+}
+
+
+def heavy(imports: Iterable[str]) -> frozenset[str]:
+    """The slow modules to import ahead of code that has these imports."""
+    modules: set[str] = set()
+    for name in imports:
+        package, _, rest = name.partition(".")
+        if package == "scipy":
+            modules |= _LINALG if rest.partition(".")[0] in ("", "linalg") else _SCIPY
+        else:
+            modules.update(_GROUPS.get(package, ()))
+    return frozenset(modules)
+
+
+def load(required: Iterable[str], optional: Iterable[str]) -> None:
+    for name in required:
+        import_module(name)
+    for name in optional:
+        with suppress(ImportError):  # The student's own import then fails, on their own line.
+            import_module(name)
+
+
+def warm() -> None:
+    """Do once what each forked process would otherwise repeat."""
+    if torch := sys.modules.get("torch"):
+        with torch.random.fork_rng(devices=[]):
+            net = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.ReLU(), torch.nn.Linear(2, 1))
+            for optimizer in (torch.optim.SGD(net.parameters(), 0.1), torch.optim.Adam(net.parameters())):
+                optimizer.zero_grad()
+                torch.nn.functional.mse_loss(net(torch.ones(3, 2)), torch.ones(3, 1)).backward()
+                optimizer.step()

@@ -1,0 +1,84 @@
+"""What a Linux process group uses, read from /proc."""
+
+import os
+import re
+from contextlib import suppress
+
+_TICK = os.sysconf("SC_CLK_TCK")
+
+
+def _read(path: str) -> bytes:
+    """Empty if the process has gone."""
+    try:
+        with open(f"/proc/{path}", "rb", buffering=0) as file:
+            return file.read(4096)
+    except OSError:
+        return b""
+
+
+def _listing(path: str) -> list[str]:
+    try:
+        return os.listdir(f"/proc/{path}")
+    except OSError:
+        return []
+
+
+def _stat(task: int | str) -> list[bytes]:
+    """The fields of `stat` from the third, the state, on."""
+    return _read(f"{task}/stat").rpartition(b")")[2].split()
+
+
+def group_of(task: int) -> int | None:
+    try:
+        return os.getpgid(task)
+    except OSError:
+        return None
+
+
+def members(group: int) -> list[int]:
+    return [pid for pid in map(int, filter(str.isdigit, _listing(""))) if group_of(pid) == group]
+
+
+def tasks(pids: list[int]) -> list[str]:
+    return [f"{pid}/task/{task}" for pid in pids for task in _listing(f"{pid}/task")]
+
+
+def state(task: int | str) -> bytes:
+    return b"".join(_stat(task)[:1]) or b"X"
+
+
+def descendants_cpu(leader: int, pids: list[int]) -> float:
+    """Seconds used by all but the leader itself, the reaped included."""
+    return sum(sum(map(int, _stat(pid)[13 if pid == leader else 11 : 15])) for pid in pids) / _TICK
+
+
+def resident(pid: int) -> int:
+    """Bytes of memory that no file backs, those shared with other processes included."""
+    return _kilobytes(rb"Rss(?:Anon|Shmem)", _read(f"{pid}/status"))
+
+
+def proportional(pid: int) -> int:
+    """Like `resident`, with shared pages split among their users. Slower, and not always allowed."""
+    return _kilobytes(rb"Pss_(?:Anon|Shmem)", _read(f"{pid}/smaps_rollup")) or resident(pid)
+
+
+def _kilobytes(field: bytes, text: bytes) -> int:
+    return sum(map(int, re.findall(rb"(?m)^" + field + rb":\s+(\d+)", text))) << 10
+
+
+def unlinked(pids: list[int]) -> int:
+    """Bytes in files that were deleted but are still open."""
+    sizes = {}
+    for pid in pids:
+        for descriptor in _listing(f"{pid}/fd"):
+            with suppress(OSError):
+                file = os.stat(f"/proc/{pid}/fd/{descriptor}")
+                if not file.st_nlink:
+                    sizes[file.st_ino] = file.st_size
+    return sum(sizes.values())
+
+
+def handling(pid: int, number: int) -> bool:
+    """Whether a signal is blocked, as it is while its handler runs."""
+    blocked = re.search(rb"(?m)^SigBlk:\s+(\w+)", _read(f"{pid}/status"))
+    return bool(blocked and int(blocked[1], 16) >> (number - 1) & 1)
