@@ -1,0 +1,92 @@
+"""Copying a download into the gradebook. Grading then reads from there, so absent students keep their work."""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import datetime
+
+from grader.classroom.gradebook import Gradebook, pack, to_json
+from grader.classroom.roster import file_stem, fold
+from grader.errors import Unreadable
+from grader.platforms import Download, Student, Submission
+
+BATCH = 200
+"""Submissions to a transaction: few enough that a TA who is marking hardly waits."""
+
+
+def take_in(book: Gradebook, download: Download, *, supplement: bool = False) -> list[str]:
+    """Store what is new, and return notes for the TA.
+
+    A supplement brings files only: what the platform said of each student and of the time is kept.
+    """
+    taken = taken_stems(book)
+    superseded = []
+    for start in range(0, len(download.submissions), BATCH):
+        with book.transaction():
+            for submission in download.submissions[start : start + BATCH]:
+                digest, refusal = _store(book, submission)
+                for student in submission.students:
+                    enrol(book, student, taken, rename=not supplement)
+                    if not _hand_in(book, _text(student.id), submission, digest, refusal, supplement):
+                        superseded.append(student.id)
+
+    present = {_text(student.id) for submission in download.submissions for student in submission.students}
+    absent = [id for (id,) in book.db.execute("SELECT student FROM handins") if id not in present]
+    notes = list(download.notes)
+    if superseded:
+        notes.append(f"The gradebook holds later work than this download, and keeps it: {some(superseded)}.")
+    if absent:
+        notes.append(f"Not in this download, and kept from an earlier one: {some(absent)}.")
+    return notes
+
+
+def taken_stems(book: Gradebook) -> set[str]:
+    return {fold(file) for (file,) in book.db.execute("SELECT file FROM students")}
+
+
+def enrol(book: Gradebook, student: Student, taken: set[str], *, rename: bool = False) -> None:
+    id, details = _text(student.id), (_text(student.name), to_json(list(map(_text, student.aliases))))
+    known = book.db.execute("SELECT name, aliases FROM students WHERE id = ?", (id,)).fetchone()
+    if not known:
+        row = (id, *details, file_stem(id, taken))
+        book.db.execute("INSERT INTO students (id, name, aliases, file) VALUES (?, ?, ?, ?)", row)
+    elif rename and known != details:
+        book.db.execute("UPDATE students SET name = ?, aliases = ? WHERE id = ?", (*details, id))
+
+
+def some(names: Iterable[str], most: int = 8) -> str:
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _store(book: Gradebook, submission: Submission) -> tuple[str, str]:
+    """Keep the files, and return their digest; or else why they cannot be read."""
+    try:
+        content = pack(dict(sorted(submission.read().items())))
+    except (Unreadable, OSError) as error:
+        return "", _text(str(error))
+    digest = hashlib.sha256(content).hexdigest()[:32]
+    book.db.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", (digest, content))
+    return digest, ""
+
+
+def _hand_in(
+    book: Gradebook, id: str, submission: Submission, digest: str, refusal: str, supplement: bool
+) -> bool:
+    """Record this as the student's work, unless a later attempt is known."""
+    known = book.db.execute("SELECT * FROM handins WHERE student = ?", (id,)).fetchone()
+    time = submission.submitted
+    if known and known[3] and time and time.timestamp() < datetime.fromisoformat(known[3]).timestamp():
+        return False
+    origin = to_json({key: _text(value) for key, value in submission.origin.items()})
+    team = " + ".join(sorted(_text(s.id) for s in submission.students)) if submission.students[1:] else ""
+    details = (
+        known[3:] if known and supplement else (time and time.isoformat(), submission.late, origin, team)
+    )
+    if (row := (id, digest, refusal, *details)) != known:
+        book.db.execute("INSERT OR REPLACE INTO handins VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    return True
+
+
+def _text(text: str) -> str:
+    """A file's name may hold bytes that are not Unicode, which SQLite refuses."""
+    return text.encode(errors="backslashreplace").decode()

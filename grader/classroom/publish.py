@@ -1,0 +1,109 @@
+"""The files that follow from a gradebook: grades.csv, each student's feedback, and the secret."""
+
+import csv
+import hashlib
+import io
+import os
+from collections.abc import Callable, Collection
+from itertools import count
+
+from grader import feedback
+from grader.classroom.gradebook import Gradebook
+from grader.classroom.marks import Marks, final_marks, number
+from grader.classroom.records import Outline
+
+GRADES = "grades.csv"
+FEEDBACK = "feedback"
+SECRET = "secret.txt"
+EDITED = "edited"
+PARTIAL = ".gradebook.partial"
+COLUMNS = ("student", "name", "status", "score", "possible", "raw_score", "days_late", "penalty")
+
+
+def publish(
+    book: Gradebook, students: Collection[str] | None = None, *, each: Callable[[Marks], None] | None = None
+) -> list[str]:
+    """Bring grades.csv up to date, and the feedback of these students or of all. Return notes for the TA.
+
+    It holds the write lock, so of two at once the later one sees every change.
+    """
+    with book.transaction():
+        outline, table, notes = book.outline, io.StringIO(), []
+        rows = csv.writer(table)
+        problems = [f"problem {name}" if name in (*COLUMNS, "note") else name for name in outline.problems]
+        rows.writerow([*COLUMNS, *problems, "note"])
+        (book.folder / FEEDBACK).mkdir(exist_ok=True)
+        for marks in final_marks(book):
+            rows.writerow(_row(marks, outline))
+            if students is None or marks.student.id in students:
+                notes += write(book, f"{FEEDBACK}/{marks.entry.file}.txt", feedback_text(marks, outline))
+            if each:
+                each(marks)
+        return notes + write(book, GRADES, table.getvalue())
+
+
+def feedback_text(marks: Marks, outline: Outline) -> str:
+    heading = one_line(f"{outline.title or outline.name}: {marks.student.name or marks.student.id}")
+    return f"{heading}\n\n{feedback.text(marks.result).rstrip()}\n"
+
+
+def write(book: Gradebook, name: str, text: str, *, mode: int = 0o666) -> list[str]:
+    """Write a file whole or not at all, and only if it differs. What someone else wrote there is moved aside."""
+    path, content, notes = os.path.join(book.folder, name), text.encode(errors="replace"), []
+    try:
+        with open(path, "rb", buffering=0) as file:
+            found: bytes | None = file.read()
+    except FileNotFoundError:
+        found = None
+    recorded = book.db.execute("SELECT digest FROM written WHERE path = ?", (name,)).fetchone()
+    if found != content:
+        partial = os.path.join(book.folder, PARTIAL)
+        if os.path.lexists(partial):
+            os.unlink(partial)
+        with open(partial, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as new:
+            new.write(content)
+        if found and (_digest(found),) != recorded:
+            notes.append(_set_aside(book, name))
+        os.replace(partial, path)
+    if ((digest := _digest(content)),) != recorded:
+        book.db.execute("INSERT OR REPLACE INTO written VALUES (?, ?)", (name, digest))
+    return notes
+
+
+def one_line(text: str) -> str:
+    return " ".join(feedback.printable(text).split())
+
+
+def _row(marks: Marks, outline: Outline) -> list[str]:
+    result = marks.result
+    status = "pending" if marks.score is None and result.status == "graded" else result.status
+    totals = (marks.score, outline.possible, marks.raw, marks.days_late, marks.penalty)
+    scores = {name: problem.score for name, problem in result.problems.items() if not problem.pending}
+    numbers = map(number, (*totals, *map(scores.get, outline.problems)))
+    return [
+        _cell(marks.student.id),
+        _cell(marks.student.name),
+        status,
+        *numbers,
+        _cell("; ".join(marks.attention)),
+    ]
+
+
+def _cell(text: str) -> str:
+    """Text that no spreadsheet takes for a formula."""
+    text = one_line(text)
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def _set_aside(book: Gradebook, name: str) -> str:
+    path, folder = book.folder / name, book.folder / EDITED
+    folder.mkdir(exist_ok=True)
+    kept = next(p for n in count(1) if not os.path.lexists(p := folder / f"{path.stem}.{n}{path.suffix}"))
+    path.rename(kept)
+    return (
+        f"{name} was changed by hand, so that version is now {kept}. `grader adjust` makes lasting changes."
+    )

@@ -1,0 +1,120 @@
+"""What a gradebook holds, as plain data."""
+
+from datetime import datetime, timezone
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.platforms import Student
+from grader.results import Result
+
+TOTAL = ""
+"""Stands for the whole submission where a problem's name is expected."""
+
+
+class Heading(Struct, frozen=True):
+    possible: float
+    kind: str
+
+
+class Outline(Struct, frozen=True):
+    """As much of a set as the views need, so that they do not have to import it."""
+
+    name: str
+    title: str
+    problems: dict[str, Heading]
+    possible: float
+
+
+class Setup(Struct, frozen=True):
+    """How the class was last graded."""
+
+    set: str
+    """A registered name, or the absolute path of `problems/NAME.py`."""
+    stamp: str
+    outline: Outline
+    secret: str
+    confined: bool
+    platform: str
+    download: str
+    """Where the submissions were read from."""
+
+
+class Policy(Struct, frozen=True):
+    """When work is due, and what lateness costs."""
+
+    deadline: datetime | None = None
+    """On the course's own clock. `zone` says which clock that is, if the TA did."""
+    zone: str = ""
+    percent: float = 0
+    """The cost of each day, or part of a day."""
+    of: Literal["score", "possible"] = "score"
+    grace_minutes: int = 0
+    cutoff: int | None = None
+    """Work more than this many days late earns nothing."""
+
+
+def now() -> datetime:
+    return datetime.now(timezone.utc).replace(microsecond=0)
+
+
+class Extension(Struct, frozen=True, omit_defaults=True):
+    """A student's own deadline: a date, or a number of days after everyone else's."""
+
+    when: datetime | float
+    reason: str = ""
+
+
+class Arrival(Struct, frozen=True, omit_defaults=True):
+    """When work came in according to the TA: a date, or a number of days after the deadline."""
+
+    when: datetime | float
+    digest: str = ""
+    """The submission that this was said of, if it had come."""
+
+
+class RubricItem(Struct, frozen=True):
+    id: int
+    problem: str
+    text: str
+    """The student reads this."""
+    points: float
+    """Added to the automatic score, which is 0 for a written answer. May be negative."""
+
+
+class Mark(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What staff say of one problem, or of the total. With only a comment, the score stays as it is."""
+
+    marker: str
+    score: float | None = None
+    """The problem's whole score. If None, the rubric items decide."""
+    items: tuple[int, ...] = ()
+    """Ids of rubric items."""
+    comment: str = ""
+    """For the student."""
+    reason: str = ""
+    """For staff only."""
+    digest: str = ""
+    """The submission that was marked. The gradebook fills in this and `time`."""
+    time: datetime | None = None
+
+
+class Entry(Struct, frozen=True):
+    """One student, with the work that counts for them: their own or their group's."""
+
+    student: Student
+    file: str
+    """The stem of this student's files: safe, and unique even where letter case is ignored."""
+    team: str
+    """The same for all members of a group. Empty for those who work alone."""
+    digest: str
+    """Names the files handed in. Empty if they could not be read."""
+    submitted: datetime | None
+    late: bool
+    origin: dict[str, str]
+    result: Result
+    """The automatic result, before staff marks and penalties."""
+    marks: dict[str, Mark]
+    """By problem, or `TOTAL`."""
+    extension: Extension | None
+    arrival: Arrival | None

@@ -1,0 +1,67 @@
+"""Finding the student that a TA means, and naming each student's files."""
+
+import hashlib
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+from grader.errors import GraderError
+from grader.platforms import Student
+
+DEVICES = re.compile(r"(con|prn|aux|nul|com\w|lpt\w) *(\..*)?", re.IGNORECASE)
+
+
+class Roster:
+    """Looks up by id, then alias, then name. Letter case, spacing and the order of a name's parts are free."""
+
+    def __init__(self, students: Iterable[Student]) -> None:
+        self.ids: set[str] = set()
+        self.keys: dict[str, set[str]] = defaultdict(set)
+        self.names: dict[str, set[str]] = defaultdict(set)
+        for student in students:
+            self.ids.add(student.id)
+            for key in (student.id, *student.aliases):
+                self.keys[fold(key)].add(student.id)
+            self.names[_parts(student.name or student.id)].add(student.id)
+
+    def match(self, key: str) -> str | None:
+        """The id of the one student whom `key` names, or None if it names nobody."""
+        if key in self.ids:
+            return key
+        found = self.keys.get(fold(key)) or self.names.get(_parts(key), set())
+        if len(found) > 1:
+            raise GraderError(f"{key!r} could be {' or '.join(map(repr, sorted(found)))}. Give the id.")
+        return next(iter(found), None)
+
+    def find(self, key: str) -> str:
+        if (id := self.match(key)) is None:
+            raise GraderError(f"No student is called {key!r}. {self.suggestion(key)}")
+        return id
+
+    def suggestion(self, key: str) -> str:
+        from difflib import get_close_matches
+
+        known = {**self.names, **self.keys}
+        for close in get_close_matches(fold(key), known, n=1):
+            return f"Did you mean {min(known[close])!r}?"
+        return "The first column of grades.csv lists the ids."
+
+
+def fold(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _parts(name: str) -> str:
+    return " ".join(sorted(fold(name).replace(",", " ").split()))
+
+
+def file_stem(id: str, taken: set[str]) -> str:
+    """A name that every system accepts and that is not yet in `taken`, to which it is added."""
+    stem = re.sub(r"[^\w@+. -]", "_", unicodedata.normalize("NFC", id))[:50].strip(". -")
+    if not stem or DEVICES.fullmatch(stem):
+        stem = f"_{stem}"
+    while fold(stem) in taken:
+        stem = f"{stem[:50]}~{hashlib.sha256((id + stem).encode()).hexdigest()[:6]}"
+    taken.add(fold(stem))
+    return stem

@@ -1,0 +1,175 @@
+"""One run of `grader grade`: settle how the class is graded, take in the download, grade what is new."""
+
+import os
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import click
+
+from grader import registry
+from grader.classroom import database, publish
+from grader.classroom.downloads import read_download
+from grader.classroom.gradebook import Gradebook
+from grader.classroom.intake import take_in
+from grader.classroom.records import Heading, Outline, Setup
+from grader.errors import GraderError
+from grader.execution import Executor, Job
+from grader.stamp import stamp
+
+PLAIN = "folder"
+"""The platform of a download that is only files."""
+SHORTEST_SECRET = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    set: str
+    download: Path
+    out: Path
+    confined: bool = True
+    secret_file: Path | None = None
+    change_secret: bool = False
+    jobs: int | None = None
+    cluster: str | None = None
+
+
+class Run:
+    """Every fault of the call is found before the gradebook changes."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.set_path = registry.locate(request.set)
+        self._check_paths()
+        self.given_secret = read_secret(request.secret_file) if request.secret_file else None
+        self.download = read_download(request.download)
+        self.notes: list[str] = []
+        self.executor = cache(self._executor)
+
+    @contextmanager
+    def gradebook(self) -> Iterator[Gradebook]:
+        """The gradebook, locked against other runs, with the download in it."""
+        out = self.request.out
+        out.mkdir(parents=True, exist_ok=True)
+        with database.sole_run(out), Gradebook(out, create=True) as book:
+            setup = self._settle(book)
+            self.notes += take_in(book, self.download, supplement=setup.platform != self.download.platform)
+            yield book
+
+    def grade(self, book: Gradebook) -> int:
+        """Grade what has no result, saving each as it comes, and return how many that was."""
+        if digests := book.ungraded():
+            results = self.executor(book.setup.secret)((digest, book.files(digest)) for digest in digests)
+            with click.progressbar(
+                results,
+                length=len(digests),
+                label=f"Grading {len(digests)} submission{'s' * (len(digests) > 1)}",
+                file=sys.stderr,
+                show_pos=True,
+                fill_char=click.style("━", fg="green"),
+                empty_char=" ",
+                bar_template="%(label)s  %(bar)s  %(info)s",
+            ) as progress:
+                for digest, result in progress:
+                    book.save(digest, result)
+        return len(digests)
+
+    def _check_paths(self) -> None:
+        request = self.request
+        download, out = request.download.resolve(), request.out.resolve()
+        for option, path in (("--out", out), ("--secret-file", request.secret_file)):
+            if path and path.resolve().is_relative_to(download):
+                raise GraderError(f"{option} lies among the submissions. Give a path outside {download}.")
+        if download.is_relative_to(out / publish.FEEDBACK):
+            raise GraderError(f"{request.download} is where feedback goes. Give the folder of submissions.")
+        if not (out / database.FILE).exists():
+            for name in (publish.GRADES, publish.FEEDBACK, publish.SECRET):
+                shared = request.secret_file and request.secret_file.resolve() == out / name
+                if os.path.lexists(out / name) and not shared:
+                    raise GraderError(
+                        f"{request.out} has its own {name}, and no gradebook. Move that, or give another --out."
+                    )
+
+    def _settle(self, book: Gradebook) -> Setup:
+        """Record how the class is graded now. Results of another set, secret or confinement stop counting."""
+        request, old = self.request, book.setting("setup", Setup)
+        platform = self.download.platform
+        if old and old.outline.name != self.set_path.stem:
+            raise GraderError(f"{request.out} holds grades for {old.outline.name}. Give another --out.")
+        if old and platform not in (old.platform, PLAIN):
+            raise GraderError(
+                f"{request.out} was graded from a {old.platform} download, whose ids differ from "
+                f"{platform}'s. Give another --out."
+            )
+        version, secret = stamp(request.set), self._secret(old)
+        changed = not old or (old.stamp, old.secret, old.confined) != (version, secret, request.confined)
+        if changed:
+            self.executor(secret)  # It may refuse, and the old results must then stand.
+        setup = Setup(
+            set=str(self.set_path.resolve()) if Path(request.set).is_file() else request.set,
+            stamp=version,
+            outline=old.outline if old and not changed else _outline(request.set, self.set_path.stem),
+            secret=secret,
+            confined=request.confined,
+            platform=old.platform if old else platform,
+            download=os.fsencode(request.download.resolve()).decode(errors="replace"),
+        )
+        with book.transaction():
+            if changed:
+                book.db.execute("UPDATE results SET current = 0")
+            if setup != old:
+                book.put("setup", setup)
+        if old and changed:
+            self.notes.append(
+                "The set, the grader, the secret or the confinement changed: all were regraded."
+            )
+        self.notes += publish.write(book, publish.SECRET, f"{secret}\n", mode=0o600)
+        return setup
+
+    def _secret(self, old: Setup | None) -> str:
+        if not old or self.request.change_secret:
+            return self.given_secret or secrets.token_hex(16)
+        if self.given_secret not in (None, old.secret):
+            raise GraderError(
+                f"{self.request.out} was graded with another secret. Leave out --secret-file, "
+                "or add --change-secret to regrade everyone on new cases."
+            )
+        return old.secret
+
+    def _executor(self, secret: str) -> Executor:
+        request = self.request
+        hidden = tuple(
+            path.resolve() for path in (request.download, request.out, request.secret_file) if path
+        )
+        return registry.executor(
+            Job(
+                set=request.set,
+                secret=secret,
+                confined=request.confined,
+                hidden=hidden,
+                jobs=request.jobs,
+                cluster=request.cluster,
+            )
+        )
+
+
+def read_secret(path: Path) -> str:
+    secret = path.read_text(encoding="utf-8-sig", errors="replace").strip()
+    if len(secret) < SHORTEST_SECRET or not secret.isprintable() or "\ufffd" in secret:
+        raise GraderError(
+            f"{path} is not a secret: that is one line of UTF-8 text with at least {SHORTEST_SECRET} "
+            f"characters, like the {publish.SECRET} of a graded folder."
+        )
+    return secret
+
+
+def _outline(spec: str, name: str) -> Outline:
+    from grader.sets import load
+
+    loaded = load(spec)
+    problems = {name: Heading(problem.possible, problem.kind) for name, problem in loaded.problems.items()}
+    return Outline(name, loaded.title, problems, loaded.possible)

@@ -1,0 +1,60 @@
+"""`grader grade`"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader import feedback
+from grader.classroom.marks import Marks, final_marks
+from grader.classroom.publish import publish
+from grader.classroom.run import Request, Run
+from grader.classroom.summary import Summary
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("set")
+@click.argument("download", metavar="PATH", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--out",
+    required=True,
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where the gradebook, grades.csv and feedback go.",
+)
+@click.option(
+    "--jobs", "-j", type=click.IntRange(1), metavar="N", help="Grade N at once. Default: all cores."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each student.")
+@click.option("--unconfined", is_flag=True, help="Run student code with all of your own rights.")
+@click.option("--secret-file", type=FILE, help="Use the secret cases of another TA's secret.txt.")
+@click.option("--change-secret", is_flag=True, help="Replace the folder's secret, and regrade everyone.")
+@click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+def command(as_json: bool, unconfined: bool, **options: Any) -> None:
+    """Grade a class: a folder, an archive, or a course platform's download.
+
+    Run it again with the same --out, and it grades only what is new or unfinished.
+    """
+    run = Run(Request(confined=not unconfined, **options))
+    with run.gradebook() as book:
+        graded = run.grade(book)
+        summary = Summary(book)
+        notes = run.notes + publish(book, each=summary.add)
+        if as_json:
+            for marks in final_marks(book):
+                print(json.dumps(_record(marks)))
+        summary.show(graded, notes, err=as_json)
+
+
+def _record(marks: Marks) -> dict[str, Any]:
+    return {
+        **feedback.record(marks.student.id, marks.result),
+        "name": marks.student.name,
+        "raw_score": marks.raw,
+        "days_late": marks.days_late,
+        "penalty": marks.penalty,
+        "final_score": marks.score,
+    }
