@@ -10,7 +10,7 @@ import pluggy
 
 if TYPE_CHECKING:
     from grader.execution import Executor, Job
-    from grader.platforms import Download, Entry
+    from grader.platforms import Download, Entry, Exporter
 
 hookspec = pluggy.HookspecMarker("grader")
 hookimpl = pluggy.HookimplMarker("grader")
@@ -25,6 +25,12 @@ def grader_sets() -> Iterable[Path]:
 @hookspec(firstresult=True)
 def grader_download(entries: Sequence[Entry]) -> Download | None:
     """Read a bulk download, or return None if it is another platform's. Group: `grader.platforms`."""
+
+
+@hookspec
+def grader_exporter() -> Exporter:
+    """Describe a platform's grade sheet and feedback archive. Group: `grader.platforms`."""
+    raise NotImplementedError
 
 
 @hookspec(firstresult=True)

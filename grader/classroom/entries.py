@@ -1,5 +1,6 @@
 """Lists a download and reads its entries, so that a folder and a zip are one case."""
 
+import io
 import os
 import stat
 import unicodedata
@@ -77,7 +78,7 @@ def _text(name: str) -> str:
     )
 
 
-def _refuse(message: str) -> NoReturn:
+def refuse(message: str) -> NoReturn:
     raise Unreadable(message)
 
 
@@ -92,10 +93,10 @@ def _walk(folder: str, prefix: str, ignore: Collection[str]) -> Iterator[Entry]:
     except OSError as error:
         if not prefix:
             raise
-        yield Entry(prefix + "?", partial(_refuse, f"{prefix} cannot be read: {error.strerror}"))
+        yield Entry(prefix + "?", partial(refuse, f"{prefix} cannot be read: {error.strerror}"))
         return
     if prefix and not items:
-        yield Entry(prefix, partial(_refuse, f"{prefix} is empty."))
+        yield Entry(prefix, partial(refuse, f"{prefix} is empty."))
     for item in items:
         name = prefix + _text(item.name)
         if item.is_dir(follow_symlinks=False):
@@ -103,7 +104,7 @@ def _walk(folder: str, prefix: str, ignore: Collection[str]) -> Iterator[Entry]:
         elif item.is_file(follow_symlinks=False):
             yield Entry(name, partial(_open, item.path))
         else:
-            yield Entry(name, partial(_refuse, f"{name} is a link or a device, not a file."))
+            yield Entry(name, partial(refuse, f"{name} is a link or a device, not a file."))
 
 
 def _members(path: Path) -> Iterator[Entry]:
@@ -127,9 +128,17 @@ def _members(path: Path) -> Iterator[Entry]:
         filled.update(tuple(parts[:depth]) for depth in range(len(parts)))
         if ".." in parts or stat.S_ISLNK(member.external_attr >> 16):
             yield Entry(
-                "/".join(parts), partial(_refuse, f"{_text(name)} is a link, or points outside its folder.")
+                "/".join(parts), partial(refuse, f"{_text(name)} is a link, or points outside its folder.")
             )
         elif parts:
             yield Entry("/".join(parts), partial(archive.open, member))
     for folder in folders - filled - {()}:
-        yield Entry("/".join(folder) + "/", partial(_refuse, f"{folder[-1]} is empty."))
+        yield Entry("/".join(folder) + "/", partial(refuse, f"{folder[-1]} is empty."))
+
+
+def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files:
+            archive.writestr(name, content)
+    return buffer.getvalue()

@@ -127,3 +127,9 @@ def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error:
         raise csv.Error(f"line {line}") from None
+
+
+def number(cell: str) -> float | None:
+    """A grade or a maximum as platforms write it: the last point or comma is the decimal mark."""
+    match = re.fullmatch(r"(-?[\d.,\s']*?\d)(?:[.,](\d+))?", cell.strip())
+    return float(re.sub(r"[^\d-]", "", match[1]) + "." + (match[2] or "0")) if match else None

@@ -1,0 +1,68 @@
+"""Joins the entries that a platform's plugin has recognised into each student's latest attempt."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
+
+from grader.classroom.entries import read_files, refuse
+from grader.platforms import Download, Entry, Student, Submission, Upload
+
+
+def gather(
+    platform: str,
+    entries: Sequence[Entry],
+    parse: Callable[[Entry], Upload | None],
+    manifests: Collection[str] = (),
+    rename: Callable[[list[Entry]], list[Entry]] = list,
+) -> Download | None:
+    """The download, or None unless `parse` knows whose most of it is.
+
+    `manifests` names the platform's own files. `rename` may restore the names of one attempt's files.
+    """
+    attempts: dict[tuple[str, ...], list[Upload]] = defaultdict(list)
+    known, strays = set(), set()
+    for entry in entries:
+        top = entry.name.partition("/")[0]
+        if upload := parse(entry):
+            attempts[(upload.attempt, *(student.id for student in upload.students))].append(upload)
+            known.add(top)
+        elif entry.name not in manifests:
+            strays.add(top)
+    if len(known) <= len(strays):
+        return None
+    notes = [f"Not graded, as it belongs to no student: {name}" for name in sorted(strays)]
+    histories = defaultdict(list)
+    for uploads in attempts.values():
+        for student in uploads[0].students:
+            histories[student.id].append(uploads)
+
+    submissions = []
+    for uploads in attempts.values():
+        first = uploads[0]
+        students = tuple(s for s in first.students if max(histories[s.id], key=_time) is uploads)
+        if not students:
+            continue
+        history = histories[students[0].id]
+        read = partial(read_files, rename([upload.file for upload in uploads]))
+        if len(history) > 1 and not all(attempt[0].submitted for attempt in history):
+            labels = "; ".join(attempt[0].attempt for attempt in history)
+            read = partial(refuse, f"Which attempt is the latest is unclear ({labels}). Remove the others.")
+        elif len(history) > 1:
+            notes += _left_behind(students[0], uploads, history)
+        submissions.append(Submission(students, read, first.submitted, first.late, first.origin))
+    return Download(platform, submissions, notes)
+
+
+def _time(attempt: list[Upload]) -> str:
+    """Sorts by time, whether or not that is known. A plugin gives all its times in one zone."""
+    return str(attempt[0].submitted or "")
+
+
+def _left_behind(student: Student, latest: list[Upload], history: list[list[Upload]]) -> Iterable[str]:
+    def code(attempt: list[Upload]) -> set[str]:
+        return {
+            upload.file.name for upload in attempt if upload.file.name.endswith((".py", ".ipynb", ".zip"))
+        }
+
+    if missing := ", ".join(sorted(set().union(*map(code, history)) - code(latest))):
+        yield f"{student.name or student.id}: only the latest attempt was graded. An earlier one had {missing}."
