@@ -27,12 +27,14 @@ class CheckResult(Struct, omit_defaults=True):
     score: float
     possible: float
     message: str = ""
-    """Why marks were lost, or why the check is pending."""
+    """Why the check failed or is pending. Empty if it passed."""
     where: Location | None = None
     case: int | None = None
     """The number of the smallest failing case, if it may be shown."""
     values: dict[str, str] = {}
     """That case's arguments, then "expected" and "got", as short text."""
+    replay: str = ""
+    """Python that loads that case."""
     secret: bool = False
     """The public cases passed, or are none of this check's: only a secret one failed."""
     pending: bool = False
@@ -70,7 +72,7 @@ class ProblemResult(Struct, omit_defaults=True):
 
     @property
     def failures(self) -> list[CheckResult]:
-        return [check for check in self.checks if check.score < check.possible and not check.pending]
+        return [check for check in self.checks if check.message and not check.pending]
 
 
 class Result(Struct, omit_defaults=True):

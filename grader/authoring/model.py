@@ -1,0 +1,170 @@
+"""Problems, their checks, and where their cases come from."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from grader.limits import Limits
+
+Rng = np.random.Generator
+Case = dict[str, Any]
+"""A problem's arguments by name. Any other key is for the checks alone."""
+Inputs = Callable[[Rng, int], Case]
+"""Makes a case. `size` counts from 1, and cases should grow with it."""
+Count = int | tuple[int, int]
+"""How many public and how many secret cases to generate."""
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Observation(NamedTuple):
+    result: Any
+    arguments: dict[str, Any]
+    """The arguments as the call left them."""
+    queries: list[tuple[Any, ...]]
+    """The arguments of each call to an oracle, in order."""
+
+
+class Answer(Protocol):
+    """A student's answer, as a check sees it. Each call gets its own copies of the arguments."""
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any: ...
+
+    def observe(self, *arguments: Any, **named: Any) -> Observation: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What a set needs. Assign one to `settings` in its public module."""
+
+    requires: Sequence[str] = ()
+    """Modules that answers need, such as "torch". They are imported before any student's time counts."""
+    files: Sequence[str] = ()
+    """Data files and helper modules beside the public module. Answers find them in their own folder."""
+    limits: Limits = Limits()
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    """A source of cases. Its name seeds them."""
+
+    name: str
+    inputs: Inputs | None = None
+    examples: Sequence[Case] = ()
+    count: Count = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    name: str
+    title: str
+    points: float
+    function: Callable[..., Any]
+    suite: Suite | None = None
+    """None for the problem's own cases."""
+    staff: bool = False
+    compares: bool = False
+    """It is the comparison with the reference that the problem's own points are for."""
+    part: int | None = None
+    """The one output that `got` and `expected` stand for."""
+
+    @cached_property
+    def needs(self) -> tuple[str, ...]:
+        return tuple(inspect.signature(self.function).parameters)
+
+
+def make_check(
+    function: Callable[..., Any], points: float, suite: Suite | None, staff: bool = False
+) -> Check:
+    if not points >= 0:
+        raise ValueError(f"the points of {function.__name__} must be a number, 0 or more")
+    title = " ".join((inspect.getdoc(function) or function.__name__).split("\n\n")[0].split())
+    return Check(function.__name__, title, points, function, suite, staff)
+
+
+@dataclass(eq=False, kw_only=True)
+class Problem:
+    name: str
+    kind: Literal["function", "class", "value", "written"]
+    stub: Any
+    """The function or class that holds the signature and the statement."""
+    origin: Path
+    """The public module that defines it. Its reference has the same file name."""
+    parameters: dict[str, Any]
+    returns: Any
+    suite: Suite
+    checks: list[Check] = field(default_factory=list)
+    plots: list[Check] = field(default_factory=list)
+    tolerance: float = 1e-3
+    float64: bool = False
+    forbid: Sequence[str] = ()
+    builds_on: Sequence["Problem"] = ()
+    file: str | None = None
+    worth: float | None = None
+    """For a borrowed problem: the total to which its checks' points are scaled."""
+
+    @property
+    def statement(self) -> str:
+        """Markdown, with mathematics between dollar signs."""
+        return inspect.getdoc(self.stub) or ""
+
+    @property
+    def possible(self) -> float:
+        return round(sum(check.points for check in self.checks), 6)
+
+    @property
+    def compared(self) -> bool:
+        """Whether it has one right answer."""
+        return any(check.compares for check in self.checks)
+
+    def check(
+        self,
+        *,
+        points: float,
+        inputs: Inputs | None = None,
+        examples: Sequence[Case] = (),
+        cases: Count | None = None,
+    ) -> Callable[[Function], Function]:
+        """Add a check. Its docstring is its title. It earns its points if it passes on every case.
+
+        It fails by raising or by returning False, and may return a share from 0 to 1 (the least one counts).
+        It runs on the problem's cases, unless it has `inputs`, `examples` or a number of `cases` of its own.
+        Its parameters are filled by name:
+
+        - the problem's name: the student's answer, an `Answer`
+        - `got`, `expected`: what the student's answer and the reference return on this case
+        - a key of the case: its value
+        - another problem's name: its reference solution (in a handout, the student's own answer)
+        - `student`: all the student's answers, as attributes
+        - `rng`: a generator seeded from the case
+        - `source`: the text of the student's answer and the helpers that it uses
+        """
+
+        def add(function: Function) -> Function:
+            self.checks.append(
+                make_check(function, points, self.suite_for(function, inputs, examples, cases))
+            )
+            return function
+
+        return add
+
+    def plot(self, function: Function) -> Function:
+        """Add a figure to reports. It takes `ax` and what a check takes, on the last public case."""
+        self.plots.append(make_check(function, 0, None))
+        return function
+
+    def suite_for(
+        self,
+        function: Callable[..., Any],
+        inputs: Inputs | None,
+        examples: Sequence[Case],
+        cases: Count | None,
+    ) -> Suite | None:
+        if not inputs and not examples and cases is None:
+            return None
+        inputs = inputs or (None if examples else self.suite.inputs)
+        return Suite(function.__name__, inputs, examples, self.suite.count if cases is None else cases)

@@ -1,0 +1,221 @@
+"""Assertions for learning theory. Each fails with a message for the student, and NaN passes none."""
+
+from collections.abc import Callable, Sequence
+from math import inf, isfinite, log, sqrt
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from grader.authoring.forms import items, kind, numeric, trimmed
+from grader.authoring.remarks import use_tolerance
+from grader.errors import Failure
+
+UpTo = Literal["sign", "row signs", "column signs", "scale", "order"]
+
+
+def within(error: float, allowed: float, message: str) -> None:
+    """Require `error` <= `allowed`. `grader verify` reports how near right answers come."""
+    if not error <= allowed:
+        raise Failure(message)
+    if 0 < allowed < inf:
+        use_tolerance(float(error / allowed))
+
+
+def close(
+    got: Any,
+    expected: Any,
+    *,
+    tolerance: float = 1e-3,
+    floor: float = 0,
+    up_to: UpTo | None = None,
+    what: str = "The result",
+) -> None:
+    """Require equal shapes and |got - expected| <= tolerance * max(|expected|, floor), in Frobenius norm.
+
+    Tuples, dicts and lists of arrays are compared item by item; whole numbers, text and truth values exactly.
+    Give a `floor` where the expected value can be near zero. "scale" allows a positive factor, and "order" any
+    order of the rows.
+    """
+    options: dict[str, Any] = {"tolerance": tolerance, "floor": floor, "up_to": up_to}
+    if isinstance(expected, dict):
+        if not isinstance(got, dict) or got.keys() != expected.keys():
+            raise Failure(f"{what} should be a dict with the keys {', '.join(map(repr, expected))}.")
+        for key, each in expected.items():
+            close(got[key], each, what=f"{what}[{key!r}]", **options)
+    elif isinstance(expected, tuple) or (isinstance(expected, list) and not _flat(expected)):
+        for index, (item, each) in enumerate(zip(items(got, what, len(expected)), expected)):
+            close(item, each, what=f"{what}[{index}]", **options)
+    elif (target := numeric(expected)) is None:
+        if type(got) is not type(expected) or got != expected:
+            raise Failure(f"{what} is not the expected one.")
+    elif (array := numeric(got)) is None:
+        raise Failure(f"{what} should be {kind(target)}, but is {kind(got)}.")
+    else:
+        array = trimmed(array, target.ndim)
+        if array.shape != target.shape:
+            raise Failure(f"{what} should be {kind(target)}, but is {kind(array)}.")
+        if up_to:
+            array = _aligned(array, target, up_to)
+        if np.asarray(expected).dtype.kind != "f":
+            if (array != target).any() or (type(got) is int and got != expected):
+                raise Failure(f"{what} is not the expected one.")
+        else:
+            _near(array, target, tolerance, floor, what)
+
+
+def _flat(values: list[Any]) -> bool:
+    return all(isinstance(value, int | float) for value in values)
+
+
+def _near(got: NDArray[Any], expected: NDArray[Any], tolerance: float, floor: float, what: str) -> None:
+    largest = float(np.abs(expected).max(initial=floor))
+    if largest == inf:  # the same infinities, and the rest close
+        infinite = np.isinf(expected)
+        if (got[infinite] != expected[infinite]).any():
+            raise Failure(f"{what} should be infinite where it is not.")
+        return _near(got[~infinite], expected[~infinite], tolerance, floor, what)
+    unit = largest or 1  # so that squares neither overflow nor underflow
+    error, size = _norm((got - expected) / unit), max(_norm(expected / unit), floor / unit)
+    if error <= tolerance * size:
+        return use_tolerance(error / (tolerance * size)) if error else None
+    if not isfinite(error):
+        raise Failure(f"{what} is {'far too large' if np.isfinite(got).all() else 'not finite'}.")
+    if not size:
+        raise Failure(f"{what} should be zero.")
+    raise Failure(f"{what} has a relative error of {error / size:.2g}; at most {tolerance:g} is allowed.")
+
+
+def _norm(array: NDArray[Any]) -> float:
+    return sqrt(np.vdot(array, array))
+
+
+def _aligned(got: NDArray[Any], expected: NDArray[Any], up_to: UpTo) -> NDArray[Any]:
+    """`got`, moved as near to `expected` as `up_to` allows."""
+    if not got.size or not np.isfinite(got).all():
+        return got
+    if up_to == "scale":
+        return got * (_norm(expected) / _norm(got)) if _norm(got) else got
+    if up_to == "order":
+        if got.ndim == 1:
+            return np.sort(got)[np.argsort(np.argsort(expected))]
+        from scipy.optimize import linear_sum_assignment
+
+        rows, targets = got.reshape(len(got), -1), expected.reshape(len(got), -1)
+        return got[linear_sum_assignment(np.nan_to_num(targets @ rows.T), maximize=True)[1]]
+    axis = {"sign": None, "row signs": -1, "column signs": 0}[up_to]
+    return got * np.where((got * expected).sum(axis, keepdims=True) < 0, -1, 1)
+
+
+def at_most(value: float, bound: float, what: str, *, slack: float = 1e-4) -> None:
+    """Require a bound to hold, up to a relative `slack` for rounding. `what` starts the message."""
+    if not value <= bound + slack * abs(bound):
+        raise Failure(f"{what} is {value:.4g}, but must be at most {bound:.4g}.")
+    if 0 < bound < inf:
+        use_tolerance(float(value / (bound + slack * bound)))
+
+
+def at_least(value: float, bound: float, what: str, *, slack: float = 1e-4) -> None:
+    """As `at_most`, for a lower bound."""
+    if not value >= bound - slack * abs(bound):
+        raise Failure(f"{what} is {value:.4g}, but must be at least {bound:.4g}.")
+    if bound > 0:
+        use_tolerance(float((bound - slack * bound) / value))
+
+
+def is_gradient(
+    gradient: ArrayLike,
+    function: Callable[[NDArray[Any]], float],
+    at: ArrayLike,
+    *,
+    step: float = 1e-5,
+    tolerance: float = 1e-3,
+    floor: float = 0,
+    what: str = "The gradient",
+) -> None:
+    """Compare with central differences of `function`. A student's may be float32, and then needs step=1e-2."""
+    point = np.asarray(at, dtype=float)
+    moves = step * np.eye(point.size).reshape(point.size, *point.shape)
+    slopes = np.array([(function(point + move) - function(point - move)) / (2 * step) for move in moves])
+    named = f"{what}, against finite differences,"
+    close(gradient, slopes.reshape(point.shape), tolerance=tolerance, floor=floor, what=named)
+
+
+def converges(
+    steps: ArrayLike,
+    errors: ArrayLike,
+    *,
+    power: float | None = None,
+    ratio: float | None = None,
+    slack: float = 0.2,
+    exactly: bool = False,
+    what: str = "The error",
+) -> None:
+    """Require errors to fall as fast as steps**-power, or as ratio**steps, by a fit to their logarithms.
+
+    The fitted exponent may fall short by the share `slack`. With `exactly`, it may not exceed it by more.
+    """
+    times = np.asarray(steps, dtype=float)
+    if power is not None and ratio is None:
+        clock, law = power * np.log(times), f"the power -{power:g}"
+    elif ratio is not None and power is None:
+        clock, law = -log(ratio) * times, f"a factor of {ratio:.4g} a step"
+    else:
+        raise TypeError("converges takes either a power or a ratio")
+    logs = np.log(np.maximum(np.abs(np.asarray(errors, dtype=float)), 1e-300))
+    clock = clock - clock.mean()
+    speed = float(-(clock @ logs) / (clock @ clock))
+    message = f"{what} should fall like {law}, but its fitted exponent is {speed:.2g} times that."
+    within(abs(1 - speed) if exactly else 1 - speed, slack, message)
+
+
+def approaches(
+    values: Sequence[ArrayLike], limit: ArrayLike, *, tolerance: float = 1e-2, what: str = "The result"
+) -> None:
+    """Require each value to be nearer to `limit` than the one before, until they are within `tolerance`."""
+    target = np.asarray(limit, dtype=float)
+    close(values[-1], target, tolerance=tolerance, what=f"{what}, against its limit,")
+    gaps = [_norm(np.reshape(value, target.shape) - target) for value in values]
+    if not all(
+        later < earlier or later <= tolerance * _norm(target) for earlier, later in zip(gaps, gaps[1:])
+    ):
+        raise Failure(f"{what} does not keep getting nearer to its limit.")
+
+
+def optimal(
+    value: float, lower_bound: float, *, tolerance: float = 1e-3, what: str = "The objective"
+) -> None:
+    """Certify a minimum by a lower bound, such as a dual value: their relative gap is within `tolerance`."""
+    message = f"{what} is {value:.6g}, too far above the bound of {lower_bound:.6g} to be certified as least."
+    within(value - lower_bound, tolerance * abs(lower_bound), message)
+
+
+def stationary(
+    residual: ArrayLike, scale: float, *, tolerance: float = 1e-3, what: str = "The optimality condition"
+) -> None:
+    """Certify an optimum by its first-order conditions: the norm of their residual is small beside `scale`."""
+    error = _norm(np.asarray(residual, dtype=float))
+    within(
+        error, tolerance * scale, f"{what} is off by {error:.2g}; at most {tolerance * scale:.2g} is allowed."
+    )
+
+
+def estimates(
+    got: float,
+    mean: float,
+    *,
+    draws: int,
+    deviation: float,
+    spread: float = 0,
+    false_fail: float = 1e-9,
+    what: str = "The estimate",
+) -> None:
+    """Require `got` to be a plausible average of independent draws with that exact `mean`.
+
+    A right answer fails with probability at most `false_fail`. Either each draw has that standard `deviation`
+    and lies within `spread` of the mean (Bernstein), or `spread` is 0 and it is sub-Gaussian with that scale.
+    """
+    level = log(2 / false_fail) / draws
+    allowed = deviation * sqrt(2 * level) + 2 * spread * level / 3 + 1e-5 * abs(mean)
+    message = f"{what} is {got:.4g}, but {draws} draws should give {mean:.4g} ± {allowed:.2g}."
+    within(abs(got - mean), allowed, message)

@@ -1,0 +1,210 @@
+"""The judge's side of a conversation with some answers. It believes nothing that they send."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.authoring.oracle import Oracle
+from grader.errors import Failure
+from grader.results import Location
+from grader.wire import Garbled, Remote, Tensorial, pack, unpack
+
+HEAD_LIMIT = 16 * 2**20
+"""Bytes of a reply outside its arrays. Each can become a Python object in the judge."""
+DEPTH_LIMIT = 30
+KNOWN_ERRORS = {name for name in dir(builtins) if name.endswith(("Error", "Exit", "Exception", "Interrupt"))}
+KNOWN_ERRORS |= {"LinAlgError", "AxisError", "StopIteration"}
+
+
+class Fault(Failure):
+    """A call that gave no result. `cause` holds nothing that student code chose, so a secret case can show it."""
+
+    def __init__(self, message: str, cause: str, where: Location | None = None, fatal: bool = False) -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.where = where
+        self.fatal = fatal
+        """The process is gone, or should be."""
+
+
+@dataclass(frozen=True)
+class Request:
+    data: bytes
+    oracles: dict[int, Oracle]
+
+
+@dataclass
+class Reply:
+    value: Any = None
+    arguments: Any = None
+    queries: list[tuple[Any, ...]] = field(default_factory=list)
+    fault: Fault | None = None
+
+    def result(self) -> Any:
+        if self.fault:
+            raise self.fault
+        return self.value
+
+
+@dataclass(frozen=True)
+class Kept(Remote):
+    """An object that some answers hold for the judge."""
+
+    _owner: object
+    _number: int
+    _kind: str
+
+    def __repr__(self) -> str:
+        return f"<{self._kind}>"
+
+
+def request(operation: str, seed: int, *details: Any, owner: object = None) -> Request:
+    """A request for `grader.student.desk.Desk`, whose methods are the operations."""
+    oracles = {}
+
+    def refer(thing: Any) -> list[Any]:
+        kept = vars(thing).get("_kept", thing) if isinstance(thing, Remote) else None
+        if isinstance(kept, Kept) and kept._owner is owner:
+            return ["handle", kept._number]
+        if isinstance(thing, Tensorial):
+            return ["tensor", thing.array]
+        if not callable(thing):
+            raise TypeError(
+                f"{thing!r} is neither plain data nor a function, so an answer cannot be given it"
+            )
+        oracle = thing if isinstance(thing, Oracle) else Oracle(thing, {}, 10_000)
+        oracles[oracle.number] = oracle
+        return ["oracle", oracle.number]
+
+    return Request(pack([operation, seed, *details], refer), oracles)
+
+
+class Answers:
+    """Someone's answers to a set. Subclasses say how requests reach them."""
+
+    def __init__(self) -> None:
+        self.owner = object()
+        """Stands for the process that holds the handles. It changes when that process does."""
+        self.notes: list[str] = []
+        self._oracles: dict[int, Oracle] = {}
+        self._open = Reply()
+        self._asked: dict[int, int] = {}
+
+    def call(self, requests: Sequence[Request], forbid: Sequence[str] = ()) -> list[Reply]:
+        """A reply to each request. After a fatal fault, the rest repeat it."""
+        replies: list[Reply] = []
+        for each in requests:
+            self._oracles.update(each.oracles)
+        outer = self._open, self._asked
+        self._open, self._asked = Reply(), {}
+        try:
+            for message in self._exchange([each.data for each in requests], forbid):
+                replies.append(self._settle(message, forbid))
+                self._open, self._asked = Reply(), {}
+        except Garbled as garbled:
+            replies.append(Reply(fault=self._fatal(str(garbled))))
+        except Fault as fault:
+            replies.append(Reply(fault=fault))
+        self._open, self._asked = outer
+        return replies + replies[-1:] * (len(requests) - len(replies))
+
+    def allow(self) -> None:
+        """Start the time limit of one check."""
+
+    def output(self) -> str:
+        """What was printed since the last call of this method."""
+        return ""
+
+    def source(self, name: str) -> str:
+        raise NotImplementedError
+
+    def reset(self) -> None:
+        """Make sure that what has run so far can harm nothing later."""
+
+    def locate(self, frames: Sequence[tuple[str, int]]) -> Location | None:
+        return None
+
+    def _exchange(self, requests: list[bytes], forbid: Sequence[str]) -> Iterator[Any]:
+        """Yield the `_read` reply to each request, passing questions on the way to `_answer`."""
+        raise NotImplementedError
+
+    def _fatal(self, cause: str, frames: Sequence[tuple[str, int]] = ()) -> Fault:
+        self.reset()
+        return Fault(f"Your code {cause}.", cause, self.locate(frames), fatal=True)
+
+    def _read(self, data: bytes) -> Any:
+        return unpack(data, self._handle, head_limit=HEAD_LIMIT)
+
+    def _handle(self, tag: str, number: int, kind: str) -> Kept:
+        return Kept(self.owner, int(number), str(kind)[:60])
+
+    def _settle(self, message: Any, forbid: Sequence[str]) -> Reply:
+        reply = self._open
+        match message:
+            case ["value", value, list() | None as arguments]:
+                _require_shallow([value, arguments])
+                reply.value, reply.arguments = value, arguments
+                return reply
+            case ["missing", str(text)]:
+                fault = Fault(text[:1000], "is missing")
+            case ["forbidden", str(name), str(file), int(line)] if name in forbid:
+                cause = f"uses {name}, which this problem does not allow"
+                fault = Fault(f"Your code {cause}.", cause, self.locate([(file, line)]))
+            case ["raised", [str(own), *_] as kinds, str(text), list(frames)]:
+                fault = self._raised(own, kinds, text, frames)
+            case _:
+                raise Garbled("sent a garbled reply")
+        reply.fault = reply.fault or fault
+        reply.fault.where = fault.where
+        return reply
+
+    def _raised(self, own: str, kinds: list[Any], text: str, frames: list[Any]) -> Fault:
+        kind = next((kind for kind in kinds if isinstance(kind, str) and kind in KNOWN_ERRORS), "Exception")
+        where = self.locate(
+            [(f[0], f[1]) for f in frames if type(f) is list and [*map(type, f)] == [str, int]]
+        )
+        if kind == "NotImplementedError" and not text:
+            return Fault("It is not written yet.", "is missing", where)
+        if kind == "MemoryError" or "can't allocate memory" in text or "can't start new thread" in text:
+            cause = self._out_of_memory()
+            return Fault(f"Your code {cause}.", cause, where, fatal=True)
+        if kind == "SystemExit":
+            return Fault("Your code called exit(). Return the answer instead.", "called exit()", where)
+        return Fault(f"Your code raised {own[:60]}{': ' * bool(text)}{text[:500]}", f"raised {kind}", where)
+
+    def _out_of_memory(self) -> str:
+        return "ran out of memory"
+
+    def _answer(self, message: Any) -> bytes:
+        """Run an oracle for the answer that is being called."""
+        match message:
+            case ["ask", int(number), list(arguments), dict(named)] if number in self._oracles:
+                _require_shallow([arguments, named])
+                oracle, reply = self._oracles[number], self._open
+            case _:
+                raise Garbled("sent a garbled reply")
+        self._asked[number] = self._asked.get(number, 0) + 1
+        cause = "misused the function that it was given"
+        try:
+            if self._asked[number] > oracle.budget:
+                cause = f"called the function that it was given more than {oracle.budget:,} times"
+                reply.fault = Fault(f"Your code {cause}.", cause)
+                return pack([False, str(reply.fault)])
+            admitted = oracle.admit(arguments, named)
+            reply.queries.append(admitted if sum(getattr(a, "nbytes", 0) for a in admitted) < 2**16 else ())
+            return pack([True, oracle(*admitted)])
+        except Failure as failure:
+            return pack([False, str(failure)])
+        except Exception as error:
+            return pack([False, f"The function that you were given failed on your argument: {error}"])
+
+
+def _require_shallow(value: Any, depth: int = DEPTH_LIMIT) -> None:
+    if not depth:
+        raise Garbled("returned containers that are nested too deeply")
+    for part in value.values() if type(value) is dict else value:
+        if type(part) in (list, tuple, dict):
+            _require_shallow(part, depth - 1)

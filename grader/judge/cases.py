@@ -1,0 +1,81 @@
+"""Cases: drawn from seeds that follow from names, so that adding a problem moves no other's."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+
+from grader.authoring.forms import as_argument
+from grader.authoring.model import Problem, Suite
+from grader.authoring.oracle import Oracle
+from grader.judge.answers import Request, request
+from grader.wire import pack, unpack
+
+
+def derive(*parts: object) -> int:
+    """A seed from which `parts` cannot be recovered."""
+    return int.from_bytes(sha256(repr(parts).encode()).digest()[:8], "little") >> 1
+
+
+@dataclass(eq=False)
+class Drawn:
+    """One case of one problem."""
+
+    problem: Problem
+    number: int
+    seed: int
+    values: dict[str, Any]
+    known: dict[str, Any] = field(default_factory=dict)
+    """What the key has worked out about it, such as "expected"."""
+
+    @cached_property
+    def request(self) -> Request:
+        """Asks for the answer to this case."""
+        return self.varied()
+
+    def varied(self, **changes: Any) -> Request:
+        problem, seed = self.problem, derive(self.seed, "got")
+        if problem.kind in ("value", "written"):
+            return request("read", seed, problem.name)
+        values = self.values | changes
+        if lacking := [name for name in problem.parameters if name not in values]:
+            raise KeyError(f"a case of {problem.name} lacks {', '.join(lacking)}")
+        arguments = [as_argument(values[name], annotation) for name, annotation in problem.parameters.items()]
+        return request("call", seed, problem.name, arguments, {}, False)
+
+
+def draw(problem: Problem, suite: Suite, salt: str, secret: bool) -> list[Drawn]:
+    """A suite's public cases or its secret ones, small ones first."""
+    public, hidden = (suite.count, suite.count) if isinstance(suite.count, int) else suite.count
+    if not suite.inputs:
+        fixed = suite.examples or [{}]
+        sizes = range(0)
+    else:
+        fixed = suite.examples
+        sizes = (
+            range(max(public - hidden, 0) + 1, max(public, hidden) + 1) if secret else range(1, public + 1)
+        )
+    cases = []
+    for number, source in enumerate([*([] if secret and fixed != [{}] else fixed), *sizes], 1):
+        seed = derive(salt, problem.name, suite.name, number)
+        if isinstance(source, int) and suite.inputs:
+            source = suite.inputs(np.random.default_rng([seed, derive(salt, seed)]), source)
+        if not isinstance(source, dict):
+            raise TypeError(f"a case of {problem.name} must be a dict of its arguments, not {source!r}")
+        cases.append(Drawn(problem, number, seed, plain(source)))
+    return cases
+
+
+def plain(values: dict[str, Any]) -> dict[str, Any]:
+    """The values as a student would get them, with arrays read-only so that no check can change a case."""
+    oracles: list[Oracle] = []
+
+    def refer(thing: Any) -> list[Any]:
+        if not isinstance(thing, Oracle):
+            raise TypeError(f"a case holds plain data and oracle(...), not {thing!r}")
+        oracles.append(thing)
+        return ["oracle", len(oracles) - 1]
+
+    return unpack(pack(values, refer), lambda tag, index: oracles[index])

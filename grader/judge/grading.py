@@ -1,0 +1,180 @@
+"""Grades one submission at a time."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from grader import registry
+from grader.authoring.model import Problem
+from grader.authoring.oracle import Oracle
+from grader.errors import GraderError, Unreadable
+from grader.execution import Files
+from grader.judge.answers import Answers, request
+from grader.judge.key import CheckError, Key
+from grader.judge.marks import mark
+from grader.judge.proxies import Line, Proxy
+from grader.judge.recording import open_key
+from grader.judge.student import StudentAnswers
+from grader.judge.trial import Trial
+from grader.process import Launcher, require_confinement
+from grader.results import CheckResult, ProblemResult, Result
+from grader.sets import ProblemSet, reference_of
+from grader.submissions import plan
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Wrong answers overflow and divide by zero, which is no news."""
+    with np.errstate(all="ignore"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
+def examine(
+    key: Key, answers: Answers, problems: Iterable[Problem], staff: bool = True, reveal: bool = False
+) -> dict[str, ProblemResult]:
+    """Mark some problems. Raises `CheckError`.
+
+    Every public case runs before any other, so nothing that is shown can depend on what is not.
+    """
+    trials = [Trial(key, problem, answers) for problem in problems]
+    printed = {}
+    for trial in trials:
+        for check in trial.problem.checks:
+            if not check.staff:
+                trial.run(check, secret=False)
+        printed[trial] = answers.output()
+    for trial in trials:
+        for check in trial.problem.checks:
+            if check.staff and staff and key.set.private:
+                trial.run(check, secret=False)
+            if check.name in trial.verdicts:
+                trial.run(check, secret=True)
+        if reveal:
+            printed[trial] += answers.output()
+    return {trial.problem.name: mark(trial, printed[trial], reveal) for trial in trials}
+
+
+def summed(problem_set: ProblemSet, problems: dict[str, ProblemResult], notes: list[str]) -> Result:
+    for name, result in problems.items():
+        if result.failures and (earlier := _failed_earlier(problem_set.problems[name], problems)):
+            names = " or ".join(problem.name for problem in earlier)
+            result.notes.append(f"The failure may come from your answer to {names}: put that right first.")
+    score = round(sum(problem.score for problem in problems.values()), 6)
+    return Result(
+        "graded", score, round(sum(p.possible for p in problems.values()), 6), problems, notes=notes
+    )
+
+
+def _failed_earlier(problem: Problem, results: dict[str, ProblemResult]) -> list[Problem]:
+    """The problems that this one builds on, directly or not, and that lost marks."""
+    found: dict[str, Problem] = {}
+    for earlier in problem.builds_on:
+        if earlier.name in results and results[earlier.name].failures:
+            found[earlier.name] = earlier
+        found |= {each.name: each for each in _failed_earlier(earlier, results)}
+    return list(found.values())
+
+
+class Judge:
+    """Without a `secret` it runs the public cases alone, and without `staff` the public checks alone.
+
+    With `reveal`, results show secret cases and are not for students.
+    """
+
+    def __init__(
+        self,
+        problem_set: ProblemSet,
+        secret: str | None = None,
+        confined: bool = True,
+        hidden: Iterable[Path] = (),
+        reveal: bool = False,
+        staff: bool = True,
+    ) -> None:
+        problem_set.require()
+        self.set = problem_set
+        self.key = open_key(problem_set, secret)
+        self.reveal = reveal
+        self.staff = staff
+        if confined:
+            require_confinement()
+            publics = [problem_set.path, *(p.origin for p in problem_set.problems.values())]
+            references = {reference_of(path).parent for path in [*publics, *registry.sets()[0].values()]}
+            hidden = [*hidden, *sorted(path for path in references if path.exists())]
+        self.launcher = Launcher(
+            preload=["numpy", *problem_set.settings.requires],
+            limits=problem_set.settings.limits,
+            shared=problem_set.files,
+            hidden=list(hidden),
+            confined=confined,
+        )
+
+    def __enter__(self) -> "Judge":
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.launcher.close()
+
+    def open(self, files: Files, main: str | None = None) -> StudentAnswers:
+        """A submission's answers, as a context manager. Raises `Unreadable`."""
+        wanted = {name: problem.file for name, problem in self.set.problems.items()}
+        program = plan(files, wanted, self.set.name, list(self.set.files), main)
+        return StudentAnswers(self.launcher, program, self.set.settings.limits)
+
+    def grade(self, files: Files, main: str | None = None) -> Result:
+        try:
+            with quietly(), self.open(files, main) as answers:
+                problems = examine(self.key, answers, self.set.problems.values(), self.staff, self.reveal)
+                if self.key.secret is not None:
+                    self._follow_through(answers, problems)
+                return summed(self.set, problems, answers.program.notes + answers.notes)
+        except Unreadable as cause:
+            return Result("unreadable", None, self.set.possible, message=str(cause))
+        except (CheckError, GraderError) as cause:
+            return Result("error", None, self.set.possible, message=str(cause))
+        except Exception as error:
+            cause_text = registry.fault(error) if self.reveal else type(error).__name__
+            return Result("error", None, self.set.possible, message=f"The grader failed: {cause_text}.")
+
+    def _follow_through(self, answers: StudentAnswers, results: dict[str, ProblemResult]) -> None:
+        """Try each failed problem again with right answers to the failed ones that it builds on."""
+        failed = dict(results)
+        for name, problem in self.set.problems.items():
+            earlier = [each for each in _failed_earlier(problem, failed) if each.kind == "function"]
+            if not (earlier and results[name].failures and self.key.set.private):
+                continue
+            if not any(each.name in answers.source(name) for each in earlier):
+                continue
+            answers.reset()
+            answers.stand_ins = [request("replace", 0, each.name, self._served(each)) for each in earlier]
+            retried = examine(self.key, answers, [problem], self.staff)[name]
+            answers.stand_ins = []
+            if retried.score > results[name].score:
+                results[name] = _credited(results[name], retried, earlier)
+
+    def _served(self, problem: Problem) -> Oracle:
+        """A problem's reference, as a function that student code can call."""
+        solutions = self.key.variant(problem)
+
+        def solve(*arguments: Any, **named: Any) -> Any:
+            return Proxy(Line(solutions, 0), problem)(*arguments, **named)
+
+        return Oracle(solve, {}, 100_000)
+
+
+def _credited(first: ProblemResult, retried: ProblemResult, earlier: list[Problem]) -> ProblemResult:
+    """The marks of the second run, with nothing that it printed, raised or returned."""
+    checks = [
+        CheckResult(new.name, new.title, new.score, new.possible, "It fails even so." * bool(new.message))
+        if not new.pending
+        else new
+        for new in retried.checks
+    ]
+    names = " and ".join(problem.name for problem in earlier)
+    note = f"Follow-through credit: this was marked with a right {names} in place of yours."
+    behaviour = first.behaviour if retried.failures else None
+    return ProblemResult(retried.score, retried.possible, checks, notes=[note], behaviour=behaviour)

@@ -1,0 +1,159 @@
+"""Recognises a wrong answer: as a known mistake, as a constant, or as like another student's."""
+
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from grader.authoring.forms import numeric
+from grader.authoring.model import Problem
+from grader.judge.key import CheckError, Conduct, Key, Known
+from grader.judge.trial import Trial
+from grader.results import Behaviour
+from grader.wire import Remote
+
+
+def conduct(trial: Trial) -> dict[str, Conduct]:
+    """What the answer did in each check, on the cases of the public seed."""
+    return {
+        name: Conduct(
+            [reply.fault.cause if reply.fault else list(leaves(reply.value)) for reply in verdict.replies],
+            verdict.site if verdict.share < 1 and not verdict.secret else "",
+        )
+        for name, verdict in trial.verdicts.items()
+    }
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """The arrays in a value, without axes of length one, and a word for anything else."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, tuple | list) and not all(type(item) in (int, float, bool) for item in value):
+        for item in value[:1000]:
+            yield from leaves(item)
+    elif (array := numeric(value)) is not None:
+        yield array.squeeze()
+    else:
+        yield "an object" if isinstance(value, Remote) else repr(value)[:100]
+
+
+def known_mistakes(key: Key, problem: Problem) -> list[Known]:
+    if problem.name not in key.known:
+        known = []
+        for mistake in key.set.private[problem.name].mistakes if key.set.private else ():
+            trial = Trial(key, problem, key.variant(problem, mistake, watched=True), appeal=False)
+            try:
+                for check in problem.checks:
+                    trial.run(check, secret=False)
+            except CheckError:
+                continue
+            known.append(
+                Known(mistake.__name__, " ".join(inspect.cleandoc(mistake.__doc__).split()), conduct(trial))
+            )
+        key.known[problem.name] = known
+    return key.known[problem.name]
+
+
+def recognise(trial: Trial, done: dict[str, Conduct]) -> Known | None:
+    """The mistake that fails the same checks with the same outputs.
+
+    Where outputs are free to differ, it is the only mistake that fails those checks in the same places.
+    """
+    checks = [check for check in trial.problem.checks if check.name in done]
+    if any(done[check.name].site for check in checks if not check.staff):
+        checks = [check for check in checks if not check.staff]  # as in a handout
+    failed = [check.name for check in checks if done[check.name].site]
+    if not failed or done[failed[0]].site == "is missing":
+        return None
+    suspects = [
+        known
+        for known in known_mistakes(trial.key, trial.problem)
+        if [check.name for check in checks if known.conduct[check.name].site] == failed
+    ]
+    tolerance = max(trial.problem.tolerance, 1e-3)
+    compared = [check.name for check in checks if check.compares and check.name in failed]
+    for known in suspects:
+        if all(_agree(done[name], known.conduct[name], tolerance) for name in compared or failed):
+            return known
+    same = [
+        known for known in suspects if all(known.conduct[name].site == done[name].site for name in failed)
+    ]
+    raised = any(isinstance(output, str) for name in failed for output in done[name].outputs)
+    return same[0] if len(same) == 1 and not compared and not raised else None
+
+
+def _agree(ours: Conduct, theirs: Conduct, tolerance: float) -> bool:
+    if len(ours.outputs) != len(theirs.outputs) or not any(map(_numbers, ours.outputs)):
+        return False  # that both raise, or both return objects, is no evidence
+    for mine, other in zip(ours.outputs, theirs.outputs):
+        if isinstance(mine, str) or isinstance(other, str):
+            if type(mine) is not type(other):
+                return False
+        elif not alike(_numbers(mine), _numbers(other), tolerance) or _words(mine) != _words(other):
+            return False
+    return True
+
+
+def _numbers(output: Any) -> list[Any]:
+    return (
+        [leaf for leaf in output if not isinstance(leaf, str) or leaf.startswith("'")]
+        if isinstance(output, list)
+        else []
+    )
+
+
+def _words(output: list[Any]) -> list[str]:
+    return [leaf.casefold() for leaf in output if isinstance(leaf, str)]
+
+
+def flat(parts: list[Any]) -> Any:
+    """All the numbers of some leaves, as one vector."""
+    return np.concatenate([np.zeros(0), *(np.ravel(leaf) for leaf in parts if not isinstance(leaf, str))])
+
+
+def alike(ours: list[Any], theirs: list[Any], tolerance: float) -> bool:
+    """Whether two lists of leaves hold the same numbers, and are not finite in the same places."""
+    a, b = flat(ours), flat(theirs)
+    if a.shape != b.shape or (np.isfinite(a) != (finite := np.isfinite(b))).any():
+        return False
+    if len(ours) == len(theirs) > 1 and all(np.size(x) == np.size(y) for x, y in zip(ours, theirs)):
+        floor = 1e-3 * np.abs(b[finite]).max(initial=0)
+        return all(_near(flat([x]), flat([y]), tolerance, floor) for x, y in zip(ours, theirs))
+    return _near(a, b, tolerance, 0)
+
+
+def _near(a: Any, b: Any, tolerance: float, floor: float) -> bool:
+    finite = np.isfinite(b)
+    return bool(np.abs(a - b)[finite].max(initial=0) <= 3 * tolerance * np.abs(b[finite]).max(initial=floor))
+
+
+def constant(done: dict[str, Conduct]) -> bool:
+    """Whether the answer returned one and the same thing, or one number in any shape, whatever it was given."""
+    outputs = [output for each in done.values() for output in each.outputs if isinstance(output, list)]
+    if len(outputs) < 3 or any("an object" in _words(output) for output in outputs):
+        return False
+    numbers = [flat(output) for output in outputs]
+    if any(_words(output) != _words(outputs[0]) for output in outputs):
+        return False
+    return (
+        all(np.array_equal(each, numbers[0]) for each in numbers)
+        or len(np.unique(np.concatenate(numbers))) < 2
+    )
+
+
+def behaviour(trial: Trial, done: dict[str, Conduct]) -> Behaviour:
+    """A few numbers for each wrong output of the first failing check, and the outline of the rest."""
+    failed = [name for name, verdict in trial.verdicts.items() if verdict.share < 1]
+    outputs = done[failed[0]].outputs[:12]
+    shape = [
+        *failed,
+        *(out if isinstance(out, str) else f"{flat(out).size}{''.join(_words(out))}" for out in outputs),
+    ]
+    numbers = []
+    for vector in (
+        np.nan_to_num(flat(out), nan=0, posinf=0, neginf=0) for out in outputs if isinstance(out, list)
+    ):
+        weights = 1.5 + np.cos(np.arange(vector.size))
+        numbers += [np.abs(vector) @ weights, (np.abs(vector) + vector / 2) @ weights[::-1]]
+    return Behaviour(" ".join(shape)[:1000], tuple(float(f"{min(number, 1e300):.6g}") for number in numbers))

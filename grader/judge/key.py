@@ -1,0 +1,124 @@
+"""The answer key: cases, expected outputs and what each known mistake does. Each is worked out once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from grader.authoring.model import Check, Problem, Suite
+from grader.judge.answers import Answers
+from grader.judge.cases import Drawn, draw
+from grader.judge.trusted import TrustedAnswers
+from grader.registry import fault
+from grader.sets import ProblemSet, declared
+
+
+class CheckError(Exception):
+    """The set is at fault, not the student."""
+
+
+@dataclass
+class Conduct:
+    """What an answer did in one check, on the cases of the public seed."""
+
+    outputs: list[Any]
+    """What each call returned, or a `Fault`'s cause as text."""
+    site: str = ""
+    """How and where the check failed. Empty if it passed."""
+
+
+@dataclass
+class Known:
+    """A known mistake, by what it does in each check."""
+
+    name: str
+    hint: str
+    conduct: dict[str, Conduct]
+
+
+class Key:
+    """Works from the reference. `salt` seeds the public cases, and only `grader verify` changes it."""
+
+    def __init__(self, problem_set: ProblemSet, secret: str | None = None, salt: str = "public") -> None:
+        self.set = problem_set
+        self.secret = secret
+        self.salt = salt
+        self.drawn: dict[tuple[str, str, bool], list[Drawn]] = {}
+        self.known: dict[str, list[Known]] = {}
+        self._solutions: dict[Any, TrustedAnswers] = {}
+
+    def prepare(self) -> None:
+        """Work out all that a right submission needs. A fault of the set is left to be met in grading."""
+        for problem in self.set.problems.values():
+            for check in problem.checks:
+                try:
+                    for case in self.cases(problem, check, False) + self.cases(problem, check, True):
+                        if "got" in check.needs:
+                            _ = case.request
+                        if "expected" in check.needs:
+                            self.expected(case)
+                except (CheckError, KeyError):
+                    continue
+
+    def cases(self, problem: Problem, check: Check, secret: bool) -> list[Drawn]:
+        suite = check.suite or problem.suite
+        if secret and (self.secret is None or not (suite.inputs or "rng" in check.needs)):
+            return []
+        cases = self._suite(problem, suite, secret)
+        if (
+            {"got", "expected", "rng"}.isdisjoint(check.needs)
+            and cases
+            and cases[0].values.keys().isdisjoint(check.needs)
+        ):
+            return [] if secret else cases[:1]  # it reads nothing of the case
+        return cases
+
+    def _suite(self, problem: Problem, suite: Suite, secret: bool) -> list[Drawn]:
+        label = problem.name, suite.name, secret
+        if label not in self.drawn:
+            try:
+                self.drawn[label] = draw(
+                    problem, suite, f"secret {self.secret}" if secret else self.salt, secret
+                )
+            except Exception as error:
+                raise CheckError(f"The cases of {problem.name} cannot be made: {fault(error)}") from error
+        return self.drawn[label]
+
+    def expected(self, case: Drawn) -> Any:
+        if "expected" not in case.known:
+            [reply] = self._reference(case.problem).call([case.request])
+            if reply.fault:
+                cause = f"{reply.fault.cause} ({reply.fault.where})"
+                raise CheckError(f"The reference of {case.problem.name} {cause} on case {case.number}.")
+            case.known["expected"] = reply.value
+        return case.known["expected"]
+
+    def neighbours(self, case: Drawn) -> dict[tuple[str, int], Any]:
+        """What the reference returns with each whole-number argument one less and one more."""
+        if "neighbours" not in case.known:
+            counts = [name for name in case.problem.parameters if type(case.values[name]) is int]
+            moves = [(name, step) for name in counts for step in (-1, 1)]
+            requests = [case.varied(**{name: max(case.values[name] + step, 0)}) for name, step in moves]
+            replies = self._reference(case.problem).call(requests)
+            case.known["neighbours"] = {move: reply.value for move, reply in zip(moves, replies)}
+        return case.known["neighbours"]
+
+    def solutions(self, problem: Problem) -> Answers | None:
+        """The reference solutions of the set that a problem comes from, or None in a handout."""
+        return self._reference(problem)
+
+    def _reference(self, problem: Problem) -> TrustedAnswers:
+        if problem.origin not in self._solutions:
+            self._solutions[problem.origin] = self.variant(problem)
+        return self._solutions[problem.origin]
+
+    def variant(self, problem: Problem, answer: Any = None, watched: bool = False) -> TrustedAnswers:
+        """The reference solutions, with `answer` in place of this problem's."""
+        assert self.set.private
+        module = vars(self.set.private[problem.name].module)
+        answers = {name: module[name] for name in declared(problem.origin) if name in module}
+        if answer is not None:
+            answers[problem.name] = answer
+        if problem.kind == "value" and callable(answers[problem.name]):
+            answers[problem.name] = answers[problem.name]()
+        return TrustedAnswers(answers, watched)

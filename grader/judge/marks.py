@@ -1,0 +1,114 @@
+"""Turns a finished trial into a result, leaving out all that a student may not see."""
+
+from typing import Any
+
+import numpy as np
+
+from grader.authoring.model import Check
+from grader.judge.answers import Fault
+from grader.judge.diagnosis import diagnose
+from grader.judge.hints import behaviour, conduct, constant, recognise
+from grader.judge.trial import Trial, Verdict
+from grader.results import CheckResult, ProblemResult
+
+STAFF_ONLY = "Only staff can judge this."
+
+
+def mark(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
+    """With `reveal`, secret cases and staff-only checks are shown in full."""
+    problem = trial.problem
+    checks = [_check(trial, check, reveal) for check in problem.checks]
+    result = ProblemResult(0, problem.possible, checks)
+    public = [trial.verdicts[check.name] for check in problem.checks if not check.staff]
+    result.notes = list(dict.fromkeys(note for verdict in public for note in verdict.remarks.notes))
+    if problem.kind == "written":
+        _written(trial, result)
+    elif result.failures:
+        _explain(trial, result)
+        result.output = output
+    result.score = round(sum(check.score for check in checks), 6)
+    return result
+
+
+def _written(trial: Trial, result: ProblemResult) -> None:
+    [check], [reply] = result.checks, trial.verdicts["marked"].replies[:1] or [None]
+    if not check.message and reply:
+        result.text = reply.value.strip()[:100_000]
+        check.score, check.pending = 0, bool(result.text)
+        check.message = "Staff will mark this." if result.text else "It is not written yet."
+    elif reply and (not reply.fault or not str(reply.fault).startswith(f"{trial.problem.name} ")):
+        check.pending = reply.value is not None or bool(reply.fault)  # staff may still find it in the file
+
+
+def _explain(trial: Trial, result: ProblemResult) -> None:
+    done = conduct(trial)
+    result.behaviour = behaviour(trial, done)
+    called = any(each.outputs for each in done.values())
+    if called and (not trial.answered or (trial.problem.parameters and constant(done))):
+        for check in result.checks:
+            if check.score:
+                check.score = 0
+                check.message = (
+                    check.message or "This counts only for an answer that depends on its arguments."
+                )
+    if known := recognise(trial, done):
+        result.mistake, result.hint = known.name, known.hint
+    elif found := diagnose(trial):
+        result.mistake, result.hint = found
+
+
+def _check(trial: Trial, check: Check, reveal: bool) -> CheckResult:
+    verdict = trial.verdicts.get(check.name)
+    result = CheckResult(check.name, check.title, 0, round(check.points, 6))
+    if not verdict:
+        result.pending, result.message = True, STAFF_ONLY
+        return result
+    result.score = round(check.points * verdict.share, 6) if verdict.share < 1 else check.points
+    if verdict.share == 1:
+        return result
+    fault = verdict.failure if isinstance(verdict.failure, Fault) else None
+    result.secret, result.where = verdict.secret, fault.where if fault else None
+    if reveal or not (verdict.secret or check.staff):
+        result.message = str(verdict.failure)[:1000]
+        if verdict.case and verdict.case.values and not (fault and fault.cause == "is missing"):
+            result.case, result.values = verdict.case.number, _values(trial, check, verdict)
+            if not verdict.secret:
+                names = ", ".join(
+                    f'"{name}"' for name in (trial.key.set.name, trial.problem.name, check.name)
+                )
+                result.replay = f"import grader; case = grader.case({names}, {result.case})"
+    else:
+        case = "a secret case" if verdict.secret else "this staff-only check"
+        result.message = f"Your answer {fault.cause if fault else 'is wrong'} on {case}."
+        if trial.problem.kind == "value":
+            result.message = "It does not."
+    return result
+
+
+def _values(trial: Trial, check: Check, verdict: Verdict) -> dict[str, str]:
+    assert verdict.case
+    case = verdict.case
+    names = [name for name in trial.problem.parameters if name in case.values]
+    values = {name: case.values[name] for name in names or case.values}
+    if "expected" in check.needs and "expected" in case.known:
+        values["expected"] = case.known["expected"]
+    if "got" in check.needs and case in trial.got and not trial.got[case].fault:
+        values["got"] = trial.got[case].value
+    return {name: show(value)[:600] for name, value in values.items()}
+
+
+def show(value: Any, depth: int = 3) -> str:
+    """A value as short text."""
+    if isinstance(value, np.ndarray):
+        if value.size > 36 and value.ndim > 1 or value.ndim > 3:
+            return f"an array of shape {value.shape}"
+        return np.array2string(
+            value, 80, 4, separator=", ", threshold=36, formatter={"float_kind": "{:.5g}".format}
+        )
+    if isinstance(value, list | tuple):
+        parts = [show(item, depth - 1) for item in value[:8]] if depth else []
+        inner = ", ".join(parts + ["..."] * (len(value) > len(parts)))
+        return f"[{inner}]" if isinstance(value, list) else f"({inner})"
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "a very large whole number"
+    return f"{value:.6g}" if isinstance(value, float) else repr(value)[:200]

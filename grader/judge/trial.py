@@ -1,0 +1,210 @@
+"""Runs one problem's checks on one set of answers."""
+
+from __future__ import annotations
+
+import traceback
+from dataclasses import dataclass, field
+from numbers import Real
+from time import process_time
+from typing import Any, get_args
+
+import numpy as np
+
+from grader.authoring.forms import items
+from grader.authoring.model import Check, Problem
+from grader.authoring.remarks import Remarks, remarks
+from grader.errors import Failure, GraderError
+from grader.judge.answers import Answers, Fault, Reply
+from grader.judge.cases import Drawn, derive
+from grader.judge.key import CheckError, Key
+from grader.judge.proxies import Line, Student, answer
+from grader.registry import fault
+from grader.sets import declared
+
+
+@dataclass
+class Verdict:
+    """How one check has gone so far."""
+
+    share: float = 1
+    failure: Failure | None = None
+    case: Drawn | None = None
+    secret: bool = False
+    site: str = ""
+    replies: list[Reply] = field(default_factory=list)
+    """To its calls on the cases of the public seed."""
+    remarks: Remarks = field(default_factory=Remarks)
+    seconds: float = 0
+    """The most CPU time that this process spent on it at one go."""
+
+
+class Trial:
+    """With `appeal`, a failure counts only if the reference passes that case, and is a `CheckError` if not."""
+
+    def __init__(self, key: Key, problem: Problem, answers: Answers, appeal: bool = True) -> None:
+        self.key = key
+        self.problem = problem
+        self.answers = answers
+        self.appeal = appeal
+        self.verdicts: dict[str, Verdict] = {}
+        self.got: dict[Drawn, Reply] = {}
+        self.answered = False
+        """Some call has returned."""
+        self._hopeless: Fault | None = None
+
+    def run(self, check: Check, secret: bool) -> None:
+        """Run a check on its public or its secret cases, up to the first that earns nothing."""
+        verdict = self.verdicts.setdefault(check.name, Verdict())
+        cases = self.key.cases(self.problem, check, secret)
+        if not verdict.share or not cases:
+            return
+        start, token = (
+            process_time(),
+            remarks.set(Remarks(used=verdict.remarks.used) if secret else verdict.remarks),
+        )
+        try:
+            self._run(check, cases, secret, verdict)
+        finally:
+            verdict.remarks.used = remarks.get().used
+            remarks.reset(token)
+            verdict.seconds = max(verdict.seconds, process_time() - start)
+
+    def _run(self, check: Check, cases: list[Drawn], secret: bool, verdict: Verdict) -> None:
+        self.answers.allow()
+        replies = self._fetch(cases) if "got" in check.needs and not self._hopeless else []
+        for case in cases:
+            line = self.line(check, case)
+            share, failure, site = self._attempt(check, case, line)
+            replies += line.replies
+            if share < verdict.share:
+                self._hear(check, case)
+                verdict.share, verdict.failure, verdict.site = share, failure, site
+                verdict.case, verdict.secret = case, secret
+            if not share:
+                break
+        self.answered = self.answered or any(not reply.fault for reply in replies)
+        if not secret:
+            verdict.replies = replies
+        if fatal := next((reply.fault for reply in replies if reply.fault and reply.fault.fatal), None):
+            self.answers.reset()
+            self.got = {case: reply for case, reply in self.got.items() if not _holds_handles(reply.value)}
+            if not self.answered:  # so that an endless loop is waited for once, not once for each check
+                self._hopeless = fatal
+
+    def _fetch(self, cases: list[Drawn]) -> list[Reply]:
+        """The answer to every case, asked for in one message."""
+        if new := [case for case in cases if case not in self.got]:
+            try:
+                requests = [case.request for case in new]
+            except KeyError as error:
+                raise CheckError(f"The set is at fault: {error.args[0]}.") from error
+            self.got.update(zip(new, self.answers.call(requests, self.problem.forbid)))
+        return [self.got[case] for case in cases]
+
+    def line(self, check: Check, case: Drawn) -> Line:
+        return Line(self.answers, derive(case.seed, check.name), self.problem.forbid)
+
+    def _attempt(self, check: Check, case: Drawn, line: Line) -> tuple[float, Failure | None, str]:
+        """The share earned on one case and, short of all, the failure and where in the check it arose."""
+        if self._hopeless:
+            return 0, self._hopeless, self._hopeless.cause
+        try:
+            outcome = self.invoke(check, case, line)
+        except (CheckError, GraderError):
+            raise
+        except Fault as error:
+            return 0, error, error.cause
+        except Exception as error:
+            steps = traceback.walk_tb(error.__traceback__)
+            lines = [number for frame, number in steps if frame.f_code is check.function.__code__]
+            site = f"{type(error).__name__} at {lines[0] - check.function.__code__.co_firstlineno if lines else ''}"
+            if isinstance(error, AssertionError):
+                return 0, Failure(str(error) or "That does not hold."), site
+            unusable = Failure(f"The check could not use your result: {type(error).__name__}: {error}")
+            unusable.__cause__ = error
+            return 0, unusable, site
+        if outcome is None:
+            return 1, None, ""
+        if not isinstance(outcome, Real | np.bool_) or not 0 <= float(outcome) <= 1:
+            raise CheckError(
+                f"The check {self.problem.name}.{check.name} returned {outcome!r}, not a share from 0 to 1."
+            )
+        share = float(outcome)
+        return (
+            share,
+            Failure(f"That holds only in part ({share:.0%})." if share else "That does not hold."),
+            "returned",
+        )
+
+    def invoke(self, check: Check, case: Drawn, line: Line, **extra: Any) -> Any:
+        """Call a check or a plot with what its parameters name."""
+        return check.function(
+            *(extra[name] if name in extra else self._supply(name, check, case, line) for name in check.needs)
+        )
+
+    def _supply(self, name: str, check: Check, case: Drawn, line: Line) -> Any:
+        problem = self.problem
+        if name == "got":
+            return self.received(check, self._fetch([case])[0].result(), line)
+        if name == "expected":
+            try:
+                return self.received(
+                    check,
+                    self.key.expected(case),
+                    Line(self.key.solutions(problem) or self.answers, line.seed),
+                )
+            except Failure as failure:
+                raise CheckError(
+                    f"The reference of {problem.name} does not fit its annotation: {failure}"
+                ) from None
+        if name == problem.name:
+            return answer(line, problem)
+        if name in case.values:
+            return case.values[name]
+        if name == "rng":
+            return np.random.default_rng(derive(case.seed, check.name, "rng"))
+        if name == "source":
+            return self.answers.source(problem.name)
+        others = declared(problem.origin)
+        if name == "student":
+            return Student(line, others | self.key.set.problems)
+        if name in others:
+            return answer(Line(self.key.solutions(problem) or self.answers, line.seed), others[name])
+        raise CheckError(
+            f"The check {problem.name}.{check.name} takes {name}, which is no key of its case and no problem."
+        )
+
+    def received(self, check: Check, value: Any, line: Line) -> Any:
+        """A returned value, or the one output of it that a check is for, in its annotated form."""
+        annotation = self.problem.returns
+        what = self.problem.name if self.problem.kind in ("value", "written") else "The result"
+        if check.part is None:
+            return line.receive(value, annotation, what)
+        parts = get_args(annotation)
+        return line.receive(
+            items(value, what, len(parts))[check.part], parts[check.part], f"The {check.name}"
+        )
+
+    def _hear(self, check: Check, case: Drawn) -> None:
+        if not self.appeal or not self.key.solutions(self.problem):
+            return
+        label = f"appeal {check.name}"
+        if label not in case.known:
+            retrial = Trial(self.key, self.problem, self.key.variant(self.problem), appeal=False)
+            token = remarks.set(Remarks())
+            share, failure, _ = retrial._attempt(check, case, retrial.line(check, case))
+            remarks.reset(token)
+            case.known[label] = failure if share < 1 else None
+        if failure := case.known[label]:
+            cause = (
+                fault(failure.__cause__).partition(": ")[0] if failure.__cause__ else "see `grader verify`"
+            )
+            raise CheckError(
+                f"The check {self.problem.name}.{check.name} fails on the reference too ({cause})."
+            )
+
+
+def _holds_handles(value: Any) -> bool:
+    if type(value) in (list, tuple, dict):
+        return any(map(_holds_handles, value.values() if type(value) is dict else value))
+    return hasattr(value, "_owner")
