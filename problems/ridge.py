@@ -1,0 +1,167 @@
+r"""Ridge regression and the pseudoinverse.
+
+A linear system may have no solution or infinitely many. This set follows three roads to the same choice
+among them, the least-squares solution of least norm: a penalty that fades, the pseudoinverse, and gradient
+descent from zero.
+
+Throughout, $X$ and $A$ have shape $(n, d)$ with one sample in each row, and there is no intercept. They may be
+tall, wide or rank-deficient. Outside `pseudoinverse`, each singular value is either zero up to rounding or at
+least $10^{-3}\sigma_{\max}$.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.linalg import norm
+
+from grader import Answer, Case, Matrix, Rng, Vector, problem
+from grader.checks import approaches, close, converges
+
+
+def with_spectrum(rng: Rng, n: int, d: int, spectrum: Vector) -> Matrix:
+    left, right = (np.linalg.qr(rng.normal(size=(side, len(spectrum))))[0] for side in (n, d))
+    return left * spectrum @ right.T
+
+
+def sides(rng: Rng, size: int) -> tuple[int, int]:
+    """Tall for an odd size and wide for an even one, and never square."""
+    short = 2 + size // 2
+    long = short + int(rng.integers(1, 2 + size // 2))
+    return (long, short) if size % 2 else (short, long)
+
+
+def design(rng: Rng, size: int) -> Matrix:
+    """Every third is rank-deficient."""
+    n, d = sides(rng, size)
+    rank = min(n, d) - (size % 3 == 0)
+    return with_spectrum(rng, n, d, rng.uniform(1.5, 3) * np.geomspace(1, rng.uniform(0.25, 0.45), rank))
+
+
+def regression(rng: Rng, size: int) -> Case:
+    X = design(rng, size)
+    return dict(X=X, y=X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X)), lam=rng.uniform(0.05, 0.8))
+
+
+def damped(rng: Rng, size: int) -> Case:
+    return dict(A=design(rng, size), delta=rng.uniform(0.1, 0.7))
+
+
+def graded_spectrum(rng: Rng, size: int) -> Case:
+    """Singular values on both sides of the cutoff, at a scale that tells a relative cutoff from an absolute one."""
+    n, d = sides(rng, size)
+    rcond = rng.uniform(0.02, 0.05)
+    spectrum = np.append(np.geomspace(1, 2 * rcond, min(n, d) - 1), (0.5, 0, 0.4 * rcond)[size % 3])
+    return dict(A=with_spectrum(rng, n, d, spectrum * (20 if size % 2 else 0.05)), rcond=rcond)
+
+
+def rank_deficient(rng: Rng, size: int) -> Case:
+    return dict(A=design(rng, 3 * size), rcond=1e-3)
+
+
+def descent(rng: Rng, size: int) -> Case:
+    case = regression(rng, size)
+    X = case["X"]
+    step = rng.uniform(0.3, 0.9) / norm(X, 2) ** 2
+    return dict(X=X, y=case["y"], w0=rng.normal(size=X.shape[1]), step=step, steps=(1, 2, 0, 5, 9, 14)[size % 6 - 1])
+
+
+@problem(points=3, inputs=regression, forbid=["sklearn"])
+def ridge(X: Matrix, y: Vector, lam: float) -> Vector:
+    r"""Return the $w$, of shape $(d,)$, that minimises $\frac1n \|Xw-y\|^2 + \lambda \|w\|^2$, for `lam` $> 0$.
+
+    The penalty makes the minimiser unique even when $d > n$. Do not use scikit-learn.
+    """
+
+
+@ridge.check(points=1, cases=3)
+def shrinks(ridge: Answer, X: Matrix, y: Vector, lam: float) -> None:
+    """A larger penalty gives shorter weights."""
+    assert norm(ridge(X, y, 10 * lam)) < norm(ridge(X, y, lam)), "Ten times the penalty gave weights no shorter."
+
+
+@ridge.plot
+def path(ax: Any, ridge: Answer, X: Matrix, y: Vector) -> None:
+    """The ridge path closes on the pseudoinverse solution as the penalty fades."""
+    lams = np.geomspace(1e-4, 100, 40)
+    curves = ax.semilogx(lams, [ridge(X, y, lam) for lam in lams])
+    limits = [ax.axhline(w, color=c.get_color(), ls=":") for w, c in zip(np.linalg.lstsq(X, y, rcond=1e-6)[0], curves)]
+    ax.legend([curves[0], limits[0]], ["your weights", "theory: $X^+y$"])
+    ax.set(xlabel=r"penalty $\lambda$", ylabel="weight")
+
+
+@problem(points=2, inputs=damped)
+def ridge_operator(A: Matrix, delta: float) -> Matrix:
+    r"""Return $(A^\top A + \delta I)^{-1} A^\top$, of shape $(d, n)$, for $\delta > 0$.
+
+    It maps targets to ridge weights, and tends to the pseudoinverse $A^+$ as $\delta \to 0$, whatever the rank.
+    """
+
+
+@ridge_operator.check(points=1, cases=3)
+def tends_to_pseudoinverse(ridge_operator: Answer, pseudoinverse: Answer, A: Matrix) -> None:
+    """It approaches the pseudoinverse as delta falls."""
+    operators = [ridge_operator(A, delta * norm(A, 2) ** 2) for delta in (1, 0.1, 0.01, 0.001)]
+    approaches(operators, pseudoinverse(A, 1e-4), tolerance=0.03)
+
+
+@problem(
+    points=3,
+    inputs=graded_spectrum,
+    forbid=["numpy.linalg.pinv", "scipy.linalg.pinv", "scipy.linalg.pinvh", "torch.linalg.pinv", "torch.pinverse"],
+)
+def pseudoinverse(A: Matrix, rcond: float) -> Matrix:
+    r"""Return the pseudoinverse $A^+$, of shape $(d, n)$, taking as zero each singular value that is at most
+    `rcond` $\cdot\, \sigma_{\max}$.
+
+    It inverts $A$ where that can be done and does nothing elsewhere. Build it yourself, say from the singular
+    value decomposition: do not call a library's `pinv`.
+    """
+
+
+@pseudoinverse.check(points=1, inputs=rank_deficient, cases=2)
+def penrose(got: Matrix, A: Matrix) -> None:
+    """It meets the four Penrose conditions on a rank-deficient matrix."""
+    assert got.shape == A.T.shape, f"The result should have shape {A.T.shape}, but has {got.shape}."
+    close(A @ got @ A, A, what="A A⁺ A, which should be A,")
+    close(got @ A @ got, got, what="A⁺ A A⁺, which should be A⁺,")
+    close(A @ got, (A @ got).T, what="A A⁺, against its transpose,")
+    close(got @ A, (got @ A).T, what="A⁺ A, against its transpose,")
+
+
+@problem(points=2, inputs=damped, builds_on=[ridge_operator, pseudoinverse])
+def limit_gap(A: Matrix, delta: float) -> float:
+    r"""Return the spectral norm (the largest singular value) of `ridge_operator(A, delta)` $- A^+$.
+
+    It measures how fast ridge reaches its limit: the least nonzero singular value of $A$ alone decides that.
+    """
+
+
+@limit_gap.check(points=1, cases=3)
+def linear_in_delta(limit_gap: Answer, A: Matrix) -> None:
+    """For small delta, the gap falls in proportion to delta."""
+    deltas = np.array([0.02, 0.01, 0.005]) * norm(A, 2) ** 2
+    converges(1 / deltas, [limit_gap(A, delta) for delta in deltas], power=1, slack=0.3, exactly=True, what="The gap")
+
+
+@problem(points=2, inputs=descent)
+def least_squares_gd(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Vector:
+    r"""Return $w$ after `steps` $\ge 0$ updates $w \leftarrow w - \text{step} \cdot X^\top (Xw - y)$ from `w0`.
+
+    From zero it never leaves the row space of $X$, so it finds the least-norm solution with no penalty at all.
+    """
+
+
+@least_squares_gd.check(points=1, cases=3)
+def least_norm_from_zero(least_squares_gd: Answer, X: Matrix, y: Vector) -> None:
+    """From zero it reaches the least-squares solution of least norm."""
+    w = least_squares_gd(X, y, np.zeros(X.shape[1]), 1.5 / norm(X, 2) ** 2, 150)
+    close(w, np.linalg.lstsq(X, y, rcond=1e-6)[0], what="The result after 150 steps")
+
+
+@problem(points=3, inputs=descent, builds_on=[pseudoinverse, least_squares_gd])
+def gd_limit(X: Matrix, y: Vector, w0: Vector) -> Vector:
+    r"""Return the point, of shape $(d,)$, at which the updates of `least_squares_gd` end, from any `w0`, when
+    the step is small enough.
+
+    Gradient descent picks the solution nearest to its start, so the start is itself a kind of regularizer.
+    """
