@@ -1,0 +1,91 @@
+"""IPython's additions to Python. The Python inside a magic runs; shell lines and other magics do not."""
+
+import ast
+import re
+from contextlib import suppress
+
+from grader.submissions.text import Cell
+
+RUNS_PYTHON = ("time", "capture", "prun")
+CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%(\w+).*)")
+COMMAND = re.compile(r"!|%(?!(?:time|prun|run)\b)|(?:pip3?|conda|cd|ls|mkdir|cat) +[\w~/-][^=(\n]*\n*$")
+SPECIAL = re.compile(r"^[ \t]*(?:[%!?]|>>>|In \[)|= *[%!]|\?[ \t]*$|\A\s*?^[ \t]+\S", re.MULTILINE)
+COLAB = re.compile(r"^(# Commented out IPython magic.*\n)(# %%\w+.*\n(?:#.*\n?)*)", re.MULTILINE)
+
+
+def python_of(cell: Cell) -> str:
+    """A cell's code without its cell magic, line for line."""
+    text = cell.text
+    if "%%" not in text:
+        return text
+    if cell.number is None:
+        return COLAB.sub(_uncommented, text)
+    while magic := CELL_MAGIC.match(text):
+        if magic[2] not in RUNS_PYTHON:
+            return ""
+        text = text[: magic.start(1)] + text[magic.end() :]
+    return text
+
+
+def _uncommented(match: re.Match[str]) -> str:
+    """Colab's export comments out the whole of a cell that opens with a cell magic."""
+    python = python_of(Cell("", 1, re.sub(r"(?m)^# ?", "", match[2])))
+    return match[1] + python if python else match[0]
+
+
+def is_idle(statement: str) -> bool:
+    """Whether this is a shell line or a magic that runs no Python, and so needs no translation."""
+    return bool(COMMAND.match(statement))
+
+
+def translate(text: str) -> str | None:
+    """IPython's translation of what is not plain Python, if it has one."""
+    if len(text) > 100_000 or not SPECIAL.search(text):
+        return None
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    with suppress(Exception):  # its tokeniser meets broken code in many ways
+        blank = text[: len(text) - len(text.lstrip())].count("\n")
+        return "\n" * blank + TransformerManager().transform_cell(text)  # type: ignore[no-untyped-call]
+    return None
+
+
+def wrapped(node: ast.AST) -> str | None:
+    """The Python that a translated magic stands for, or None if this is not one."""
+    match node:
+        case ast.Expr(value=call):
+            return wrapped(call)
+        case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), arguments):
+            words = [str(word.value) for word in arguments if isinstance(word, ast.Constant)]
+            if method == "magic" and words:
+                words = words[0].split(" ", 1)
+            if "magic" not in method or len(words) < 2:
+                return ""
+            if words[0] == "run" and (script := re.search(r"([\w/]+)\.py\b", words[1][:300])):
+                return f"from {script[1].strip('/').replace('/', '.')} import *"
+            return words[-1] if words[0] in RUNS_PYTHON else ""
+    return None
+
+
+class _Unwrap(ast.NodeTransformer):
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
+        return self.parsed(node) or self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        match self.parsed(node):
+            case [ast.Expr(value=value)]:
+                return value
+        return self.generic_visit(node)
+
+    def parsed(self, node: ast.Expr | ast.Call) -> list[ast.stmt]:
+        with suppress(SyntaxError):
+            source = "\n" * (node.lineno - 1) + (wrapped(node) or "")
+            compile(source, "", "exec", dont_inherit=True)
+            return [] if "import *" in source else ast.parse(source).body
+        return []
+
+
+def unwrap(node: ast.stmt) -> ast.stmt:
+    """Put the Python of each `%time` inside a statement in its place."""
+    _Unwrap().generic_visit(node)
+    return node

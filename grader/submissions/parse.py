@@ -1,0 +1,163 @@
+"""Cells as top-level statements. Each is compiled alone, so that a syntax error costs only its own."""
+
+import __future__
+
+import ast
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+from grader.errors import Unreadable
+from grader.submissions import magics
+from grader.submissions.statement import Import, Kind, Scope, Statement, bound_by, filename
+from grader.submissions.text import Cell
+
+MAX_STATEMENTS = 5000
+
+REJECTED = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
+PROSE = re.compile(
+    r'''#[^\n]*|"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"""|"[^"\\\n]*(?:\\.[^"\\\n]*)*"'''
+    r"""|'''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*'''|'[^'\\\n]*(?:\\.[^'\\\n]*)*'""",
+    re.DOTALL,
+)
+START = re.compile(r"\n(?<!\\\n)(?![\s#]|$|(?:else|elif|except|finally)\b)")
+DEFINITION = re.compile(r"(?:async +)?(?:def|class) +(\w+)")
+ANCHOR = re.compile(r"\n(?=(?:def|class|import) )")
+PLAIN_DEF = re.compile(r"def +([A-Za-z0-9_]+) *\([^()]*\)[^():]*:")
+PLAIN_IMPORT = re.compile(r"(?:from +([\w.]+) +)?import +([\w.]+)(?: +as +(\w+))?\s*", re.ASCII)
+ASSIGNMENT = re.compile(r"(\w+(?: *, *\w+)*) *(?::[^=\n]+)?=(?!=)")
+GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
+HEADING = re.compile(r"[\s#*_]*answer[\s*_]*:[\s*`]*(\w[\w\\]*)[ \t*`:.]*(?:\n|$)", re.IGNORECASE)
+
+
+def statements(cells: list[Cell]) -> list[Statement]:
+    """The statements of one file. Call this with warnings silenced."""
+    parser = _Parser()
+    for cell in cells:
+        if cell.kind == "code":
+            parser.cell(cell, magics.python_of(cell), 1)
+    return parser.found
+
+
+def written(cell: Cell) -> tuple[str, str] | None:
+    """The name and the text of a markdown cell that opens with `**Answer: NAME**`."""
+    heading = cell.kind == "markdown" and HEADING.match(cell.text[:300])
+    return (heading[1].replace("\\", ""), cell.text[heading.end() :].strip()) if heading else None
+
+
+def _blank(match: re.Match[str]) -> str:
+    return match[0][0].ljust(len(match[0]))
+
+
+def _spans(code: str) -> Iterator[tuple[int, int]]:
+    """Where the statements lie in code whose strings and comments are blanked. It need not be valid."""
+    start, depth, decorating = 0, 0, False
+    for left, right in pairwise([0, *(match.end() for match in START.finditer(code)), len(code)]):
+        piece = code[left:right]
+        if depth or piece[:1] not in "%!":
+            count = piece.count
+            depth = max(0, depth + count("(") + count("[") + count("{") - count(")") - count("]") - count("}"))
+        decorating = piece[:1] == "@" or decorating and not DEFINITION.match(piece)
+        if right == len(code) or not decorating and (not depth or ANCHOR.match(code, right - 1)):
+            yield start, right
+            start, depth = right, 0
+
+
+class _Parser:
+    def __init__(self) -> None:
+        self.found: list[Statement] = []
+        self.flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self.pieces = 0
+
+    def cell(self, cell: Cell, text: str, line: int, translated: bool = False) -> None:
+        code = PROSE.sub(_blank, text)
+        for start, end in _spans(code):
+            piece, bare = text[start:end], code[start:end].replace("#", " ")
+            if bare and not bare.isspace():
+                self.piece(cell, piece, bare, line, translated)
+            line += piece.count("\n")
+
+    def piece(self, cell: Cell, text: str, bare: str, line: int, translated: bool) -> None:
+        self.pieces += 1
+        if self.pieces > MAX_STATEMENTS or line > 10 * MAX_STATEMENTS:
+            raise Unreadable(
+                f"{cell.file} is past the limit of {MAX_STATEMENTS:,} statements or {10 * MAX_STATEMENTS:,} lines."
+            )
+        if bare[0] in "\"'" and not bare.strip("\"' \n") or magics.is_idle(text):
+            return
+        padded = "\n" * (line - 1) + text
+        try:
+            code = compile(padded, filename(cell), "exec", self.flags, dont_inherit=True)
+            if match := PLAIN_DEF.match(bare):
+                self.found.append(Statement(cell, line, text, "def", frozenset([match[1]]), code))
+            elif (match := PLAIN_IMPORT.fullmatch(bare)) and match[1] != "__future__":
+                module, name, alias = match.groups()
+                taken = Import(module or name, module and name, alias or name.partition(".")[0])
+                self.found.append(Statement(cell, line, text, "import", frozenset([taken.bound]), code))
+                self.found[-1].imports = [taken]
+            else:
+                self.flags |= code.co_flags & __future__.annotations.compiler_flag
+                before, nodes = len(self.found), ast.parse(padded).body
+                for node in nodes:
+                    self.node(cell, node, text.split("\n"), line, guarded=False)
+                if len(nodes) == 1 and len(self.found) == before + 1 and self.found[-1].parsed is nodes[0]:
+                    self.found[-1].code = code
+        except REJECTED as error:
+            self.recover(cell, text, bare, line, translated, error)
+
+    def node(self, cell: Cell, node: ast.stmt, lines: list[str], offset: int, guarded: bool) -> None:
+        first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+        text = "\n".join(lines[first - offset : (node.end_lineno or first) - offset + 1])
+        if "get_ipython" in text and (body := magics.wrapped(node)) is not None:
+            return self.cell(cell, body, first)
+        if isinstance(node, ast.If) and "__main__" in text and not node.orelse and ast.unparse(node.test) in GUARDS:
+            for inner in node.body:
+                self.node(cell, inner, lines, offset, guarded=True)
+            return None
+        parts = [node]
+        if isinstance(node, ast.Import | ast.ImportFrom) and len(node.names) > 1:
+            fields = vars(node)
+            parts = [type(node)(**{**fields, "names": [alias]}) for alias in node.names]
+        if "get_ipython" in text:
+            parts = [magics.unwrap(part) for part in parts]
+        self.found += [
+            Statement(cell, first, text, _kind(part), frozenset(bound_by(part)), None, self.flags, "", guarded, part)
+            for part in parts
+        ]
+        return None
+
+    def recover(self, cell: Cell, text: str, bare: str, line: int, translated: bool, error: Exception) -> None:
+        if not translated and (python := magics.translate(text)) is not None:
+            return self.cell(cell, python, line, translated=True)
+        cuts = [match.end() for match in ANCHOR.finditer(text)][bare.startswith("@") :]
+        if cuts:  # an unclosed string has swallowed the definitions after it
+            for start, end in pairwise([0, *cuts, len(text)]):
+                self.cell(cell, text[start:end], line, translated)
+                line += text.count("\n", start, end)
+            return None
+        cause = error.msg if isinstance(error, SyntaxError) else "it is nested too deeply, or is not text"
+        named = DEFINITION.search(bare) or ASSIGNMENT.match(bare.lstrip())
+        names = re.findall(r"\w+", unicodedata.normalize("NFKC", named[1])) if named else []
+        at = min(max(getattr(error, "lineno", None) or line, line), line + text.rstrip().count("\n"))
+        self.found.append(Statement(cell, at, text, "broken", frozenset(names), error=cause[:200]))
+        return None
+
+
+def _kind(node: ast.stmt) -> Kind:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return "import"
+    if isinstance(node, ast.Assign | ast.AnnAssign) and node.value and is_constant(node.value):
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        return "constant" if all(isinstance(target, ast.Name) for target in targets) else "other"
+    if isinstance(node, Scope) and not isinstance(node, ast.ClassDef) and not node.decorator_list:
+        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+        return "def" if all(map(is_constant, defaults)) else "other"
+    return "other"
+
+
+def is_constant(node: ast.expr) -> bool:
+    """Whether this is a literal that cannot be changed in place, and takes no time to work out."""
+    if isinstance(node, ast.Tuple):
+        return all(map(is_constant, node.elts))
+    return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)

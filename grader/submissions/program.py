@@ -1,0 +1,151 @@
+"""What the judge knows of a submission, and what it sends to the student process."""
+
+import marshal
+import posixpath
+import warnings
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from grader.errors import Unreadable
+from grader.execution import Files
+from grader.results import Location
+from grader.submissions import remarks
+from grader.submissions.parse import REJECTED
+from grader.submissions.select import select
+from grader.submissions.statement import Statement, filename
+from grader.submissions.text import Cell
+from grader.submissions.work import Unit, Work, reached
+
+READS_SOURCE = {"inspect", "jit", "numba", "multiprocessing", "concurrent", "__file__"}
+
+
+@dataclass
+class Program:
+    payload: bytes
+    """For `grader.student.loader.Loaded`."""
+    files: Files
+    """To lay in the scratch folder."""
+    imports: set[str]
+    """The library modules that the kept code imports, anywhere."""
+    notes: list[str]
+    text: str
+    """All the kept source."""
+    _steps: list[Statement]
+    _homes: dict[str, Unit]
+    _cells: dict[str, Cell]
+
+    def source(self, name: str) -> str:
+        """An answer's definition, with the imports, globals and helpers of the student's that it reaches."""
+        home = self._homes.get(name)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return "\n".join(each.source for each in reached(home.reach(), name)) if home else ""
+
+    def locate(self, frames: Sequence[tuple[str, int]]) -> Location | None:
+        """The first of these untrusted (co_filename, line) pairs that is a line of the student's work."""
+        for name, line in frames:
+            cell = self._cells.get(name) if isinstance(name, str) else None
+            if cell and type(line) is int and 1 <= line <= cell.text.count("\n") + 1:
+                return Location(cell.file, line, cell.number)
+        return None
+
+    def statement(self, index: int) -> Location:
+        """The place of a statement that the student process announced. The index is untrusted."""
+        return self._steps[index % len(self._steps)].place if self._steps else Location("the submission", 1)
+
+
+def plan(
+    files: Files,
+    wanted: Mapping[str, str | None],
+    set_name: str,
+    given: Collection[str] = (),
+    main: str | None = None,
+) -> Program:
+    """Choose and compile the statements that the wanted answers need.
+
+    `wanted` maps each answer to the file that it must live in, or to None. `given` lists the set's own
+    files, which win over the student's copies. `main` is the file named on the command line.
+    """
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return _plan(Work(files, wanted, given, main), wanted, set_name, main)
+        except REJECTED as error:
+            raise Unreadable("The code is nested too deeply to be read.") from error
+
+
+def _plan(work: Work, wanted: Mapping[str, str | None], set_name: str, main: str | None) -> Program:
+    homes = {name: home for name in wanted if (home := work.home(name, wanted[name], set_name, main))}
+    entries = [work.link(unit) for unit in dict.fromkeys(homes.values())]
+    units = list(dict.fromkeys(unit for entry in entries for unit in entry.reach()))
+    for unit in units:
+        if unit.module and unit not in entries:
+            unit.statements = [each for each in unit.statements if not each.guarded]
+    remarks.refuse_if_unreadable(work, wanted, homes)
+    everything = [each for unit in units for each in unit.statements]
+    kept = select(everything, homes, work.modules, ordered=len(units) == 1)
+    steps = [each for each in everything if each in kept]
+    words = set().union(*(each.words for each in steps))
+    cells = {filename(cell): cell for unit in units for cell in unit.cells if cell.kind == "code"}
+    index = {each: number for number, each in enumerate(steps)}
+    late = [
+        (each, found)
+        for each in steps
+        if each.kind != "import" and ("def " in each.text or "lambda" in each.text)
+        for found in each.imports
+        if not found.module.startswith(".")
+    ]
+    payload = {
+        "units": [
+            (unit.module, unit.path, [_step(each, index[each], wanted) for each in unit.statements if each in kept])
+            for unit in units
+        ],
+        "modules": {name: units.index(unit) for name, unit in work.modules.items() if unit in units},
+        "homes": {name: units.index(unit) for name, unit in homes.items()},
+        "absent": remarks.absent(work, wanted, homes),
+        "stubs": [name for name, home in homes.items() if _only_stub_before(home.defining(name))],
+        "late": [(len(steps) + at, found.module, found.name) for at, (_, found) in enumerate(late)],
+        "filenames": set(cells),
+        "sources": {name: cell.text for name, cell in cells.items()} if words & READS_SOURCE else {},
+        "notebook": bool(words & {"get_ipython", "display"}),
+        "colab": any("google.colab" in each.text and "except" not in each.text for each in steps),
+    }
+    imports = {found.module for each in steps for found in each.imports}
+    alone = len(work.files) == 1 and not any(word.partition(".")[0] in READS_SOURCE for word in words)
+    return Program(
+        payload=marshal.dumps(payload),
+        files={} if alone else _scratch(work, entries),
+        imports={module for module in imports if not work.owns(module)},
+        notes=work.notes + remarks.notes(work, everything, kept, homes),
+        text="\n".join(each.text for each in steps),
+        _steps=steps + [each for each, _ in late],
+        _homes=homes,
+        _cells=cells,
+    )
+
+
+def _step(each: Statement, index: int, wanted: Collection[str]) -> tuple[Any, ...]:
+    """(index, code or syntax error, place, the answers that it binds, whether to announce it)."""
+    risky: bool | str = each.kind == "other"
+    if each.kind == "import":
+        module, name, _ = each.imports[0]
+        risky = f"{module} {name or ''}"
+    answers = [name for name in each.binds if name in wanted]
+    return index, each.error or each.compiled(), str(each.place), answers, risky
+
+
+def _only_stub_before(versions: list[Statement]) -> bool:
+    """Whether all that an answer could fall back to is the starter's placeholder."""
+    return len(versions) > 1 and all(each.is_stub or each.error for each in versions[:-1])
+
+
+def _scratch(work: Work, entries: list[Unit]) -> Files:
+    """The student's files where they were, and also where the graded file expects its neighbours."""
+    files = {path: data for path, data in work.files.items() if not path.lower().endswith(".ipynb")}
+    folder = entries and not entries[0].module and posixpath.dirname(entries[0].path)
+    if folder:
+        taken = {path.partition("/")[0] for path in files}
+        moved = {path[len(folder) + 1 :]: files[path] for path in files if path.startswith(f"{folder}/")}
+        files |= {path: data for path, data in moved.items() if path.partition("/")[0] not in taken}
+    return {path: data for path, data in files.items() if path not in work.given}

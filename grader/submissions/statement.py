@@ -1,0 +1,132 @@
+"""One top-level statement of a student's work."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import CodeType
+from typing import Literal, NamedTuple
+
+from grader.results import Location
+from grader.submissions.text import Cell
+
+Kind = Literal["def", "import", "constant", "other", "broken"]
+Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+class Import(NamedTuple):
+    module: str
+    """With its leading dots, if it is relative."""
+    name: str | None
+    """What `from` takes out of it."""
+    bound: str
+
+
+def filename(cell: Cell) -> str:
+    """The `co_filename` of a cell's code."""
+    return f"{cell.file}, cell {cell.number}" if cell.number else cell.file
+
+
+@dataclass(eq=False)
+class Statement:
+    """The first three kinds are harmless to run, and are known without a syntax tree."""
+
+    cell: Cell
+    line: int
+    text: str
+    kind: Kind
+    binds: frozenset[str]
+    code: CodeType | None = None
+    """None if it is broken, or has not been compiled from its tree yet."""
+    flags: int = 0
+    error: str = ""
+    guarded: bool = False
+    """It stands under `if __name__ == "__main__"`."""
+    parsed: ast.stmt | None = field(default=None, repr=False)
+
+    @property
+    def place(self) -> Location:
+        return Location(self.cell.file, self.line, self.cell.number)
+
+    @property
+    def tree(self) -> ast.stmt:
+        if self.parsed is None:
+            self.parsed = ast.Pass() if self.error else ast.parse(self.text).body[0]
+        return self.parsed
+
+    @property
+    def source(self) -> str:
+        """Its text, as Python that stands alone."""
+        return self.text if self.code and not self.guarded else ast.unparse(self.tree)
+
+    def compiled(self) -> CodeType:
+        if self.code is None:
+            module = ast.Module([self.tree], [])
+            self.code = compile(module, filename(self.cell), "exec", self.flags, dont_inherit=True)
+        return self.code
+
+    @cached_property
+    def words(self) -> set[str]:
+        """Every global and attribute that it names: more than it reads, but quick to find."""
+        words: set[str] = set()
+        codes = [] if self.error else [self.compiled()]
+        for code in codes:
+            words.update(code.co_names)
+            codes += [constant for constant in code.co_consts if type(constant) is CodeType]
+        return words
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        """What it imports, at any depth."""
+        if "import" not in self.text:
+            return []
+        return [found for node in ast.walk(self.tree) for found in imports_of(node)]
+
+    @property
+    def is_stub(self) -> bool:
+        """Whether this is a definition as a starter leaves it."""
+        return _is_stub(self.tree) and not self.error
+
+
+def imports_of(node: ast.AST) -> Iterator[Import]:
+    if isinstance(node, ast.Import):
+        for alias in node.names:
+            yield Import(alias.name, None, alias.asname or alias.name.partition(".")[0])
+    elif isinstance(node, ast.ImportFrom):
+        for alias in node.names:
+            yield Import("." * node.level + (node.module or ""), alias.name, alias.asname or alias.name)
+
+
+def bound_by(tree: ast.AST) -> Iterator[str]:
+    """The names that a statement may bind or delete in its own scope."""
+    nodes = [tree]
+    for node in nodes:
+        if isinstance(node, Scope):
+            yield node.name
+        elif isinstance(node, ast.Name):
+            if not isinstance(node.ctx, ast.Load):
+                yield node.id
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            yield from (found.bound for found in imports_of(node))
+        elif isinstance(node, ast.comprehension):
+            nodes += [node.iter, *node.ifs]
+        elif not isinstance(node, ast.Lambda) and not (isinstance(node, ast.AnnAssign) and not node.value):
+            if isinstance(node, ast.ExceptHandler | ast.pattern):
+                yield from filter(None, [getattr(node, "name", None), getattr(node, "rest", None)])
+            nodes += ast.iter_child_nodes(node)
+
+
+def _is_stub(node: ast.AST | None) -> bool:
+    match node:
+        case ast.FunctionDef() | ast.ClassDef():
+            return all(map(_is_stub, node.body))
+        case ast.Assign() | ast.AnnAssign() | ast.Return():
+            return _is_stub(node.value)
+        case ast.Constant(value=str(text)):
+            return bool(re.fullmatch(r"\W*((write )?your answer.*|todo\W*)?", text.strip(), re.IGNORECASE))
+        case ast.Constant(value=value):
+            return value is None or value is ...
+        case None | ast.Pass() | ast.Raise() | ast.Expr(value=ast.Constant()):
+            return True
+    return False

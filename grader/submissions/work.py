@@ -1,0 +1,220 @@
+"""A submission's scripts and notebooks, how they import each other, and which of them holds each answer."""
+
+import ast
+import posixpath
+import re
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib.machinery import PathFinder
+
+from grader.errors import Unreadable
+from grader.execution import Files
+from grader.submissions import parse
+from grader.submissions.statement import Import, Statement
+from grader.submissions.text import MAX_CODE_BYTES, SOURCE, Cell, cells_of
+
+COPY = re.compile(r"^Copy of |( ?\(\d+\)|-\d+|-[0-9a-f-]{36}| - Copy| copy( \d+)?)+$")
+
+
+@dataclass(eq=False)
+class Unit:
+    """One script or notebook."""
+
+    path: str
+    cells: list[Cell]
+    statements: list[Statement]
+    module: str = ""
+    """The name by which it is imported, if it is."""
+    uses: list["Unit"] = field(default_factory=list)
+
+    def defining(self, name: str) -> list[Statement]:
+        return [each for each in self.statements if name in each.binds and each.kind != "import"]
+
+    def reach(self) -> list["Unit"]:
+        """Itself, and all that it imports of the student's."""
+        units = [self]
+        for unit in units:
+            units += [used for used in unit.uses if used not in units]
+        return units
+
+
+def plain_stem(path: str) -> str:
+    """A file's name without its extension, or what browsers and platforms add to a second copy."""
+    return COPY.sub("", SOURCE.sub("", posixpath.basename(path))).lower()
+
+
+class Work:
+    def __init__(
+        self, files: Files, wanted: Mapping[str, str | None], given: Collection[str], main: str | None
+    ) -> None:
+        self.given = given
+        self.files = {path: data for path, data in _placed(files, wanted).items() if path not in given}
+        if main in files and main in given:
+            self.files[main] = files[main]
+        self.notes: list[str] = []
+        self.units: dict[str, Unit] = {}
+        self.unreadable: list[Unreadable] = []
+        self.modules: dict[str, Unit] = {}
+        size = 0
+        for path in filter(SOURCE.search, self.files):
+            try:
+                cells = cells_of(path, self.files[path])
+                if (size := size + sum(len(c.text) for c in cells if c.kind == "code")) > 2 * MAX_CODE_BYTES:
+                    break
+                self.units[path] = Unit(path, cells, parse.statements(cells) + _written(cells, wanted))
+            except Unreadable as error:
+                self.unreadable.append(error)
+        if size > 2 * MAX_CODE_BYTES:
+            raise Unreadable(f"The submission has more than the limit of {MAX_CODE_BYTES >> 19} MB of code.")
+        if not any(unit.statements for unit in self.units.values()):
+            raise self.unreadable[0] if self.unreadable else Unreadable(_nothing(self.units, files))
+
+    def link(self, unit: Unit) -> Unit:
+        """Find the student's modules that `unit` imports, and theirs in turn."""
+        if len(self.units) > 1 and not unit.uses:
+            for found in (found for each in unit.statements for found in each.imports):
+                for name in _module_names(found, unit):
+                    if (used := self.modules.get(name) or self._find(name, unit)) and used not in unit.uses:
+                        unit.uses.append(used)
+                        self.link(self.register(name, used))
+        return unit
+
+    def register(self, name: str, unit: Unit) -> Unit:
+        self.modules[name] = unit
+        unit.module = unit.module or name
+        return unit
+
+    def owns(self, module: str) -> bool:
+        """Whether a module is the student's or the set's, and so no library."""
+        top = module.partition(".")[0]
+        return not top or any(
+            re.split(r"[./]", name)[0] == top for name in (*self.modules, *self.given) if name.startswith(top)
+        )
+
+    def _find(self, name: str, importer: Unit) -> Unit | None:
+        base = name.replace(".", "/")
+        endings = (f"{base}.py", f"{base}/__init__.py")
+        if any(ending in self.given for ending in endings):
+            return None
+        folder = "" if "." in importer.module else posixpath.dirname(importer.path)
+        for path in (posixpath.join(start, ending) for start in (folder, "") for ending in endings):
+            if path in self.units:
+                return self.units[path] if path != importer.path else None
+        # A folder that the student put on sys.path, a wrapper folder that was a package, a renamed copy.
+        others = [unit for path, unit in self.units.items() if path.endswith(".py") and unit is not importer]
+        near = [unit for unit in others if unit.path.endswith(tuple(f"/{ending}" for ending in endings))]
+        near = near or [unit for unit in others if plain_stem(unit.path) == name.rpartition(".")[2].lower()]
+        top = name.partition(".")[0]
+        if len(near) != 1 or top in sys.stdlib_module_names or top in sys.modules or _installed(top):
+            return None
+        return near[0]
+
+    def home(self, name: str, required: str | None, set_name: str, main: str | None) -> Unit | None:
+        """The file in which to look for an answer."""
+        if required:
+            unit = self.units.get(required)
+            return unit and self.register(required[:-3].removesuffix("/__init__").replace("/", "."), unit)
+        if len(self.units) == 1:
+            return next(iter(self.units.values()))
+        units = self.link(self.units[main]).reach() if main in self.units else list(self.units.values())
+        found = [unit for unit in units if unit.defining(name)]
+        found = found or [unit for unit in units if any(name in each.binds for each in unit.statements)]
+        if len(found) > 1:
+            found = [unit for unit in found if not all(each.is_stub for each in unit.defining(name))] or found[:1]
+            found = [unit for unit in found if any(each.kind == "def" for each in unit.defining(name))] or found
+            imported = {used for unit in found for used in self.link(unit).reach()[1:]}
+            found = [unit for unit in found if unit not in imported] or found
+        if len({_essence(unit, name) for unit in found[: 50 * (len(found) > 1)]}) > 1:
+            named = [unit for unit in found if plain_stem(unit.path) == set_name.lower()]
+            if len({_essence(unit, name) for unit in named}) != 1:
+                paths = " and ".join(unit.path for unit in found[:5])
+                raise Unreadable(f"{paths} each define `{name}`, differently. Keep the one to be graded.")
+            self.notes.append(f"`{name}` is defined in several files: {named[0].path} is graded.")
+            found = named
+        return found[0] if found else None
+
+
+def reached(units: list[Unit], name: str) -> list[Statement]:
+    """The last definition of a name, and the statements that bind what it mentions, and so on."""
+    everything = [each for unit in units for each in unit.statements]
+    found, names = set(), [name]
+    for word in names:
+        binders = [each for each in everything if word in each.binds and not each.error]
+        last = max((at for at, each in enumerate(binders) if each.kind == "def"), default=0)
+        for each in binders[last if len(units) == 1 else 0 :]:
+            found.add(each)
+            names += (
+                {node.id for node in ast.walk(each.tree) if isinstance(node, ast.Name)}
+                - {*names}
+                - (_parameters(each.tree))
+            )
+            if len(units) > 1:
+                names += each.words - {*names}
+    return [each for each in everything if each in found]
+
+
+def _parameters(tree: ast.stmt) -> set[str]:
+    """The names that are local to a function."""
+    if not isinstance(tree, ast.FunctionDef):
+        return set()
+    local = {node.arg for node in ast.walk(tree.args) if isinstance(node, ast.arg)}
+    local.update(name for inner in tree.body for name in parse.bound_by(inner))
+    outside = [*tree.decorator_list, tree.args]
+    local -= {node.id for part in outside for node in ast.walk(part) if isinstance(node, ast.Name)}
+    return local - {name for node in ast.walk(tree) if isinstance(node, ast.Global) for name in node.names}
+
+
+def _essence(unit: Unit, name: str) -> tuple[str, ...]:
+    return tuple(ast.dump(each.tree) for each in reached([unit], name))
+
+
+def _installed(top: str) -> bool:
+    return PathFinder.find_spec(top, [path for path in sys.path if "-packages" in path]) is not None
+
+
+def _module_names(found: Import, importer: Unit) -> Iterator[str]:
+    """The modules that an import may load, outermost first."""
+    name = found.module.lstrip(".")
+    parts = [*filter(None, name.split(".")), *filter(None, [found.name])]
+    if level := len(found.module) - len(name):
+        package = importer.module.split(".") + [""] * importer.path.endswith("__init__.py")
+        parts = package[:-level] + parts
+    return (".".join(parts[: count + 1]) for count in range(len(parts)))
+
+
+def _placed(files: Files, wanted: Mapping[str, str | None]) -> Files:
+    """The files, with each that the set asks for by name where the set expects it."""
+    for required in dict.fromkeys(filter(None, wanted.values())):
+        if required in files:
+            continue
+        found = [path for path in files if path.endswith(f"/{required}")]
+        found = found or [p for p in files if p.endswith(".py") and plain_stem(p) == plain_stem(required)]
+        if len({files[path] for path in found}) > 1:
+            raise Unreadable(f"{' and '.join(found[:5])} could each be {required}. Keep the one to be graded.")
+        if found:
+            old, new = posixpath.dirname(found[0]), posixpath.dirname(required)
+            beside = {
+                posixpath.join(new, posixpath.basename(path)): data
+                for path, data in files.items()
+                if posixpath.dirname(path) == old and path.endswith(".py") and path != found[0]
+            }
+            files = {**beside, **files, required: files[found[0]]}
+    return files
+
+
+def _written(cells: list[Cell], wanted: Collection[str]) -> list[Statement]:
+    """An assignment for each written answer in a markdown cell."""
+    found = []
+    for cell in cells:
+        if answer := parse.written(cell):
+            for name in (name for name in wanted if name.lower() == answer[0].lower().strip("_")):
+                text = f"{name} = {answer[1]!r}"
+                found.append(Statement(cell, 1, text, "constant", frozenset([name])))
+    return found
+
+
+def _nothing(units: Collection[str], files: Files) -> str:
+    if units:
+        return f"{', '.join(list(units)[:5])} is empty: it holds no code."
+    return f"There is no .py or .ipynb file of the student's among: {', '.join(list(files)[:5]) or 'no files'}."
