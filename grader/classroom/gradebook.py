@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -81,7 +82,7 @@ class Gradebook:
 
     def entries(self, students: Iterable[str] | None = None) -> Iterator[Entry]:
         """These students by id, or everyone in order of id, read one at a time."""
-        possible = self.outline.possible
+        possible, shared = self.outline.possible, cache(self._shared)
         if students is None:
             rows: Iterable[Any] = self.db.execute(ENTRIES + "ORDER BY s.id")
         else:
@@ -94,6 +95,8 @@ class Gradebook:
                 result = Result("error", None, possible, message=NOT_GRADED)
             else:
                 result = Result("unreadable", None, possible, message=refusal or NO_GROUP_WORK)
+            if team:
+                more, came = more or shared("extensions").get(team), came or shared("arrivals").get(team)
             latest = dict(self._marks(id))
             yield Entry(
                 student=_student(id, name, aliases),
@@ -133,10 +136,17 @@ class Gradebook:
         """Every mark ever given here, oldest first. None is a removal."""
         return [mark for name, mark in self._marks(student) if name == problem]
 
-    def _marks(self, student: str) -> list[tuple[str, Mark | None]]:
-        rows = self.db.execute(
-            "SELECT problem, mark FROM marks WHERE student = ? ORDER BY serial", (student,)
+    def _shared(self, table: str) -> dict[str, str]:
+        """By team: an extension or a time given to one member holds for those who have none."""
+        return dict(
+            self.db.execute(
+                f"""SELECT coalesce(s.team, h.team), value FROM {table} t JOIN students s ON s.id = t.student
+                LEFT JOIN handins h ON h.student = s.id ORDER BY s.id"""
+            )
         )
+
+    def _marks(self, student: str) -> list[tuple[str, Mark | None]]:
+        rows = self.db.execute("SELECT problem, mark FROM marks WHERE student = ? ORDER BY serial", (student,))
         return [(problem, json.decode(mark, type=Mark) if mark else None) for problem, mark in rows]
 
     def ungraded(self) -> list[str]:

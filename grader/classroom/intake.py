@@ -1,4 +1,4 @@
-"""Copying a download into the gradebook. Grading then reads from there, so absent students keep their work."""
+"""Copying a download into the gradebook. Grading reads from there, so absent students keep their work."""
 
 import hashlib
 from collections.abc import Iterable
@@ -16,7 +16,8 @@ BATCH = 200
 def take_in(book: Gradebook, download: Download, *, supplement: bool = False) -> list[str]:
     """Store what is new, and return notes for the TA.
 
-    A supplement brings files only: what the platform said of each student and of the time is kept.
+    A supplement is plain files for a class that came from a platform, such as a repaired notebook. It keeps
+    what the platform said of the student and the time, and stands until the platform has other files.
     """
     taken = taken_stems(book)
     superseded = []
@@ -34,7 +35,7 @@ def take_in(book: Gradebook, download: Download, *, supplement: bool = False) ->
     notes = list(download.notes)
     if superseded:
         notes.append(f"The gradebook holds later work than this download, and keeps it: {some(superseded)}.")
-    if absent:
+    if absent and not supplement:
         notes.append(f"Not in this download, and kept from an earlier one: {some(absent)}.")
     return notes
 
@@ -69,9 +70,7 @@ def _store(book: Gradebook, submission: Submission) -> tuple[str, str]:
     return digest, ""
 
 
-def _hand_in(
-    book: Gradebook, id: str, submission: Submission, digest: str, refusal: str, supplement: bool
-) -> bool:
+def _hand_in(book: Gradebook, id: str, submission: Submission, digest: str, refusal: str, supplement: bool) -> bool:
     """Record this as the student's work, unless a later attempt is known."""
     known = book.db.execute("SELECT * FROM handins WHERE student = ?", (id,)).fetchone()
     time = submission.submitted
@@ -79,11 +78,12 @@ def _hand_in(
         return False
     origin = to_json({key: _text(value) for key, value in submission.origin.items()})
     team = " + ".join(sorted(_text(s.id) for s in submission.students)) if submission.students[1:] else ""
-    details = (
-        known[3:] if known and supplement else (time and time.isoformat(), submission.late, origin, team)
-    )
-    if (row := (id, digest, refusal, *details)) != known:
-        book.db.execute("INSERT OR REPLACE INTO handins VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    row: tuple[object, ...]
+    row = (id, digest, refusal, time and time.isoformat(), submission.late, origin, team, None)
+    if known and supplement:
+        row = (*row[:3], *known[3:7], known[7] or known[1] + known[2])
+    if row != known and (supplement or not known or known[7] != digest + refusal):
+        book.db.execute("INSERT OR REPLACE INTO handins VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
     return True
 
 

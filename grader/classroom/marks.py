@@ -22,7 +22,7 @@ class Marks(Struct, frozen=True):
     pending: list[str]
     """The problems that staff have still to mark."""
     stale: list[str]
-    """The problems, or `TOTAL`, whose staff mark was given to other files than these. The marks still count."""
+    """The problems, or `TOTAL`, whose staff mark was given to other files. The marks still count."""
     days_late: int | None
     penalty: float
 
@@ -107,8 +107,9 @@ def _marked(problem: ProblemResult, mark: Mark | None, rubric: dict[int, RubricI
     score = problem.score + sum(item.points for item in items) if mark.score is None else mark.score
     score = round(min(max(score, 0.0), problem.possible), 6)
     share = min(max(score - problem.score, 0.0) / problem.pending, 1.0) if problem.pending else 0.0
+    message = "" if score == problem.possible else "Marked by staff."
     checks = [
-        replace(check, pending=False, score=round(share * check.possible, 6), message="Marked by staff.")
+        replace(check, pending=False, score=round(share * check.possible, 6), message=message)
         if check.pending
         else check
         for check in problem.checks

@@ -48,14 +48,14 @@ def feedback_text(marks: Marks, outline: Outline) -> str:
 
 
 def write(book: Gradebook, name: str, text: str, *, mode: int = 0o666) -> list[str]:
-    """Write a file whole or not at all, and only if it differs. What someone else wrote there is moved aside."""
+    """Write a file whole or not at all, and only if it differs. Another's version is moved aside."""
     path, content, notes = os.path.join(book.folder, name), text.encode(errors="replace"), []
     try:
         with open(path, "rb", buffering=0) as file:
             found: bytes | None = file.read()
     except FileNotFoundError:
         found = None
-    recorded = book.db.execute("SELECT digest FROM written WHERE path = ?", (name,)).fetchone()
+    recorded = _recorded(book, name)
     if found != content:
         partial = os.path.join(book.folder, PARTIAL)
         if os.path.lexists(partial):
@@ -68,6 +68,14 @@ def write(book: Gradebook, name: str, text: str, *, mode: int = 0o666) -> list[s
     if ((digest := _digest(content)),) != recorded:
         book.db.execute("INSERT OR REPLACE INTO written VALUES (?, ?)", (name, digest))
     return notes
+
+
+def withdraw(book: Gradebook, stem: str) -> None:
+    """Delete a student's feedback, unless someone else has changed it."""
+    name = f"{FEEDBACK}/{stem}.txt"
+    path = book.folder / name
+    if path.is_file() and (_digest(path.read_bytes()),) == _recorded(book, name):
+        path.unlink()
 
 
 def one_line(text: str) -> str:
@@ -95,6 +103,10 @@ def _cell(text: str) -> str:
     return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
 
 
+def _recorded(book: Gradebook, name: str) -> tuple[str] | None:
+    return book.db.execute("SELECT digest FROM written WHERE path = ?", (name,)).fetchone()
+
+
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
@@ -104,6 +116,4 @@ def _set_aside(book: Gradebook, name: str) -> str:
     folder.mkdir(exist_ok=True)
     kept = next(p for n in count(1) if not os.path.lexists(p := folder / f"{path.stem}.{n}{path.suffix}"))
     path.rename(kept)
-    return (
-        f"{name} was changed by hand, so that version is now {kept}. `grader adjust` makes lasting changes."
-    )
+    return f"{name} was changed by hand, so that version is now {kept}. `grader adjust` makes lasting changes."

@@ -98,6 +98,13 @@ class Mark(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The submission that was marked. The gradebook fills in this and `time`."""
     time: datetime | None = None
 
+    def describe(self, problem: str) -> str:
+        what = "rubric" if self.items else "comment"
+        if self.score is not None:
+            what = f"{self.score:g}"
+        words = " / ".join(filter(None, (self.reason, self.comment)))
+        return f"{problem or 'total'}: {what}, by {self.marker} on {self.time:%Y-%m-%d}" + (words and f" ({words})")
+
 
 class Entry(Struct, frozen=True):
     """One student, with the work that counts for them: their own or their group's."""

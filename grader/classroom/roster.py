@@ -13,7 +13,7 @@ DEVICES = re.compile(r"(con|prn|aux|nul|com\w|lpt\w) *(\..*)?", re.IGNORECASE)
 
 
 class Roster:
-    """Looks up by id, then alias, then name. Letter case, spacing and the order of a name's parts are free."""
+    """Looks up by id, alias, then name. Letter case, spacing and the order of a name's parts are free."""
 
     def __init__(self, students: Iterable[Student]) -> None:
         self.ids: set[str] = set()
@@ -25,12 +25,14 @@ class Roster:
                 self.keys[fold(key)].add(student.id)
             self.names[_parts(student.name or student.id)].add(student.id)
 
+    def candidates(self, key: str) -> set[str]:
+        if key in self.ids:
+            return {key}
+        return self.keys.get(fold(key)) or self.names.get(_parts(key), set())
+
     def match(self, key: str) -> str | None:
         """The id of the one student whom `key` names, or None if it names nobody."""
-        if key in self.ids:
-            return key
-        found = self.keys.get(fold(key)) or self.names.get(_parts(key), set())
-        if len(found) > 1:
+        if len(found := self.candidates(key)) > 1:
             raise GraderError(f"{key!r} could be {' or '.join(map(repr, sorted(found)))}. Give the id.")
         return next(iter(found), None)
 

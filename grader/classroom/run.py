@@ -15,8 +15,10 @@ from grader import registry
 from grader.classroom import database, publish
 from grader.classroom.downloads import read_download
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.intake import take_in
+from grader.classroom.groups import apply_groups
+from grader.classroom.intake import some, take_in
 from grader.classroom.records import Heading, Outline, Setup
+from grader.classroom.staff import claim_times
 from grader.errors import GraderError
 from grader.execution import Executor, Job
 from grader.stamp import stamp
@@ -34,19 +36,21 @@ class Request:
     confined: bool = True
     secret_file: Path | None = None
     change_secret: bool = False
+    groups: Path | None = None
     jobs: int | None = None
     cluster: str | None = None
 
 
 class Run:
-    """Every fault of the call is found before the gradebook changes."""
+    """A wrong set, path or secret is refused before any result in the gradebook is touched."""
 
     def __init__(self, request: Request) -> None:
         self.request = request
         self.set_path = registry.locate(request.set)
+        self.private = [path.resolve() for path in (request.out, request.secret_file, request.groups) if path]
         self._check_paths()
         self.given_secret = read_secret(request.secret_file) if request.secret_file else None
-        self.download = read_download(request.download)
+        self.download = read_download(request.download, ignore=self.private)
         self.notes: list[str] = []
         self.executor = cache(self._executor)
 
@@ -58,6 +62,9 @@ class Run:
         with database.sole_run(out), Gradebook(out, create=True) as book:
             setup = self._settle(book)
             self.notes += take_in(book, self.download, supplement=setup.platform != self.download.platform)
+            self.notes += apply_groups(book, self.request.groups)
+            if unknown := claim_times(book):
+                self.notes.append(f"Given an extension or a time, but matching no one student: {some(unknown)}.")
             yield book
 
     def grade(self, book: Gradebook) -> int:
@@ -81,18 +88,16 @@ class Run:
     def _check_paths(self) -> None:
         request = self.request
         download, out = request.download.resolve(), request.out.resolve()
-        for option, path in (("--out", out), ("--secret-file", request.secret_file)):
-            if path and path.resolve().is_relative_to(download):
-                raise GraderError(f"{option} lies among the submissions. Give a path outside {download}.")
-        if download.is_relative_to(out / publish.FEEDBACK):
-            raise GraderError(f"{request.download} is where feedback goes. Give the folder of submissions.")
-        if not (out / database.FILE).exists():
-            for name in (publish.GRADES, publish.FEEDBACK, publish.SECRET):
-                shared = request.secret_file and request.secret_file.resolve() == out / name
-                if os.path.lexists(out / name) and not shared:
-                    raise GraderError(
-                        f"{request.out} has its own {name}, and no gradebook. Move that, or give another --out."
-                    )
+        if download == out or download.is_relative_to(out / publish.FEEDBACK):
+            raise GraderError(f"The results would mix with the submissions in {out}. Give another --out.")
+        if (out / database.FILE).exists() or not out.is_dir():
+            return
+        present = set(os.listdir(out)) - {database.LOCK}
+        if present and out.is_relative_to(download):
+            raise GraderError(f"{request.out} may be a student's folder. Give another --out.")
+        for name in (publish.GRADES, publish.FEEDBACK, publish.SECRET):
+            if os.path.lexists(out / name) and not (name == publish.SECRET and out / name in self.private):
+                raise GraderError(f"{request.out} has {name} but no gradebook. Move it, or give another --out.")
 
     def _settle(self, book: Gradebook) -> Setup:
         """Record how the class is graded now. Results of another set, secret or confinement stop counting."""
@@ -124,9 +129,7 @@ class Run:
             if setup != old:
                 book.put("setup", setup)
         if old and changed:
-            self.notes.append(
-                "The set, the grader, the secret or the confinement changed: all were regraded."
-            )
+            self.notes.append("The set, the grader, the secret or the confinement changed: all were regraded.")
         self.notes += publish.write(book, publish.SECRET, f"{secret}\n", mode=0o600)
         return setup
 
@@ -142,15 +145,12 @@ class Run:
 
     def _executor(self, secret: str) -> Executor:
         request = self.request
-        hidden = tuple(
-            path.resolve() for path in (request.download, request.out, request.secret_file) if path
-        )
         return registry.executor(
             Job(
                 set=request.set,
                 secret=secret,
                 confined=request.confined,
-                hidden=hidden,
+                hidden=(request.download.resolve(), *self.private),
                 jobs=request.jobs,
                 cluster=request.cluster,
             )

@@ -73,9 +73,7 @@ class Summary:
                     lines.append(f"  and {len(rows) - len(shown)} more, in the note column of {GRADES}")
         notes = list(notes)
         if self.pending:
-            notes.append(
-                f"Answers of {self.pending} wait for staff: mark them with `grader review {folder}`."
-            )
+            notes.append(f"Answers of {self.pending} wait for staff: mark them with `grader review {folder}`.")
         if self.timeless and self.policy.deadline:
             notes.append(
                 f"Days late are unknown for {self.timeless}, so no penalty was taken. "

@@ -25,13 +25,12 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     type=click.Path(file_okay=False, path_type=Path),
     help="Where the gradebook, grades.csv and feedback go.",
 )
-@click.option(
-    "--jobs", "-j", type=click.IntRange(1), metavar="N", help="Grade N at once. Default: all cores."
-)
+@click.option("--jobs", "-j", type=click.IntRange(1), metavar="N", help="Grade N at once. Default: all cores.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each student.")
 @click.option("--unconfined", is_flag=True, help="Run student code with all of your own rights.")
 @click.option("--secret-file", type=FILE, help="Use the secret cases of another TA's secret.txt.")
 @click.option("--change-secret", is_flag=True, help="Replace the folder's secret, and regrade everyone.")
+@click.option("--groups", type=FILE, help="A CSV with the columns group and student. Later runs remember it.")
 @click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 def command(as_json: bool, unconfined: bool, **options: Any) -> None:
     """Grade a class: a folder, an archive, or a course platform's download.

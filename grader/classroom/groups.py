@@ -1,0 +1,105 @@
+"""Gives each member of a listed group the group's work. The list is kept, and applied on every run."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.classroom.gradebook import Gradebook
+from grader.classroom.intake import enrol, some, taken_stems
+from grader.classroom.roster import Roster, fold
+from grader.classroom.staff import forget
+from grader.errors import GraderError
+from grader.platforms import Student
+
+
+class Handin(NamedTuple):
+    student: str
+    digest: str
+    submitted: str | None
+
+    @property
+    def time(self) -> float:
+        return datetime.fromisoformat(self.submitted).timestamp() if self.submitted else float("inf")
+
+
+def apply_groups(book: Gradebook, path: Path | None) -> list[str]:
+    """Apply the groups in this file, or else those given last time. Return notes for the TA."""
+    groups = book.setting("groups", dict[str, list[str]]) or {}
+    if not path and not groups:
+        return []
+    with book.transaction():
+        rows = book.db.execute("SELECT student, digest, submitted FROM handins")
+        handins = {row[0]: Handin(*row) for row in rows}
+        students = book.students()
+        roster = Roster(student for student in students if student.id in handins)
+        if path:
+            from grader.classroom.lists import read_groups
+
+            book.put("groups", groups := read_groups(path, roster))
+        teams = _resolve(groups, roster)
+        grouped = {id for (id,) in book.db.execute("SELECT id FROM students WHERE team IS NOT NULL")}
+        book.db.execute("UPDATE students SET team = NULL, source = NULL WHERE team IS NOT NULL")
+
+        notes, absent, joined, taken = [], [], [], taken_stems(book)
+        for name, members in teams.items():
+            if not (work := [handins[id] for id in members if id in handins]):
+                absent.append(name)
+                continue
+            source = _counting(work)
+            if len({handin.digest for handin in work}) > 1:
+                outcome = f"that of {source} counts" if source else "each keeps their own: none has a later time"
+                notes.append(f"The members of {name!r} handed in different work, and {outcome}.")
+            for id in members:
+                if id not in handins:
+                    enrol(book, Student(id), taken)
+                    joined.append(id)
+                book.db.execute("UPDATE students SET team = ?, source = ? WHERE id = ?", (name, source, id))
+                if source and id not in grouped:
+                    _share_marks(book, source, id)
+
+        for gone in {student.id for student in students} - handins.keys() - set(joined):
+            if successor := roster.match(gone):
+                _share_marks(book, gone, successor, replacing=True)
+            forget(book, gone)
+    if path and joined:
+        notes.append(f"Known only from {path.name}, and given their group's marks: {some(joined)}.")
+    if absent:
+        notes.append(f"Groups of which no member is known to have handed in: {some(absent)}.")
+    return notes
+
+
+def _resolve(groups: dict[str, list[str]], roster: Roster) -> dict[str, list[str]]:
+    """Members by id. One who has handed in nothing has the id that the list gives."""
+    teams: dict[str, list[str]] = {name: [] for name in groups}
+    placed: dict[str, str] = {}
+    for name, keys in groups.items():
+        for key in keys:
+            id = roster.match(key)
+            person = id or fold(key)
+            if person not in placed:
+                teams[name].append(id or key)
+            if placed.setdefault(person, name) != name:
+                raise GraderError(f"{key!r} is in two groups, {placed[person]!r} and {name!r}. Keep one.")
+    return teams
+
+
+def _counting(work: Sequence[Handin]) -> str | None:
+    """Whose work counts: the latest that can be read, from whoever handed it in first."""
+    work = [handin for handin in work if handin.digest] or work
+    if all(handin.submitted for handin in work):
+        last = max(handin.time for handin in work)
+        digests = {handin.digest for handin in work if handin.time == last}
+    else:
+        digests = {handin.digest for handin in work}
+    if len(digests) > 1:
+        return None
+    return min((handin for handin in work if handin.digest in digests), key=lambda h: h.time).student
+
+
+def _share_marks(book: Gradebook, giver: str, taker: str, *, replacing: bool = False) -> None:
+    book.db.execute(
+        """INSERT INTO marks SELECT NULL, :taker, problem, mark FROM marks WHERE student = :giver
+        AND (:replacing OR problem NOT IN (SELECT problem FROM marks WHERE student = :taker)) ORDER BY serial""",
+        {"giver": giver, "taker": taker, "replacing": replacing},
+    )

@@ -1,0 +1,91 @@
+"""The lists that a TA keeps in a spreadsheet: groups, extensions and submission times."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.classroom import dates
+from grader.classroom.roster import Roster
+from grader.classroom.sheets import Row, Sheet, plain, read_sheet
+from grader.errors import GraderError
+
+IDS = ("student id", "id", "identifier", "canvas user id", "user id", "sid")
+LOGINS = ("email", "e-mail", "email address", "login", "login id", "username")
+STUDENT = (*IDS, *LOGINS, "student", "member", "name", "student name", "full name")
+GROUP = ("group", "team", "group name", "team name", "group id", "team id")
+EXTENSION = ("until", "days", "extension", "extra days", "deadline", "new deadline", "due", "due date")
+ARRIVAL = ("submitted", "days late", "submitted at", "submission time", "last modified (submission)")
+REASON = ("reason", "note", "notes", "comment")
+
+
+class Timed(NamedTuple):
+    student: str
+    when: datetime | float
+    reason: str
+
+
+def read_groups(path: Path, roster: Roster) -> dict[str, list[str]]:
+    """Each group's members as typed, from a row for each student or a row for each group."""
+    sheet = read_sheet(path, STUDENT + GROUP)
+    wide = [n for n, title in enumerate(sheet.header) if re.match(r"(member|student) ?\d", plain(title))]
+    group = sheet.column(*GROUP) if wide else sheet.require(*GROUP)
+    columns = wide or [_student_column(sheet, roster)]
+    groups: dict[str, list[str]] = defaultdict(list)
+    for row in _rows(sheet):
+        name = plain(row[group]) or (f"line {row.line}" if wide else "")
+        with _naming(sheet, row):
+            for key in filter(None, (row[column] for column in columns)):
+                roster.match(key)
+                if name not in ("", "-", "n/a", "none"):
+                    groups[name].append(key)
+    return groups
+
+
+def read_times(path: Path, titles: tuple[str, ...], roster: Roster, day_first: bool | None) -> list[Timed]:
+    """A date or a number of days for each student, by id if they are known, from a column among `titles`."""
+    sheet = read_sheet(path, STUDENT + titles + REASON)
+    sheet.require(*titles)
+    student, reason = _student_column(sheet, roster), sheet.column(*REASON)
+    columns = [n for n, title in enumerate(sheet.header) if plain(title) in titles]
+    found: dict[str, Timed] = {}
+    for row in _rows(sheet):
+        with _naming(sheet, row):
+            values = [row[column] for column in columns if row[column] not in ("", "-")]
+            if not values:
+                continue
+            if len(values) > 1 or not row[student]:
+                raise GraderError("give one student, and either a date or a number of days.")
+            id = roster.match(row[student]) or row[student]
+            timed = Timed(id, dates.date_or_days(values[0], day_first), row[reason])
+            if found.setdefault(id, timed).when != timed.when:
+                raise GraderError(f"{id!r} has another value on an earlier line. Keep one.")
+    return list(found.values())
+
+
+def _student_column(sheet: Sheet, roster: Roster) -> int:
+    """Of the columns that may name students, the surest kind that names somebody in this class."""
+    columns = [column for title in STUDENT if (column := sheet.column(title)) is not None]
+    useful = (column for column in columns if any(roster.candidates(row[column]) for row in sheet.rows))
+    return next(useful, columns[0] if columns else sheet.require("student"))
+
+
+def _rows(sheet: Sheet) -> Iterator[Row]:
+    """Without repeats of the header. A cell beyond the header is most likely half of a date."""
+    for row in sheet.rows:
+        if any(cell.strip() for cell in row.cells[len(sheet.header) :]):
+            with _naming(sheet, row):
+                raise GraderError(f"more cells than the header has. Put quotes round any {sheet.delimiter!r}.")
+        if row.cells != sheet.header:
+            yield row
+
+
+@contextmanager
+def _naming(sheet: Sheet, row: Row) -> Iterator[None]:
+    try:
+        yield
+    except GraderError as error:
+        raise GraderError(f"{sheet.path}, line {row.line}: {error}") from None
