@@ -176,15 +176,11 @@ def approaches(
     target = np.asarray(limit, dtype=float)
     close(values[-1], target, tolerance=tolerance, what=f"{what}, against its limit,")
     gaps = [_norm(np.reshape(value, target.shape) - target) for value in values]
-    if not all(
-        later < earlier or later <= tolerance * _norm(target) for earlier, later in zip(gaps, gaps[1:])
-    ):
+    if not all(later < earlier or later <= tolerance * _norm(target) for earlier, later in zip(gaps, gaps[1:])):
         raise Failure(f"{what} does not keep getting nearer to its limit.")
 
 
-def optimal(
-    value: float, lower_bound: float, *, tolerance: float = 1e-3, what: str = "The objective"
-) -> None:
+def optimal(value: float, lower_bound: float, *, tolerance: float = 1e-3, what: str = "The objective") -> None:
     """Certify a minimum by a lower bound, such as a dual value: their relative gap is within `tolerance`."""
     message = f"{what} is {value:.6g}, too far above the bound of {lower_bound:.6g} to be certified as least."
     within(value - lower_bound, tolerance * abs(lower_bound), message)
@@ -195,9 +191,7 @@ def stationary(
 ) -> None:
     """Certify an optimum by its first-order conditions: the norm of their residual is small beside `scale`."""
     error = _norm(np.asarray(residual, dtype=float))
-    within(
-        error, tolerance * scale, f"{what} is off by {error:.2g}; at most {tolerance * scale:.2g} is allowed."
-    )
+    within(error, tolerance * scale, f"{what} is off by {error:.2g}; at most {tolerance * scale:.2g} is allowed.")
 
 
 def estimates(

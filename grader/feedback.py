@@ -25,9 +25,7 @@ def points(score: float, possible: float) -> str:
 def lines(result: Result) -> Iterator[Line]:
     if result.score is None:
         cause = (
-            "could not be read"
-            if result.status == "unreadable"
-            else "could not be graded, through no fault of yours"
+            "could not be read" if result.status == "unreadable" else "could not be graded, through no fault of yours"
         )
         yield "fail", f"This submission {cause}. {result.message}"
         return

@@ -33,9 +33,7 @@ def check(problem_set: str | None = None, *problems: str) -> None:
     with quietly(), _random_state_kept():
         results = examine(open_key(loaded), TrustedAnswers(defined, watched=True), chosen)
     reminder = "This checked your live definitions. Before you hand in, run `grader check` on the saved file."
-    click.echo(
-        coloured(summed(loaded, results, [reminder])), color=True if "get_ipython" in namespace else None
-    )
+    click.echo(coloured(summed(loaded, results, [reminder])), color=True if "get_ipython" in namespace else None)
 
 
 def case(problem_set: str, problem: str, check: str, number: int) -> dict[str, Any]:
@@ -57,9 +55,7 @@ def _writable(value: Any, annotation: Any) -> Any:
     if callable(value):
         return lambda *arguments, **named: value(*value.admit(*unpack(pack([list(arguments), named]))))
     tensor = lambda tag, array: import_module("torch").as_tensor(array)  # noqa: E731
-    return unpack(
-        pack(as_argument(value, annotation), lambda part: ["tensor", part.array]), tensor, copy=True
-    )
+    return unpack(pack(as_argument(value, annotation), lambda part: ["tensor", part.array]), tensor, copy=True)
 
 
 def _problem(loaded: sets.ProblemSet, name: str) -> Any:

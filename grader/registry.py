@@ -73,9 +73,7 @@ def _group(group: str) -> tuple[pluggy.PluginManager, list[Plugin]]:
 
 
 def _first_hook(manager: pluggy.PluginManager, module: Any) -> str:
-    return next(
-        place(getattr(module, name)) for name in dir(module) if manager.parse_hookimpl_opts(module, name)
-    )
+    return next(place(getattr(module, name)) for name in dir(module) if manager.parse_hookimpl_opts(module, name))
 
 
 def _misspelt(manager: pluggy.PluginManager, module: Any) -> str | None:
@@ -133,9 +131,7 @@ def locate(spec: str) -> Path:
     if clash := [line for line in faults if line.startswith(f"Two sets are named {spec}:")]:
         raise GraderError(clash[0])
     near = "".join(f" Did you mean {name}?" for name in get_close_matches(spec.lower(), found, n=1))
-    raise GraderError(
-        " ".join([f"There is no set named {spec}.{near} `grader list` shows them all.", *faults])
-    )
+    raise GraderError(" ".join([f"There is no set named {spec}.{near} `grader list` shows them all.", *faults]))
 
 
 def executor(job: Job) -> Executor:
@@ -154,10 +150,7 @@ def guess(names: Collection[str]) -> str:
         r"^(?:\)|@(?:problem|value|written)\(.*\))\n(?:def|class) (\w+)|^(\w+) = borrow\(", re.MULTILINE
     )
     texts = {name: path.read_text(encoding="utf-8") for name, path in found.items() if path.exists()}
-    shared = {
-        name: len({a or b for a, b in stated.findall(text)}.intersection(names))
-        for name, text in texts.items()
-    }
+    shared = {name: len({a or b for a, b in stated.findall(text)}.intersection(names)) for name, text in texts.items()}
     best = [name for name, count in shared.items() if count == max(shared.values()) > 0]
     if len(best) != 1:
         raise GraderError(f"Cannot tell which set this is for: name one of {', '.join(best or found)}.")

@@ -130,9 +130,7 @@ def _join(problem: Problem) -> Private:
     if problem.kind == "written":
         return Private(module(problem.origin), None)
     if not path.exists():
-        raise GraderError(
-            f"{place(problem.stub)}: {problem.name} needs a solution in {path}, which is missing."
-        )
+        raise GraderError(f"{place(problem.stub)}: {problem.name} needs a solution in {path}, which is missing.")
     private = Private(module(path), getattr(module(path), problem.name, None))
     if private.solution is None:
         raise GraderError(f"{place(problem.stub)}: {problem.name} has no solution of that name in {path}.")

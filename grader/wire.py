@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 TAG = b"\xff"
-DTYPES = {np.dtype(code).str: np.dtype(code) for code in "?bhilqBHILQefdFD"}
+DTYPES = {dtype.str: np.dtype(dtype.str) for dtype in map(np.dtype, "?bhilqBHILQefdFD")}
 
 
 class Garbled(Exception):
@@ -99,9 +99,7 @@ def _simpler(part: Any, refer: Callable[[Any], list[Any]]) -> Any:
     return {TAG: refer(part)}
 
 
-def unpack(
-    data: bytes, resolve: Callable[..., Any] = _refuse, *, copy: bool = False, head_limit: int = 2**32
-) -> Any:
+def unpack(data: bytes, resolve: Callable[..., Any] = _refuse, *, copy: bool = False, head_limit: int = 2**32) -> Any:
     """Read a value, with `resolve(*reference)` for each part that is not plain data.
 
     Arrays are read-only unless `copy` is set. Raises `Garbled`.

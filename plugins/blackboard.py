@@ -13,9 +13,7 @@ from grader.classroom.uploads import gather
 from grader.errors import Unreadable
 from grader.platforms import Column, Download, Entry, Exporter, Roster, Seat, Student, Upload
 
-ENTRY = re.compile(
-    r"(?P<attempt>(?P<head>[^/]+?_[^/]+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5}))(?:\.txt|_(?P<file>.+))"
-)
+ENTRY = re.compile(r"(?P<attempt>(?P<head>[^/]+?_[^/]+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5}))(?:\.txt|_(?P<file>.+))")
 """`head` is the assignment's title and the username. An entry without `file` describes the attempt."""
 NAME = re.compile(r"[^:\n]*: *(?P<name>.*?) *\((?P<user>[^()\n]+)\)\s*$", re.M)
 FILE = re.compile(r"^\t[^:\n]*: (?P<original>.*?)\r?\n\t[^:\n]*: (?P<stored>.*?)\r?$", re.M)
@@ -40,9 +38,7 @@ def grader_download(entries: Sequence[Entry]) -> Download | None:
     shared = os.path.commonprefix(titles or [match["head"] for match in matches.values()])
     title = shared[: shared.rfind("_") + 1]
     with_files = {match["attempt"] for match in matches.values() if match["file"]}
-    manifests = {
-        name for name, match in matches.items() if not match["file"] and match["attempt"] in with_files
-    }
+    manifests = {name for name, match in matches.items() if not match["file"] and match["attempt"] in with_files}
 
     def parse(entry: Entry) -> Upload | None:
         if not (match := matches.get(entry.name)) or entry.name in manifests:
@@ -54,9 +50,7 @@ def grader_download(entries: Sequence[Entry]) -> Download | None:
         user = match["head"].removeprefix(title)
         student = students.get(match["head"]) or Student(user, aliases=(user,))
         name = originals.get((match["attempt"], entry.name)) or match["file"] or "submission.txt"
-        return Upload(
-            (student,), Entry(name, entry.open), match["attempt"], submitted, origin={"id": student.id}
-        )
+        return Upload((student,), Entry(name, entry.open), match["attempt"], submitted, origin={"id": student.id})
 
     return gather("blackboard", entries, parse, manifests)
 
@@ -70,9 +64,7 @@ def _roster(sheet: Sheet) -> Roster:
     user, number = sheet.require("Username"), sheet.column("Student ID")
     first, last = sheet.column("First Name"), sheet.column("Last Name")
     seats = [
-        Seat(row, f"{row[first]} {row[last]}".strip(), row[user], (row[number],))
-        for row in sheet.rows
-        if row[user]
+        Seat(row, f"{row[first]} {row[last]}".strip(), row[user], (row[number],)) for row in sheet.rows if row[user]
     ]
     header = [title.strip() for title in sheet.header]
     columns = []
@@ -82,10 +74,6 @@ def _roster(sheet: Sheet) -> Roster:
         if match and not re.search("percent|letter|complete|text", match["shown"], re.I):
             noted = tuple(header[index + 1 : index + 5]) == NOTES
             extras = tuple(range(index + 1, index + 5)) if noted else ()
-            columns.append(
-                Column(index, match["title"], match["maximum"], index + 3 if noted else None, extras)
-            )
-    identity = [
-        index for index, title in enumerate(header) if not re.search(r"\|\d+$", title) and title not in NOTES
-    ]
+            columns.append(Column(index, match["title"], match["maximum"], index + 3 if noted else None, extras))
+    identity = [index for index, title in enumerate(header) if not re.search(r"\|\d+$", title) and title not in NOTES]
     return Roster(seats, columns, identity, blanks=("Needs Grading", "Needs Marking", "In Progress", "-"))

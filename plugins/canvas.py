@@ -69,9 +69,7 @@ def _roster(sheet: Sheet) -> Roster:
     points = [row for row in sheet.rows if row[0].lower() == "points possible" and not row[id]][:1]
     logins = [sheet.column("SIS User ID"), sheet.column("SIS Login ID"), sheet.column("Integration ID")]
     seats = [
-        Seat(
-            row, ", ".join(row[index] for index in range(id)), row[id], tuple(row[index] for index in logins)
-        )
+        Seat(row, ", ".join(row[index] for index in range(id)), row[id], tuple(row[index] for index in logins))
         for row in sheet.rows
         if row[id]
     ]

@@ -39,9 +39,7 @@ def grader_download(entries: Sequence[Entry]) -> Download | None:
 def _records(manifest: Entry) -> dict[str, tuple[tuple[Student, ...], datetime | None]]:
     import yaml
 
-    loader = (
-        yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
-    )  # builds only text, lists and dicts
+    loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader  # builds only text, lists and dicts
     try:
         records = yaml.load(UNUSED.sub(b"", read_entry(manifest, 1 << 30)), loader)
         return {
@@ -64,6 +62,4 @@ def _student(submitter: dict[str, str]) -> Student:
 def _time(value: Any) -> datetime | None:
     if not (match := TIME.match(str(value.get("utc") if isinstance(value, dict) else value))):
         return None
-    return datetime.fromisoformat(f"{match[1]}{match[2] or '+00'}:{match[3] or '00'}").astimezone(
-        timezone.utc
-    )
+    return datetime.fromisoformat(f"{match[1]}{match[2] or '+00'}:{match[3] or '00'}").astimezone(timezone.utc)

@@ -28,9 +28,7 @@ def _parse(entry: Entry) -> Upload | None:
 
 @hookimpl
 def grader_exporter() -> Exporter:
-    return Exporter(
-        "moodle", ("Identifier", "Full name", "Grade", "Last modified (grade)"), _roster, _feedback
-    )
+    return Exporter("moodle", ("Identifier", "Full name", "Grade", "Last modified (grade)"), _roster, _feedback)
 
 
 def _roster(sheet: Sheet) -> Roster:
@@ -42,9 +40,7 @@ def _roster(sheet: Sheet) -> Roster:
     keys = [sheet.column(title) for title in ("ID number", "Email address", "Username")]
     group, open_ = sheet.column("Group"), sheet.column("Grade can be changed")
     seats = [
-        Seat(
-            row, row[name], match[1], tuple(row[key] for key in keys), row[group], row[open_].lower() == "no"
-        )
+        Seat(row, row[name], match[1], tuple(row[key] for key in keys), row[group], row[open_].lower() == "no")
         for row in sheet.rows
         if (match := PARTICIPANT.fullmatch(row[identifier]))
     ]
@@ -54,9 +50,7 @@ def _roster(sheet: Sheet) -> Roster:
     def precedes_maximum(index: int) -> bool:
         maxima = {number(seat.row[index + 1]) for seat in seats}
         grades = (seat.row[index] for seat in seats)
-        return (
-            len(maxima) == 1 and all(maxima) and all(not cell or number(cell) is not None for cell in grades)
-        )
+        return len(maxima) == 1 and all(maxima) and all(not cell or number(cell) is not None for cell in grades)
 
     grade, comments = sheet.column("Grade"), sheet.column("Feedback comments")
     if grade is None:

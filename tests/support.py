@@ -13,9 +13,7 @@ ROOT = Path(__file__).parents[1]
 def grader(*arguments, cwd=None, env=None, timeout=600):
     command = [sys.executable, "-m", "grader", *map(str, arguments)]
     environment = {**os.environ, **(env or {})}
-    return subprocess.run(
-        command, cwd=cwd, env=environment, timeout=timeout, capture_output=True, encoding="utf-8"
-    )
+    return subprocess.run(command, cwd=cwd, env=environment, timeout=timeout, capture_output=True, encoding="utf-8")
 
 
 def write(folder, files):

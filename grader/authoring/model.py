@@ -77,9 +77,7 @@ class Check:
         return tuple(inspect.signature(self.function).parameters)
 
 
-def make_check(
-    function: Callable[..., Any], points: float, suite: Suite | None, staff: bool = False
-) -> Check:
+def make_check(function: Callable[..., Any], points: float, suite: Suite | None, staff: bool = False) -> Check:
     if not points >= 0:
         raise ValueError(f"the points of {function.__name__} must be a number, 0 or more")
     title = " ".join((inspect.getdoc(function) or function.__name__).split("\n\n")[0].split())
@@ -145,9 +143,7 @@ class Problem:
         """
 
         def add(function: Function) -> Function:
-            self.checks.append(
-                make_check(function, points, self.suite_for(function, inputs, examples, cases))
-            )
+            self.checks.append(make_check(function, points, self.suite_for(function, inputs, examples, cases)))
             return function
 
         return add

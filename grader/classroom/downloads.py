@@ -40,9 +40,7 @@ def read_download(path: Path, ignore: Collection[Path] = ()) -> Download:
         depth += 1
     download = _plain(layers[depth])
     if depth < len(wrappers) and len(_tops(layers[-1])) > 1:
-        download.notes.append(
-            f"{wrappers[depth]} was read as one student. If it is the class, give its path."
-        )
+        download.notes.append(f"{wrappers[depth]} was read as one student. If it is the class, give its path.")
     return download
 
 
@@ -73,15 +71,11 @@ def _plain(entries: Sequence[Entry]) -> Download:
         download.submissions.append(Submission((student,), partial(read_files, files)))
 
     for stem, names in stems.items():
-        works = [
-            name for name in names if name.lower().endswith((*_CODE, "/", ".zip", ".gz", ".tgz", ".tar"))
-        ]
+        works = [name for name in names if name.lower().endswith((*_CODE, "/", ".zip", ".gz", ".tgz", ".tar"))]
         if len(works) < 2:
             add(Student(stem), names)
             continue
-        download.notes.append(
-            f"{' and '.join(works)} share a name, and were graded apart. Keep one, or rename one."
-        )
+        download.notes.append(f"{' and '.join(works)} share a name, and were graded apart. Keep one, or rename one.")
         for name in works:
             add(Student(name + "/" * (name in stems), aliases=(stem,)), [name])
     return download

@@ -59,9 +59,7 @@ def read_entry(entry: Entry, room: int = MAX_MB << 20) -> bytes:
     except Unreadable:
         raise
     except Exception as error:  # each decompressor has errors of its own
-        raise Unreadable(
-            f"{entry.name} cannot be read: {getattr(error, 'strerror', None) or error}"
-        ) from None
+        raise Unreadable(f"{entry.name} cannot be read: {getattr(error, 'strerror', None) or error}") from None
     return b"".join(chunks)
 
 
@@ -71,11 +69,7 @@ def _litter(part: str) -> bool:
 
 def _text(name: str) -> str:
     """A name that can be stored and compared, whichever system spelt it."""
-    return (
-        name
-        if name.isascii()
-        else unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
-    )
+    return name if name.isascii() else unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
 
 
 def refuse(message: str) -> NoReturn:
@@ -111,9 +105,7 @@ def _members(path: Path) -> Iterator[Entry]:
     try:
         archive = zipfile.ZipFile(path)  # open for as long as an entry may be read
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise GraderError(
-            f"{path} is not a whole zip. Download it again, or unpack it and give the folder."
-        ) from None
+        raise GraderError(f"{path} is not a whole zip. Download it again, or unpack it and give the folder.") from None
     folders, filled = set(), set()
     for member in archive.infolist():
         name = member.filename
@@ -127,9 +119,7 @@ def _members(path: Path) -> Iterator[Entry]:
             continue
         filled.update(tuple(parts[:depth]) for depth in range(len(parts)))
         if ".." in parts or stat.S_ISLNK(member.external_attr >> 16):
-            yield Entry(
-                "/".join(parts), partial(refuse, f"{_text(name)} is a link, or points outside its folder.")
-            )
+            yield Entry("/".join(parts), partial(refuse, f"{_text(name)} is a link, or points outside its folder."))
         elif parts:
             yield Entry("/".join(parts), partial(archive.open, member))
     for folder in folders - filled - {()}:

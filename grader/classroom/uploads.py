@@ -60,9 +60,7 @@ def _time(attempt: list[Upload]) -> str:
 
 def _left_behind(student: Student, latest: list[Upload], history: list[list[Upload]]) -> Iterable[str]:
     def code(attempt: list[Upload]) -> set[str]:
-        return {
-            upload.file.name for upload in attempt if upload.file.name.endswith((".py", ".ipynb", ".zip"))
-        }
+        return {upload.file.name for upload in attempt if upload.file.name.endswith((".py", ".ipynb", ".zip"))}
 
     if missing := ", ".join(sorted(set().union(*map(code, history)) - code(latest))):
         yield f"{student.name or student.id}: only the latest attempt was graded. An earlier one had {missing}."

@@ -27,9 +27,7 @@ def command(words: tuple[str, ...], as_json: bool) -> int:
         raise GraderError("Give the file to check: `grader check [SET] FILE`.")
     path = Path(words[-1])
     if not path.exists():
-        raise GraderError(
-            f"There is no file {path}. Give the path of your .py or .ipynb, after the set's name."
-        )
+        raise GraderError(f"There is no file {path}. Give the path of your .py or .ipynb, after the set's name.")
     problem_set = sets.load(words[0] if len(words) == 2 else _guess(path))
     with Judge(problem_set, confined=False) as judge:
         try:

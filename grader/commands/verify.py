@@ -82,7 +82,9 @@ def _report(problem_set: ProblemSet, proofs: list[Proof], seeds: int) -> None:
         file = reference_of(problem_set.problems[proof.problem].origin).name
         for check, used in proof.tolerance.items():
             if used > 0.5:
-                say(f"{proof.problem}: a right answer uses {used:.0%} of the tolerance or bound of {check}", style="dim")
+                say(
+                    f"{proof.problem}: a right answer uses {used:.0%} of the tolerance or bound of {check}", style="dim"
+                )
         for survivor in proof.survivors:
             remark = f"  ({survivor.remark})" if survivor.remark else ""
             line = f"{proof.problem}: a mutant earns full marks, {file}:{survivor.line}: {survivor.change}{remark}"

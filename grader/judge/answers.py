@@ -72,9 +72,7 @@ def request(operation: str, seed: int, *details: Any, owner: object = None) -> R
         if isinstance(thing, Tensorial):
             return ["tensor", thing.array]
         if not callable(thing):
-            raise TypeError(
-                f"{thing!r} is neither plain data nor a function, so an answer cannot be given it"
-            )
+            raise TypeError(f"{thing!r} is neither plain data nor a function, so an answer cannot be given it")
         oracle = thing if isinstance(thing, Oracle) else Oracle(thing, {}, 10_000)
         oracles[oracle.number] = oracle
         return ["oracle", oracle.number]
@@ -163,9 +161,7 @@ class Answers:
 
     def _raised(self, own: str, kinds: list[Any], text: str, frames: list[Any]) -> Fault:
         kind = next((kind for kind in kinds if isinstance(kind, str) and kind in KNOWN_ERRORS), "Exception")
-        where = self.locate(
-            [(f[0], f[1]) for f in frames if type(f) is list and [*map(type, f)] == [str, int]]
-        )
+        where = self.locate([(f[0], f[1]) for f in frames if type(f) is list and [*map(type, f)] == [str, int]])
         if kind == "NotImplementedError" and not text:
             return Fault("It is not written yet.", "is missing", where)
         if kind == "MemoryError" or "can't allocate memory" in text or "can't start new thread" in text:

@@ -54,9 +54,7 @@ def draw(problem: Problem, suite: Suite, salt: str, secret: bool) -> list[Drawn]
         sizes = range(0)
     else:
         fixed = suite.examples
-        sizes = (
-            range(max(public - hidden, 0) + 1, max(public, hidden) + 1) if secret else range(1, public + 1)
-        )
+        sizes = range(max(public - hidden, 0) + 1, max(public, hidden) + 1) if secret else range(1, public + 1)
     cases = []
     for number, source in enumerate([*([] if secret and fixed != [{}] else fixed), *sizes], 1):
         seed = derive(salt, problem.name, suite.name, number)

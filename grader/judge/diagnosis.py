@@ -51,9 +51,7 @@ def diagnose(trial: Trial) -> Diagnosis | None:
 def _outputs(value: Any) -> list[Any]:
     """The leaves of a value, with a list of rows taken as one matrix."""
     parts = list(leaves(value))
-    rows = (
-        isinstance(value, list) and len({np.shape(part) for part in parts}) == 1 and len(parts) == len(value)
-    )
+    rows = isinstance(value, list) and len({np.shape(part) for part in parts}) == 1 and len(parts) == len(value)
     return [np.array(parts).squeeze()] if rows and not isinstance(parts[0], str) else parts
 
 
@@ -128,11 +126,7 @@ class _Doctor:
     def overflowing(self) -> Iterator[Diagnosis]:
         def overflowed(each: Evidence) -> bool:
             fault = self.trial.got[each.case].fault
-            return (
-                fault.cause == "raised OverflowError"
-                if fault
-                else not np.isfinite(flat(each.got or [])).all()
-            )
+            return fault.cause == "raised OverflowError" if fault else not np.isfinite(flat(each.got or [])).all()
 
         right_somewhere = len(self.wrong) < len(self.evidence) or any(
             verdict.share == 1 and verdict.replies for verdict in self.trial.verdicts.values()
@@ -150,9 +144,7 @@ class _Doctor:
         sides = {"tall": 1, "wide": -1}
         for good, bad in permutations(sides):
             lean = [(int(np.sign(np.subtract(*e.matrix[1].shape))), e in self.wrong) for e in self.evidence]
-            right, wrong = (
-                [failed for side, failed in lean if side == sides[which]] for which in (good, bad)
-            )
+            right, wrong = ([failed for side, failed in lean if side == sides[which]] for which in (good, bad))
             if len(right) > 1 and len(wrong) > 1 and not any(right) and all(wrong):
                 yield (
                     f"{good}_only",
@@ -178,8 +170,6 @@ def _factor(what: str, constant: float, label: str, power: int) -> Diagnosis:
     if not label and number == "-1":
         return "wrong_sign", f"{what} has the right size but the wrong sign."
     symbol, _, meaning = label.partition(", ")
-    factor = {0: number, 1: symbol if number == "1" else f"{number} {symbol}", -1: f"{number}/{symbol}"}[
-        power
-    ]
+    factor = {0: number, 1: symbol if number == "1" else f"{number} {symbol}", -1: f"{number}/{symbol}"}[power]
     where = f", where {symbol} is {meaning}" if label and meaning != "the argument" else ""
     return f"factor {factor}", f"{what} is {factor} times the expected one on every case{where}."

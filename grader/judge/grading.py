@@ -65,9 +65,7 @@ def summed(problem_set: ProblemSet, problems: dict[str, ProblemResult], notes: l
             names = " or ".join(problem.name for problem in earlier)
             result.notes.append(f"The failure may come from your answer to {names}: put that right first.")
     score = round(sum(problem.score for problem in problems.values()), 6)
-    return Result(
-        "graded", score, round(sum(p.possible for p in problems.values()), 6), problems, notes=notes
-    )
+    return Result("graded", score, round(sum(p.possible for p in problems.values()), 6), problems, notes=notes)
 
 
 def _failed_earlier(problem: Problem, results: dict[str, ProblemResult]) -> list[Problem]:

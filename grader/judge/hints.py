@@ -48,9 +48,7 @@ def known_mistakes(key: Key, problem: Problem) -> list[Known]:
                     trial.run(check, secret=False)
             except CheckError:
                 continue
-            known.append(
-                Known(mistake.__name__, " ".join(inspect.cleandoc(mistake.__doc__).split()), conduct(trial))
-            )
+            known.append(Known(mistake.__name__, " ".join(inspect.cleandoc(mistake.__doc__).split()), conduct(trial)))
         key.known[problem.name] = known
     return key.known[problem.name]
 
@@ -76,9 +74,7 @@ def recognise(trial: Trial, done: dict[str, Conduct]) -> Known | None:
     for known in suspects:
         if all(_agree(done[name], known.conduct[name], tolerance) for name in compared or failed):
             return known
-    same = [
-        known for known in suspects if all(known.conduct[name].site == done[name].site for name in failed)
-    ]
+    same = [known for known in suspects if all(known.conduct[name].site == done[name].site for name in failed)]
     raised = any(isinstance(output, str) for name in failed for output in done[name].outputs)
     return same[0] if len(same) == 1 and not compared and not raised else None
 
@@ -136,10 +132,7 @@ def constant(done: dict[str, Conduct]) -> bool:
     numbers = [flat(output) for output in outputs]
     if any(_words(output) != _words(outputs[0]) for output in outputs):
         return False
-    return (
-        all(np.array_equal(each, numbers[0]) for each in numbers)
-        or len(np.unique(np.concatenate(numbers))) < 2
-    )
+    return all(np.array_equal(each, numbers[0]) for each in numbers) or len(np.unique(np.concatenate(numbers))) < 2
 
 
 def behaviour(trial: Trial, done: dict[str, Conduct]) -> Behaviour:
@@ -151,9 +144,7 @@ def behaviour(trial: Trial, done: dict[str, Conduct]) -> Behaviour:
         *(out if isinstance(out, str) else f"{flat(out).size}{''.join(_words(out))}" for out in outputs),
     ]
     numbers = []
-    for vector in (
-        np.nan_to_num(flat(out), nan=0, posinf=0, neginf=0) for out in outputs if isinstance(out, list)
-    ):
+    for vector in (np.nan_to_num(flat(out), nan=0, posinf=0, neginf=0) for out in outputs if isinstance(out, list)):
         weights = 1.5 + np.cos(np.arange(vector.size))
         numbers += [np.abs(vector) @ weights, (np.abs(vector) + vector / 2) @ weights[::-1]]
     return Behaviour(" ".join(shape)[:1000], tuple(float(f"{min(number, 1e300):.6g}") for number in numbers))

@@ -77,9 +77,7 @@ class Key:
         label = problem.name, suite.name, secret
         if label not in self.drawn:
             try:
-                self.drawn[label] = draw(
-                    problem, suite, f"secret {self.secret}" if secret else self.salt, secret
-                )
+                self.drawn[label] = draw(problem, suite, f"secret {self.secret}" if secret else self.salt, secret)
             except Exception as error:
                 raise CheckError(f"The cases of {problem.name} cannot be made: {fault(error)}") from error
         return self.drawn[label]

@@ -48,9 +48,7 @@ def _explain(trial: Trial, result: ProblemResult) -> None:
         for check in result.checks:
             if check.score:
                 check.score = 0
-                check.message = (
-                    check.message or "This counts only for an answer that depends on its arguments."
-                )
+                check.message = check.message or "This counts only for an answer that depends on its arguments."
     if known := recognise(trial, done):
         result.mistake, result.hint = known.name, known.hint
     elif found := diagnose(trial):
@@ -73,9 +71,7 @@ def _check(trial: Trial, check: Check, reveal: bool) -> CheckResult:
         if verdict.case and verdict.case.values and not (fault and fault.cause == "is missing"):
             result.case, result.values = verdict.case.number, _values(trial, check, verdict)
             if not verdict.secret:
-                names = ", ".join(
-                    f'"{name}"' for name in (trial.key.set.name, trial.problem.name, check.name)
-                )
+                names = ", ".join(f'"{name}"' for name in (trial.key.set.name, trial.problem.name, check.name))
                 result.replay = f"import grader; case = grader.case({names}, {result.case})"
     else:
         case = "a secret case" if verdict.secret else "this staff-only check"
@@ -102,9 +98,7 @@ def show(value: Any, depth: int = 3) -> str:
     if isinstance(value, np.ndarray):
         if value.size > 36 and value.ndim > 1 or value.ndim > 3:
             return f"an array of shape {value.shape}"
-        return np.array2string(
-            value, 80, 4, separator=", ", threshold=36, formatter={"float_kind": "{:.5g}".format}
-        )
+        return np.array2string(value, 80, 4, separator=", ", threshold=36, formatter={"float_kind": "{:.5g}".format})
     if isinstance(value, list | tuple):
         parts = [show(item, depth - 1) for item in value[:8]] if depth else []
         inner = ", ".join(parts + ["..."] * (len(value) > len(parts)))

@@ -53,9 +53,7 @@ class Pool:
                     worker.send_bytes(msgpack.encode(following[1]))
                     busy[worker], following = following[0], next(waiting, None)
                 yield from done  # only now, so that no worker waits while results are stored
-                done = [
-                    (busy.pop(worker), self._collect(worker, idle)) for worker in (wait(busy) if busy else ())
-                ]
+                done = [(busy.pop(worker), self._collect(worker, idle)) for worker in (wait(busy) if busy else ())]
         finally:
             for worker in list(self.workers):
                 self._stop(worker, at_once=worker in busy)
@@ -73,9 +71,7 @@ class Pool:
             result = msgpack.decode(worker.recv_bytes(), type=Result)
         except (EOFError, OSError):
             self._stop(worker, at_once=True)
-            return Result(
-                "error", None, self.possible, message="The judge's process died. Run `grade` again."
-            )
+            return Result("error", None, self.possible, message="The judge's process died. Run `grade` again.")
         idle.append(worker)
         return result
 

@@ -26,9 +26,7 @@ class Line:
 
     def send(self, operation: str, *details: Any) -> Reply:
         seed = derive(self.seed, len(self.replies))
-        [reply] = self.answers.call(
-            [request(operation, seed, *details, owner=self.answers.owner)], self.forbid
-        )
+        [reply] = self.answers.call([request(operation, seed, *details, owner=self.answers.owner)], self.forbid)
         self.replies.append(reply)
         reply.result()
         return reply
@@ -102,9 +100,7 @@ class Handle(Remote):
         return repr(self._kept)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return self._line.receive(
-            self._line.send("call", self, list(arguments), named, False).value, self._result
-        )
+        return self._line.receive(self._line.send("call", self, list(arguments), named, False).value, self._result)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

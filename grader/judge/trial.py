@@ -154,9 +154,7 @@ class Trial:
                     Line(self.key.solutions(problem) or self.answers, line.seed),
                 )
             except Failure as failure:
-                raise CheckError(
-                    f"The reference of {problem.name} does not fit its annotation: {failure}"
-                ) from None
+                raise CheckError(f"The reference of {problem.name} does not fit its annotation: {failure}") from None
         if name == problem.name:
             return answer(line, problem)
         if name in case.values:
@@ -181,9 +179,7 @@ class Trial:
         if check.part is None:
             return line.receive(value, annotation, what)
         parts = get_args(annotation)
-        return line.receive(
-            items(value, what, len(parts))[check.part], parts[check.part], f"The {check.name}"
-        )
+        return line.receive(items(value, what, len(parts))[check.part], parts[check.part], f"The {check.name}")
 
     def _hear(self, check: Check, case: Drawn) -> None:
         if not self.appeal or not self.key.solutions(self.problem):
@@ -196,12 +192,8 @@ class Trial:
             remarks.reset(token)
             case.known[label] = failure if share < 1 else None
         if failure := case.known[label]:
-            cause = (
-                fault(failure.__cause__).partition(": ")[0] if failure.__cause__ else "see `grader verify`"
-            )
-            raise CheckError(
-                f"The check {self.problem.name}.{check.name} fails on the reference too ({cause})."
-            )
+            cause = fault(failure.__cause__).partition(": ")[0] if failure.__cause__ else "see `grader verify`"
+            raise CheckError(f"The check {self.problem.name}.{check.name} fails on the reference too ({cause}).")
 
 
 def _holds_handles(value: Any) -> bool:

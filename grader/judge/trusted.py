@@ -31,8 +31,7 @@ class TrustedAnswers(Answers):
     def find(self, name: str) -> Any:
         if name not in self.answers:
             near = "".join(
-                f" Did you mean to call it {name}, not {n}?"
-                for n in get_close_matches(name, self.answers, 1, 0.85)
+                f" Did you mean to call it {name}, not {n}?" for n in get_close_matches(name, self.answers, 1, 0.85)
             )
             raise Missing(f"{name} is not defined.{near}")
         return self.answers[name]

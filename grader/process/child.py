@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from grader.limits import Limits
 
+PATIENCE = 600
+"""Seconds of wall time for a step that runs no student code, such as importing torch."""
+
 
 class Usage(NamedTuple):
     alive: bool
@@ -28,6 +31,13 @@ class Child(ABC):
         self.printed += text[: (self.limits.output_kb << 10) - len(self.printed)]
         self.printed_size += len(text)
 
+    def take_printed(self) -> tuple[bytes, int]:
+        """What was kept of the output since the last call, and its full size."""
+        taken = bytes(self.printed), self.printed_size
+        self.printed.clear()
+        self.printed_size = 0
+        return taken
+
     @abstractmethod
     def post(self, data: bytes) -> None:
         """Start to send, without blocking."""
@@ -38,10 +48,6 @@ class Child(ABC):
     @abstractmethod
     def pump(self, timeout: float) -> None:
         """Wait for something to happen, and move what bytes can be moved."""
-
-    @abstractmethod
-    def drain(self) -> None:
-        """Take in what has been printed so far."""
 
     @abstractmethod
     def cpu(self) -> float:

@@ -13,10 +13,8 @@ from struct import pack
 from grader.errors import GraderError
 from grader.process import interpreter, procfs
 from grader.process.channel import CHUNK, HEADER
-from grader.process.child import Child, Usage
-
-_PATIENCE = 600
-"""Seconds for a template to do what it is asked. It runs no student code."""
+from grader.process.child import PATIENCE, Child, Usage
+from grader.process.supervisor import Supervisor
 
 
 class Template:
@@ -25,6 +23,7 @@ class Template:
         self.children: set[int] = set()
         self.released: list[int] = []
         self.resident: int | None = None
+        self.supervisor: Supervisor | None = None
         self._log = tempfile.TemporaryFile(dir=plan.root)  # noqa: SIM115
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
@@ -72,17 +71,21 @@ class Template:
 
     def close(self) -> None:
         self._control.close()
-        if self.resident is None:
-            self._process.kill()
-        self._process.wait()
         for pipe in self._dead_man:
             os.close(pipe)
+        self._process.kill()
+        self._process.wait()
+        if self.supervisor:
+            os.close(self.supervisor.listener)
         self._log.close()
 
     def _answer(self) -> bytes:
-        self._control.settimeout(_PATIENCE)
-        answer = self._control.recv(64)
+        self._control.settimeout(PATIENCE)
+        answer, listeners, _, _ = socket.recv_fds(self._control, 64, 1)
         self._control.settimeout(None)
+        for listener in listeners:
+            os.set_inheritable(listener, False)
+            self.supervisor = Supervisor(listener, self._process.pid, self.plan.limits.processes)
         if not answer:
             raise ChildProcessError(self.last_words())
         return answer
@@ -99,14 +102,16 @@ class Forked(Child):
         self._poll = select.poll()
         self._poll.register(replies, select.POLLIN)
         self._poll.register(output, select.POLLIN)
+        if template.supervisor:
+            self._poll.register(template.supervisor.listener, select.POLLIN)
         self._outbox: memoryview | None = None
-        self._pid = 0
+        self._pid = self._inspections = 0
         self._own_cpu = self._other_cpu = 0.0
         self._members: list[int] = []
 
     def greet(self) -> None:
         """Learn the process's id. No student code has run yet, so a failure here is the grader's."""
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + PATIENCE
         while not self.inbox:
             if self.hung_up or time.monotonic() > deadline:
                 raise ChildProcessError(self._template.last_words())
@@ -128,7 +133,7 @@ class Forked(Child):
         return self._outbox is not None
 
     def pump(self, timeout: float) -> None:
-        for descriptor, _ in self._poll.poll(timeout * 1000):
+        for descriptor, event in self._poll.poll(timeout * 1000):
             if descriptor == self._replies:
                 data = os.read(descriptor, CHUNK)
                 self.inbox += data
@@ -138,13 +143,20 @@ class Forked(Child):
                     self.keep(text)
                 else:
                     self._poll.unregister(descriptor)
+            elif descriptor != self._requests:
+                if event & select.POLLIN and self._template.supervisor:
+                    self._template.supervisor.rule()
+                else:
+                    self._poll.unregister(descriptor)
             elif self._outbox is not None:
                 self._outbox = self._outbox[self._write(self._outbox) :] or None
                 if self._outbox is None:
                     self._poll.unregister(descriptor)
 
-    def drain(self) -> None:
-        self.keep(_available(self._output))
+    def take_printed(self) -> tuple[bytes, int]:
+        if self._descriptors:
+            self.keep(_available(self._output))
+        return super().take_printed()
 
     def cpu(self) -> float:
         with suppress(OSError):
@@ -165,7 +177,7 @@ class Forked(Child):
             busy=any(procfs.state(task) in b"RD" for task in tasks),
             memory=memory,
             tasks=len(tasks),
-            unlinked=procfs.unlinked(pids),
+            unlinked=procfs.unlinked(pids) + self._mapped_only(pids),
         )
 
     def interrupt(self) -> None:
@@ -192,8 +204,8 @@ class Forked(Child):
 
     def close(self) -> None:
         self.kill()
-        for descriptor in self._descriptors:
-            os.close(descriptor)
+        while self._descriptors:
+            os.close(self._descriptors.pop())
         if self._pid:
             self._template.children.discard(self._pid)
             self._template.released.append(self._pid)
@@ -206,6 +218,12 @@ class Forked(Child):
         except BrokenPipeError:
             self.hung_up = True
             return 0
+
+    def _mapped_only(self, pids: list[int]) -> int:
+        """A deleted file that only a mapping holds cannot be measured, so it counts as too large."""
+        self._inspections += 1
+        hiding = self._inspections % 10 == 0 and procfs.mapped_only(pids, f"{self._template.plan.root}/work/")
+        return (self.limits.disk_mb + 1) << 20 if hiding else 0
 
     def _count_descendants(self) -> None:
         self._members = procfs.members(self._pid)

@@ -13,8 +13,8 @@ from grader.student import serve
 leave = os._exit
 
 
-def prepare(plan: Plan, trace: int) -> None:
-    """Import the libraries, and have a sudden end write its stack to the descriptor `trace`."""
+def prepare(plan: Plan, trace: int, parent: int) -> None:
+    """Import the libraries, and have a child of `parent` write its stack to `trace` if it ends suddenly."""
     libraries.load(plan.required, plan.optional)
     libraries.warm()
     serve.warm()
@@ -24,7 +24,7 @@ def prepare(plan: Plan, trace: int) -> None:
     sys.stdout.flush()
 
     def _exit(status: int) -> NoReturn:
-        if os.getpgrp() == os.getpid() if os.name == "posix" else True:  # Not in a student's own workers.
+        if os.getppid() == parent:  # Not in the student's own workers, which all end this way.
             faulthandler.dump_traceback(trace, all_threads=False)
         leave(status)
 

@@ -1,6 +1,7 @@
 """Starting student processes, each from the template that suits its imports."""
 
 import os
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
@@ -9,6 +10,7 @@ from weakref import WeakSet
 from grader.errors import GraderError
 from grader.limits import Limits
 from grader.process.child import Child
+from grader.process.hosts import close_to_others, require_confinement
 from grader.process.interpreter import PACKAGE, Plan
 from grader.process.libraries import heavy
 from grader.process.scratch import Root
@@ -114,11 +116,18 @@ class Launcher:
             optional=sorted(libraries),
             limits=self._limits,
             hidden=[os.path.realpath(path) for path in (*self._hidden, PACKAGE / "reference")],
-            confinement=None,
+            confinement=require_confinement() if self._confined else None,
         )
-        from grader.process.forked import Template
+        if plan.confinement == "user":
+            close_to_others(plan.hidden)
+            os.chmod(plan.root, 0o711)
+        if sys.platform == "linux" and (self._confined or os.environ.get("GRADER_SPAWN") != "1"):
+            from grader.process.forked import Template
 
-        return Template(plan)
+            return Template(plan)
+        from grader.process.spawned import Spawner
+
+        return Spawner(plan)
 
 
 def _cannot_start(error: OSError) -> GraderError:

@@ -58,3 +58,5 @@ def warm() -> None:
                 optimizer.zero_grad()
                 torch.nn.functional.mse_loss(net(torch.ones(3, 2)), torch.ones(3, 1)).backward()
                 optimizer.step()
+    if "sklearn" in sys.modules:  # The first fit reads /proc/self/maps, which a student's worker may not.
+        import_module("sklearn.cluster").KMeans(1, n_init=1, random_state=0).fit([[0.0], [1.0]])

@@ -11,7 +11,7 @@ def _read(path: str) -> bytes:
     """Empty if the process has gone."""
     try:
         with open(f"/proc/{path}", "rb", buffering=0) as file:
-            return file.read(4096)
+            return file.readall()
     except OSError:
         return b""
 
@@ -68,6 +68,23 @@ def _kilobytes(field: bytes, text: bytes) -> int:
 
 def unlinked(pids: list[int]) -> int:
     """Bytes in files that were deleted but are still open."""
+    return sum(_unlinked(pids).values())
+
+
+def mapped_only(pids: list[int], folder: str) -> bool:
+    """Whether a deleted file of this folder is mapped but not open."""
+    pattern = rb"(?m) (\d+) +" + re.escape(os.fsencode(folder)) + rb".* \(deleted\)$"
+
+    def mapped() -> set[int]:
+        maps = (_read(f"{pid}/maps") for pid in pids)
+        return {int(inode) for text in maps if b"(deleted)" in text for inode in re.findall(pattern, text)}
+
+    # The second look excuses a file that was being closed during the first.
+    suspects = mapped() - _unlinked(pids).keys()
+    return bool(suspects and suspects & mapped() - _unlinked(pids).keys())
+
+
+def _unlinked(pids: list[int]) -> dict[int, int]:
     sizes = {}
     for pid in pids:
         for descriptor in _listing(f"{pid}/fd"):
@@ -75,7 +92,7 @@ def unlinked(pids: list[int]) -> int:
                 file = os.stat(f"/proc/{pid}/fd/{descriptor}")
                 if not file.st_nlink:
                     sizes[file.st_ino] = file.st_size
-    return sum(sizes.values())
+    return sizes
 
 
 def handling(pid: int, number: int) -> bool:

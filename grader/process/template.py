@@ -10,7 +10,7 @@ from struct import Struct
 from typing import NoReturn
 
 from grader.limits import Limits
-from grader.process import inside
+from grader.process import confine, inside
 from grader.process.channel import Channel
 from grader.process.interpreter import Plan
 
@@ -26,10 +26,10 @@ def main() -> None:
     # Each child puts its own pipes at these numbers, so all that refers to them is built once.
     incoming, outgoing, trace = os.dup(null), os.dup(null), null
     channel = Channel(incoming, outgoing)
-    inside.prepare(plan, trace)
+    inside.prepare(plan, trace, os.getpid())
     faulthandler.register(signal.SIGXCPU, trace, all_threads=False)
+    enter = confine.prepare(plan, control)
     _limit(plan.limits)
-    control.send(b"ready")
     gc.freeze()
 
     def child(scratch: str, pipes: tuple[int, ...]) -> NoReturn:
@@ -39,6 +39,7 @@ def main() -> None:
             os.dup2(pipes[2], trace, False)
             os.setpgid(0, 0)
             inside.settle(scratch)
+            enter()
             os.dup2(pipes[3], 1)
             os.dup2(pipes[3], 2)
             for pipe in pipes:

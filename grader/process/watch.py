@@ -41,7 +41,7 @@ class Process:
         self._scratch = scratch
         self._limits = child.limits
         self._stopped: Stopped | None = None
-        self._closed = False
+        self._closed = self._heard = False
         self._unwatched = 0.0
         self._interval = _INTERVAL
         self.allow(self._limits.loading)
@@ -74,19 +74,14 @@ class Process:
             self._wait()
         message = bytes(memoryview(inbox)[HEADER.size : end])
         del inbox[:end]
+        self._heard = True
         return message
 
     def output(self) -> str:
         """What was printed since the last call, on stdout and stderr."""
-        child = self._child
-        if not self._closed:
-            child.drain()
-        text = child.printed.decode(errors="replace")
-        if child.printed_size > len(child.printed):
-            text += f"\n[output cut at {self._limits.output_kb} kB]"
-        child.printed.clear()
-        child.printed_size = 0
-        return text
+        kept, size = self._child.take_printed()
+        note = f"\n[output cut at {self._limits.output_kb} kB]" if size > len(kept) else ""
+        return kept.decode(errors="replace") + note
 
     def close(self) -> None:
         if not self._closed:
@@ -119,8 +114,8 @@ class Process:
         child, limits, seconds = self._child, self._limits, self._seconds
         usage = child.usage()
         self._waited += self._unwatched
-        self._idle += 0 if usage.busy else self._unwatched
-        self._unwatched = 0
+        self._idle += 0 if usage.busy or self._heard else self._unwatched
+        self._unwatched, self._heard = 0, False
         if not usage.alive:
             self._ended()
         if child.cpu() > self._deadline:

@@ -58,9 +58,7 @@ class Desk:
         except (self.caught, SystemExit) as error:
             return pack(["raised", *_describe(error)], self._keep)
 
-    def call(
-        self, target: Any, arguments: list[Any], named: dict[str, Any], observe: bool
-    ) -> tuple[Any, Any]:
+    def call(self, target: Any, arguments: list[Any], named: dict[str, Any], observe: bool) -> tuple[Any, Any]:
         function = self.answers.find(target) if isinstance(target, str) else target
         if (module := getattr(function, "__self__", function)) is not None and _is_network(module):
             arguments = [_for_network(module, argument) for argument in arguments]

@@ -1,0 +1,102 @@
+"""Known mistakes, diagnoses, forbidden shortcuts and follow-through credit."""
+
+import subprocess
+import sys
+
+import pytest
+from basics import FULL, SET, changed, graded, scores
+from support import check, write
+
+DIAGNOSED = {
+    "known": ("means", "def means(X): return list(np.sort(X, 0)[[(len(X) - 1) // 2, len(X) // 2]].mean(0))", "middle"),
+    "times_n": ("means", "def means(X): return X.sum(0)", "is n times the expected"),
+    "over_d": ("means", "def means(X): return X.mean(0) / X.shape[1]", "is 1/d times the expected"),
+    "doubled": ("means", "def means(X): return 2 * X.mean(0)", "is 2 times the expected"),
+    "sign": ("centred", "def centred(X): return X.mean(0) - X", "wrong sign"),
+    "transposed": ("centred", "def centred(X): return (X - X.mean(0)).T.tolist()", "transpose"),
+    "swapped": ("extremes", "def extremes(x): return max(x), min(x)", "another order"),
+    "one_output": ("extremes", "def extremes(x): return min(x), 3 * max(x)", "Output 2 of your result is 3 times"),
+    "too_few": (
+        "descend",
+        "right = descend\ndef descend(g, w, k): return w if k < 2 else descend(g, w - g(w) / 10, k - 1)",
+        "too few",
+    ),
+    "too_many": (
+        "descend",
+        "def descend(g, w, k): return w if k < 0 else descend(g, w - g(w) / 10, k - 1)",
+        "too many",
+    ),
+    "overflow": ("means", "def means(X): return X.mean(0) * (np.inf if X.size > 30 else 1)", "overflows"),
+    "tall_only": ("means", "def means(X): return X.mean(0)[: len(X)]", "right whenever X is tall"),
+}
+UNEXPLAINED = {
+    "mostly_doubled": "def means(X): return X.mean(0) * (2 if X.size < 40 else 3)",
+    "mostly_medians": "def means(X): return np.median(X, 0) + (X.size > 40)",
+}
+SHORTCUTS = {
+    "direct": "def centred(X): np.linalg.pinv(X); return X - X.mean(0)",
+    "aliased": "from numpy.linalg import pinv as p\ndef go(X): p(X)\ndef centred(X): go(X); return X - X.mean(0)",
+    "looked_up": "def centred(X): list(map(getattr(np, 'co' + 'v'), [X])); return X - X.mean(0)",
+    "package": """
+        def centred(X):
+            from sklearn.preprocessing import scale
+            return scale(X, with_std=False)""",
+}
+BUILDS_ON = {
+    "follows": "def means(X): return X.sum(0)\ndef centred(X): print('SHOWN' * (means(X)[0] < 9)); return X - means(X)",
+    "two_mistakes": "def means(X): return X.sum(0)\ndef centred(X): return X + means(X)",
+    "left_out": "del means\ndef centred(X): return X - means(X)",
+}
+
+
+@pytest.fixture(scope="module")
+def rows(tmp_path_factory):
+    diagnosed = {name: code for name, (_, code, _) in DIAGNOSED.items()}
+    return graded(tmp_path_factory.mktemp("hints"), diagnosed | UNEXPLAINED | SHORTCUTS | BUILDS_ON)
+
+
+@pytest.mark.parametrize("way", DIAGNOSED)
+def test_the_hint_says_how_the_answer_is_off(rows, way):
+    problem, _, hint = DIAGNOSED[way]
+    assert hint in rows[way]["problems"][problem]["feedback"].partition("Hint:")[2]
+
+
+@pytest.mark.parametrize("way", UNEXPLAINED)
+def test_there_is_no_hint_unless_it_fits_every_case(rows, way):
+    assert scores(rows[way])["means"] < 3
+    assert "Hint" not in rows[way]["problems"]["means"]["feedback"]
+
+
+def test_each_output_earns_its_own_points(rows):
+    assert rows["one_output"]["problems"]["extremes"]["checks"] == {"least": 1, "greatest": 0}
+
+
+@pytest.mark.parametrize("way", SHORTCUTS)
+def test_a_forbidden_shortcut_earns_nothing(rows, way):
+    assert scores(rows[way]) == FULL | {"centred": 0}
+    assert "does not allow" in rows[way]["problems"]["centred"]["feedback"]
+
+
+def test_one_mistake_is_paid_for_once(rows):
+    assert scores(rows["follows"]) == FULL | {"means": 1}
+    assert "Follow-through" in rows["follows"]["problems"]["centred"]["feedback"]
+    assert "SHOWN" not in str(rows["follows"])
+    assert scores(rows["left_out"]) == FULL | {"means": 0}
+    assert scores(rows["two_mistakes"]) == FULL | {"means": 1, "centred": 0}
+
+
+def test_check_only_points_at_the_earlier_answer(tmp_path):
+    row = check(SET, write(tmp_path, {"ada.py": changed(BUILDS_ON["follows"])}) / "ada.py")
+    assert scores(row)["centred"] == 0
+    assert "may come from your answer to means" in row["problems"]["centred"]["feedback"]
+
+
+def test_a_failure_shows_its_smallest_case_and_how_to_load_it(tmp_path):
+    write(tmp_path, {"ada.py": "def ridge(X, y, lam): return X[0] if X.size > 12 else X[0] * y[0]"})
+    feedback = check("ridge", tmp_path / "ada.py")["problems"]["ridge"]["feedback"]
+    assert all(part in feedback for part in ("case 1", "X = [[", "expected = [", "got = ["))
+    replay = feedback.partition("To load it: ")[2].splitlines()[0]
+    script = f"{replay}; case['X'][0] = 0; print(list(case), f\"{{case['lam']:.6g}}\")"
+    names, lam = subprocess.check_output([sys.executable, "-c", script], text=True).rsplit(maxsplit=1)
+    assert names == "['X', 'y', 'lam']"
+    assert f"lam = {lam}" in feedback
