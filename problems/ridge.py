@@ -17,10 +17,7 @@ from numpy.linalg import norm
 from grader import Answer, Case, Matrix, Rng, Vector, problem
 from grader.checks import approaches, close, converges
 
-
-def with_spectrum(rng: Rng, n: int, d: int, spectrum: Vector) -> Matrix:
-    left, right = (np.linalg.qr(rng.normal(size=(side, len(spectrum))))[0] for side in (n, d))
-    return left * spectrum @ right.T
+from ._matrices import with_spectrum
 
 
 def sides(rng: Rng, size: int) -> tuple[int, int]:
