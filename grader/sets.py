@@ -4,7 +4,7 @@ import inspect
 import sys
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from hashlib import sha256
 from importlib import import_module
 from importlib.machinery import ModuleSpec
@@ -17,6 +17,9 @@ from grader.authoring.model import Problem, Settings, make_check
 from grader.authoring.private import role
 from grader.errors import GraderError
 from grader.registry import fault, locate, place
+from grader.sources import release_stamp
+
+STAMP_LINE = "# Handout stamp: "
 
 
 @dataclass
@@ -52,6 +55,15 @@ class ProblemSet:
     @property
     def recording(self) -> Path:
         return recording_of(self.path)
+
+    @cached_property
+    def stamp(self) -> str:
+        """Tells one release of the handout from another."""
+        return release_stamp(self.path) if self.private else self.recording.with_suffix(".stamp").read_text()
+
+    @property
+    def stamp_line(self) -> str:
+        return STAMP_LINE + self.stamp
 
     def require(self) -> None:
         """Refuse to start without a library that answers need."""

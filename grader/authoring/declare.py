@@ -10,6 +10,8 @@ from typing import Any, get_args
 from grader.authoring.forms import returns
 from grader.authoring.model import Case, Check, Count, Inputs, Problem, Suite
 from grader.checks import UpTo, close
+from grader.sets import declared as problems_of
+from grader.sources import lender
 
 Declare = Callable[[Any], Problem]
 
@@ -94,11 +96,7 @@ def borrow(
     `problem_set` is a registered name, or a file name such as "week1.py" beside this module. Its checks
     share `points` as they shared their own. `inputs` replaces its generator.
     """
-    from grader import registry, sets
-
-    beside = Path(sys._getframe(1).f_code.co_filename).with_name(Path(problem_set).name)
-    path = beside if problem_set.endswith(".py") else registry.locate(problem_set)
-    offered = sets.declared(path)
+    offered = problems_of(lender(Path(sys._getframe(1).f_code.co_filename), problem_set))
     if name not in offered:
         raise LookupError(f"{problem_set} has no problem {name!r}; it has {', '.join(offered)}")
     original = offered[name]
@@ -111,6 +109,8 @@ def borrow(
 def _declare(stub: Any, kind: Any, suite: Suite, file: str | None) -> Problem:
     if not stub.__doc__:
         raise ValueError(f"{stub.__name__} needs a docstring: it is the statement")
+    if isinstance(getattr(inspect.getmodule(stub), stub.__name__, None), Problem):
+        raise ValueError(f"this is a second problem named {stub.__name__}")
     parameters = inspect.signature(stub, eval_str=True).parameters
     return Problem(
         name=stub.__name__,

@@ -1,0 +1,1 @@
+"""What `grader release` builds: the handout for students, and the autograder for Gradescope."""
