@@ -1,0 +1,56 @@
+"""The references of `margin`, against known values, scikit-learn and brute force."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.optimize import approx_fprime
+from sklearn.metrics import log_loss
+
+from grader.problems._separable import separable
+from grader.reference import margin
+
+X = np.array([[3.0, 0], [-1, -2], [4, 4]])
+y = np.array([1.0, -1, 1])
+
+
+def by_trying_every_support(X, y):
+    Z = y[:, None] * X
+    subsets = (list(rows) for size in range(1, X.shape[1] + 1) for rows in combinations(range(len(y)), size))
+    candidates = (np.linalg.pinv(Z[rows]).sum(1) for rows in subsets)
+    return min((w for w in candidates if (Z @ w).min() > 1 - 1e-9), key=np.linalg.norm)
+
+
+def test_known_values():
+    assert margin.hard_margin_svm(X, y) == approx([1 / 3, 1 / 3])
+    assert margin.margin(X, y, np.ones(2)) == approx(3 / 2**0.5)
+    assert margin.margin(X, y, np.array([0, -2.0])) == approx(-4)
+    assert margin.logistic_gd(X, y, np.zeros(2), 0.1, 100) == approx([1.2905804311623224, 0.9211320020147374])
+    assert margin.normalized_gd(X, y, np.zeros(2), 0.1, 100) == approx([15.42150933773956, 14.872203234437338])
+
+
+def test_the_loss_is_scikit_learns_and_the_gradient_is_its_own():
+    w = np.array([0.3, -0.7])
+    loss, gradient = margin.logistic_loss(X, y, w)
+    assert loss == approx(log_loss(y, 1 / (1 + np.exp(-X @ w))))
+    assert gradient == approx(approx_fprime(w, lambda w: margin.logistic_loss(X, y, w)[0]), rel=1e-5)
+
+
+def test_the_loss_at_margins_of_a_thousand():
+    loss, gradient = margin.logistic_loss(np.ones((2, 1)), np.array([1.0, -1]), np.array([1000.0]))
+    assert [loss, *gradient] == approx([500, 0.5])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_svm_is_the_best_of_all_supports(seed):
+    X = np.random.default_rng(seed).normal(size=(10, 3))
+    y = np.sign(X @ [1, -2, 0.5])
+    assert margin.hard_margin_svm(X, y) == approx(by_trying_every_support(X, y))
+
+
+@pytest.mark.parametrize(("n", "d", "supports"), [(2, 2, 2), (9, 2, 2), (10, 4, 2), (10, 4, 4), (4, 7, 3)])
+def test_generated_data_has_the_margin_that_it_claims(n, d, supports):
+    X, y, best = separable(np.random.default_rng(n + d), n, d, 0.4, supports)
+    assert by_trying_every_support(X, y) == approx(best / 0.4)
+    assert set(y) == {-1, 1} and np.linalg.norm(X, axis=1).max() <= 1
