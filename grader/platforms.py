@@ -36,8 +36,8 @@ class Submission:
     """Reads the files, with archives unpacked. Raises `Unreadable`."""
     submitted: datetime | None = None
     """Without a zone where the platform gives none."""
-    late: bool = False
-    """The platform marks it as late."""
+    late: bool | None = None
+    """Whether the platform marks it as late. None if the platform has no such mark."""
     origin: dict[str, str] = field(default_factory=dict)
     """What the platform's export needs to address feedback. The gradebook keeps it."""
 
@@ -62,7 +62,7 @@ class Upload:
     attempt: str = ""
     """Equal for files that were handed in together."""
     submitted: datetime | None = None
-    late: bool = False
+    late: bool | None = None
     origin: dict[str, str] = field(default_factory=dict)
     """`origin["id"]` repeats a student's id if that is the platform's own, and means nothing elsewhere."""
 
@@ -79,6 +79,8 @@ class Seat:
     """Logins, email addresses and student numbers."""
     group: str = ""
     locked: bool = False
+    witness: str = ""
+    """For an `id` that may also be a group's: text with which the name in the download must share a word."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,8 @@ class Column:
     """The column that takes feedback, as HTML."""
     extras: tuple[int, ...] = ()
     """Other columns that belong to this assignment."""
+    formats: dict[int, str] = field(default_factory=dict)
+    """What some of those must say beside a comment."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 from grader import hookimpl
@@ -72,8 +73,10 @@ def _roster(sheet: Sheet) -> Roster:
         match = COLUMN.fullmatch(title)
         # A number in a column that is shown in another way would not be read as points.
         if match and not re.search("percent|letter|complete|text", match["shown"], re.I):
-            noted = tuple(header[index + 1 : index + 5]) == NOTES
-            extras = tuple(range(index + 1, index + 5)) if noted else ()
-            columns.append(Column(index, match["title"], match["maximum"], index + 3 if noted else None, extras))
+            column = Column(index, match["title"], match["maximum"])
+            if tuple(header[index + 1 : index + 5]) == NOTES:
+                extras = tuple(range(index + 1, index + 5))
+                column = replace(column, comments=index + 3, extras=extras, formats={index + 4: "HTML"})
+            columns.append(column)
     identity = [index for index, title in enumerate(header) if not re.search(r"\|\d+$", title) and title not in NOTES]
     return Roster(seats, columns, identity, blanks=("Needs Grading", "Needs Marking", "In Progress", "-"))

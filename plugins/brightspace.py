@@ -13,8 +13,8 @@ from grader.execution import Files
 from grader.platforms import Column, Download, Entry, Exporter, Feedback, Roster, Seat, Student, Upload
 
 ENTRY = re.compile(
-    r"(?P<prefix>(?P<id>\d+-\d+) - (?P<name>[^/]+?) - (?P<time>(?:(?! - )[^/])*20\d\d(?:(?! - )[^/])*\d[^/]*?)(?: - |/))"
-    r"(?P<file>.*)"
+    r"(?P<prefix>(?P<id>\d+-\d+) - (?P<name>[^/]+?) - "
+    r"(?P<time>(?:(?! - )[^/])*20\d\d(?:(?! - )[^/])*\d[^/]*?)(?: - |/))(?P<file>.*)"
 )
 COLUMN = re.compile(r"(?P<title>.+?) Points Grade(?: *<.*?MaxPoints: *(?P<maximum>[\d.,]+).*>| *<.*>)?", re.I)
 IDENTITY = ("OrgDefinedId", "Username", "Last Name", "First Name", "Email", "End-of-Line Indicator")

@@ -11,6 +11,7 @@ from grader.execution import Files
 from grader.platforms import Column, Download, Entry, Exporter, Feedback, Roster, Seat, Student, Upload
 
 ENTRY = re.compile(r"(?P<name>[^/]*?)_(?:(?P<id>\d*)_)?assignsubmission_[a-z0-9]+(?:_?/|_)(?P<file>.*)", re.S)
+GROUP = ("Group", "Gruppe", "Groupe", "Grupo", "Gruppo", "Groep")
 PARTICIPANT = re.compile(r"\D+?(\d+)")
 
 
@@ -22,7 +23,8 @@ def grader_download(entries: Sequence[Entry]) -> Download | None:
 def _parse(entry: Entry) -> Upload | None:
     if not (match := ENTRY.fullmatch(entry.name)):
         return None
-    student = Student(match["id"] or match["name"], match["name"])  # the default team has no id
+    id = match["id"] or match["name"]  # the default team has no id
+    student = Student(id, match["name"], (f"Participant {id}",))
     return Upload((student,), Entry(match["file"] or "/", entry.open), origin={"id": student.id})
 
 
@@ -35,12 +37,21 @@ def _roster(sheet: Sheet) -> Roster:
     """A worksheet is in its downloader's language. Without English titles, columns are known by their place."""
     if sheet.column("Scale") is not None:
         raise GraderError(f"{sheet.path} grades on a scale. Set the assignment's grade type to Point.")
-    identifier = sheet.column("Identifier") or 0
-    name = sheet.column("Full name") or min(identifier + 1, len(sheet.header) - 1)
+    identifier, name = sheet.column("Identifier"), sheet.column("Full name")
+    if identifier is None:
+        identifier, name = 0, min(1, len(sheet.header) - 1)
     keys = [sheet.column(title) for title in ("ID number", "Email address", "Username")]
-    group, open_ = sheet.column("Group"), sheet.column("Grade can be changed")
+    group, open_ = sheet.column(*GROUP), sheet.column("Grade can be changed")
     seats = [
-        Seat(row, row[name], match[1], tuple(row[key] for key in keys), row[group], row[open_].lower() == "no")
+        Seat(
+            row,
+            row[name],
+            match[1],
+            tuple(row[key] for key in keys),
+            row[group],
+            locked=row[open_].lower() == "no",
+            witness=f"{row[identifier]} {row[name]}",
+        )
         for row in sheet.rows
         if (match := PARTICIPANT.fullmatch(row[identifier]))
     ]

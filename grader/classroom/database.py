@@ -19,7 +19,7 @@ SCHEMA = (
         file TEXT NOT NULL, reported TEXT, team TEXT, source TEXT) WITHOUT ROWID""",
     """CREATE TABLE handins (
         student TEXT PRIMARY KEY, digest TEXT NOT NULL, refusal TEXT NOT NULL, submitted TEXT,
-        late INTEGER NOT NULL, origin TEXT NOT NULL, team TEXT NOT NULL, replaced TEXT) WITHOUT ROWID""",
+        late INTEGER, origin TEXT NOT NULL, team TEXT NOT NULL, replaced TEXT) WITHOUT ROWID""",
     "CREATE TABLE files (digest TEXT PRIMARY KEY, content BLOB NOT NULL)",
     """CREATE TABLE results (
         digest TEXT PRIMARY KEY, current INTEGER NOT NULL, status TEXT NOT NULL, result BLOB NOT NULL)""",

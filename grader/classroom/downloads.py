@@ -21,7 +21,7 @@ def read_download(path: Path, ignore: Collection[Path] = ()) -> Download:
     if not path.exists():
         raise GraderError(f"{path} does not exist.")
     if path.suffix.lower() in _CODE and path.is_file():
-        return _plain([Entry(path.name, partial(path.open, "rb"))])
+        return _plain([Entry(path.name, lambda: path.open("rb"))])
     layers = [listing(path, ignore)]
     if not layers[0]:
         raise GraderError(f"{path} holds no submissions.")

@@ -106,7 +106,8 @@ def _members(path: Path) -> Iterator[Entry]:
         archive = zipfile.ZipFile(path)  # open for as long as an entry may be read
     except (zipfile.BadZipFile, ValueError, NotImplementedError):
         raise GraderError(f"{path} is not a whole zip. Download it again, or unpack it and give the folder.") from None
-    folders, filled = set(), set()
+    folders: set[tuple[str, ...]] = set()
+    filled: set[tuple[str, ...]] = set()
     for member in archive.infolist():
         name = member.filename
         if not member.flag_bits & 0x800:  # macOS and Info-ZIP write UTF-8 without saying so

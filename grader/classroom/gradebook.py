@@ -104,7 +104,7 @@ class Gradebook:
                 team=team,
                 digest=digest,
                 submitted=datetime.fromisoformat(submitted) if submitted else None,
-                late=bool(late),
+                late=None if late is None else bool(late),
                 origin=json.decode(origin),
                 result=result,
                 marks={problem: mark for problem, mark in latest.items() if mark},

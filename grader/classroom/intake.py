@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 
 from grader.classroom.gradebook import Gradebook, pack, to_json
-from grader.classroom.roster import file_stem, fold
-from grader.errors import Unreadable
+from grader.classroom.roster import Roster, file_stem, fold
+from grader.errors import GraderError, Unreadable
 from grader.platforms import Download, Student, Submission
 
 BATCH = 200
@@ -21,6 +22,8 @@ def take_in(book: Gradebook, download: Download, *, supplement: bool = False) ->
     """
     taken = taken_stems(book)
     superseded = []
+    if supplement:
+        download = _addressed(download, Roster(book.students()))
     for start in range(0, len(download.submissions), BATCH):
         with book.transaction():
             for submission in download.submissions[start : start + BATCH]:
@@ -57,6 +60,19 @@ def enrol(book: Gradebook, student: Student, taken: set[str], *, rename: bool = 
 def some(names: Iterable[str], most: int = 8) -> str:
     names = list(names)
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def _addressed(supplement: Download, roster: Roster) -> Download:
+    """Plain files under the ids of the students whom they are named after."""
+    submissions: dict[str, Submission] = {}
+    for submission in supplement.submissions:
+        key = submission.students[0].id
+        if (id := roster.match(key) or key) in submissions:
+            raise GraderError(f"{key} and another entry are both the work of {id}. Keep one.")
+        submissions[id] = replace(submission, students=(Student(id),))
+    new = [id for id in submissions if id not in roster.ids]
+    notes = [f"Named after nobody in the class, and added to it: {some(new)}."] if new else []
+    return Download(supplement.platform, list(submissions.values()), supplement.notes + notes)
 
 
 def _store(book: Gradebook, submission: Submission) -> tuple[str, str]:

@@ -11,6 +11,8 @@ DAY = timedelta(days=1)
 def days_late(entry: Entry, policy: Policy) -> int | None:
     """Days begun after the student's own deadline, or None if nothing tells."""
     came = entry.arrival.when if entry.arrival else entry.submitted
+    if came is None and entry.late is False:
+        return 0
     overdue = None if came is None else _after_deadline(came, policy)
     allowed = _after_deadline(entry.extension.when, policy) if entry.extension else timedelta()
     if overdue is None or allowed is None:

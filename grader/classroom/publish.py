@@ -47,9 +47,10 @@ def feedback_text(marks: Marks, outline: Outline) -> str:
     return f"{heading}\n\n{feedback.text(marks.result).rstrip()}\n"
 
 
-def write(book: Gradebook, name: str, text: str, *, mode: int = 0o666) -> list[str]:
+def write(book: Gradebook, name: str, text: str | bytes, *, mode: int = 0o666) -> list[str]:
     """Write a file whole or not at all, and only if it differs. Another's version is moved aside."""
-    path, content, notes = os.path.join(book.folder, name), text.encode(errors="replace"), []
+    path, notes = os.path.join(book.folder, name), []
+    content = text.encode(errors="replace") if isinstance(text, str) else text
     try:
         with open(path, "rb", buffering=0) as file:
             found: bytes | None = file.read()
@@ -82,6 +83,11 @@ def one_line(text: str) -> str:
     return " ".join(feedback.printable(text).split())
 
 
+def inert(text: str) -> str:
+    """Text that no spreadsheet takes for a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 def _row(marks: Marks, outline: Outline) -> list[str]:
     result = marks.result
     status = "pending" if marks.score is None and result.status == "graded" else result.status
@@ -98,9 +104,7 @@ def _row(marks: Marks, outline: Outline) -> list[str]:
 
 
 def _cell(text: str) -> str:
-    """Text that no spreadsheet takes for a formula."""
-    text = one_line(text)
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    return inert(one_line(text))
 
 
 def _recorded(book: Gradebook, name: str) -> tuple[str] | None:

@@ -117,7 +117,8 @@ class Entry(Struct, frozen=True):
     digest: str
     """Names the files handed in. Empty if they could not be read."""
     submitted: datetime | None
-    late: bool
+    late: bool | None
+    """The platform's own mark, if it has one."""
     origin: dict[str, str]
     result: Result
     """The automatic result, before staff marks and penalties."""

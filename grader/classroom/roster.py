@@ -23,12 +23,12 @@ class Roster:
             self.ids.add(student.id)
             for key in (student.id, *student.aliases):
                 self.keys[fold(key)].add(student.id)
-            self.names[_parts(student.name or student.id)].add(student.id)
+            self.names[name_key(student.name or student.id)].add(student.id)
 
     def candidates(self, key: str) -> set[str]:
         if key in self.ids:
             return {key}
-        return self.keys.get(fold(key)) or self.names.get(_parts(key), set())
+        return self.keys.get(fold(key)) or self.names.get(name_key(key), set())
 
     def match(self, key: str) -> str | None:
         """The id of the one student whom `key` names, or None if it names nobody."""
@@ -54,8 +54,9 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def _parts(name: str) -> str:
-    return " ".join(sorted(fold(name).replace(",", " ").split()))
+def name_key(name: str) -> str:
+    """The same for "Quill, Ada", "Ada Quill" and "ada_quill"."""
+    return " ".join(sorted(fold(name).replace(",", " ").replace("_", " ").split()))
 
 
 def file_stem(id: str, taken: set[str]) -> str:

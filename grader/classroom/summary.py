@@ -16,7 +16,7 @@ class Summary:
     """Takes each student's marks in turn, and keeps only the little that it will print."""
 
     def __init__(self, book: Gradebook) -> None:
-        self.book, self.outline, self.policy = book, book.outline, book.policy
+        self.book, self.outline = book, book.outline
         self.reported: dict[str, str | None] = dict(book.db.execute("SELECT id, reported FROM students"))
         self.scores: list[float] = []
         self.earned = dict.fromkeys(self.outline.problems, 0.0)
@@ -27,8 +27,7 @@ class Summary:
         self.pending = self.late = self.timeless = 0
 
     def add(self, marks: Marks) -> None:
-        id, name, result = marks.student.id, marks.student.name, marks.result
-        who = f"{id} ({name})" if name and name != id else id
+        id, result = marks.student.id, marks.result
         if result.score is not None:
             self.scores.append(result.score)
         for problem, part in result.problems.items():
@@ -39,12 +38,12 @@ class Summary:
         self.late += bool(marks.days_late)
         self.timeless += marks.days_late is None and not marks.entry.late
         if reasons := marks.attention[bool(marks.pending) :]:
-            self.attention.append((who, "; ".join(reasons)))
+            self.attention.append((who(marks), "; ".join(reasons)))
         before, now = self.reported.get(id), number(marks.raw) or marks.entry.result.status
         if now != before:
             self.unreported.append((now, id))
             if before:
-                self.moved.append((who, f"{before} -> {now}"))
+                self.moved.append((who(marks), f"{before} -> {now}"))
 
     def show(self, graded: int, notes: list[str], *, err: bool) -> None:
         """Print it, and only then record that the moved scores were reported."""
@@ -63,24 +62,14 @@ class Summary:
                 f"from {min(scores):g} to {max(scores):g}" + (f"; {self.late} late" if self.late else "")
             )
             lines += ["", *_table([(name, self._bar(name)) for name in outline.problems])]
-        for heading, rows in (("Needs attention", self.attention), ("Raw scores that moved", self.moved)):
-            if rows:
-                lines += ["", click.style(f"{heading} ({len(rows)})", bold=True, fg="yellow")]
-                # grades.csv repeats who needs attention. Nothing repeats what moved.
-                shown = rows if rows is self.moved else rows[:MOST_ROWS]
-                lines += _table([(one_line(who), one_line(why)[:200]) for who, why in shown])
-                if len(rows) > len(shown):
-                    lines.append(f"  and {len(rows) - len(shown)} more, in the note column of {GRADES}")
+        lines += section("Needs attention", self.attention, MOST_ROWS)
+        if len(self.attention) > MOST_ROWS:
+            lines.append(f"  and {len(self.attention) - MOST_ROWS} more, in the note column of {GRADES}")
+        lines += section("Raw scores that moved", self.moved)
         notes = list(notes)
         if self.pending:
             notes.append(f"Answers of {self.pending} wait for staff: mark them with `grader review {folder}`.")
-        if self.timeless and self.policy.deadline:
-            notes.append(
-                f"Days late are unknown for {self.timeless}, so no penalty was taken. "
-                f"Give times with `grader adjust {folder} submitted`."
-            )
-        if notes:
-            lines += ["", *(f"{click.style('Note:', fg='yellow')} {one_line(note)}" for note in notes)]
+        lines += noted(notes + lateness_unknown(self.book, self.timeless))
         return [*lines, "", f"Grades are in {folder / GRADES}, and feedback in {folder / FEEDBACK}."]
 
     def _bar(self, problem: str) -> str:
@@ -92,6 +81,31 @@ class Summary:
         return f"{bar}  {mean:.2f} of {number(possible)}"
 
 
+def who(marks: Marks) -> str:
+    id, name = marks.student.id, marks.student.name
+    return f"{id} ({name})" if name and name != id else id
+
+
+def section(heading: str, rows: list[tuple[str, str]], most: int | None = None) -> list[str]:
+    """Who, and why, under a heading. Nothing if there are no rows."""
+    table = _table([(one_line(left), one_line(right)[:200]) for left, right in rows[:most]])
+    return ["", click.style(f"{heading} ({len(rows)})", bold=True, fg="yellow"), *table] if rows else []
+
+
+def noted(notes: list[str]) -> list[str]:
+    return ["", *(f"{click.style('Note:', fg='yellow')} {one_line(note)}" for note in notes)] if notes else []
+
+
+def lateness_unknown(book: Gradebook, students: int) -> list[str]:
+    policy = book.policy
+    if not students or not (policy.deadline or policy.percent or policy.cutoff is not None):
+        return []
+    return [
+        f"Days late are unknown for {students}, so no penalty was taken. "
+        f"Give times with `grader adjust {book.folder} submitted`."
+    ]
+
+
 def _table(rows: list[tuple[str, str]]) -> list[str]:
     width = min(max((len(left) for left, _ in rows), default=0), 40)
-    return [f"  {left:{width}}  {right}" for left, right in rows]
+    return [f"  {left:{width}}  {right}".rstrip() for left, right in rows]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
 from grader.classroom.entries import read_files, refuse
+from grader.execution import Files
 from grader.platforms import Download, Entry, Student, Submission, Upload
 
 
@@ -43,7 +44,7 @@ def gather(
         if not students:
             continue
         history = histories[students[0].id]
-        read = partial(read_files, rename([upload.file for upload in uploads]))
+        read: Callable[[], Files] = partial(read_files, rename([upload.file for upload in uploads]))
         if len(history) > 1 and not all(attempt[0].submitted for attempt in history):
             labels = "; ".join(attempt[0].attempt for attempt in history)
             read = partial(refuse, f"Which attempt is the latest is unclear ({labels}). Remove the others.")

@@ -1,0 +1,105 @@
+"""Finds each student's row in a grade sheet. A row that two could claim goes to neither."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from grader.classroom.records import Entry
+from grader.classroom.roster import fold, name_key
+from grader.errors import GraderError
+from grader.platforms import Seat, Student
+
+
+@dataclass
+class Seating:
+    owners: dict[int, str] = field(default_factory=dict)
+    """The id of the student whose marks belong on each line of the sheet."""
+    unmatched: dict[str, str] = field(default_factory=dict)
+    """Why a student has no row, by id."""
+    by_name: list[str] = field(default_factory=list)
+    """The students of whom nothing but the name agrees with their row."""
+    disputed: set[int] = field(default_factory=set)
+    """The lines that may belong to an unmatched student."""
+
+
+def seat_class(entries: Iterable[Entry], seats: Sequence[Seat], native: bool, pairs: Mapping[str, str]) -> Seating:
+    """`native` says that the class came from the sheet's platform. `pairs` gives students a key of the sheet."""
+    index, seating = _Index(seats), Seating()
+    chosen = {id: index.pick(key) for id, key in pairs.items()}
+    taken = {seat.row.line for seat in chosen.values()}
+    claims = defaultdict(list)
+    for entry in entries:
+        student = entry.student
+        if student.id in chosen:
+            found = [chosen[student.id]]
+        elif not (found := index.of_group(student) if native else []):
+            found = index.by_key(entry, native)
+            if not found and not (native and index.ids and "id" in entry.origin):
+                found = index.names.get(name_key(student.name or student.id), [])
+                seating.by_name.append(student.id)
+            if len(found) > 1:
+                seating.unmatched[student.id] = f"could be {' or '.join(map(label, found))}"
+                seating.disputed.update(seat.row.line for seat in found)
+                continue
+        if student.id not in chosen:
+            found = [seat for seat in found if seat.row.line not in taken]
+        if not found:
+            seating.unmatched[student.id] = "has no row in the sheet"
+        for seat in found:
+            claims[seat.row.line].append(student.id)
+
+    for line, ids in claims.items():
+        if len(ids) == 1:
+            seating.owners[line] = ids[0]
+        else:
+            seating.unmatched |= dict.fromkeys(ids, f"line {line} of the sheet fits {' and '.join(ids)}")
+            seating.disputed.add(line)
+    seating.by_name = [id for id in seating.by_name if id not in seating.unmatched]
+    return seating
+
+
+def label(seat: Seat) -> str:
+    key = seat.id or next(filter(None, seat.keys), "")
+    return f"{key} ({seat.name})" if seat.name else key
+
+
+class _Index:
+    def __init__(self, seats: Sequence[Seat]) -> None:
+        self.ids: dict[str, list[Seat]] = {}
+        self.keys: dict[str, list[Seat]] = {}
+        self.names: dict[str, list[Seat]] = {}
+        self.groups: dict[str, list[Seat]] = {}
+        for seat in seats:
+            for table, keys in (
+                (self.ids, {seat.id}),
+                (self.keys, set(map(fold, seat.keys))),
+                (self.names, {name_key(seat.name)}),
+                (self.groups, {name_key(seat.group)}),
+            ):
+                for key in keys - {""}:
+                    table.setdefault(key, []).append(seat)
+
+    def pick(self, key: str) -> Seat:
+        found = self.ids.get(key) or self.keys.get(fold(key.lstrip("#")), [])
+        if len(found) != 1:
+            raise GraderError(f"{len(found) or 'No'} rows of the sheet have the id, login or email address {key!r}.")
+        return found[0]
+
+    def of_group(self, student: Student) -> list[Seat]:
+        """The members' rows, if the download gave a group in place of a student."""
+        return self.groups.get(name_key(student.name), [])
+
+    def by_key(self, entry: Entry, native: bool) -> list[Seat]:
+        student, own = entry.student, "id" in entry.origin
+        if native and own and self.ids:
+            return [seat for seat in self.ids.get(student.id, []) if _confirms(seat, student)]
+        keys = student.aliases if own else (student.id, *student.aliases)
+        found = [seat for key in keys for seat in self.keys.get(fold(key), [])]
+        found += [seat for key in keys for seat in self.ids.get(key, []) if native or not seat.witness]
+        return list({seat.row.line: seat for seat in found}.values())
+
+
+def _confirms(seat: Seat, student: Student) -> bool:
+    ours, theirs = (set(re.findall(r"[^\W\d_]+", fold(text))) for text in (student.name, seat.witness))
+    return not seat.witness or bool(ours & theirs)

@@ -1,0 +1,65 @@
+"""`grader export`"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader.classroom.export import Export, Request
+from grader.classroom.gradebook import Gradebook
+from grader.classroom.intake import some
+from grader.classroom.marks import Marks
+from grader.classroom.publish import one_line
+from grader.classroom.seating import label
+from grader.classroom.summary import lateness_unknown, noted, section, who
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--to", "platform", required=True, metavar="NAME", help="canvas, moodle, blackboard or brightspace.")
+@click.option(
+    "--sheet",
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The grade sheet, as downloaded from the platform.",
+)
+@click.option("--column", metavar="TITLE", help="The assignment, if the sheet has several.")
+@click.option("--scale/--no-scale", default=None, help="Whether to convert scores to the assignment's maximum.")
+@click.option("--match", "pairs", nargs=2, multiple=True, metavar="STUDENT KEY", help="A student's key in the sheet.")
+@click.option("--overwrite", is_flag=True, help="Replace grades and comments that were entered on the platform.")
+@click.option("--reports", "as_reports", is_flag=True, help="Give feedback as HTML reports with plots. Slower.")
+def command(folder: Path, as_reports: bool, **options: Any) -> None:
+    """Fill in a course platform's grade sheet, and pack the feedback, into DIR/upload.
+
+    A student without a final score is left out and listed, never given a zero.
+    """
+    with Gradebook(folder) as book:
+        export = Export(book, Request(**options))
+        pages: Iterable[tuple[Marks, str | None]] = ((export.marks[id], None) for id in export.recipients)
+        if as_reports:
+            from grader.pages.reports import reports
+
+            pages = reports(book, export.recipients)
+        paths = export.save(pages)
+        click.echo("\n".join([*_account(export), "", *(f"Upload {one_line(str(path))}" for path in paths)]))
+
+
+def _account(export: Export) -> Iterator[str]:
+    """Every student and every row that got no grade is named: nothing else lists them."""
+    marks, seating = export.marks, export.seating
+    filled = [marks[id] for id in export.seats]
+    scaled = f", scaled to {export.column.maximum}" if export.factor != 1 else ""
+    counts = f"{len(export.rows)} of {len(export.roster.seats)} rows filled in{scaled}"
+    yield f"{click.style(one_line(export.column.title), bold=True)}: {counts}"
+    yield from section("No final score yet, so left out", [(who(m), m.waiting) for m in marks.values() if m.waiting])
+    yield from section("Not matched, so left out", [(who(marks[id]), why) for id, why in seating.unmatched.items()])
+    yield from section("Left as the platform has them", [(label(seat), why) for seat, why in export.kept])
+    yield from section("Handed in nothing, so left out", [(label(seat), "") for seat in export.absent])
+    yield from section("Filled in, but worth a look", [(who(m), "; ".join(m.attention)) for m in filled if m.attention])
+    notes = export.notes + lateness_unknown(export.book, sum(m.days_late is None for m in filled))
+    if seating.unmatched:
+        notes.append("Give a student their row with --match STUDENT KEY, where KEY is an id or login in the sheet.")
+    if seating.by_name:
+        notes.append(f"Matched by name alone: {some(marks[id].student.name or id for id in seating.by_name)}.")
+    yield from noted(notes)
