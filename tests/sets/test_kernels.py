@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.interpolate import RBFInterpolator, make_smoothing_spline
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.metrics import pairwise
+
+from grader.reference import kernels
+
+rng = np.random.default_rng(0)
+X, Z, y = rng.normal(size=(12, 3)), rng.normal(size=(5, 3)), rng.normal(size=12)
+K = pairwise.rbf_kernel(X, gamma=1 / 8)
+
+
+def test_gram_matrices_match_scikit_learn():
+    assert_allclose(kernels.polynomial_gram(X, Z, 1, 0), pairwise.linear_kernel(X, Z))
+    assert_allclose(kernels.polynomial_gram(X, Z, 3, 0.5), pairwise.polynomial_kernel(X, Z, 3, gamma=1, coef0=0.5))
+    assert_allclose(kernels.gaussian_gram(X, Z, 2), pairwise.rbf_kernel(X, Z, gamma=1 / 8))
+
+
+def test_tanh_is_refuted_and_a_singular_gram_matrix_is_not():
+    sigmoid = np.tanh(np.outer([1, 2], [1, 2]))
+    c = kernels.negative_direction(sigmoid)
+    assert c @ sigmoid @ c / (c @ c) == pytest.approx(-0.091, abs=1e-3)
+    assert kernels.negative_direction(X @ X.T) is None
+
+
+def test_mercer_features_give_the_truncated_svd():
+    features, (U, s, Vt) = kernels.mercer_features(K, 4), np.linalg.svd(K)
+    assert_allclose(features @ features.T, U[:, :4] * s[:4] @ Vt[:4], atol=1e-12)
+
+
+def test_fourier_features_estimate_the_kernel():
+    features = kernels.fourier_features(X, 2, 50_000)
+    assert_allclose(features @ features.T, K, atol=0.04)  # nine standard deviations
+
+
+def test_kernel_ridge_and_its_norm_have_the_known_values():
+    x = np.array([[0.0], [1], [2]])
+    c = kernels.kernel_ridge(kernels.gaussian_gram(x, x, 1), np.array([1.0, 0, 2]), 0.1)
+    assert kernels.gaussian_gram(np.array([[0.5]]), x, 1) @ c == pytest.approx(0.4224950092742828)
+    assert kernels.rkhs_distance(x, c, x, 0 * c, 1) ** 2 == pytest.approx(2.9310796654533826)
+    assert_allclose(kernels.kernel_ridge(K, y, 0.1), KernelRidge(1.2, kernel="precomputed").fit(K, y).dual_coef_)
+
+
+@pytest.mark.parametrize("targets", [y, np.column_stack([y, y**2])])
+def test_rbf_network_matches_scipy(targets):
+    network = RBFInterpolator(X, targets, smoothing=12 * 0.05, kernel="gaussian", epsilon=8**-0.5, degree=0)
+    assert_allclose(kernels.rbf_network(X, targets, Z, 2, 0.05), network(Z))
+
+
+def test_smoothing_spline_matches_scipy():
+    x = np.sort(X[:, 0])
+    t = np.linspace(x[0], x[-1], 9)
+    assert_allclose(kernels.smoothing_spline(x, y, t, 0.01), make_smoothing_spline(x, y, lam=12 * 0.01)(t))
