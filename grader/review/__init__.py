@@ -1,0 +1,1 @@
+"""The page on which staff review and mark a graded class."""
