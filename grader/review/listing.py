@@ -1,0 +1,99 @@
+"""Students' code, chosen and coloured for a page."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from grader.errors import Unreadable
+from grader.submissions import Cell, parse
+from grader.submissions.work import Unit, reached
+
+MOST_LINES = 1200
+MOST_CHARACTERS = 60_000
+
+Spot = tuple[str, int | None, int]
+"""A file, a cell and a line."""
+
+
+class Excerpt(NamedTuple):
+    cell: Cell
+    lines: Collection[int]
+
+
+class Line(NamedTuple):
+    number: int
+    html: Markup
+    marked: bool
+
+
+class Listing(NamedTuple):
+    blocks: list[tuple[Cell, list[Line]]]
+    cut: bool = False
+    """There was more than a page shows."""
+
+
+def whole(cells: Iterable[Cell]) -> list[Excerpt]:
+    return [Excerpt(cell, range(1, cell.text.rstrip().count("\n") + 2)) for cell in cells if cell.text.strip()]
+
+
+def bare(text: str) -> list[str]:
+    """The lines without comments, with each string emptied, and without docstrings."""
+    text = parse.PROSE.sub(lambda found: '""' * (found[0][0] != "#") + "\n" * found[0].count("\n"), text)
+    return ["" if line.strip() in ('""', 'r""') else line for line in text.split("\n")]
+
+
+def answer_in(cells: list[Cell], names: Iterable[str]) -> list[Excerpt]:
+    """These answers with the helpers that they use, or all the code if they cannot be found."""
+    files = [(path, list(own)) for path, own in groupby(cells, lambda cell: cell.file)]
+    try:
+        units = [Unit(path, own, parse.statements(own)) for path, own in files]
+    except Unreadable:
+        units = []
+    lines: dict[Cell, set[int]] = defaultdict(set)
+    for name in names:
+        broken = [each for unit in units for each in unit.defining(name) if each.error]
+        for each in reached(units, name):
+            if each.kind != "import" and not broken:
+                lines[each.cell].update(range(each.line, each.line + each.text.rstrip().count("\n") + 1))
+    found = [Excerpt(cell, lines[cell]) for cell in cells if cell in lines]
+    return found or whole(cell for cell in cells if cell.kind == "code")
+
+
+def listing(excerpts: Iterable[Excerpt], marked: Collection[Spot], hidden: Collection[str]) -> Listing:
+    """The lines, without those whose text is `hidden`, and with no two blank ones in a row."""
+    blocks, lines_left, room = [], MOST_LINES, MOST_CHARACTERS
+    for cell, wanted in excerpts:
+        text = cell.text.split("\n")
+        shown = list(_shown(text, wanted, hidden))
+        source, kept = "\n".join(line if at in wanted else "" for at, line in enumerate(text, 1)), shown[:lines_left]
+        html = _coloured(source[:room], cell.kind)
+        kept = [at for at in kept if at <= len(html)]
+        if kept:
+            blocks.append((cell, [Line(at, html[at - 1], (cell.file, cell.number, at) in marked) for at in kept]))
+        lines_left, room = lines_left - len(kept), room - len(source)
+        if room < 0 or len(kept) < len(shown):
+            return Listing(blocks, cut=True)
+    return Listing(blocks)
+
+
+def _shown(text: list[str], wanted: Collection[int], hidden: Collection[str]) -> Iterator[int]:
+    after_gap = True
+    for at, line in enumerate(map(str.strip, text), 1):
+        if at in wanted and line in hidden:
+            after_gap = True
+        elif at in wanted and (line or not after_gap):
+            after_gap = not line
+            yield at
+
+
+def _coloured(source: str, kind: str) -> list[Markup]:
+    if kind != "code":
+        return [Markup.escape(line) for line in source.split("\n")]
+    html = highlight(source + "\n", PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
+    return [Markup(line) for line in html.split("\n")[:-1]]
