@@ -72,7 +72,7 @@ def cover_ball(R: float, d: int, eps: float) -> Matrix:
 
 
 def _cube_centres(R: float, d: int, per_axis: int) -> Matrix:
-    return _grid(np.linspace(-R, R, 2 * per_axis + 1)[1::2], d)
+    return _grid(np.linspace(-R, R, 2 * per_axis + 1)[1::2], d)  # survives: a finer grid covers too
 
 
 def _grid(axis: Vector, d: int) -> Matrix:
