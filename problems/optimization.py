@@ -1,0 +1,373 @@
+r"""Optimization: how fast descent converges, and why.
+
+What we may assume of a function decides how fast it can be minimised. This set climbs the ladder of rates,
+from $1/\sqrt T$ for any convex Lipschitz function to the doubling of digits by Newton's method, and ends by
+leaving convexity behind. The set `stochastic` continues it.
+
+An objective $f$ on $\mathbb R^d$ reaches you as functions to call: `f(w)` gives a number, `grad(w)` an array of
+shape $(d,)$ and `hess(w)` one of shape $(d, d)$. One call of your answer may call each of them 1,000 times.
+We write $w^*$ for a minimiser, $f^* = f(w^*)$ and $T$ for `steps`, and call $f$ *$L$-smooth* if its gradient is
+$L$-Lipschitz. A *path* is an array of shape $(T + 1, d)$ with the rows $w_0, \dots, w_T$.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.linalg import norm
+
+from grader import Answer, Case, Matrix, Rng, Vector, oracle, problem
+from grader.checks import at_least, at_most, close, stationary
+
+from ._matrices import with_spectrum
+from ._objectives import BUDGET, Gradient, Value, bowl, gradient, objective, whole_path
+
+Hessian = Callable[[Vector], Matrix]
+
+
+def gaps(f: Value, best: Vector, path: Matrix) -> Vector:
+    return np.array([f(w) for w in path]) - f(best)
+
+
+def stays_below(errors: Vector, bounds: Vector, what: str) -> None:
+    """Require a bound at each of the steps 1, 2, ..."""
+    worst = int(np.argmax(errors / bounds))
+    at_most(errors[worst], bounds[worst], f"After step {worst + 1}, {what}", slack=1e-3)
+
+
+def bumpy(rng: Rng, size: int) -> Case:
+    """A tilted parabola on an uneven grid, with a bump that is two points wide."""
+    n = 4 + 2 * size
+    x = np.cumsum(rng.permutation(np.geomspace(0.2, 1.5, n))) - n / 3
+    y = (4 * (x - x.mean()) / np.ptp(x)) ** 2 + rng.normal() * x / n + rng.uniform(0, 0.5, n)
+    y[n // 2 - 1 : n // 2 + 1] += 5
+    return dict(x=x, y=y)
+
+
+def kinked(rng: Rng, size: int) -> Case:
+    """A weighted 1-norm in rotated axes. Each coordinate starts between two multiples of its stride, off the kink."""
+    d, steps = size + 1, (2, 1, 4, 5, 9, 12)[size % 6 - 1]
+    axes, slopes = with_spectrum(rng, d, d, np.ones(d)), rng.uniform(1, 2, d)
+    G, R = rng.uniform(1.2, 1.5) * norm(slopes), rng.uniform(2, 4)
+    strides = rng.choice([-1, 1], d) * (rng.integers(int(steps**0.5), size=d) + rng.uniform(0.6, 0.9, d))
+    offset = strides * slopes * R / (G * steps**0.5) @ axes
+    return objective(rng, "absolute", slopes[:, None] * axes, offset) | dict(G=G, R=R, steps=steps)
+
+
+def strongly_convex(rng: Rng, size: int) -> Case:
+    case = bowl(rng, size, "firm", kappa=4)
+    return case | dict(mu=case["L"] / 8)
+
+
+def nonconvex(rng: Rng, size: int) -> Case:
+    case = objective(rng, "ripples", with_spectrum(rng, 3, 3, np.ones(3)), rng.normal(0, 4, 3))
+    return case | dict(mu=1 / 6)
+
+
+def in_a_side_well(rng: Rng, size: int) -> Case:
+    return objective(rng, "wells", np.eye(2), rng.choice([-1, 1], 2) * rng.uniform(3.2, 3.8, 2))
+
+
+def wander(rng: Rng, size: int) -> Case:
+    case = bowl(rng, size)
+    return case | dict(path=case["best"] + rng.normal(size=(size + 2, size + 1)))
+
+
+def flat_directions(rng: Rng, size: int) -> Case:
+    """Wide, tall and rank-deficient in turn."""
+    rank = 2 + size // 2
+    n, d = ((rank + 1, rank + 3), (rank, rank + 2), (rank + 3, rank))[size % 3]
+    return dict(X=with_spectrum(rng, n, d, rng.uniform(2, 4) * np.geomspace(1, rng.uniform(0.3, 0.45), rank)))
+
+
+def valley(rng: Rng, size: int) -> Case:
+    """The start lies along the direction in which 60 plain steps leave the most error."""
+    axes = with_spectrum(rng, 2, 2, np.ones(2))
+    return objective(rng, "square", rng.uniform(1, 2) * np.diag([1, 120**-0.5]) @ axes, np.array([0.1, 3]) @ axes)
+
+
+def quadratic(rng: Rng, size: int) -> Case:
+    kappa = rng.uniform(60, 120)
+    case = bowl(rng, size, "square", kappa)
+    return case | dict(mu=case["L"] / kappa)
+
+
+def three_slopes(w: Vector) -> Vector:
+    """The derivative of a function with mu = 1 and L = 25, after Lessard, Recht and Packard."""
+    return 25 * w - 24 * (np.clip(w, 1, 2) - 1)
+
+
+def before_the_cycle(rng: Rng, size: int) -> Case:
+    return dict(grad=oracle(three_slopes, budget=BUDGET), w0=rng.uniform(3.2, 3.4, 1), mu=1.0, L=25.0)
+
+
+def exponential_hessian(w: Vector, A: Matrix, best: Vector) -> Matrix:
+    return A.T * np.exp(A @ (w - best)) @ A
+
+
+def curved(rng: Rng, size: int) -> Case:
+    case = bowl(rng, size, "exponential", kappa=9)
+    return case | dict(hess=oracle(exponential_hessian, budget=BUDGET, A=case["A"], best=case["best"]))
+
+
+def egg_box(w: Vector, curvatures: Vector, centre: Vector) -> Vector:
+    """The gradient of the sum of -curvatures * cos(w - centre)."""
+    return curvatures * np.sin(w - centre)
+
+
+def near_a_saddle(rng: Rng, size: int) -> Case:
+    """On a saddle, or sliding straight into one. Its position is exact in float32, so rounding is no way out."""
+    d, L = 2 * size + 1, rng.uniform(2, 6)
+    curvatures = L * rng.uniform(0.5, 1, d) * np.where(rng.permutation(d) < (size + 1) // 2, -1, 1)
+    centre = rng.integers(4, 17, d) / 8
+    return dict(
+        grad=oracle(egg_box, budget=BUDGET, curvatures=curvatures, centre=centre),
+        w0=centre + (size % 2 == 0) * (curvatures > 0) * rng.uniform(0.5, 1, d),
+        L=L,
+        eps=(1e-3, 1e-2)[size % 2] * L / 2,
+        curvatures=curvatures,
+        centre=centre,
+    )
+
+
+@problem(points=2, inputs=bumpy, examples=[dict(x=np.array([0.0, 1, 3, 4]), y=np.array([1.0, 4, 3, 2]))])
+def convex_envelope(x: Vector, y: Vector) -> Vector:
+    r"""Return the values at $x_1 < \dots < x_n$ of the greatest convex function $g$ with every $g(x_i) \le y_i$.
+
+    The $x_i$ need not be evenly spaced, and $2 \le n \le 20$. A convex function lies on or below each of its
+    chords. So the envelope fills in every dip that is only a local minimum, and keeps the global one.
+    """
+
+
+@convex_envelope.check(points=1)
+def local_is_global(got: Vector, x: Vector, y: Vector) -> None:
+    """It is convex, and each of its local minima is the global minimum of y."""
+    assert got.shape == y.shape, f"The result should have shape {y.shape}, but has {got.shape}."
+    assert np.diff(np.diff(got) / np.diff(x)).min() > -1e-3, "Its slope falls somewhere, so it is not convex."
+    walled = np.pad(got, 1, constant_values=np.inf)
+    dips = got[(got <= walled[:-2]) & (got <= walled[2:])]
+    close(dips, np.full(len(dips), y.min()), floor=1, what="Its value at a local minimum")
+
+
+@problem(points=3, inputs=kinked)
+def subgradient_descent(grad: Gradient, w0: Vector, G: float, R: float, steps: int) -> Vector:
+    r"""Run $w_{t+1} = w_t - \eta\, \mathrm{grad}(w_t)$ with $\eta = R / (G \sqrt T)$, and return the average of
+    $w_0, \dots, w_{T-1}$, for $T \ge 1$.
+
+    Here $f$ is convex and $G$-Lipschitz, `grad` gives a subgradient, and $\|w_0 - w^*\| \le R$. The iterates may
+    bounce across a kink for ever, but at their average $f - f^* \le RG / \sqrt T$.
+    """
+
+
+@subgradient_descent.check(points=1, cases=1)
+def root_rate(
+    subgradient_descent: Answer, f: Value, grad: Gradient, w0: Vector, best: Vector, G: float, R: float
+) -> None:
+    """The average is within RG/√T of the least value."""
+    for steps in (4, 16, 64):
+        gap = f(subgradient_descent(grad, w0, G, R, steps)) - f(best)
+        at_most(gap, R * G / steps**0.5, f"With {steps} steps, f - f*")
+
+
+@problem(points=3, inputs=bowl)
+def gradient_descent(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
+    r"""Return the path $w_0, \dots, w_T$ of $w_{t+1} = w_t - \nabla f(w_t) / L$, for an $L$-smooth $f$ and $T \ge 0$.
+
+    One method has several rates. If $f$ is convex, $f(w_t) - f^* \le L \|w_0 - w^*\|^2 / (2t)$. If it is
+    $\mu$-strongly convex, $f(w_t) - f^* \le (1 - \mu/L)^t (f(w_0) - f^*)$. The same holds without convexity under
+    the Polyak-Łojasiewicz inequality $\frac12 \|\nabla f\|^2 \ge \mu (f - f^*)$. With none of these, descent may
+    end at a minimum that is only local.
+    """
+
+
+@gradient_descent.check(points=0.5, cases=2)
+def convex_rate(gradient_descent: Answer, f: Value, grad: Gradient, w0: Vector, best: Vector, L: float) -> None:
+    """On a convex function, the error falls like 1/t."""
+    path = whole_path(gradient_descent(grad, w0, L, 25), w0, 25)
+    stays_below(gaps(f, best, path[1:]), L * norm(w0 - best) ** 2 / (2 * np.arange(1, 26)), "f - f*")
+
+
+def linear_rate(
+    gradient_descent: Answer, f: Value, grad: Gradient, w0: Vector, best: Vector, L: float, mu: float
+) -> None:
+    errors = gaps(f, best, whole_path(gradient_descent(grad, w0, L, 20), w0, 20))
+    stays_below(errors[1:], errors[0] * (1 - mu / L) ** np.arange(1, 21), "f - f*")
+
+
+@gradient_descent.check(points=0.5, inputs=strongly_convex, cases=1)
+def strongly_convex_rate(
+    gradient_descent: Answer, f: Value, grad: Gradient, w0: Vector, best: Vector, L: float, mu: float
+) -> None:
+    """On a strongly convex function, the error falls geometrically."""
+    linear_rate(gradient_descent, f, grad, w0, best, L, mu)
+
+
+@gradient_descent.check(points=0.5, inputs=nonconvex, cases=1)
+def polyak_lojasiewicz_rate(
+    gradient_descent: Answer, f: Value, grad: Gradient, w0: Vector, best: Vector, L: float, mu: float
+) -> None:
+    """It does so too on a function that is not convex, but meets the Polyak-Łojasiewicz inequality."""
+    linear_rate(gradient_descent, f, grad, w0, best, L, mu)
+
+
+@gradient_descent.check(points=0.5, inputs=in_a_side_well, cases=1)
+def gets_stuck(gradient_descent: Answer, f: Value, grad: Gradient, w0: Vector, best: Vector, L: float) -> None:
+    """On a function with several wells, it ends at the bottom of the well in which it starts."""
+    end = whole_path(gradient_descent(grad, w0, L, 12), w0, 12)[-1]
+    stationary(grad(end), float(norm(grad(w0))), what="After 12 steps, the condition ∇f = 0")
+    assert (np.abs(end - w0) < 1.5).all(), "The path has left the well in which it started."
+
+
+@problem(points=2, inputs=wander)
+def potential(f: Value, path: Matrix, best: Vector, L: float) -> Vector:
+    r"""Return $\Phi_t = t\,(f(w_t) - f^*) + \frac L2 \|w_t - w^*\|^2$ for each row $w_0, \dots, w_T$ of `path`,
+    where $w^*$ is `best`.
+
+    Along `gradient_descent` on a convex $L$-smooth function, $\Phi_t$ never rises. That is the whole proof of the
+    $1/T$ rate: write out $\Phi_T \le \Phi_0$.
+    """
+
+
+@potential.check(points=1, cases=2)
+def never_rises(
+    potential: Answer, gradient_descent: Answer, f: Value, grad: Gradient, w0: Vector, best: Vector, L: float
+) -> None:
+    """Along gradient descent it never rises, and so it certifies the 1/T rate."""
+    path = gradient_descent(grad, w0, L, 12)
+    values = potential(f, path, best, L)
+    assert values.shape == (13,), f"A path of 13 points needs 13 values, but the result has shape {values.shape}."
+    close(values[0], L / 2 * norm(w0 - best) ** 2, what="The first value")
+    assert np.diff(values).max() <= 1e-5 * values[0], "The potential rises at some step."
+    at_least(values[-1], 12 * (f(path[-1]) - f(best)), "The last value, which bounds T (f - f*),")
+
+
+@problem(points=2, inputs=flat_directions)
+def pl_constant(X: Matrix) -> float:
+    r"""Return the largest $\mu$ with $\frac12 \|\nabla f(w)\|^2 \ge \mu\,(f(w) - f^*)$ for every $w$, where
+    $f(w) = \frac1{2n} \|Xw - y\|^2$. It does not depend on $y$.
+
+    $X$ has shape $(n, d)$ and any rank above 0. Each singular value is zero up to rounding or at least a tenth of
+    the largest. When $d > n$, $f$ is not strongly convex, yet $\mu > 0$: descent still converges geometrically.
+    """
+
+
+@pl_constant.check(points=1, cases=3)
+def predicts_the_rate(got: float, gradient_descent: Answer, X: Matrix) -> None:
+    """In the long run, each step of descent shrinks the residual by the factor 1 - mu/L."""
+    A, L = X / len(X) ** 0.5, norm(X, 2) ** 2 / len(X)
+    w0 = np.linalg.svd(A)[2].sum(0)  # as much of each singular direction
+    path = gradient_descent(oracle(gradient, profile="square", A=A, best=np.zeros(len(w0))), w0, L, 25)
+    observed = L * (1 - norm(A @ path[-1]) / norm(A @ path[-2]))
+    close(got, observed, tolerance=0.1, what="Your mu, against the one that 25 steps of descent show,")
+
+
+@problem(points=3, inputs=bowl)
+def nesterov(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
+    r"""Return the path $w_0, \dots, w_T$ of Nesterov's method, for $T \ge 0$. With $w_{-1} = w_0$, for
+    $t = 0, 1, \dots$
+
+    $$v_t = w_t + \frac{t-1}{t+2}\,(w_t - w_{t-1}), \qquad w_{t+1} = v_t - \nabla f(v_t) / L.$$
+
+    For a convex $L$-smooth $f$, it has $f(w_t) - f^* \le 2L \|w_0 - w^*\|^2 / (t+1)^2$: the square of descent's
+    rate, for the same number of gradients.
+    """
+
+
+@nesterov.check(points=1, inputs=valley, cases=1)
+def accelerated_rate(nesterov: Answer, f: Value, grad: Gradient, w0: Vector, best: Vector, L: float) -> None:
+    """The error falls like 1/t² in a valley where plain descent breaks that bound."""
+    path = whole_path(nesterov(grad, w0, L, 60), w0, 60)
+    stays_below(gaps(f, best, path[1:]), 2 * L * norm(w0 - best) ** 2 / np.arange(2, 62) ** 2, "f - f*")
+
+
+@nesterov.plot
+def rates(ax: Any, nesterov: Answer, gradient_descent: Answer, rng: Rng) -> None:
+    """On a function with curvatures of every size, momentum turns the rate 1/t into 1/t²."""
+    case = objective(rng, "square", np.diag(np.geomspace(1, 3e-3, 12)), np.ones(12))
+    t, scale = np.arange(1, 101), case["L"] * norm(case["w0"] - case["best"]) ** 2
+    for method, name, bound, formula in (
+        (gradient_descent, "gradient descent", scale / (2 * t), "LR^2/(2t)"),
+        (nesterov, "your Nesterov", 2 * scale / (t + 1) ** 2, "2LR^2/(t+1)^2"),
+    ):
+        path = method(case["grad"], case["w0"], case["L"], 100)
+        [curve] = ax.loglog(t, gaps(case["f"], case["best"], path[1:]), label=name)
+        ax.loglog(t, bound, ":", color=curve.get_color(), label=f"theory: at most ${formula}$")
+    ax.legend()
+    ax.set(xlabel="step $t$", ylabel="$f(w_t) - f^*$")
+
+
+@problem(points=3, inputs=strongly_convex)
+def heavy_ball(grad: Gradient, w0: Vector, mu: float, L: float, steps: int) -> Matrix:
+    r"""Return the path $w_0, \dots, w_T$ of $w_{t+1} = w_t - \alpha \nabla f(w_t) + q^2 (w_t - w_{t-1})$, for
+    $T \ge 0$, with $w_{-1} = w_0$ and
+
+    $$\alpha = \frac4{(\sqrt L + \sqrt\mu)^2}, \qquad q = \frac{\sqrt L - \sqrt\mu}{\sqrt L + \sqrt\mu}.$$
+
+    On a quadratic with curvatures in $[\mu, L]$, $\|w_t - w^*\| \le (1 + (1+q)\,t)\, q^t\, \|w_0 - w^*\|$, so a
+    digit costs about $\sqrt{L/\mu}$ steps in place of $L/\mu$. On other strongly convex functions it can fail.
+    """
+
+
+@heavy_ball.check(points=0.5, inputs=quadratic, cases=1)
+def root_kappa(heavy_ball: Answer, grad: Gradient, w0: Vector, best: Vector, mu: float, L: float) -> None:
+    """On a quadratic, the rate depends on the square root of the condition number."""
+    path, t = whole_path(heavy_ball(grad, w0, mu, L, 35), w0, 35), np.arange(1, 36)
+    q = 1 - 2 / (1 + (L / mu) ** 0.5)
+    stays_below(norm(path[1:] - best, axis=1), (1 + (1 + q) * t) * q**t * norm(w0 - best), "the distance to w*")
+
+
+@heavy_ball.check(points=0.5, inputs=before_the_cycle, cases=1)
+def cycles(heavy_ball: Answer, grad: Gradient, w0: Vector, mu: float, L: float) -> None:
+    """On one smooth and strongly convex function, it falls into a cycle of three points and never converges."""
+    path = whole_path(heavy_ball(grad, w0, mu, L, 36), w0, 36)
+    at_least(np.abs(path[-3:]).min(), 0.5, "The least distance of the last three points from the minimum")
+    close(path[-3:], path[-6:-3], tolerance=0.01, what="The last lap, against the one before,")
+
+
+@problem(points=3, inputs=curved)
+def newton(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
+    r"""Return the path $w_0, \dots, w_T$ of $w_{t+1} = w_t - \nabla^2 f(w_t)^{-1} \nabla f(w_t)$, for $T \ge 0$.
+
+    Every Hessian is positive definite. Take full steps, with no damping. Near the minimum each step squares the
+    error, and no linear change of coordinates alters the path, so the condition number plays no part.
+    """
+
+
+@newton.check(points=0.5, cases=2)
+def squares_the_error(newton: Answer, grad: Gradient, hess: Hessian, w0: Vector, A: Matrix, best: Vector) -> None:
+    """Near the minimum, each step squares the error, as the Hessian there measures it."""
+    start = best + 0.8 * (w0 - best) / norm(A @ (w0 - best))
+    errors = norm((whole_path(newton(grad, hess, start, 4), start, 4) - best) @ A.T, axis=1)
+    stays_below(errors[1:], np.minimum(errors[:-1], 0.8) ** 2 + 1e-4, "the error")
+
+
+@newton.check(points=0.5, cases=2)
+def ignores_coordinates(newton: Answer, grad: Gradient, hess: Hessian, w0: Vector, A: Matrix, best: Vector) -> None:
+    """It takes the same path after a linear change of coordinates."""
+    plain: Case = dict(A=np.eye(len(A)), best=A @ best)
+    image = newton(oracle(gradient, profile="exponential", **plain), oracle(exponential_hessian, **plain), A @ w0, 3)
+    path = whole_path(newton(grad, hess, w0, 3), w0, 3)
+    close(image, path @ A.T, what="The path in the new coordinates")
+    at_most(float(norm(grad(path[-1]))), 0.5 * float(norm(grad(w0))), "The norm of the gradient after 3 steps")
+
+
+@problem(inputs=near_a_saddle, cases=3, builds_on=[gradient_descent])
+def perturbed_descent(grad: Gradient, w0: Vector, L: float, eps: float) -> Vector:
+    r"""Return any $w$ with $\|\nabla f(w)\| \le$ `eps` at which the Hessian of $f$ is positive definite, in at most
+    1,000 calls of `grad`.
+
+    $f$ is $L$-smooth and bounded, and $d \le 10$. Its stationary points are at least 3 apart, and at each of them
+    every eigenvalue of the Hessian has a size of at least $L/2$. But `w0` may be a saddle, or lead straight to one.
+
+    Descend until the gradient is small. Then add a random kick of length about 0.01, and descend for 50 steps
+    more: from a minimum you return to where you were, and from a saddle you fall away. Noise escapes strict
+    saddles, though not local minima.
+    """
+
+
+@perturbed_descent.check(points=4)
+def finds_a_minimum(got: Vector, grad: Gradient, eps: float, curvatures: Vector, centre: Vector) -> None:
+    """It leaves the saddle and settles at a local minimum."""
+    assert got.shape == centre.shape, f"The result should have shape {centre.shape}, but has {got.shape}."
+    at_most(float(norm(grad(got))), eps, "The norm of the gradient", slack=0.01)
+    assert (curvatures * np.cos(got - centre)).min() > 0, "The result is a saddle: f curves downwards there."

@@ -1,0 +1,69 @@
+"""The references of `optimization`, against closed forms, known values and scipy."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import linprog, minimize, newton
+
+from grader.problems._objectives import PROFILES
+from grader.problems.optimization import three_slopes
+from grader.reference import optimization
+
+
+def test_the_envelope_is_the_lowest_mixture_of_the_points():
+    rng = np.random.default_rng(0)
+    x, y = np.sort(rng.normal(size=9)), rng.normal(size=9)
+    lowest = [linprog(y, A_eq=[x, np.ones(9)], b_eq=[at, 1]).fun for at in x]
+    assert_allclose(optimization.convex_envelope(x, y), lowest)
+
+
+def test_averaging_cancels_the_bounce_across_a_kink():
+    """With a step of 1 on |w|, the iterates from 3/4 are 3/4, -1/4, 3/4, -1/4."""
+    assert_allclose(optimization.subgradient_descent(np.sign, np.array([0.75]), 1, 2, 4), [0.25])
+
+
+def test_descent_and_its_potential_on_a_parabola():
+    t = np.arange(6)
+    path = optimization.gradient_descent(lambda w: w, np.ones(1), 2, 5)
+    assert_allclose(path[:, 0], 0.5**t)
+    assert_allclose(optimization.potential(lambda w: 7 + w @ w / 2, path, np.zeros(1), 2), (t / 2 + 1) / 4**t)
+
+
+def test_the_pl_constant_is_the_least_ratio():
+    X = np.random.default_rng(0).normal(size=(3, 5))
+    least = minimize(lambda w: np.sum((X.T @ X @ w / 3) ** 2) / np.mean((X @ w) ** 2), np.ones(5))
+    assert optimization.pl_constant(X) == pytest.approx(least.fun, rel=1e-5)
+
+
+def test_nesterov_on_a_parabola():
+    assert_allclose(optimization.nesterov(lambda w: w, np.ones(1), 2, 4)[:, 0], [1, 1 / 2, 1 / 4, 3 / 32, 1 / 64])
+
+
+def test_the_heavy_ball_on_its_stiffest_mode_and_in_its_cycle():
+    assert_allclose(optimization.heavy_ball(lambda w: 100 * w, np.ones(1), 1, 100, 50)[-1], [0.00403505709716616])
+    cycle = optimization.heavy_ball(three_slopes, np.array([3.3]), 1, 25, 100)[-3:, 0]
+    assert_allclose(np.sort(cycle), np.array([-2208, 792, 2592]) / 1225)
+
+
+def test_newton_agrees_with_scipy():
+    path = optimization.newton(lambda w: np.exp(w) - 2, lambda w: np.diag(np.exp(w)), np.array([2.0]), 3)
+    assert_allclose(path[-1], newton(lambda w: np.exp(w) - 2, 2.0, np.exp, maxiter=3, disp=False))
+
+
+def test_perturbed_descent_leaves_the_top_of_a_cosine():
+    end = optimization.perturbed_descent(lambda w: -np.sin(w), np.zeros(2), 1, 1e-6)
+    assert_allclose(np.abs(end), np.pi, rtol=1e-5)
+
+
+@pytest.mark.parametrize("name", PROFILES)
+def test_each_objective_has_the_slope_and_curvature_that_it_claims(name):
+    height, slope, curvature = PROFILES[name]
+    z = np.linspace(-8, 8, 4000)
+    assert_allclose((height(z + 1e-6) - height(z - 1e-6)) / 2e-6, slope(z), atol=1e-5)
+    assert np.abs(np.gradient(slope(z), z)).max() <= curvature + 1e-9
+
+
+def test_the_ripples_meet_the_pl_inequality():
+    height, slope, _ = PROFILES["ripples"]
+    z = np.linspace(0.001, 30, 30000)
+    assert (slope(z) ** 2 / 2 >= height(z) / 6).all()
