@@ -1,0 +1,234 @@
+r"""Risk, overfitting and validation.
+
+A learner sees its error on a sample, the empirical risk, and is judged by its error on new data, the expected
+risk. This set fits polynomials, where both can be computed exactly, to see how they part. It then estimates the
+expected risk from data alone, and asks what such an estimate can and cannot show.
+
+A polynomial is the vector of its coefficients, constant first: $w(x) = \sum_j w_j x^j$. Where a problem speaks of
+the model, $x$ is uniform on $[-1, 1]$ and $y = \text{target}(x) + \varepsilon$, for a polynomial `target` and
+independent noise of mean zero and variance `noise`. The loss is $(y - w(x))^2$.
+"""
+
+from collections.abc import Callable
+from math import comb
+from typing import Any
+
+import numpy as np
+from numpy.polynomial.legendre import leg2poly
+from numpy.polynomial.polynomial import polyval
+
+from grader import Answer, Case, Matrix, Rng, Vector, oracle, problem
+from grader.checks import close, converges, stationary
+
+
+def polynomial(rng: Rng, degree: int) -> Vector:
+    """Each degree adds about as much variance as the last."""
+    return leg2poly(rng.choice([-1, 1], degree + 1) * rng.uniform(0.5, 1.2, degree + 1))
+
+
+def sample(rng: Rng, n: int, target: Vector) -> Case:
+    """The points are spread out, so that fits are well conditioned."""
+    x = rng.permutation(np.linspace(-1 + 1 / n, 1 - 1 / n, n) + rng.uniform(-0.5, 0.5, n) / n)
+    noise = rng.uniform(0.1, 0.3)
+    return dict(x=x, y=polyval(x, target) + rng.normal(0, noise**0.5, n), target=target, noise=noise)
+
+
+def fitting(rng: Rng, size: int) -> Case:
+    degree = size % 5
+    return sample(rng, degree + (1 if size == 3 else size + 2), polynomial(rng, 3)) | dict(degree=degree)
+
+
+def predictor(rng: Rng, size: int) -> Case:
+    """Of lower degree than the target, mostly, but also of the same and of higher."""
+    target, w = polynomial(rng, 2 + size % 3), polynomial(rng, (0, 1, 3, 2, 3, 2)[size % 6 - 1])
+    return sample(rng, size + 3, target) | dict(w=w)
+
+
+def quintic(rng: Rng, size: int) -> Case:
+    return dict(target=polynomial(rng, 5))
+
+
+def quadratic_data(rng: Rng, size: int) -> Case:
+    return sample(rng, size + 4, polynomial(rng, 2))
+
+
+def folded(rng: Rng, size: int) -> Case:
+    """Folds of unequal sizes, but for one case with a fold for each point."""
+    k = 2 + size % 3
+    n = k * (3 + size // 2) + 1
+    return sample(rng, n, polynomial(rng, 3)) | dict(degree=size % 3, k=n if size == 4 else k)
+
+
+def regression(rng: Rng, size: int) -> Case:
+    X = rng.normal(size=(size + 3, 2 if size % 2 else size + 5))
+    return dict(X=X, y=X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X)), lam=rng.uniform(0.2, 0.8))
+
+
+def weighted_vote(labels: Vector, votes: Matrix, leanings: Vector) -> Vector:
+    return np.where(votes @ labels + leanings > 0, 1.0, -1.0)
+
+
+def learners(rng: Rng, size: int) -> Case:
+    """One that memorises the labels that it sees, one that inverts them, and one that mixes them."""
+    seen, unseen = 1 + size // 2, 2 + size % 2
+    votes = rng.normal(size=(seen + unseen, seen))
+    votes[:seen] = (votes[:seen], np.eye(seen), -np.eye(seen))[size % 3]
+    learner = oracle(weighted_vote, votes=votes, leanings=rng.uniform(-0.5, 0.5, len(votes)))
+    return dict(learner=learner, seen=seen, unseen=unseen)
+
+
+def subjects(rng: Rng, size: int) -> Case:
+    """Above chance or below it, by one to three standard errors."""
+    n, chance = 3 * size + 1, (0.5, 0.25, 0.5)[size % 3]
+    z = rng.normal(size=n)
+    z = (z - z.mean()) / z.std() + (1 if size % 2 else -1) * rng.uniform(1, 3) / np.sqrt(n)
+    return dict(accuracies=chance + rng.uniform(0.02, 0.04) * z, chance=chance)
+
+
+@problem(points=2, inputs=fitting, forbid=["numpy.polyfit", "numpy.polynomial.polynomial.polyfit", "sklearn"])
+def fit_polynomial(x: Vector, y: Vector, degree: int) -> Vector:
+    r"""Return the `degree + 1` coefficients, constant first, of the polynomial $w$ of at most that degree with the
+    least empirical risk $\frac1n \sum_i (y_i - w(x_i))^2$.
+
+    The $x_i$ are distinct, and $0 \le$ `degree` $< n$. This is empirical risk minimisation (ERM): choose a class of
+    functions, and take its best on the sample. Do not use NumPy's `polyfit` or scikit-learn.
+    """
+
+
+@fit_polynomial.check(points=1, cases=3)
+def residual_is_orthogonal(got: Vector, x: Vector, y: Vector, degree: int) -> None:
+    """What it leaves unexplained is orthogonal to every monomial in the class."""
+    residual = y - polyval(x, got)
+    overlaps = [residual @ x**power for power in range(degree + 1)]
+    stationary(overlaps, float(np.linalg.norm(y)), what="The orthogonality of the residual")
+
+
+@problem(points={"empirical risk": 1, "expected risk": 2}, inputs=predictor)
+def risks(w: Vector, x: Vector, y: Vector, target: Vector, noise: float) -> tuple[float, float]:
+    r"""Return `(empirical, expected)`: the mean of $(y_i - w(x_i))^2$ over the sample, and the expectation of
+    $(y - w(x))^2$ when $x$ is uniform on $[-1, 1]$ and $y$ is $\text{target}(x)$ plus independent noise of mean zero
+    and *variance* `noise`.
+
+    `w` and `target` are coefficients, constant first, and their lengths may differ. Integrate rather than sample.
+    Not even the target itself gets below the noise.
+    """
+
+
+@problem(points={"approximation error": 1, "sample error": 1}, inputs=predictor, floor=0.1, builds_on=[risks])
+def error_split(w: Vector, target: Vector) -> tuple[float, float]:
+    r"""Let $R$ be the expected risk of `risks`, and $w^*$ its minimiser among the polynomials with as many
+    coefficients as `w`. Return `(approximation, sample)`: $R(w^*) - R(\text{target})$ and $R(w) - R(w^*)$.
+
+    Neither depends on the noise. More data drives the sample error of ERM to zero, which is consistency, but only
+    a larger class lowers the approximation error.
+    """
+
+
+@error_split.check(points=1, inputs=quintic, cases=1)
+def consistency(error_split: Answer, fit_polynomial: Answer, target: Vector, rng: Rng) -> None:
+    """For ERM, the sample error falls like 1/n, while the approximation error stays."""
+    sizes, means = [30, 240, 1920], []
+    for n in sizes:
+        fits = [fit_polynomial(x, polyval(x, target) + rng.normal(size=n), 3) for x in rng.uniform(-1, 1, (12, n))]
+        means.append(np.mean([error_split(w, target) for w in fits], axis=0))
+    approximation, sample = np.transpose(means)
+    close(approximation[-1], approximation[0], tolerance=0.01, what="The approximation error with more data")
+    converges(sizes, sample, power=1, slack=0.6, what="The mean sample error")
+
+
+@problem(
+    points={"empirical risks": 1, "expected risks": 1},
+    inputs=quadratic_data,
+    float64=True,
+    builds_on=[fit_polynomial, risks],
+)
+def overfitting(x: Vector, y: Vector, target: Vector, noise: float) -> tuple[Vector, Vector]:
+    r"""Fit a polynomial of each degree from $0$ to $n - 1$ to the $n \le 10$ points, as in `fit_polynomial`. Return
+    `(empirical, expected)`, each of shape $(n,)$: the two `risks` of each fit, in order of degree.
+
+    Work in float64. The empirical risk falls all the way to zero, so it cannot tell you where to stop.
+    """
+
+
+@overfitting.check(points=1, cases=3)
+def curves_part(got: tuple[Vector, Vector], y: Vector, noise: float) -> None:
+    """The empirical risk falls from the variance of y to zero, and the expected risk stays above the noise."""
+    empirical, expected = got
+    close(empirical[[0, -1]], [y.var(), 0.0], what="The empirical risk at the least and the greatest degree")
+    assert np.diff(empirical).max() < 1e-4 * y.var(), "A larger class gave a larger empirical risk."
+    assert expected.min() > 0.999 * noise, "An expected risk is below the noise."
+
+
+@overfitting.plot
+def curves(ax: Any, got: tuple[Vector, Vector], noise: float) -> None:
+    """Past the degree of the target, the fit improves on the sample and not on new data."""
+    for curve, name in zip(got, ("empirical", "expected")):
+        ax.plot(curve, "o-", label=f"your {name} risk")
+    ax.axhline(noise, color="k", ls=":", label="theory: the least expected risk")
+    ax.set_yscale("symlog", linthresh=1)
+    ax.set(xlabel="degree", ylabel="risk", ylim=(0, None))
+    ax.legend()
+
+
+@problem(points=3, inputs=folded, builds_on=[fit_polynomial], forbid=["sklearn"])
+def cross_validation(x: Vector, y: Vector, degree: int, k: int) -> float:
+    r"""Return the $k$-fold estimate of the expected risk of `fit_polynomial`, for $2 \le k \le n$.
+
+    Point $i$, counted from 0, is in fold $i \bmod k$; do not shuffle. Predict each point by the fit to all the
+    other folds, and take the mean of the $n$ squared errors. No point is judged by a fit that has seen it, so unlike
+    the empirical risk this can choose a degree. Do not use scikit-learn.
+    """
+
+
+@problem(points=3, inputs=regression, forbid=["sklearn"])
+def leave_one_out(X: Matrix, y: Vector, lam: float) -> Vector:
+    r"""Return the $n$ leave-one-out predictions of ridge regression: entry $i$ is $\langle w, x_i\rangle$ for the $w$
+    that minimises $\frac1n \sum_{j \ne i} (\langle w, x_j\rangle - y_j)^2 + \lambda\|w\|^2$.
+
+    `X` has shape $(n, d)$ and `lam` $> 0$. Note that the factor stays $1/n$. You may fit $n$ times, but one fit
+    is enough: see how the prediction at $x_i$ depends on $y_i$. Do not use scikit-learn.
+    """
+
+
+@leave_one_out.check(points=1, cases=3)
+def no_leak(got: Vector, leave_one_out: Answer, X: Matrix, y: Vector, lam: float) -> None:
+    """A point's own target moves the other predictions, and not its own."""
+    moves = leave_one_out(X, y + 5 * np.eye(len(y))[0], lam) - got
+    assert np.abs(moves[1:]).max() > 1e-3, "Changing y[0] moved no other prediction."
+    stationary(moves[0], float(np.linalg.norm(y)) + 5, what="The prediction at point 0, which should ignore y[0],")
+
+
+@problem(points={"off-sample errors": 1, "overall errors": 1}, inputs=learners, up_to="order", floor=0.1)
+def no_free_lunch(learner: Callable[[Vector], Vector], seen: int, unseen: int) -> tuple[Vector, Vector]:
+    r"""A world has $m$ = `seen` + `unseen` points, and a target gives each the label $\pm1$. `learner(labels)` takes
+    the labels of the first `seen` points and returns its $\pm1$ predictions at all $m$.
+
+    Return `(off_sample, overall)`, each of shape $(2^m,)$ with one entry for each target, in any order: the share
+    of the unseen points, and the share of all points, that the learner gets wrong. Off the sample all learners tie,
+    so any that does well on the targets that you care about does so by assuming something of them.
+    """
+
+
+@no_free_lunch.check(points=1, cases=3)
+def all_learners_tie(got: tuple[Vector, Vector], seen: int, unseen: int) -> None:
+    """Off the sample, any learner errs just as coin flips would."""
+    flips = np.repeat(np.arange(unseen + 1) / unseen, [2**seen * comb(unseen, k) for k in range(unseen + 1)])
+    close(got[0], flips, up_to="order", what="The off-sample errors, against those of coin flips,")
+
+
+@problem(points={"statistic": 1, "p-value": 1, "interval": 1}, inputs=subjects, forbid=["scipy.stats.ttest_1samp"])
+def t_test(accuracies: Vector, chance: float) -> tuple[float, float, Vector]:
+    r"""Test whether the mean of $n \ge 2$ independent `accuracies` differs from `chance`, by Student's one-sample
+    $t$-test. Return `(t, p, interval)`.
+
+    `t` is positive above chance and uses the unbiased sample variance, `p` is two-sided, and `interval` is the pair
+    (low, high) that bounds the 95% confidence interval for the mean. A large `p` does not show that performance is
+    at chance: the interval shows how much is still possible. You may use `scipy.stats.t`, but not `ttest_1samp`.
+    """
+
+
+@t_test.check(points=1, cases=3)
+def interval_inverts_the_test(got: tuple[float, float, Vector], t_test: Answer, accuracies: Vector) -> None:
+    """Tested against either end of its own interval, the sample has p = 0.05."""
+    for end in got[2][:2]:
+        close(t_test(accuracies, float(end))[1], 0.05, tolerance=0.01, what="The p-value at an end of the interval")

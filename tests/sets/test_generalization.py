@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from numpy.polynomial import Polynomial
+from numpy.testing import assert_allclose
+from scipy.stats import ttest_1samp
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
+
+from grader.reference import generalization
+
+rng = np.random.default_rng(0)
+x, y = np.linspace(-1, 1, 10), rng.normal(size=10)
+target = np.array([1, -2, 0.5])
+
+
+def test_fit_polynomial_matches_numpy():
+    assert_allclose(generalization.fit_polynomial(x, y, 3), np.polyfit(x, y, 3)[::-1])
+
+
+def test_risks_of_zero_against_x():
+    assert generalization.risks(np.zeros(1), x, y, np.array([0, 1.0]), 0.25) == pytest.approx((y @ y / 10, 7 / 12))
+
+
+def test_the_best_line_for_x_squared_is_a_third():
+    assert generalization.error_split(np.zeros(2), np.array([0, 0, 1.0])) == pytest.approx((4 / 45, 1 / 9))
+
+
+def test_overfitting_matches_symbolic_integrals():
+    fits = [Polynomial.fit(x, y, degree).convert() for degree in range(10)]
+    integrals = [((fit - Polynomial(target)) ** 2).integ(lbnd=-1)(1) / 2 + 0.1 for fit in fits]
+    errors = [np.mean((fit(x) - y) ** 2) for fit in fits]
+    assert_allclose(generalization.overfitting(x, y, target, 0.1), (errors, integrals), atol=1e-9)
+
+
+def test_cross_validation_matches_scikit_learn():
+    predictions = cross_val_predict(LinearRegression(), np.vander(x, 3), y, cv=PredefinedSplit(np.arange(10) % 3))
+    assert generalization.cross_validation(x, y, 2, 3) == pytest.approx(np.mean((predictions - y) ** 2))
+
+
+def test_leave_one_out_matches_scikit_learn():
+    X = np.vander(x, 4)
+    predictions = cross_val_predict(Ridge(10 * 0.2, fit_intercept=False), X, y, cv=LeaveOneOut())
+    assert_allclose(generalization.leave_one_out(X, y, 0.2), predictions)
+
+
+@pytest.mark.parametrize(("sign", "overall"), [(1, 0.25), (-1, 0.75)])
+def test_a_memoriser_and_its_opposite_tie_only_off_the_sample(sign, overall):
+    errors = generalization.no_free_lunch(lambda labels: np.append(sign * labels, [1, 1]), 2, 2)
+    assert np.mean(errors, axis=1) == pytest.approx([0.5, overall])
+
+
+def test_t_test_matches_scipy_and_the_known_p_value():
+    theirs = ttest_1samp(y, 0.5)
+    assert_allclose(np.hstack(generalization.t_test(y, 0.5)), [*theirs, *theirs.confidence_interval()])
+    scores = np.arange(21.0)
+    chance = 10 - 0.619 * scores.std(ddof=1) / 21**0.5
+    assert generalization.t_test(scores, chance)[:2] == pytest.approx((0.619, 0.5429034789184062))

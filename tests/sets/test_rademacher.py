@@ -1,0 +1,44 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+from grader.reference import rademacher
+
+SIGNS = np.array(list(product([-1.0, 1], repeat=4)))
+
+
+def test_a_constant_has_the_known_complexity():
+    assert rademacher.rademacher_exact(np.ones((1, 10))) == pytest.approx(63 / 128)
+    assert rademacher.rademacher_estimate(np.ones((1, 10)), 50_000) == pytest.approx(63 / 128, abs=0.02)
+
+
+def test_one_value_has_the_gaussian_complexity_of_a_half_normal():
+    assert rademacher.gaussian_estimate(np.ones((1, 1)), 100_000) == pytest.approx(1.596, abs=0.04)
+    assert rademacher.gaussian_range(np.ones((1, 1))) == pytest.approx((1.5958, 2.3548), abs=1e-4)
+
+
+def test_the_linear_class_has_the_known_complexity():
+    assert rademacher.linear_complexity(np.array([[1, 0], [0, 1], [1, 1]]), 1) == pytest.approx(1.1380711874576983)
+
+
+def test_threshold_complexity_matches_a_search_over_thresholds():
+    x, cuts = np.array([2.0, 0, 2, 1]), [-0.5, 0.5, 1.5, 2.5]
+    best = [max(abs(signs @ np.sign(x - cut)) / 2 for cut in cuts) for signs in SIGNS]
+    assert rademacher.threshold_complexity(x, SIGNS) == pytest.approx(np.mean(best))
+
+
+def test_symmetrization_of_a_biased_coin():
+    # 0, 1 or 2 heads have the chances 9/16, 6/16 and 1/16, the gaps 1/4, 1/4 and 3/4, and the complexities 0, 1 and 1.
+    assert rademacher.symmetrization(np.array([[0, 1.0]]), np.array([0.75, 0.25]), 2) == pytest.approx((9 / 32, 7 / 16))
+
+
+def test_risk_bound_allows_for_a_memoriser():
+    assert rademacher.risk_bound(0, 2, 100, 0.05, False) == pytest.approx(1.122, abs=1e-3)
+    assert rademacher.risk_bound(0.1, 0.4, 400, 2 * np.exp(-8), True) == pytest.approx(0.6)
+
+
+def test_four_copies_of_a_point_have_the_known_complexity_and_bound():
+    X, noise = np.ones((4, 2)), np.random.default_rng(0).normal(size=(100_000, 4))
+    assert rademacher.network_complexity(X, np.eye(2), 1, noise) == pytest.approx(0.6077, abs=0.005)
+    assert rademacher.network_bound(X, 1, 1) == pytest.approx(4 * np.sqrt(2 * np.log(4)) * 2 / 4)
