@@ -142,7 +142,7 @@ def ignores_the_data(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
 def any_null_direction(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
     """The true weights have a part in the null space too. Are all directions in that space equally bad?"""
     shortest = pinv(X) @ y
-    return excess(shortest, w) + radius**2 - shortest @ shortest
+    return float(excess(shortest, w) + radius**2 - shortest @ shortest)
 
 
 @mistake(worst_risk)
