@@ -99,9 +99,9 @@ def four_rotations(rng: Rng, size: int) -> Case:
     """Each task is (X, y, widths, held-out X, held-out y). Remembered weights can suit one rotation, not four."""
     start = rng.uniform(0, 2 * np.pi)
     tasks = []
-    for quarter, depth in enumerate((3, 4, 3, 2)):
+    for quarter, depth in enumerate((3, 4, 3, 3)):
         angle = start + quarter * np.pi / 2
-        widths = (rng.choice(np.arange(32, 45), depth, replace=False) * (2 if depth == 2 else 1)).tolist()
+        widths = rng.choice(np.arange(32, 45), depth, replace=False).tolist()
         tasks.append((*spirals(rng, 200, angle), widths, *spirals(rng, 1000, angle)))
     return dict(zip(("X", "y", "widths"), tasks[0]), tasks=tasks)
 
@@ -180,8 +180,8 @@ def train(X: Matrix, y: Vector, widths: list[int]) -> Layers:
 
     $X$ holds 200 points of two interleaved spirals in the plane, within about 2 of the origin. At each of four
     rotations of the spirals, 90° apart from a random start, you get a new sample and your network must classify at
-    least 80% of held-out points correctly. A run that falls short is tried up to twice more, with other random
-    seeds. The runs have 60 seconds of CPU time between them, and a few hundred steps are enough.
+    least 80% of held-out points correctly. A run that falls short is tried up to twice more, with the widths in
+    another order. The runs have 60 seconds of CPU time between them, and a few hundred steps are enough.
 
     The loss is far from convex, and the network has many more weights than samples. Yet descent from a random start
     of the right scale finds weights that fit, and that generalize.
@@ -191,9 +191,10 @@ def train(X: Matrix, y: Vector, widths: list[int]) -> Layers:
 @train.check(points=5)
 def generalizes(train: Answer, forward: Answer, tasks: list[Any]) -> None:
     """It returns layers of the given widths that classify 80% of held-out points, at four rotations."""
-    for quarter, (X, y, widths, held_X, held_y) in enumerate(tasks):
-        wanted = [((m, d), (m,)) for d, m in pairwise([2, *widths, 1])]
-        for _ in range(TRIES):
+    for quarter, (X, y, given, held_X, held_y) in enumerate(tasks):
+        for turn in range(TRIES):
+            widths = given[turn:] + given[:turn]  # so that an answer which fixes its seed gets a new start too
+            wanted = [((m, d), (m,)) for d, m in pairwise([2, *widths, 1])]
             layers = train(X, y, widths)
             shapes = [(W.shape, b.shape) for W, b in layers]
             assert shapes == wanted, f"For widths {widths} the shapes should be {wanted}, but are {shapes}."

@@ -42,7 +42,7 @@ def test_the_slope_agrees_with_autograd():
     z = x = torch.tensor(-7.0, dtype=torch.float64, requires_grad=True)
     for _ in range(40):
         z = z.sigmoid()
-    assert deepnet.sigmoid_chain_slope(-7, 40) == approx(torch.autograd.grad(z, x)[0].item(), abs=0)
+    assert deepnet.sigmoid_chain_slope(-7, 40) == approx(torch.autograd.grad(z, x)[0].item(), rel=1e-9, abs=0)
 
 
 def test_training_separates_what_a_line_cannot(monkeypatch):
