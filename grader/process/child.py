@@ -1,6 +1,8 @@
 """The judge's hold on one student process, as each way of starting one must provide it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from time import monotonic, sleep
 from typing import NamedTuple
 
 from grader.limits import Limits
@@ -20,6 +22,9 @@ class Usage(NamedTuple):
 
 
 class Child(ABC):
+    user: int | None = None
+    """Its user id, if it has one of its own."""
+
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.inbox = bytearray()
@@ -74,3 +79,13 @@ class Child(ABC):
     @abstractmethod
     def close(self) -> None:
         """Kill, and free everything."""
+
+    @abstractmethod
+    def join(self) -> None:
+        """After `close`: wait until the process and its descendants can do nothing more."""
+
+
+def until(done: Callable[[], bool], seconds: float = 1) -> None:
+    deadline = monotonic() + seconds
+    while not done() and monotonic() < deadline:
+        sleep(0.001)

@@ -9,20 +9,22 @@ from collections.abc import Callable
 from pathlib import Path
 from struct import pack, unpack
 
-from grader.process import grants, landlock, seccomp, sharing
+from grader.process import grants, landlock, seccomp
+from grader.process.hosts import user_for
 from grader.process.interpreter import Plan
 from grader.process.syscalls import NUMBERS, call, libc
 
 Enter = Callable[[], None]
 """Confines a fresh fork, whose working folder is its scratch folder."""
 
+_prctl, _BECOME_SUBREAPER = libc.prctl, (36, ctypes.c_long(1), None, None, None)
+
 
 def prepare(plan: Plan, control: socket.socket) -> Enter:
     """Get the template ready, and tell the judge so."""
-    if len(os.listdir("/proc/self/task")) > 1 and plan.confinement:
-        raise RuntimeError("a preloaded library started a thread, so the template cannot fork safely")
     if plan.confinement:
-        sharing.avoid_dev_shm()
+        if len(os.listdir("/proc/self/task")) > 1:
+            raise RuntimeError("a preloaded library started a thread, so the template cannot fork safely")
         seccomp.forbid_new_privileges()
     if plan.confinement == "landlock":
         enter = _landlock(plan)
@@ -33,9 +35,9 @@ def prepare(plan: Plan, control: socket.socket) -> Enter:
     return _own_user(plan) if plan.confinement else _adopt_orphans
 
 
-def _adopt_orphans(subreaper: object = ctypes.c_long(36), yes: object = ctypes.c_long(1)) -> None:  # noqa: B008
+def _adopt_orphans() -> None:
     """The time of a descendant whose parent has gone then still counts."""
-    libc.prctl(subreaper, yes, None, None, None)
+    _prctl(*_BECOME_SUBREAPER)
 
 
 def _landlock(plan: Plan) -> Enter:
@@ -70,7 +72,8 @@ def _landlock(plan: Plan) -> Enter:
             failed |= syscall(add, layer, 1, rule, 0)
         if failed or syscall(restrict, layer, 0) or syscall(restrict, exact, 0):
             raise OSError(f"Landlock failed ({os.strerror(ctypes.get_errno())})")
-        for descriptor in (*descriptors, *own, layer):
+        # /proc/self stays open: the kernel could otherwise drop its entry, and make one that the rule misses.
+        for descriptor in (*descriptors, own[0], layer):
             os.close(descriptor)
 
     return enter
@@ -97,13 +100,9 @@ def _supervise(control: socket.socket) -> None:
 def _own_user(plan: Plan) -> Enter:
     """Without Landlock, root gives each process a user id that owns nothing else."""
     calls = seccomp.Filter(seccomp.student_rules(supervised=False))
-    # A container may map only 65,536 ids. Otherwise, take them from far above any real user's.
-    uid_map = Path("/proc/self/uid_map")
-    whole = not uid_map.exists() or uid_map.read_text().split()[2] == str(2**32 - 1)
-    first, count = (0x70000000, 1 << 22) if whole else (30000, 30000)
 
     def enter() -> None:
-        user = first + os.getpid() % count
+        user = user_for(os.getpid())
         for folder, _, files in os.walk("."):
             for name in ("", *files):
                 os.lchown(os.path.join(folder, name), user, user)

@@ -13,7 +13,8 @@ from struct import pack
 from grader.errors import GraderError
 from grader.process import interpreter, procfs
 from grader.process.channel import CHUNK, HEADER
-from grader.process.child import PATIENCE, Child, Usage
+from grader.process.child import PATIENCE, Child, Usage, until
+from grader.process.hosts import user_for
 from grader.process.supervisor import Supervisor
 
 
@@ -123,6 +124,8 @@ class Forked(Child):
         self._pid = int(greeting)
         self._template.children.add(self._pid)
         self._descriptors += _dead_man(self._pid)
+        if self._template.plan.confinement == "user":
+            self.user = user_for(self._pid)
 
     def post(self, data: bytes) -> None:
         if (sent := self._write(data)) < len(data):
@@ -187,9 +190,7 @@ class Forked(Child):
         written.register(self._trace, select.POLLIN)
         written.poll(1000)
         # The stack comes in many small writes. The handler blocks its own signal until it has done.
-        deadline = time.monotonic() + 1
-        while procfs.handling(self._pid, signal.SIGXCPU) and time.monotonic() < deadline:
-            time.sleep(0.001)
+        until(lambda: not procfs.handling(self._pid, signal.SIGXCPU))
 
     def trace(self) -> bytes:
         return _available(self._trace)
@@ -209,6 +210,10 @@ class Forked(Child):
         if self._pid:
             self._template.children.discard(self._pid)
             self._template.released.append(self._pid)
+
+    def join(self) -> None:
+        tasks = procfs.tasks(procfs.members(self._pid))
+        until(lambda: all(procfs.state(task) in b"ZX" for task in tasks), PATIENCE)
 
     def _write(self, data: bytes | memoryview) -> int:
         try:

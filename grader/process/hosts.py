@@ -4,6 +4,7 @@ import os
 import stat
 import sys
 import sysconfig
+import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -36,24 +37,39 @@ def require_confinement() -> Confinement:
         if closed := _closed(path):
             reason = f"{missing} is missing, so it must run as another user, who cannot read {closed}"
             raise _cannot(reason, f"{advice}, install Python and the grader where all users can read them")
+    if closed := _closed(Path(tempfile.gettempdir()).resolve(), stat.S_IXOTH):
+        reason = f"{missing} is missing, so it must run as another user, who cannot enter {closed}"
+        raise _cannot(reason, f"{advice}, set TMPDIR to /tmp")
     return "user"
 
 
-def close_to_others(paths: Iterable[str]) -> None:
-    """Without Landlock only file modes hide a path, so take away other users' rights to each.
+def user_for(pid: int) -> int:
+    """The user id that a student process takes where Landlock is missing."""
+    # A container may map only 65,536 ids. Otherwise, take them from far above any real user's.
+    uid_map = Path("/proc/self/uid_map")
+    whole = not uid_map.exists() or uid_map.read_text().split()[2] == str(2**32 - 1)
+    return 0x70000000 + pid if whole else 30000 + pid % 30000
 
-    A Git repository around a path holds a copy of it.
-    """
-    for hidden in map(Path, paths):
-        for path in (hidden, *(parent / ".git" for parent in hidden.parents)):
-            if not path.exists() or not (mode := path.stat().st_mode) & stat.S_IRWXO:
-                continue
-            if mode & stat.S_ISVTX or any(needed.is_relative_to(path) for needed in _installation()):
-                raise _cannot(f"Landlock is missing and others need {path}", "Use a folder of its own for it")
-            with suppress(OSError):
-                path.chmod(mode & ~stat.S_IRWXO)
-            if not _closed(path, stat.S_IRWXO):  # Some file systems ignore modes.
-                raise _cannot(f"Landlock is missing and all users can read {path}", "Copy it to a local disk")
+
+def close_to_others(hidden: Iterable[str]) -> None:
+    """Without Landlock only file modes hide a path, so take other users' rights from each, and from home."""
+    home = Path(os.path.expanduser("~")).resolve()
+    for path in (*([] if _needed(home) else [home]), *map(Path, hidden)):
+        if not path.exists() or _closed(path, stat.S_IRWXO):
+            continue
+        if _needed(path):
+            raise _cannot(f"Landlock is missing and others need {path}", "Use a folder of its own for it")
+        with suppress(OSError):
+            path.chmod(path.stat().st_mode & ~stat.S_IRWXO)
+        if not _closed(path, stat.S_IRWXO):  # Some file systems ignore modes.
+            raise _cannot(f"Landlock is missing and all users can read {path}", "Copy it to a local disk")
+
+
+def _needed(path: Path) -> bool:
+    """Whether it is a folder for all, such as /tmp, or student code cannot run without it."""
+    within = [*_installation(), Path(tempfile.gettempdir()).resolve()]
+    sticky = path.exists() and path.stat().st_mode & stat.S_ISVTX
+    return bool(sticky) or any(needed.is_relative_to(path) for needed in within)
 
 
 def _installation() -> list[Path]:

@@ -31,6 +31,8 @@ _ONE = """
     OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS NUMEXPR_NUM_THREADS
     MALLOC_ARENA_MAX PYTHONUTF8
 """.split()  # noqa: SIM905
+CORES = 2
+"""What student code is told, so that a default `Pool()` fits the cap on processes on any machine."""
 FOLDER_VARIABLES = ("HOME", "TMPDIR") if os.name == "posix" else ("HOME", "USERPROFILE", "TEMP", "TMP")
 
 
@@ -79,12 +81,14 @@ def _environment(home: str) -> dict[str, str]:
         "PATH": os.path.dirname(sys.executable) + os.pathsep + system_path,
         "PYTHONPATH": os.pathsep.join(entry for entry in entries if entry != here),
         "PYTHONHASHSEED": "0",
+        "PYTHON_CPU_COUNT": str(CORES),
         "LC_ALL": "C.UTF-8",
         "TZ": "UTC",
         "USER": "student",
         "CUDA_VISIBLE_DEVICES": "",
         "HIP_VISIBLE_DEVICES": "",
         "JOBLIB_MULTIPROCESSING": "0",
+        "JE_ARROW_MALLOC_CONF": "background_thread:false",  # pandas imports pyarrow, which would start a thread.
         "MPLBACKEND": "Agg",
         "MPLCONFIGDIR": os.path.join(cache, "theory-grader", "matplotlib"),  # Keeps the list of fonts.
     }

@@ -93,7 +93,9 @@ class Launcher:
     def _start(self, files: Mapping[str, bytes], libraries: frozenset[str]) -> Process:
         source = self._source(libraries)
         scratch = self._folders().scratch(files)
-        process = Process(source.start(scratch.path), scratch)
+        child = source.start(scratch.path)
+        scratch.user = child.user
+        process = Process(child, scratch)
         self._processes.add(process)
         return process
 
@@ -115,7 +117,7 @@ class Launcher:
             required=self._preload,
             optional=sorted(libraries),
             limits=self._limits,
-            hidden=[os.path.realpath(path) for path in (*self._hidden, PACKAGE / "reference")],
+            hidden=_with_copies(self._hidden) if self._confined else [],
             confinement=require_confinement() if self._confined else None,
         )
         if plan.confinement == "user":
@@ -128,6 +130,15 @@ class Launcher:
         from grader.process.spawned import Spawner
 
         return Spawner(plan)
+
+
+def _with_copies(hidden: Sequence[Path]) -> list[str]:
+    """These paths, every installed copy of the built-in reference, and each Git repository around any of them."""
+    paths = [*hidden, PACKAGE / "reference", *(Path(entry, "grader/reference") for entry in sys.path)]
+    paths += Path(sys.base_prefix).glob("lib/python*/*-packages/grader/reference")
+    found = {path.resolve() for path in paths if os.path.exists(path)}
+    repositories = {parent / ".git" for path in found for parent in path.parents}
+    return sorted({os.path.realpath(path) for path in (*hidden, *found, *filter(os.path.exists, repositories))})
 
 
 def _cannot_start(error: OSError) -> GraderError:

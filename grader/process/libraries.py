@@ -51,6 +51,10 @@ def load(required: Iterable[str], optional: Iterable[str]) -> None:
 
 def warm() -> None:
     """Do once what each forked process would otherwise repeat."""
+    numpy = import_module("numpy")
+    square = numpy.eye(20) + numpy.ones((20, 20)) @ numpy.ones((20, 20))
+    for linalg in filter(None, map(sys.modules.get, ("numpy.linalg", "scipy.linalg"))):
+        linalg.norm(linalg.solve(square, square[0]))
     if torch := sys.modules.get("torch"):
         with torch.random.fork_rng(devices=[]):
             net = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.ReLU(), torch.nn.Linear(2, 1))

@@ -5,7 +5,8 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from grader.errors import GraderError
 
 _PREFIX = "theory-grader-scratch-"
 _BAD_NAME = {errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ}
+_PUBLIC = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
 _ENTRY = 4096
 """What a file or folder counts for beyond its content, so that their number is capped too."""
 
@@ -25,7 +27,6 @@ class Root:
         self.path = os.path.realpath(tempfile.mkdtemp(prefix=_PREFIX))
         self._lock = _lock(self.path)
         self._count = 0
-        self._leftovers: list[str] = []
         for name in ("home", "shared", "work"):
             os.mkdir(os.path.join(self.path, name))
         self._shared: dict[str, Path] = {}
@@ -39,7 +40,6 @@ class Root:
             path.chmod(0o755 if path.is_dir() else 0o444)
 
     def scratch(self, files: Mapping[str, bytes]) -> "Scratch":
-        self._leftovers[:] = [path for path in self._leftovers if not _remove(path)]
         self._count += 1
         path = f"{self.path}{os.sep}work{os.sep}{self._count}"
         os.mkdir(path, 0o700)
@@ -55,7 +55,7 @@ class Root:
                     raise
             except ValueError:
                 pass
-        return Scratch(path, _size(path) if files or self._shared else 0, self._leftovers)
+        return Scratch(path, _size(path) if files or self._shared else 0)
 
     def remove(self) -> None:
         _remove(self.path)
@@ -64,17 +64,41 @@ class Root:
 
 
 class Scratch:
-    def __init__(self, path: str, given: float, leftovers: list[str]) -> None:
+    """One process's folder and, if it has a user id of its own, what it puts in the folders that all can write."""
+
+    def __init__(self, path: str, given: float) -> None:
         self.path = path
+        self.user: int | None = None
         self._given = given
-        self._leftovers = leftovers
+        self._since = time.time() - 1
 
     def exceeds(self, allowed: int) -> bool:
-        return _size(self.path, self._given + allowed) > self._given + allowed
+        room = self._given + allowed
+        for stray in self._strays():
+            with suppress(FileNotFoundError):
+                room -= _ENTRY + stray.stat(follow_symlinks=False).st_size
+                room -= _size(stray.path, room) if stray.is_dir(follow_symlinks=False) else 0
+        return _size(self.path, room) > room
 
-    def remove(self) -> None:
-        if not _remove(self.path):  # A dying process may still be writing: the root tries again.
-            self._leftovers.append(self.path)
+    def remove(self, join: Callable[[], None]) -> None:
+        """A dying process could still swap a folder for a link, so call `join` before walking any."""
+        if self.user is None:
+            with suppress(OSError):
+                return os.rmdir(self.path)
+        join()
+        for stray in self._strays():
+            with suppress(OSError, RecursionError):
+                (shutil.rmtree if stray.is_dir(follow_symlinks=False) else os.unlink)(stray.path)
+        return _remove(self.path)
+
+    def _strays(self) -> Iterator[os.DirEntry[str]]:
+        for folder in {*_PUBLIC, tempfile.gettempdir()} if self.user else ():
+            if os.path.isdir(folder) and os.stat(folder).st_mtime >= self._since:
+                for entry in os.scandir(folder):
+                    with suppress(FileNotFoundError):
+                        facts = entry.stat(follow_symlinks=False)
+                        if facts.st_uid == self.user and facts.st_ctime >= self._since:
+                            yield entry
 
 
 def _place(folder: str, name: str) -> str:
@@ -106,11 +130,8 @@ def _size(path: str, enough: float = float("inf")) -> float:
     return total
 
 
-def _remove(path: str) -> bool:
+def _remove(path: str) -> None:
     """Remove a tree whatever its modes and depth, which `shutil.rmtree` cannot."""
-    with suppress(OSError):
-        os.rmdir(path)
-        return True
     folders = [path]
     with suppress(OSError):
         os.chmod(path, 0o700)
@@ -126,7 +147,6 @@ def _remove(path: str) -> bool:
                     os.unlink(entry.path)
         for folder in reversed(folders):
             os.rmdir(folder)
-    return not os.path.lexists(path)
 
 
 def _lock(path: str) -> int | None:

@@ -4,7 +4,6 @@ import os
 import subprocess
 import tempfile
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -15,7 +14,7 @@ import psutil
 
 from grader.process import interpreter
 from grader.process.channel import CHUNK, HEADER, frame
-from grader.process.child import PATIENCE, Child, Usage
+from grader.process.child import PATIENCE, Child, Usage, until
 
 _WINDOWS_FAULTS = range(0xC0000000, 0xD0000000)
 _SEGMENTATION_FAULT = 11
@@ -129,7 +128,7 @@ class Spawned(Child):
     def interrupt(self) -> None:
         asked = self._notes / "where"
         asked.touch()
-        _until(lambda: not asked.exists())
+        until(lambda: not asked.exists())
 
     def trace(self) -> bytes:
         with suppress(OSError), open(self._notes / "trace", "rb") as file:
@@ -138,7 +137,7 @@ class Spawned(Child):
 
     def kill(self) -> None:
         if self.hung_up:
-            _until(lambda: self._popen.poll() is not None)
+            until(lambda: self._popen.poll() is not None)
         for process in self._family():
             with suppress(psutil.Error):
                 process.kill()
@@ -152,6 +151,9 @@ class Spawned(Child):
         self.kill()
         self._outbox.put(b"")
         self._room.release(1 << 10)
+
+    def join(self) -> None:
+        psutil.wait_procs(self._times, timeout=1)
 
     def _running(self) -> bool:
         with suppress(psutil.Error):
@@ -181,9 +183,3 @@ class Spawned(Child):
             while text := stream.read(CHUNK):
                 with self._printing:
                     self.keep(text)
-
-
-def _until(done: Callable[[], bool]) -> None:
-    deadline = monotonic() + 1
-    while not done() and monotonic() < deadline:
-        sleep(0.005)

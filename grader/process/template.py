@@ -1,20 +1,25 @@
 """The template: an interpreter that imports the libraries once, then forks each student process."""
 
+import ctypes
 import faulthandler
 import gc
 import os
+import re
 import resource
 import signal
 import socket
+from pathlib import Path
 from struct import Struct
 from typing import NoReturn
 
 from grader.limits import Limits
-from grader.process import confine, inside
+from grader.process import confine, inside, sharing
 from grader.process.channel import Channel
 from grader.process.interpreter import Plan
+from grader.process.syscalls import libc
 
 PIPES = Struct("4i")
+_HUGE_PAGE, _COLLAPSE = 2 << 20, 25
 
 
 def main() -> None:
@@ -28,9 +33,14 @@ def main() -> None:
     channel = Channel(incoming, outgoing)
     inside.prepare(plan, trace, os.getpid())
     faulthandler.register(signal.SIGXCPU, trace, all_threads=False)
+    sharing.avoid_dev_shm()
     enter = confine.prepare(plan, control)
     _limit(plan.limits)
     gc.freeze()
+    if plan.confinement:  # It pays only over a whole class.
+        _use_huge_pages()
+    # `os.fork` runs hooks that mend what other threads left behind. There are none, and the hooks copy many pages.
+    fork = ctypes.PyDLL(None).fork if len(os.listdir("/proc/self/task")) == 1 else os.fork
 
     def child(scratch: str, pipes: tuple[int, ...]) -> NoReturn:
         try:
@@ -60,8 +70,10 @@ def main() -> None:
             scratch, *released = request.split(b"\0")
             ended = [pid for pid in (*ended, *map(int, released)) if not os.waitpid(pid, os.WNOHANG)[0]]
             pipes = PIPES.unpack(attached[0][2])
-            if os.fork() == 0:
+            if (forked := fork()) == 0:
                 child(os.fsdecode(scratch), pipes)
+            if forked < 0:
+                raise OSError("the system has no room for another process")
             for pipe in pipes:
                 os.close(pipe)
         elif request:
@@ -69,6 +81,14 @@ def main() -> None:
             control.send(b"%d" % (end.si_status if end and end.si_code != os.CLD_EXITED else 0))
         else:
             inside.leave(0)
+
+
+def _use_huge_pages() -> None:
+    """A fork and an exit each walk every page, so this halves their cost with torch. Linux before 6.1 declines."""
+    for span in re.findall(rb"(?m)^(\w+)-(\w+) rw-p \w+ 00:00 0 ", Path("/proc/self/maps").read_bytes()):
+        start, end = (int(address, 16) for address in span)
+        for page in range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE):
+            libc.madvise(ctypes.c_void_p(page), ctypes.c_size_t(_HUGE_PAGE), _COLLAPSE)
 
 
 def _limit(limits: Limits) -> None:

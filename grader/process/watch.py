@@ -77,6 +77,11 @@ class Process:
         self._heard = True
         return message
 
+    def audit(self, unlinked: int = 0) -> None:
+        """Check the scratch folder now, so that a quick excess is not blamed on whatever runs next."""
+        if self._scratch.exceeds((self._limits.disk_mb << 20) - unlinked):
+            self._stop("disk", f"wrote more than the limit of {self._limits.disk_mb} MB of files")
+
     def output(self) -> str:
         """What was printed since the last call, on stdout and stderr."""
         kept, size = self._child.take_printed()
@@ -88,7 +93,7 @@ class Process:
             self._closed = True
             self._stopped = self._stopped or Stopped("exit", "was ended by the grader", [])
             self._child.close()
-            self._scratch.remove()
+            self._scratch.remove(self._child.join)
 
     def _size(self) -> int:
         """The length of the first frame in the inbox, which must be sound."""
@@ -127,8 +132,7 @@ class Process:
             self._stop("memory", f"used more than the limit of {limits.memory_mb} MB of memory")
         if usage.tasks > limits.processes:
             self._stop("memory", f"ran more than the limit of {limits.processes} processes and threads")
-        if self._scratch.exceeds((limits.disk_mb << 20) - usage.unlinked):
-            self._stop("disk", f"wrote more than the limit of {limits.disk_mb} MB of files")
+        self.audit(usage.unlinked)
 
     def _ended(self) -> NoReturn:
         self._child.kill()
