@@ -164,8 +164,9 @@ class Answers:
         where = self.locate([(f[0], f[1]) for f in frames if type(f) is list and [*map(type, f)] == [str, int]])
         if kind == "NotImplementedError" and not text:
             return Fault("It is not written yet.", "is missing", where)
-        if kind == "MemoryError" or "can't allocate memory" in text or "can't start new thread" in text:
-            cause = self._out_of_memory()
+        tasks = kind == "BlockingIOError" or "can't start new thread" in text
+        if tasks or kind == "MemoryError" or "t allocate memory" in text:
+            cause = self._out_of_tasks() if tasks else self._out_of_memory()
             return Fault(f"Your code {cause}.", cause, where, fatal=True)
         if kind == "SystemExit":
             return Fault("Your code called exit(). Return the answer instead.", "called exit()", where)
@@ -173,6 +174,9 @@ class Answers:
 
     def _out_of_memory(self) -> str:
         return "ran out of memory"
+
+    def _out_of_tasks(self) -> str:
+        return "started too many processes and threads"
 
     def _answer(self, message: Any) -> bytes:
         """Run an oracle for the answer that is being called."""

@@ -60,6 +60,9 @@ class StudentAnswers(Answers):
     def _out_of_memory(self) -> str:
         return f"ran past the limit of {self.limits.memory_mb} MB of memory"
 
+    def _out_of_tasks(self) -> str:
+        return f"ran more than the limit of {self.limits.processes} processes and threads"
+
     def _exchange(self, requests: list[bytes], forbid: Sequence[str]) -> Iterator[Any]:
         process = self._process or self._load()
         if self._renew:
@@ -68,9 +71,11 @@ class StudentAnswers(Answers):
         watched = list(forbid) if forbid and _mention(tuple(forbid)).search(self.program.text) else []
         try:
             process.send(pack([watched, requests]))
-            for _ in requests:
+            for left in reversed(range(len(requests))):
                 while type(message := self._read(process.receive())) is list and message[:1] == ["ask"]:
                     process.send(self._answer(message))
+                if not left:
+                    process.audit()
                 yield message
         except Stopped as stop:
             raise self._fatal(str(stop), stop.frames) from None
@@ -105,6 +110,7 @@ class StudentAnswers(Answers):
         while True:
             match self._read(process.receive()):
                 case ["loaded", list(notes)]:
+                    process.audit()
                     return notes
                 case ["loading", int(index)] if 0 <= index < len(self.program.text):
                     if index not in announced:
