@@ -1,15 +1,31 @@
 """Runs the statements that the judge chose, one by one, in the student process."""
 
+import builtins
 import marshal
 import sys
 from collections.abc import Callable, Mapping
 from importlib.machinery import ModuleSpec
-from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from types import CodeType, ModuleType
+from typing import Any, NamedTuple
 
 CO_COROUTINE = 0x80
 MAX_NOTES = 8
 NOTHING = object()
+RETREATS = {"lengthy": 4, "work": 5}
+"""After so many statements have stopped a process, later ones of this risk are left out, to save the definitions."""
+
+
+class Step(NamedTuple):
+    number: int
+    code: CodeType | str
+    """Or its syntax error."""
+    place: str
+    binds: list[tuple[str, bool]]
+    """The answers and called functions that it binds, and for each whether to the result of calling it."""
+    load: tuple[str, str | None] | None
+    """The module and the member that it imports."""
+    risk: str
+    """Empty if it cannot hang or crash."""
 
 
 class Missing(Exception):
@@ -29,15 +45,20 @@ class Loaded:
         self._skip, self._announce = skip, announce
         self._spaces: dict[int, ModuleType] = {}
         self._broken: dict[tuple[int, str], str] = {}
+        self._stops_passed = 0
+        self._reused: dict[tuple[int, str], tuple[Any, str]] = {}
         self._host = sys.modules["__main__"]  # must outlive its place in sys.modules
         if plan["notebook"] or plan["colab"] or plan["sources"]:
             from grader.student.comforts import provide
 
             provide(plan["notebook"], plan["colab"], plan["sources"])
+        if plan["grader"]:
+            vars(sys.modules["grader"])["check"] = lambda *arguments, **options: None
         if plan["modules"]:
             sys.meta_path.insert(0, self)
         for unit in dict.fromkeys(plan["homes"].values()):
             self._enter(unit)
+        self._restore()
         for index, module, name in plan["late"]:
             if index not in skip and not _is_loaded(module, name):
                 announce(index)
@@ -104,27 +125,33 @@ class Loaded:
         if unit not in self._spaces:
             name = "__main__" if sys.modules["__main__"] is self._host else f"__main{unit}__"
             sys.modules[name] = ModuleType(name)
+            sys.argv = [self._plan["units"][unit][1]]
             self._run(unit, sys.modules[name])
 
     def _run(self, unit: int, module: ModuleType) -> None:
         self._spaces[unit] = module
         _, module.__file__, steps = self._plan["units"][unit]
         space = vars(module)
-        for index, code, place, answers, risky in steps:
-            before = [space.get(name, NOTHING) for name in answers]
-            if isinstance(code, str):
-                cause = f"there is a syntax error at {place}: {code}"
-            elif index in self._skip:
-                cause = self._failed(f"the statement at {place} {self._skip[index]}")
-            else:
-                if risky is True or risky and not _is_loaded(*risky.split(" ")):
-                    self._announce(index)
-                cause = self._execute(code, space, place)
-            for name, old in zip(answers, before):
-                self._settle(unit, name, old, place, cause)
+        for step in map(Step._make, steps):
+            before = [space.get(name, NOTHING) for name, _ in step.binds]
+            cause = self._attempt(step, space)
+            for (name, own_result), old in zip(step.binds, before):
+                self._settle(unit, name, old, own_result, step.place, cause)
+
+    def _attempt(self, step: Step, space: dict[str, Any]) -> str:
+        """Run a statement unless it is to be left out, and return what went wrong, if anything."""
+        if isinstance(step.code, str):
+            return f"there is a syntax error at {step.place}: {step.code}"
+        if step.number in self._skip:
+            self._stops_passed += 1
+            return self._failed(f"the statement at {step.place} {self._skip[step.number]}")
+        if self._stops_passed >= RETREATS.get(step.risk, sys.maxsize):
+            return self._failed(f"the statement at {step.place} was left out, after {self._stops_passed} were stopped")
+        if step.risk or step.load and not _is_loaded(*step.load):
+            self._announce(step.number)
+        return self._execute(step.code, space, step.place)
 
     def _execute(self, code: CodeType, space: dict[str, Any], place: str) -> str:
-        """Run one statement, and return what went wrong, if anything."""
         try:
             result = eval(code, space)
             if code.co_flags & CO_COROUTINE:
@@ -143,20 +170,33 @@ class Loaded:
         if len(self.notes) < MAX_NOTES and note not in self.notes:
             self.notes.append(note)
 
-    def _settle(self, unit: int, name: str, old: Any, place: str, cause: str) -> None:
-        """Decide what an answer is, after a statement that was to bind it."""
-        space = vars(self._spaces[unit])
-        new = space.get(name, NOTHING)
-        worked = isinstance(old, FunctionType | type) and name not in self._plan["stubs"]
-        if cause and new is old and worked:
-            self._note(f"The earlier `{name}` is graded, because {cause}.")
-        elif cause and new is old:
-            self._broken[unit, name] = cause
-        elif worked and not callable(new):
-            space[name] = old
-            self._note(f"The statement at {place} reuses the name `{name}`. The earlier definition is graded.")
+    def _settle(self, unit: int, name: str, old: Any, own_result: bool, place: str, cause: str) -> None:
+        """Decide what an answer or a function is, after a statement that was to bind it."""
+        key, new = (unit, name), vars(self._spaces[unit]).get(name, NOTHING)
+        worked = callable(vars(builtins).get(name) if old is NOTHING else old) and name not in self._plan["stubs"]
+        if cause and new is old:
+            if old is NOTHING or name in self._plan["stubs"]:
+                self._broken[key] = cause
+            else:
+                self._note(f"The earlier `{name}` is graded, because {cause}.")
+        elif callable(new) and not own_result:
+            self._reused.pop(key, None)
+            self._broken.pop(key, None)
+        elif worked:
+            self._reused.setdefault(key, (old, place))
         else:
-            self._broken.pop((unit, name), None)
+            self._broken.pop(key, None)
+
+    def _restore(self) -> None:
+        """Give back each function whose name top-level code has taken for a result, as in `loss = loss(w)`."""
+        for (unit, name), (old, place) in self._reused.items():
+            if old is not NOTHING:
+                vars(self._spaces[unit])[name] = old
+            elif name not in self._plan["homes"]:
+                vars(self._spaces[unit]).pop(name, None)
+            else:
+                continue
+            self._note(f"The statement at {place} reuses the name `{name}`. The earlier definition is graded.")
 
 
 def _is_loaded(module: str, name: str | None) -> bool:

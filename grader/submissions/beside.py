@@ -18,7 +18,8 @@ def read_beside(path: Path) -> Files:
     """A file, with the sibling modules that it imports and the small data files that it names."""
     if path.is_dir() or not SOURCE.search(path.name):
         return read(path)
-    files = {path.name: data for data in read(path.resolve()).values()}
+    [data] = read(path.resolve()).values()
+    files = {path.name: data}
     root, queue = path.parent, [path.name]
     for name in queue:
         text = "\n".join(cell.text for cell in cells({name: files[name]}) if cell.kind == "code")

@@ -127,7 +127,7 @@ def _file(path: Path, name: str, root: Path) -> Entry:
     if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
         raise Unreadable(f"The link {name!r} points outside the submission.")
     status = path.stat()
-    return name, status.st_size, partial(path.open, "rb") if stat.S_ISREG(status.st_mode) else BytesIO
+    return name, status.st_size, lambda: path.open("rb") if stat.S_ISREG(status.st_mode) else None
 
 
 def _folder(root: Path) -> Iterator[Entry]:

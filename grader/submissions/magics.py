@@ -4,10 +4,19 @@ import ast
 import re
 from contextlib import suppress
 
+from grader.execution import Files
 from grader.submissions.text import Cell
 
 RUNS_PYTHON = ("time", "capture", "prun")
+OTHER_LANGUAGE = re.compile(
+    r"bash|sh|shell|sx|system|cmd|script|html|js|javascript|latex|markdown|svg|sql|perl|ruby|r|julia|python[23]?"
+    r"|cython|timeit|writefile|file|skip",
+    re.IGNORECASE,
+)
+"""Cell magics whose body defines nothing in the notebook."""
 CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%(\w+).*)")
+WRITES_FILE = re.compile(r"""%%(?:write)?file +(-a +)?["']?(?:\./|/content/)?((?:\w+/)*\w[\w-]*\.\w+)["']? *""")
+TIMED = re.compile(r"^( *)# (%time [\w, ]+=.*)", re.MULTILINE)
 COMMAND = re.compile(r"!|%(?!(?:time|prun|run)\b)|(?:pip3?|conda|cd|ls|mkdir|cat) +[\w~/-][^=(\n]*\n*$")
 SPECIAL = re.compile(r"^[ \t]*(?:[%!?]|>>>|In \[)|= *[%!]|\?[ \t]*$|\A\s*?^[ \t]+\S", re.MULTILINE)
 COLAB = re.compile(r"^(# Commented out IPython magic.*\n)(# %%\w+.*\n(?:#.*\n?)*)", re.MULTILINE)
@@ -16,15 +25,27 @@ COLAB = re.compile(r"^(# Commented out IPython magic.*\n)(# %%\w+.*\n(?:#.*\n?)*
 def python_of(cell: Cell) -> str:
     """A cell's code without its cell magic, line for line."""
     text = cell.text
-    if "%%" not in text:
+    if "%" not in text:
         return text
     if cell.number is None:
-        return COLAB.sub(_uncommented, text)
+        text = COLAB.sub(_uncommented, text)
+        return TIMED.sub(r"\1\2", text) if "# %%" in text or "IPython magic" in text else text
     while magic := CELL_MAGIC.match(text):
-        if magic[2] not in RUNS_PYTHON:
+        if OTHER_LANGUAGE.fullmatch(magic[2]):
             return ""
         text = text[: magic.start(1)] + text[magic.end() :]
     return text
+
+
+def written_files(cells: list[Cell]) -> Files:
+    """What the `%%writefile` cells of a notebook write."""
+    files: Files = {}
+    for cell in cells:
+        magic = cell.kind == "code" and "file" in cell.text and CELL_MAGIC.match(cell.text)
+        if magic and (writes := WRITES_FILE.fullmatch(magic[1])):
+            earlier = files.get(writes[2], b"") if writes[1] else b""
+            files[writes[2]] = earlier + cell.text[magic.end() + 1 :].rstrip("\n").encode() + b"\n"
+    return files
 
 
 def _uncommented(match: re.Match[str]) -> str:

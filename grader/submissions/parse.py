@@ -14,6 +14,7 @@ from grader.submissions.statement import Import, Kind, Scope, Statement, bound_b
 from grader.submissions.text import Cell
 
 MAX_STATEMENTS = 5000
+MAX_LINES = 20_000
 
 REJECTED = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 PROSE = re.compile(
@@ -24,11 +25,12 @@ PROSE = re.compile(
 START = re.compile(r"\n(?<!\\\n)(?![\s#]|$|(?:else|elif|except|finally)\b)")
 DEFINITION = re.compile(r"(?:async +)?(?:def|class) +(\w+)")
 ANCHOR = re.compile(r"\n(?=(?:def|class|import) )")
-PLAIN_DEF = re.compile(r"def +([A-Za-z0-9_]+) *\([^()]*\)[^():]*:")
+PLAIN_DEF = re.compile(r"def +([A-Za-z0-9_]+) *\((?:[^()=]|=(?!\s*[\[{]))*\)[^():]*:")
 PLAIN_IMPORT = re.compile(r"(?:from +([\w.]+) +)?import +([\w.]+)(?: +as +(\w+))?\s*", re.ASCII)
 ASSIGNMENT = re.compile(r"(\w+(?: *, *\w+)*) *(?::[^=\n]+)?=(?!=)")
 GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
-HEADING = re.compile(r"[\s#*_]*answer[\s*_]*:[\s*`]*(\w[\w\\]*)[ \t*`:.]*(?:\n|$)", re.IGNORECASE)
+CHECK = re.compile(r"grader\.check\([^()]*\);?\s*")
+RESUME = re.compile(r"\n(?=(?:def|class|import|from) |\w+ = )")
 
 
 def statements(cells: list[Cell]) -> list[Statement]:
@@ -38,12 +40,6 @@ def statements(cells: list[Cell]) -> list[Statement]:
         if cell.kind == "code":
             parser.cell(cell, magics.python_of(cell), 1)
     return parser.found
-
-
-def written(cell: Cell) -> tuple[str, str] | None:
-    """The name and the text of a markdown cell that opens with `**Answer: NAME**`."""
-    heading = cell.kind == "markdown" and HEADING.match(cell.text[:300])
-    return (heading[1].replace("\\", ""), cell.text[heading.end() :].strip()) if heading else None
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -78,13 +74,14 @@ class _Parser:
                 self.piece(cell, piece, bare, line, translated)
             line += piece.count("\n")
 
+    def limit(self, cell: Cell, line: int) -> None:
+        if max(self.pieces, len(self.found)) > MAX_STATEMENTS or line > MAX_LINES:
+            raise Unreadable(f"{cell.file} is past the limit of {MAX_STATEMENTS:,} statements or {MAX_LINES:,} lines.")
+
     def piece(self, cell: Cell, text: str, bare: str, line: int, translated: bool) -> None:
         self.pieces += 1
-        if self.pieces > MAX_STATEMENTS or line > 10 * MAX_STATEMENTS:
-            raise Unreadable(
-                f"{cell.file} is past the limit of {MAX_STATEMENTS:,} statements or {10 * MAX_STATEMENTS:,} lines."
-            )
-        if bare[0] in "\"'" and not bare.strip("\"' \n") or magics.is_idle(text):
+        self.limit(cell, line)
+        if bare[0] in "\"'" and not bare.strip("\"' \n") or magics.is_idle(text) or CHECK.fullmatch(bare):
             return
         padded = "\n" * (line - 1) + text
         try:
@@ -98,15 +95,16 @@ class _Parser:
                 self.found[-1].imports = [taken]
             else:
                 self.flags |= code.co_flags & __future__.annotations.compiler_flag
-                before, nodes = len(self.found), ast.parse(padded).body
+                before, nodes, lines = len(self.found), ast.parse(padded).body, text.split("\n")
                 for node in nodes:
-                    self.node(cell, node, text.split("\n"), line, guarded=False)
+                    self.node(cell, node, lines, line, guarded=False)
                 if len(nodes) == 1 and len(self.found) == before + 1 and self.found[-1].parsed is nodes[0]:
                     self.found[-1].code = code
         except REJECTED as error:
             self.recover(cell, text, bare, line, translated, error)
 
     def node(self, cell: Cell, node: ast.stmt, lines: list[str], offset: int, guarded: bool) -> None:
+        self.limit(cell, offset)
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
         text = "\n".join(lines[first - offset : (node.end_lineno or first) - offset + 1])
         if "get_ipython" in text and (body := magics.wrapped(node)) is not None:
@@ -130,8 +128,8 @@ class _Parser:
     def recover(self, cell: Cell, text: str, bare: str, line: int, translated: bool, error: Exception) -> None:
         if not translated and (python := magics.translate(text)) is not None:
             return self.cell(cell, python, line, translated=True)
-        cuts = [match.end() for match in ANCHOR.finditer(text)][bare.startswith("@") :]
-        if cuts:  # an unclosed string has swallowed the definitions after it
+        cuts = [match.end() for match in RESUME.finditer(text)][bare.startswith("@") :]
+        if cuts:  # an unclosed string or bracket has swallowed the statements after it
             for start, end in pairwise([0, *cuts, len(text)]):
                 self.cell(cell, text[start:end], line, translated)
                 line += text.count("\n", start, end)

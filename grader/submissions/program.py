@@ -2,8 +2,9 @@
 
 import marshal
 import posixpath
+import re
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,8 @@ from grader.submissions.statement import Statement, filename
 from grader.submissions.text import Cell
 from grader.submissions.work import Unit, Work, reached
 
+CALLED = re.compile(r"(?<![\w.])(\w+)\(")
+LOOP = re.compile(r"\b(for|while|fit|sleep)\b")
 READS_SOURCE = {"inspect", "jit", "numba", "multiprocessing", "concurrent", "__file__"}
 
 
@@ -84,11 +87,13 @@ def _plan(work: Work, wanted: Mapping[str, str | None], set_name: str, main: str
             unit.statements = [each for each in unit.statements if not each.guarded]
     remarks.refuse_if_unreadable(work, wanted, homes)
     everything = [each for unit in units for each in unit.statements]
-    kept = select(everything, homes, work.modules, ordered=len(units) == 1)
+    kept = select(everything, homes, work.modules)
     steps = [each for each in everything if each in kept]
     words = set().union(*(each.words for each in steps))
     cells = {filename(cell): cell for unit in units for cell in unit.cells if cell.kind == "code"}
     index = {each: number for number, each in enumerate(steps)}
+    own = {name for each in steps if each.is_definition for name in each.binds}
+    watched = {*wanted, *_reused(steps)}
     late = [
         (each, found)
         for each in steps
@@ -98,7 +103,11 @@ def _plan(work: Work, wanted: Mapping[str, str | None], set_name: str, main: str
     ]
     payload = {
         "units": [
-            (unit.module, unit.path, [_step(each, index[each], wanted) for each in unit.statements if each in kept])
+            (
+                unit.module,
+                unit.path,
+                [_step(each, index[each], watched, own) for each in unit.statements if each in kept],
+            )
             for unit in units
         ],
         "modules": {name: units.index(unit) for name, unit in work.modules.items() if unit in units},
@@ -109,7 +118,8 @@ def _plan(work: Work, wanted: Mapping[str, str | None], set_name: str, main: str
         "filenames": set(cells),
         "sources": {name: cell.text for name, cell in cells.items()} if words & READS_SOURCE else {},
         "notebook": bool(words & {"get_ipython", "display"}),
-        "colab": any("google.colab" in each.text and "except" not in each.text for each in steps),
+        "colab": any("colab" in str(each.imports) and "except" not in each.text for each in steps),
+        "grader": "grader" in words,
     }
     imports = {found.module for each in steps for found in each.imports}
     alone = len(work.files) == 1 and not any(word.partition(".")[0] in READS_SOURCE for word in words)
@@ -118,21 +128,29 @@ def _plan(work: Work, wanted: Mapping[str, str | None], set_name: str, main: str
         files={} if alone else _scratch(work, entries),
         imports={module for module in imports if not work.owns(module)},
         notes=work.notes + remarks.notes(work, everything, kept, homes),
-        text="\n".join(each.text for each in steps),
+        text="\n".join(dict.fromkeys(each.text for each in steps)),
         _steps=steps + [each for each, _ in late],
         _homes=homes,
         _cells=cells,
     )
 
 
-def _step(each: Statement, index: int, wanted: Collection[str]) -> tuple[Any, ...]:
-    """(index, code or syntax error, place, the answers that it binds, whether to announce it)."""
-    risky: bool | str = each.kind == "other"
-    if each.kind == "import":
-        module, name, _ = each.imports[0]
-        risky = f"{module} {name or ''}"
-    answers = [name for name in each.binds if name in wanted]
-    return index, each.error or each.compiled(), str(each.place), answers, risky
+def _step(each: Statement, index: int, watched: set[str], own: set[str]) -> tuple[Any, ...]:
+    """The fields of a `grader.student.loader.Step`."""
+    load = each.imports[0][:2] if each.kind == "import" else None
+    work = each.kind == "other" and not each.is_definition
+    lengthy = work and bool(each.words & own or LOOP.search(each.text))
+    binds = [(name, work and f"{name} = {name}(" in each.text) for name in each.binds & watched]
+    risk = "lengthy" if lengthy else "work" if work else "definition" if each.kind == "other" else ""
+    return index, each.error or each.compiled(), str(each.place), binds, load, risk
+
+
+def _reused(steps: list[Statement]) -> Iterator[str]:
+    """The names that functions call, and that top-level code may take for something else, as in `sum = 0`."""
+    names = {name for each in steps if each.kind != "import" and not each.is_definition for name in each.binds}
+    for each in steps:
+        if each.is_definition and names & each.words:
+            yield from names.intersection(CALLED.findall(each.text))
 
 
 def _only_stub_before(versions: list[Statement]) -> bool:

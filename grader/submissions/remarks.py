@@ -81,17 +81,10 @@ def notes(work: Work, everything: list[Statement], kept: set[Statement], homes: 
         found.append(f"There are {len(broken) - SHOWN} more syntax errors.")
     found += [f"{error} It was left out." for error in work.unreadable[:SHOWN]]
     for name, home in homes.items():
-        versions = home.defining(name)
-        if len(versions) > 1:
-            versions = [each for each in versions if each.text.startswith(("def", "class", "@")) and not each.error]
+        versions = [each for each in home.defining(name) if each.is_definition]
         if len(versions) > 1:
             found.append(f"`{name}` is defined {len(versions)} times. The last is graded: {versions[-1].place}.")
-    skipped = [
-        each
-        for each in everything
-        if each.kind == "other" and each not in kept and not each.text.startswith(("def", "class", "@"))
-        if "grader.check(" not in each.text
-    ]
+    skipped = [each for each in everything if each.kind == "other" and each not in kept and not each.is_definition]
     if skipped:
         places = "; ".join(_places(file, list(group)) for file, group in groupby(skipped, lambda s: s.cell.file))
         count = f"{len(skipped)} top-level statement{'s' * (len(skipped) > 1)}"

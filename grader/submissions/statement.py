@@ -1,6 +1,7 @@
 """One top-level statement of a student's work."""
 
 import ast
+import dis
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -58,7 +59,10 @@ class Statement:
     @property
     def source(self) -> str:
         """Its text, as Python that stands alone."""
-        return self.text if self.code and not self.guarded else ast.unparse(self.tree)
+        if self.guarded or not self.is_definition:
+            return ast.unparse(self.tree)
+        height = (self.tree.end_lineno or 0) if self.tree.lineno == 1 and self.kind == "def" else None
+        return "\n".join(self.text.split("\n")[:height])  # without the comments that lead to the next statement
 
     def compiled(self) -> CodeType:
         if self.code is None:
@@ -67,14 +71,27 @@ class Statement:
         return self.code
 
     @cached_property
-    def words(self) -> set[str]:
-        """Every global and attribute that it names: more than it reads, but quick to find."""
-        words: set[str] = set()
+    def codes(self) -> list[CodeType]:
+        """Its code, and that of each function in it."""
         codes = [] if self.error else [self.compiled()]
         for code in codes:
-            words.update(code.co_names)
             codes += [constant for constant in code.co_consts if type(constant) is CodeType]
-        return words
+        return codes
+
+    @cached_property
+    def words(self) -> set[str]:
+        """Every global and attribute that it names: more than it reads, but quick to find."""
+        return {word for code in self.codes for word in code.co_names}
+
+    @cached_property
+    def reads(self) -> set[str]:
+        """The globals that it, or a function in it, reads by name."""
+        steps = (step for code in self.codes for step in dis.get_instructions(code))
+        return {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+
+    @property
+    def is_definition(self) -> bool:
+        return self.kind == "def" or self.kind == "other" and isinstance(self.tree, Scope)
 
     @cached_property
     def imports(self) -> list[Import]:

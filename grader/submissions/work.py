@@ -10,9 +10,10 @@ from importlib.machinery import PathFinder
 
 from grader.errors import Unreadable
 from grader.execution import Files
-from grader.submissions import parse
+from grader.submissions import magics, parse
 from grader.submissions.statement import Import, Statement
 from grader.submissions.text import MAX_CODE_BYTES, SOURCE, Cell, cells_of
+from grader.submissions.written import written
 
 COPY = re.compile(r"^Copy of |( ?\(\d+\)|-\d+|-[0-9a-f-]{36}| - Copy| copy( \d+)?)+$")
 
@@ -56,19 +57,28 @@ class Work:
         self.units: dict[str, Unit] = {}
         self.unreadable: list[Unreadable] = []
         self.modules: dict[str, Unit] = {}
-        size = 0
-        for path in filter(SOURCE.search, self.files):
-            try:
-                cells = cells_of(path, self.files[path])
-                if (size := size + sum(len(c.text) for c in cells if c.kind == "code")) > 2 * MAX_CODE_BYTES:
-                    break
-                self.units[path] = Unit(path, cells, parse.statements(cells) + _written(cells, wanted))
-            except Unreadable as error:
-                self.unreadable.append(error)
-        if size > 2 * MAX_CODE_BYTES:
-            raise Unreadable(f"The submission has more than the limit of {MAX_CODE_BYTES >> 19} MB of code.")
+        self._size = 0
+        self._read(self.files, wanted)
+        made = magics.written_files([cell for unit in self.units.values() for cell in unit.cells if cell.number])
+        taken = {*given, *self.files, *(path.partition("/")[0] for path in [*self.files, *made] if "/" in path)}
+        self.made = {path: data for path, data in made.items() if path not in taken}
+        """The files that notebooks write, and that were not handed in."""
+        self.files |= self.made
+        self._read(self.made, wanted)
         if not any(unit.statements for unit in self.units.values()):
             raise self.unreadable[0] if self.unreadable else Unreadable(_nothing(self.units, files))
+
+    def _read(self, files: Files, wanted: Collection[str]) -> None:
+        for path in filter(SOURCE.search, files):
+            try:
+                cells = cells_of(path, files[path])
+                self._size += sum(len(cell.text) for cell in cells if cell.kind == "code")
+                statements = parse.statements(cells) if self._size <= 2 * MAX_CODE_BYTES else []
+                self.units[path] = Unit(path, cells, statements + written(cells, statements, wanted))
+            except Unreadable as error:
+                self.unreadable.append(error)
+            if self._size > 2 * MAX_CODE_BYTES:
+                raise Unreadable(f"The submission has more than the limit of {MAX_CODE_BYTES >> 19} MB of code.")
 
     def link(self, unit: Unit) -> Unit:
         """Find the student's modules that `unit` imports, and theirs in turn."""
@@ -117,12 +127,14 @@ class Work:
             return unit and self.register(required[:-3].removesuffix("/__init__").replace("/", "."), unit)
         if len(self.units) == 1:
             return next(iter(self.units.values()))
-        units = self.link(self.units[main]).reach() if main in self.units else list(self.units.values())
+        units = list(self.units.values())
+        if main in self.units:
+            units = [unit for unit in units if unit in self.link(self.units[main]).reach() or unit.path in self.made]
         found = [unit for unit in units if unit.defining(name)]
         found = found or [unit for unit in units if any(name in each.binds for each in unit.statements)]
         if len(found) > 1:
             found = [unit for unit in found if not all(each.is_stub for each in unit.defining(name))] or found[:1]
-            found = [unit for unit in found if any(each.kind == "def" for each in unit.defining(name))] or found
+            found = [unit for unit in found if any(each.is_definition for each in unit.defining(name))] or found
             imported = {used for unit in found for used in self.link(unit).reach()[1:]}
             found = [unit for unit in found if unit not in imported] or found
         if len({_essence(unit, name) for unit in found[: 50 * (len(found) > 1)]}) > 1:
@@ -136,33 +148,17 @@ class Work:
 
 
 def reached(units: list[Unit], name: str) -> list[Statement]:
-    """The last definition of a name, and the statements that bind what it mentions, and so on."""
-    everything = [each for unit in units for each in unit.statements]
+    """The last definition of a name, and the statements that bind what it reads, and so on."""
+    everything = [each for unit in units for each in unit.statements if not each.error]
     found, names = set(), [name]
     for word in names:
-        binders = [each for each in everything if word in each.binds and not each.error]
-        last = max((at for at, each in enumerate(binders) if each.kind == "def"), default=0)
+        binders = [each for each in everything if word in each.binds]
+        binders = [each for each in binders if not each.guarded] or binders
+        last = max((at for at, each in enumerate(binders) if each.is_definition), default=0)
         for each in binders[last if len(units) == 1 else 0 :]:
             found.add(each)
-            names += (
-                {node.id for node in ast.walk(each.tree) if isinstance(node, ast.Name)}
-                - {*names}
-                - (_parameters(each.tree))
-            )
-            if len(units) > 1:
-                names += each.words - {*names}
+            names += (each.reads if len(units) == 1 else each.words) - {*names}
     return [each for each in everything if each in found]
-
-
-def _parameters(tree: ast.stmt) -> set[str]:
-    """The names that are local to a function."""
-    if not isinstance(tree, ast.FunctionDef):
-        return set()
-    local = {node.arg for node in ast.walk(tree.args) if isinstance(node, ast.arg)}
-    local.update(name for inner in tree.body for name in parse.bound_by(inner))
-    outside = [*tree.decorator_list, tree.args]
-    local -= {node.id for part in outside for node in ast.walk(part) if isinstance(node, ast.Name)}
-    return local - {name for node in ast.walk(tree) if isinstance(node, ast.Global) for name in node.names}
 
 
 def _essence(unit: Unit, name: str) -> tuple[str, ...]:
@@ -201,17 +197,6 @@ def _placed(files: Files, wanted: Mapping[str, str | None]) -> Files:
             }
             files = {**beside, **files, required: files[found[0]]}
     return files
-
-
-def _written(cells: list[Cell], wanted: Collection[str]) -> list[Statement]:
-    """An assignment for each written answer in a markdown cell."""
-    found = []
-    for cell in cells:
-        if answer := parse.written(cell):
-            for name in (name for name in wanted if name.lower() == answer[0].lower().strip("_")):
-                text = f"{name} = {answer[1]!r}"
-                found.append(Statement(cell, 1, text, "constant", frozenset([name])))
-    return found
 
 
 def _nothing(units: Collection[str], files: Files) -> str:
