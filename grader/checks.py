@@ -83,7 +83,7 @@ def _near(got: NDArray[Any], expected: NDArray[Any], tolerance: float, floor: fl
         raise Failure(f"{what} is {'far too large' if np.isfinite(got).all() else 'not finite'}.")
     if not size:
         raise Failure(f"{what} should be zero.")
-    raise Failure(f"{what} has a relative error of {error / size:.2g}; at most {tolerance:g} is allowed.")
+    raise Failure(f"{what} has a relative error of {error / size:.3g}; at most {tolerance:g} is allowed.")
 
 
 def _norm(array: NDArray[Any]) -> float:
@@ -95,16 +95,20 @@ def _aligned(got: NDArray[Any], expected: NDArray[Any], up_to: UpTo) -> NDArray[
     if not got.size or not np.isfinite(got).all():
         return got
     if up_to == "scale":
-        return got * (_norm(expected) / _norm(got)) if _norm(got) else got
+        if not (got.any() and expected.any()):
+            return got
+        got, unit = got / np.abs(got).max(), np.abs(expected).max()
+        return got * (unit * _norm(expected / unit) / _norm(got))
+    target = expected / (np.abs(expected).max() or 1)  # so that products do not overflow
     if up_to == "order":
         if got.ndim == 1:
             return np.sort(got)[np.argsort(np.argsort(expected))]
         from scipy.optimize import linear_sum_assignment
 
-        rows, targets = got.reshape(len(got), -1), expected.reshape(len(got), -1)
+        rows, targets = got.reshape(len(got), -1), target.reshape(len(got), -1)
         return got[linear_sum_assignment(np.nan_to_num(targets @ rows.T), maximize=True)[1]]
     axis = {"sign": None, "row signs": -1, "column signs": 0}[up_to]
-    return got * np.where((got * expected).sum(axis, keepdims=True) < 0, -1, 1)
+    return got * np.where((got * target).sum(axis, keepdims=True) < 0, -1, 1)
 
 
 def at_most(value: float, bound: float, what: str, *, slack: float = 1e-4) -> None:

@@ -31,8 +31,7 @@ def lines(result: Result) -> Iterator[Line]:
         return
     width = max(map(len, result.problems), default=0)
     for name, problem in result.problems.items():
-        style = "fail" if problem.failures else "wait" if problem.pending else "pass"
-        yield style, f"{SIGNS[style]} {name:<{width}}  {points(problem.score, problem.possible)}"
+        yield problem.state, f"{SIGNS[problem.state]} {name:<{width}}  {points(problem.score, problem.possible)}"
         yield from _indented(details(problem), "    ")
     if result.notes:
         yield "", ""
@@ -44,20 +43,26 @@ def lines(result: Result) -> Iterator[Line]:
 
 def details(problem: ProblemResult) -> Iterator[Line]:
     """What there is to say about a problem besides its marks."""
-    seen = set()
-    for check in problem.checks:
-        if check.message or problem.failures:
-            style = "wait" if check.pending else "fail" if check.message else "pass"
-            yield style, f"{SIGNS[style]} {check.title} ({points(check.score, check.possible)})"
-        if check.message and (check.message, check.where) not in seen:
-            yield from _indented(_failure(check, with_case=not seen), "  ")
-            seen.add((check.message, check.where))
+    if problem.absent and problem.failures:
+        yield from _failure(problem.failures[0], with_case=False)
+    else:
+        yield from _checks(problem)
     if problem.output:
         yield "faint", "Your code printed:"
         yield from _indented(iter([("faint", problem.output.rstrip())]), "  | ")
     if problem.hint:
         yield "hint", f"Hint: {problem.hint}"
     yield from (("faint", f"Note: {note}") for note in problem.notes)
+
+
+def _checks(problem: ProblemResult) -> Iterator[Line]:
+    seen = set()
+    for check in problem.checks:
+        if check.message or problem.failures:
+            yield check.state, f"{SIGNS[check.state]} {check.title} ({points(check.score, check.possible)})"
+        if check.message and (check.message, check.where) not in seen:
+            yield from _indented(_failure(check, with_case=not seen), "  ")
+            seen.add((check.message, check.where))
 
 
 def _failure(check: CheckResult, with_case: bool) -> Iterator[Line]:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from runpy import run_path
 from typing import Any
 
 import click
 import numpy as np
 
-from grader import registry, sets
+from grader import guess, sets
 from grader.authoring.forms import as_argument
 from grader.errors import GraderError
 from grader.judge.grading import examine, quietly, summed
@@ -27,19 +28,27 @@ def check(problem_set: str | None = None, *problems: str) -> None:
     Name some problems to check only those. The set's name can be left out when it is the only one installed.
     """
     namespace = sys._getframe(1).f_globals
-    loaded = sets.load(problem_set or registry.guess(namespace))
+    loaded = sets.load(guess.candidates().get(problem_set, problem_set) if problem_set else guess.for_names(namespace))
     chosen = [_problem(loaded, name) for name in problems or loaded.problems]
     defined = {name: value for name, value in namespace.items() if not name.startswith("_")}
+    for problem in chosen:
+        if problem.kind == "written":  # a Markdown cell cannot be seen from here
+            defined.setdefault(problem.name, "See the saved file.")
+        elif problem.file and Path(problem.file).is_file():
+            defined.pop(problem.name, None)
+            defined |= {name: value for name, value in run_path(problem.file).items() if name == problem.name}
     with quietly(), _random_state_kept():
         results = examine(open_key(loaded), TrustedAnswers(defined, watched=True), chosen)
-    reminder = "This checked your live definitions. Before you hand in, run `grader check` on the saved file."
+    reminder = (
+        f"This checked your live definitions, with the handout stamped {loaded.stamp}. "
+        "Before you hand in, run `grader check` on the saved file."
+    )
     click.echo(coloured(summed(loaded, results, [reminder])), color=True if "get_ipython" in namespace else None)
 
 
 def case(problem_set: str, problem: str, check: str, number: int) -> dict[str, Any]:
     """The arguments of a public case, in order: call your answer with `*case.values()`."""
-    near = [path for path in (Path(f"problems/{problem_set}.py"),) if path.exists()]
-    loaded = sets.load(near[0] if near and problem_set not in registry.sets()[0] else problem_set)
+    loaded = sets.load(guess.candidates().get(problem_set, problem_set))
     asked = _problem(loaded, problem)
     checks = [each for each in asked.checks if each.name == check and not each.staff]
     cases = open_key(loaded).cases(asked, checks[0], False) if checks else []

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 import traceback
-from collections.abc import Collection
 from difflib import get_close_matches
 from functools import cache
 from importlib.metadata import EntryPoints, entry_points
@@ -112,6 +110,8 @@ def sets() -> tuple[dict[str, Path], list[str]]:
         except Exception as error:
             faults.append(f"Plugin {plugin.plugin_name} is broken: {fault(error)}")
     for name, paths in offers.items():
+        if whole := {path: by for path, by in paths.items() if not (path.parents[1] / "recorded").exists()}:
+            offers[name] = paths = whole  # staff may have installed their own handout to try it
         if len(paths) > 1:
             rivals = " and ".join(f"{path} (from {place(function)})" for path, function in paths.items())
             faults.append(f"Two sets are named {name}: {rivals}. Rename one, or give its path.")
@@ -139,19 +139,3 @@ def executor(job: Job) -> Executor:
         return chosen
     broken = [f"{p.name}: {p.problem}" for p in plugins(("grader.executors",)) if p.problem]
     raise GraderError(" ".join(["No installed executor takes this job; see `grader doctor`.", *broken]))
-
-
-def guess(names: Collection[str]) -> str:
-    """The set that some work is for: the only one installed, or the one with most problems among `names`."""
-    found = sets()[0]
-    if len(found) == 1:
-        return next(iter(found))
-    stated = re.compile(
-        r"^(?:\)|@(?:problem|value|written)\(.*\))\n(?:def|class) (\w+)|^(\w+) = borrow\(", re.MULTILINE
-    )
-    texts = {name: path.read_text(encoding="utf-8") for name, path in found.items() if path.exists()}
-    shared = {name: len({a or b for a, b in stated.findall(text)}.intersection(names)) for name, text in texts.items()}
-    best = [name for name, count in shared.items() if count == max(shared.values()) > 0]
-    if len(best) != 1:
-        raise GraderError(f"Cannot tell which set this is for: name one of {', '.join(best or found)}.")
-    return best[0]

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 Status = Literal["graded", "unreadable", "error"]
+State = Literal["pass", "fail", "wait"]
 
 
 class Location(Struct, frozen=True, omit_defaults=True):
@@ -40,6 +41,10 @@ class CheckResult(Struct, omit_defaults=True):
     pending: bool = False
     """Only staff can judge this, and have not. Its score counts as 0 until they do."""
 
+    @property
+    def state(self) -> State:
+        return "wait" if self.pending else "fail" if self.message else "pass"
+
 
 class Behaviour(Struct, frozen=True):
     """A sketch of what a failing answer did on the public cases.
@@ -64,6 +69,8 @@ class ProblemResult(Struct, omit_defaults=True):
     text: str | None = None
     """A written answer, for staff to mark."""
     behaviour: Behaviour | None = None
+    absent: bool = False
+    """The answer is missing, or still the starter's."""
 
     @property
     def pending(self) -> float:
@@ -72,7 +79,11 @@ class ProblemResult(Struct, omit_defaults=True):
 
     @property
     def failures(self) -> list[CheckResult]:
-        return [check for check in self.checks if check.message and not check.pending]
+        return [check for check in self.checks if check.state == "fail"]
+
+    @property
+    def state(self) -> State:
+        return "fail" if self.failures else "wait" if self.pending else "pass"
 
 
 class Result(Struct, omit_defaults=True):

@@ -1,13 +1,23 @@
 """The default executor: a judge for each core of this machine."""
 
+from collections.abc import Iterable, Iterator
+
 from grader import hookimpl
-from grader.execution import Executor, Job
+from grader.execution import Executor, Files, Job
+from grader.results import Result
 
 
 @hookimpl(trylast=True)
 def grader_executor(job: Job) -> Executor | None:
     if job.cluster:
         return None
-    from grader.judge.pool import Pool
+    from grader.judge.grading import Judge
+    from grader.judge.pool import Pool, judge_for
 
-    return Pool(job).grade
+    pool = Pool(job, Judge.grade)
+    died = Result("error", None, judge_for(job).set.possible, message="The judge's process died. Run `grade` again.")
+
+    def grade(submissions: Iterable[tuple[str, Files]]) -> Iterator[tuple[str, Result]]:
+        return ((key, result or died) for key, result in pool.map((key, (files,)) for key, files in submissions))
+
+    return grade

@@ -16,6 +16,13 @@ def grader(*arguments, cwd=None, env=None, timeout=600):
     return subprocess.run(command, cwd=cwd, env=environment, timeout=timeout, capture_output=True, encoding="utf-8")
 
 
+def run(*command, **options):
+    """The output of a command that must succeed."""
+    done = subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def write(folder, files):
     """Write {relative path: text or bytes} under `folder`, and return the folder."""
     for name, content in files.items():

@@ -2,10 +2,11 @@
 
 import subprocess
 import sys
+import textwrap
 
 import pytest
 from basics import FULL, SET, changed, graded, scores
-from support import check, write
+from support import check, grade, write
 
 DIAGNOSED = {
     "known": ("means", "def means(X): return list(np.sort(X, 0)[[(len(X) - 1) // 2, len(X) // 2]].mean(0))", "middle"),
@@ -42,10 +43,11 @@ SHORTCUTS = {
             from sklearn.preprocessing import scale
             return scale(X, with_std=False)""",
 }
+UPHILL = "return descend(lambda w: -grad(w), w0, steps)"
 BUILDS_ON = {
-    "follows": "def means(X): return X.sum(0)\ndef centred(X): print('SHOWN' * (means(X)[0] < 9)); return X - means(X)",
+    "follows": "def means(X): return X.sum(0)\ndef centred(X): print('SHOWN'); return X - means(X)",
     "two_mistakes": "def means(X): return X.sum(0)\ndef centred(X): return X + means(X)",
-    "left_out": "del means\ndef centred(X): return X - means(X)",
+    "own_defaults": "def means(A, axis=0): return A.sum(axis)\ndef centred(X): return X - means(A=X)",
 }
 
 
@@ -81,8 +83,30 @@ def test_one_mistake_is_paid_for_once(rows):
     assert scores(rows["follows"]) == FULL | {"means": 1}
     assert "Follow-through" in rows["follows"]["problems"]["centred"]["feedback"]
     assert "SHOWN" not in str(rows["follows"])
-    assert scores(rows["left_out"]) == FULL | {"means": 0}
+    assert scores(rows["own_defaults"]) == FULL | {"means": 1}
     assert scores(rows["two_mistakes"]) == FULL | {"means": 1, "centred": 0}
+
+
+def test_a_served_solution_calls_back_and_cannot_be_made_to_hang_the_judge(tmp_path):
+    later = '''
+        from .basics import bowls, descend, settings
+
+        @problem(points=1, inputs=bowls, builds_on=[descend])
+        def ascend(grad, w0, steps: int) -> Vector:
+            """As `descend`, but uphill."""
+    '''
+    wrong = "def descend(grad, w0, steps): return w0\n"
+    files = {
+        "problems/basics.py": SET.read_text(),
+        "reference/basics.py": (SET.parents[1] / "reference/basics.py").read_text(),
+        "problems/hw.py": "from grader import Vector, problem\n" + textwrap.dedent(later),
+        "reference/hw.py": "from .basics import descend\ndef ascend(grad, w0, steps): " + UPHILL,
+        "class/closure.py": wrong + "def ascend(grad, w0, steps): " + UPHILL,
+        "class/greedy.py": wrong + "def ascend(grad, w0, steps): return descend(abs, w0, 10**12)",
+    }
+    rows = grade(write(tmp_path, files) / "problems/hw.py", tmp_path / "class", tmp_path / "out")
+    assert scores(rows["closure"]) == {"descend": 0, "ascend": 1}
+    assert scores(rows["greedy"]) == {"descend": 0, "ascend": 0}
 
 
 def test_check_only_points_at_the_earlier_answer(tmp_path):

@@ -233,7 +233,7 @@ def test_7_adding_a_problem_moves_no_other_case(tmp_path):
 @pytest.mark.parametrize("way", LEAKS)
 def test_9_feedback_shows_nothing_of_a_secret_case(folder, rows, way):
     feedback = rows[f"leak_{way}"]["problems"]["means"]["feedback"]
-    assert scores(rows[f"leak_{way}"])["means"] == 0
+    assert rows[f"leak_{way}"]["problems"]["means"]["checks"]["values"] == 0
     assert "secret case" in feedback
     assert " = " not in feedback and "axis" not in feedback
     assert "LEAK" not in str(rows[f"leak_{way}"]) + (folder / f"out/feedback/leak_{way}.txt").read_text()

@@ -111,6 +111,11 @@ class Problem:
         return inspect.getdoc(self.stub) or ""
 
     @property
+    def call(self) -> str:
+        """Its name, with any parameters."""
+        return f"{self.name}({', '.join(self.parameters)})" if self.kind in ("function", "class") else self.name
+
+    @property
     def possible(self) -> float:
         return round(sum(check.points for check in self.checks), 6)
 

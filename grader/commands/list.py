@@ -40,11 +40,10 @@ def _problems(table: Table, spec: str) -> None:
     from grader.sets import load
 
     problem_set = load(spec)
-    table.title, table.show_footer = problem_set.title, True
+    table.title, table.show_footer = f"{problem_set.title} (stamp {problem_set.stamp})", True
     table.add_column("Problem", "Total", style="cyan")
     table.add_column("Points", f"{problem_set.possible:g}", justify="right")
     table.add_column("Checks")
     for problem in problem_set.problems.values():
-        call = f"({', '.join(problem.parameters)})" if problem.kind in ("function", "class") else ""
         checks = [f"{c.title} ({round(c.points, 2):g}{', staff only' * c.staff})" for c in problem.checks]
-        table.add_row(problem.name + call, f"{problem.possible:g}", "\n".join(checks))
+        table.add_row(problem.call, f"{problem.possible:g}", "\n".join(checks))

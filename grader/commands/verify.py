@@ -1,8 +1,6 @@
 """`grader verify`: tests a set's checks."""
 
 import json
-import os
-import sys
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import asdict
 from functools import partial
@@ -38,25 +36,15 @@ def command(spec: str, seeds: int, mutants: bool, only: tuple[str, ...], jobs: i
     names = list(only or problem_set.problems)
     task = partial(prove, str(problem_set.path), seeds=seeds, mutate=mutants)
     try:
-        with ProcessPoolExecutor(min(jobs or cores(), len(names)), initializer=_cap_memory) as pool:
+        with ProcessPoolExecutor(min(jobs or cores(), len(names))) as pool:
             proofs = list(pool.map(task, names))
     except BrokenExecutor:
         raise GraderError("An answer or a mutant crashed Python. Find it with --only and --no-mutants.") from None
     if as_json:
-        click.echo("\n".join(json.dumps(asdict(proof)) for proof in proofs))
+        click.echo("\n".join(json.dumps({**asdict(proof), "complaints": [*proof.complaints()]}) for proof in proofs))
     else:
         _report(problem_set, proofs, seeds)
     return int(any(proof.faults for proof in proofs))
-
-
-def _cap_memory() -> None:
-    """So that a mutant with a wrong size fails at once."""
-    if sys.platform == "linux":
-        import resource
-
-        half = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2
-        if resource.getrlimit(resource.RLIMIT_DATA)[1] == resource.RLIM_INFINITY:
-            resource.setrlimit(resource.RLIMIT_DATA, (max(min(half, 6 * 2**30), 2**31), resource.RLIM_INFINITY))
 
 
 def _report(problem_set: ProblemSet, proofs: list[Proof], seeds: int) -> None:

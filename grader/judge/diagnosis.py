@@ -39,7 +39,7 @@ def diagnose(trial: Trial) -> Diagnosis | None:
             evidence = [
                 Evidence(
                     case,
-                    None if trial.got[case].fault else _outputs(trial.got[case].value),
+                    None if trial.got[case].fault else _outputs(_like(trial.got[case].value, trial.key.expected(case))),
                     _outputs(trial.key.expected(case)),
                 )
                 for case in cases
@@ -48,8 +48,17 @@ def diagnose(trial: Trial) -> Diagnosis | None:
     return None
 
 
+def _like(got: Any, expected: Any) -> Any:
+    """Several outputs as a tuple and a vector as a list, whichever of the two holds them."""
+    if isinstance(got, tuple | list) or (isinstance(got, np.ndarray) and got.ndim and isinstance(expected, tuple)):
+        return tuple(got) if isinstance(expected, tuple) else list(got)
+    return got
+
+
 def _outputs(value: Any) -> list[Any]:
     """The leaves of a value, with a list of rows taken as one matrix."""
+    if isinstance(value, tuple):
+        return [part for item in value for part in _outputs(item)]
     parts = list(leaves(value))
     rows = isinstance(value, list) and len({np.shape(part) for part in parts}) == 1 and len(parts) == len(value)
     return [np.array(parts).squeeze()] if rows and not isinstance(parts[0], str) else parts

@@ -1,29 +1,30 @@
 """Grades one submission at a time."""
 
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from grader import registry
 from grader.authoring.model import Problem
-from grader.authoring.oracle import Oracle
 from grader.errors import GraderError, Unreadable
 from grader.execution import Files
-from grader.judge.answers import Answers, request
+from grader.judge.answers import Answers
+from grader.judge.follow import credited, failed_earlier, stand_in
 from grader.judge.key import CheckError, Key
 from grader.judge.marks import mark
-from grader.judge.proxies import Line, Proxy
 from grader.judge.recording import open_key
 from grader.judge.student import StudentAnswers
 from grader.judge.trial import Trial
 from grader.process import Launcher, require_confinement
-from grader.results import CheckResult, ProblemResult, Result
-from grader.sets import ProblemSet, reference_of
-from grader.submissions import plan
+from grader.results import ProblemResult, Result
+from grader.sets import STAMP_LINE, ProblemSet, reference_of
+from grader.submissions import plan, read, read_beside
+
+STAMPED = re.compile(f"{STAMP_LINE}([0-9a-f]{{8}})".encode())
 
 
 @contextmanager
@@ -61,21 +62,11 @@ def examine(
 
 def summed(problem_set: ProblemSet, problems: dict[str, ProblemResult], notes: list[str]) -> Result:
     for name, result in problems.items():
-        if result.failures and (earlier := _failed_earlier(problem_set.problems[name], problems)):
+        if result.failures and not result.absent and (earlier := failed_earlier(problem_set.problems[name], problems)):
             names = " or ".join(problem.name for problem in earlier)
             result.notes.append(f"The failure may come from your answer to {names}: put that right first.")
     score = round(sum(problem.score for problem in problems.values()), 6)
     return Result("graded", score, round(sum(p.possible for p in problems.values()), 6), problems, notes=notes)
-
-
-def _failed_earlier(problem: Problem, results: dict[str, ProblemResult]) -> list[Problem]:
-    """The problems that this one builds on, directly or not, and that lost marks."""
-    found: dict[str, Problem] = {}
-    for earlier in problem.builds_on:
-        if earlier.name in results and results[earlier.name].failures:
-            found[earlier.name] = earlier
-        found |= {each.name: each for each in _failed_earlier(earlier, results)}
-    return list(found.values())
 
 
 class Judge:
@@ -129,7 +120,7 @@ class Judge:
                 problems = examine(self.key, answers, self.set.problems.values(), self.staff, self.reveal)
                 if self.key.secret is not None:
                     self._follow_through(answers, problems)
-                return summed(self.set, problems, answers.program.notes + answers.notes)
+                return summed(self.set, problems, self._outdated(files) + answers.program.notes + answers.notes)
         except Unreadable as cause:
             return Result("unreadable", None, self.set.possible, message=str(cause))
         except (CheckError, GraderError) as cause:
@@ -138,41 +129,36 @@ class Judge:
             cause_text = registry.fault(error) if self.reveal else type(error).__name__
             return Result("error", None, self.set.possible, message=f"The grader failed: {cause_text}.")
 
+    def check(self, path: Path) -> tuple[Result, Files, str | None]:
+        """Grade a file where it lies, with the modules beside it. Also returns what `open` takes."""
+        main = path.name if path.suffix.lower() in (".py", ".ipynb") else None
+        try:
+            files = read_beside(path) if main else read(path)
+        except Unreadable as cause:
+            return Result("unreadable", None, self.set.possible, message=str(cause)), {}, main
+        return self.grade(files, main), files, main
+
+    def _outdated(self, files: Files) -> list[str]:
+        found = {match[1].decode() for content in files.values() if (match := STAMPED.search(content))}
+        if not found or self.set.stamp in found:
+            return []
+        return [
+            f"Your file is from the handout stamped {min(found)}, but these checks are stamped {self.set.stamp}. "
+            "Install the latest handout, look for changed statements, and copy its stamp into your file."
+        ]
+
     def _follow_through(self, answers: StudentAnswers, results: dict[str, ProblemResult]) -> None:
         """Try each failed problem again with right answers to the failed ones that it builds on."""
         failed = dict(results)
         for name, problem in self.set.problems.items():
-            earlier = [each for each in _failed_earlier(problem, failed) if each.kind == "function"]
+            earlier = [each for each in failed_earlier(problem, failed) if each.kind == "function"]
             if not (earlier and results[name].failures and self.key.set.private):
                 continue
             if not any(each.name in answers.source(name) for each in earlier):
                 continue
             answers.reset()
-            answers.stand_ins = [request("replace", 0, each.name, self._served(each)) for each in earlier]
+            answers.stand_ins = [stand_in(self.key, each, answers) for each in earlier]
             retried = examine(self.key, answers, [problem], self.staff)[name]
             answers.stand_ins = []
             if retried.score > results[name].score:
-                results[name] = _credited(results[name], retried, earlier)
-
-    def _served(self, problem: Problem) -> Oracle:
-        """A problem's reference, as a function that student code can call."""
-        solutions = self.key.variant(problem)
-
-        def solve(*arguments: Any, **named: Any) -> Any:
-            return Proxy(Line(solutions, 0), problem)(*arguments, **named)
-
-        return Oracle(solve, {}, 100_000)
-
-
-def _credited(first: ProblemResult, retried: ProblemResult, earlier: list[Problem]) -> ProblemResult:
-    """The marks of the second run, with nothing that it printed, raised or returned."""
-    checks = [
-        CheckResult(new.name, new.title, new.score, new.possible, "It fails even so." * bool(new.message))
-        if not new.pending
-        else new
-        for new in retried.checks
-    ]
-    names = " and ".join(problem.name for problem in earlier)
-    note = f"Follow-through credit: this was marked with a right {names} in place of yours."
-    behaviour = first.behaviour if retried.failures else None
-    return ProblemResult(retried.score, retried.possible, checks, notes=[note], behaviour=behaviour)
+                results[name] = credited(results[name], retried, earlier)

@@ -101,8 +101,8 @@ class Key:
             case.known["neighbours"] = {move: reply.value for move, reply in zip(moves, replies)}
         return case.known["neighbours"]
 
-    def solutions(self, problem: Problem) -> Answers | None:
-        """The reference solutions of the set that a problem comes from, or None in a handout."""
+    def others(self, problem: Problem, own: Answers) -> Answers:
+        """What a problem's checks call as solutions to the rest of its set. `own` are the student's."""
         return self._reference(problem)
 
     def _reference(self, problem: Problem) -> TrustedAnswers:

@@ -43,12 +43,14 @@ def _written(trial: Trial, result: ProblemResult) -> None:
 def _explain(trial: Trial, result: ProblemResult) -> None:
     done = conduct(trial)
     result.behaviour = behaviour(trial, done)
+    result.absent = {each.site for each in done.values()} == {"is missing"}
     called = any(each.outputs for each in done.values())
-    if called and (not trial.answered or (trial.problem.parameters and constant(done))):
+    earned = any(check.score and done[check.name].outputs for check in result.checks)  # by more than its source
+    if called and (not earned or not trial.answered or (trial.problem.parameters and constant(done))):
         for check in result.checks:
             if check.score:
                 check.score = 0
-                check.message = check.message or "This counts only for an answer that depends on its arguments."
+                check.message = check.message or "This counts only for an answer that works, at least in part."
     if known := recognise(trial, done):
         result.mistake, result.hint = known.name, known.hint
     elif found := diagnose(trial):

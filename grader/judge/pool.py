@@ -5,18 +5,17 @@ import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from multiprocessing.connection import Connection, wait
 from threading import Thread
-from typing import Any
+from typing import Any, TypeVar
 
-from msgspec import msgpack
-
-from grader.execution import Files, Job
+from grader.execution import Job
 from grader.judge.grading import Judge, quietly
-from grader.results import Result
 from grader.sets import load
+
+Label = TypeVar("Label")
 
 
 @cache
@@ -33,24 +32,27 @@ def cores() -> int:
 
 
 class Pool:
-    def __init__(self, job: Job) -> None:
-        self.job = job
-        self.possible = judge_for(job).set.possible
+    """Runs `task(judge, *arguments)` in the workers. `task` is defined at the top level of a module."""
+
+    def __init__(self, job: Job, task: Callable[..., Any]) -> None:
+        judge_for(job)
+        self.job, self.task = job, task
         self.context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
         self.workers: dict[Any, Any] = {}
 
-    def grade(self, submissions: Iterable[tuple[str, Files]]) -> Iterator[tuple[str, Result]]:
-        waiting = iter(submissions)
+    def map(self, items: Iterable[tuple[Label, tuple[Any, ...]]]) -> Iterator[tuple[Label, Any]]:
+        """Each item's label with the task's outcome, in any order. That is None if the worker died."""
+        waiting = iter(items)
         following = next(waiting, None)
-        busy: dict[Any, str] = {}
+        busy: dict[Any, Label] = {}
         idle: list[Any] = []
-        done: list[tuple[str, Result]] = []
+        done: list[tuple[Label, Any]] = []
         size = self.job.jobs or cores()
         try:
             while following or busy or done:
                 while following and len(busy) < size:
                     worker = idle.pop() if idle else self._start()
-                    worker.send_bytes(msgpack.encode(following[1]))
+                    worker.send(following[1])
                     busy[worker], following = following[0], next(waiting, None)
                 yield from done  # only now, so that no worker waits while results are stored
                 done = [(busy.pop(worker), self._collect(worker, idle)) for worker in (wait(busy) if busy else ())]
@@ -61,37 +63,36 @@ class Pool:
     def _start(self) -> Any:
         ours, theirs = self.context.Pipe()
         gc.freeze()
-        self.workers[ours] = self.context.Process(target=_work, args=(self.job, theirs))
+        self.workers[ours] = self.context.Process(target=_work, args=(self.job, self.task, theirs))
         self.workers[ours].start()
         theirs.close()
         return ours
 
-    def _collect(self, worker: Any, idle: list[Any]) -> Result:
+    def _collect(self, worker: Any, idle: list[Any]) -> Any:
         try:
-            result = msgpack.decode(worker.recv_bytes(), type=Result)
+            outcome = worker.recv()
         except (EOFError, OSError):
-            self._stop(worker, at_once=True)
-            return Result("error", None, self.possible, message="The judge's process died. Run `grade` again.")
+            return self._stop(worker, at_once=True)
         idle.append(worker)
-        return result
+        return outcome
 
     def _stop(self, worker: Any, at_once: bool) -> None:
         process = self.workers.pop(worker)
         if at_once:
             process.terminate()
         elif process.is_alive():
-            worker.send_bytes(b"")
+            worker.send(None)
         process.join()
         worker.close()
 
 
-def _work(job: Job, connection: Connection) -> None:
+def _work(job: Job, task: Callable[..., Any], connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *details: sys.exit(1))
     Thread(target=_end_with_parent, daemon=True).start()
     with judge_for(job) as judge:
-        while message := connection.recv_bytes():
-            connection.send_bytes(msgpack.encode(judge.grade(msgpack.decode(message))))
+        while arguments := connection.recv():
+            connection.send(task(judge, *arguments))
 
 
 def _end_with_parent() -> None:

@@ -1,5 +1,8 @@
 """The public part of an answer key as data, which a handout carries in place of the reference."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -8,54 +11,113 @@ from typing import Any
 from grader import sets
 from grader.authoring.model import Check, Problem
 from grader.authoring.oracle import Oracle
-from grader.judge.answers import Kept
+from grader.errors import GraderError
+from grader.judge.answers import Answers, Fault, Reply, Request
 from grader.judge.cases import Drawn
-from grader.judge.hints import known_mistakes
+from grader.judge.hints import alike, known_mistakes, leaves
 from grader.judge.key import Conduct, Key, Known
+from grader.judge.trial import Trial
 from grader.sets import ProblemSet
-from grader.wire import pack, unpack
+from grader.wire import Garbled, pack, unpack
+
+Calls = dict[str, list[tuple[list[Any], Any]]]
+"""What checks asked of other problems' solutions: by a name and a seed, the arguments' leaves and the result."""
 
 
-def record(problem_set: ProblemSet) -> bytes:
-    """The public cases, with what the reference and each mistake return on them. Nothing of a staff-only check."""
-    key = Key(problem_set)
-    return pack({name: _problem(key, problem) for name, problem in problem_set.problems.items()}, _refer)
+def record(problem_set: ProblemSet, files: Mapping[str, Path]) -> bytes:
+    """The public cases, with what the reference and each mistake return on them. Nothing of a staff-only check.
+
+    `files` are the public files, by their paths in the handout.
+    """
+    names = {path: name for name, path in files.items()}
+
+    def refer(thing: Any) -> list[Any]:
+        if not isinstance(thing, Oracle):
+            raise GraderError("A check's `expected` is an object, and a handout can only record plain data.")
+        home = Path(thing.function.__code__.co_filename)
+        if home not in names or getattr(sets.module(home), thing.name, None) is not thing.function:
+            raise GraderError(f"The oracle {thing.name} must be defined at the top level of a public module.")
+        return ["oracle", names[home], thing.name, thing.bound, thing.budget]
+
+    return pack({name: _problem(problem_set, problem) for name, problem in problem_set.problems.items()}, refer)
 
 
-def _problem(key: Key, problem: Problem) -> dict[str, Any]:
-    public = [check for check in problem.checks if not check.staff]
-    suites = {}
-    for check in [*public, *problem.plots]:
+def _problem(problem_set: ProblemSet, whole: Problem) -> dict[str, Any]:
+    """It works on a copy with the public checks alone, so that no other can leave a trace."""
+    problem, key = copy(whole), _Recorder(problem_set)
+    problem.checks = [check for check in whole.checks if not check.staff]
+    for check in [*problem.checks, *problem.plots] if problem.kind != "value" else problem.checks:
         cases = key.cases(problem, check, False)
         for case in cases if "expected" in check.needs else ():
             key.expected(case)
             if "got" in check.needs:
                 key.neighbours(case)
-        name = (check.suite or problem.suite).name
-        suites[name] = key.drawn[problem.name, name, False]
+    if problem.kind in ("function", "class"):
+        trial = Trial(key, problem, key.variant(problem))
+        for check in problem.checks:
+            trial.run(check, secret=False)
     mistakes = [
-        [known.name, known.hint, {check.name: vars(known.conduct[check.name]) for check in public}]
+        [known.name, known.hint, {name: vars(each) for name, each in known.conduct.items()}]
         for known in known_mistakes(key, problem)
-        if any(known.conduct[check.name].site for check in public)
+        if any(each.site for each in known.conduct.values())
     ]
     return {
-        "checks": [[check.name, check.title, check.points] for check in problem.checks],
-        "suites": {name: [[c.seed, c.values, c.known] for c in cases] for name, cases in suites.items()},
+        "checks": [[check.name, check.title, check.points] for check in whole.checks],
+        "suites": {suite: [[c.seed, c.values, c.known] for c in cases] for (_, suite, _), cases in key.drawn.items()},
         "mistakes": mistakes,
+        "calls": key.calls,
     }
 
 
-def _refer(thing: Any) -> list[Any]:
-    if isinstance(thing, Kept):
-        raise TypeError("`expected` must be plain data, as a handout has no reference to hold an object")
-    file = Path(thing.function.__code__.co_filename)
-    return ["oracle", file.name, thing.function.__name__, thing.bound, thing.budget]
+class _Remembered(Answers):
+    """Answers a call from `calls` if it can, and from `others` if not. With `learn`, it adds to `calls`."""
+
+    def __init__(self, calls: Calls, others: Answers, learn: bool) -> None:
+        self.calls, self.others, self.learn = calls, others, learn
+        self.owner = others.owner
+
+    def call(self, requests: Sequence[Request], forbid: Sequence[str] = ()) -> list[Reply]:
+        return [self._reply(request) for request in requests]
+
+    def _reply(self, request: Request) -> Reply:
+        match _plain_call(request):
+            case ["call", seed, str(name), arguments, _, False]:
+                known, given = self.calls.setdefault(f"{name} {seed}", []), list(leaves(arguments))
+            case _:
+                return self.others.call([request])[0]
+        for recorded, value in known:
+            if alike(given, recorded, 1e-9):
+                return Reply(value)
+        [reply] = self.others.call([request])
+        if fault := reply.fault:
+            message = f"This check needs your answer to {name}. {fault}"
+            return Reply(fault=Fault(message, fault.cause, fault.where, fault.fatal))
+        with suppress(TypeError):
+            known += [(given, unpack(pack(reply.value)))] if self.learn else []
+        return reply
+
+
+def _plain_call(request: Request) -> Any:
+    """The request as a list, or None if it holds a function or a handle."""
+    try:
+        return unpack(request.data, lambda tag, content: {"tensor": content}[tag])
+    except Garbled:
+        return None
+
+
+class _Recorder(Key):
+    def __init__(self, problem_set: ProblemSet) -> None:
+        super().__init__(problem_set)
+        self.calls: Calls = {}
+
+    def others(self, problem: Problem, own: Answers) -> Answers:
+        return _Remembered(self.calls, super().others(problem, own), learn=True)
 
 
 @cache
 def _read(path: Path) -> dict[str, Any]:
     def resolve(tag: str, file: str, name: str, bound: dict[str, Any], budget: int) -> Oracle:
-        return Oracle(getattr(sets.module(path.parents[1] / "problems" / file), name), bound, budget)
+        return Oracle(getattr(sets.module(path.parents[1] / file), name), bound, budget)
 
     return unpack(path.read_bytes(), resolve)
 
@@ -82,8 +144,8 @@ class RecordedKey(Key):
                 for mistake, hint, conduct in recorded["mistakes"]
             ]
 
-    def solutions(self, problem: Problem) -> None:
-        return None
+    def others(self, problem: Problem, own: Answers) -> Answers:
+        return _Remembered(_read(self.set.recording)[problem.name]["calls"], own, learn=False)
 
 
 def open_key(problem_set: ProblemSet, secret: str | None = None) -> Key:

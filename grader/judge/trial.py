@@ -148,11 +148,8 @@ class Trial:
             return self.received(check, self._fetch([case])[0].result(), line)
         if name == "expected":
             try:
-                return self.received(
-                    check,
-                    self.key.expected(case),
-                    Line(self.key.solutions(problem) or self.answers, line.seed),
-                )
+                solutions = Line(self.key.others(problem, self.answers), line.seed)
+                return self.received(check, self.key.expected(case), solutions)
             except Failure as failure:
                 raise CheckError(f"The reference of {problem.name} does not fit its annotation: {failure}") from None
         if name == problem.name:
@@ -167,7 +164,7 @@ class Trial:
         if name == "student":
             return Student(line, others | self.key.set.problems)
         if name in others:
-            return answer(Line(self.key.solutions(problem) or self.answers, line.seed), others[name])
+            return answer(Line(self.key.others(problem, self.answers), line.seed), others[name])
         raise CheckError(
             f"The check {problem.name}.{check.name} takes {name}, which is no key of its case and no problem."
         )
@@ -182,7 +179,7 @@ class Trial:
         return line.receive(items(value, what, len(parts))[check.part], parts[check.part], f"The {check.name}")
 
     def _hear(self, check: Check, case: Drawn) -> None:
-        if not self.appeal or not self.key.solutions(self.problem):
+        if not self.appeal or not self.key.set.private:
             return
         label = f"appeal {check.name}"
         if label not in case.known:

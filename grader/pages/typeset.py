@@ -1,10 +1,12 @@
 """Markdown with mathematics, as HTML and MathML, which browsers typeset with no script and no network."""
 
 from functools import lru_cache
+from html import unescape
 from typing import Any
+from xml.etree.ElementTree import tostring
 
 import nh3
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -20,9 +22,12 @@ ATTRIBUTES = """
 
 
 def _mathml(latex: str, options: dict[str, Any]) -> str:
-    """The converter copies some of its input into its output, and students write that input too."""
+    """The converter copies parts of its input into text and attributes, and students write that input too."""
     try:
-        converted = convert(latex, display="block" if options["display_mode"] else "inline")
+        tree = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
+        for element in tree.iter():
+            element.text = element.text and unescape(element.text)
+        converted = tostring(tree, encoding="unicode", short_empty_elements=False)
     except Exception:
         return f"<code>{escape(latex)}</code>"
     return nh3.clean(converted, tags=set(MATHML.split()), attributes={"*": set(ATTRIBUTES.split())})

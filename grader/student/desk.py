@@ -1,5 +1,6 @@
 """Runs the judge's requests on a set of answers, and keeps what cannot be sent back."""
 
+import inspect
 import marshal
 import sys
 from collections.abc import Callable
@@ -73,8 +74,21 @@ class Desk:
     def probe(self, code: bytes, arguments: list[Any]) -> tuple[Any, None]:
         return FunctionType(marshal.loads(code), {"np": np})(*arguments), None
 
-    def replace(self, name: str, function: Any) -> tuple[None, None]:
-        self.answers.replace(name, function)
+    def replace(self, name: str, function: Any, count: int) -> tuple[None, None]:
+        """The stand-in takes the student's own parameter names and defaults, and gives tensors for tensors."""
+        try:
+            own = inspect.signature(self.answers.find(name))
+        except (Missing, TypeError, ValueError):
+            own = inspect.signature(function)
+
+        def stand_in(*arguments: Any, **named: Any) -> Any:
+            bound = own.bind(*arguments, **named)
+            bound.apply_defaults()
+            result = function(*bound.args[:count], **(bound.kwargs if len(bound.args) < count else {}))
+            like = next((each for each in bound.args if type(each).__name__ == "Tensor"), None)
+            return result if like is None else _as_tensors(result, like)
+
+        self.answers.replace(name, stand_in)
         return None, None
 
     def _keep(self, thing: Any) -> list[Any]:
@@ -91,9 +105,17 @@ class Desk:
     def _query(self, oracle: int, /, *arguments: Any, **named: Any) -> Any:
         question = pack(["ask", oracle, list(arguments), named], self._keep)
         answered, content = unpack(self.ask(question), self._resolve, copy=True)
+        while isinstance(answered, list):  # a stand-in calls a function that it was passed
+            answered, content = unpack(self.ask(self.reply(content[0])), self._resolve, copy=True)
         if not answered:
             raise RuntimeError(content)
         return content
+
+
+def _as_tensors(value: Any, like: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(_as_tensors(item, like) for item in value)
+    return like.new_tensor(value) if isinstance(value, np.ndarray) and value.dtype.kind == "f" else value
 
 
 def _is_network(thing: Any) -> bool:

@@ -1,14 +1,12 @@
 """Tries one problem's checks on its variants and mutants, over many seeds."""
 
-import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import process_time
-from typing import Any
 
 from grader.authoring.model import Problem
+from grader.judge.bounds import OutOfTime, memory_limit, time_limit
 from grader.judge.grading import quietly
 from grader.judge.key import CheckError, Key
 from grader.judge.marks import mark
@@ -55,28 +53,6 @@ class Proof:
             yield f"{self.problem}: {flaky}{rule} on {len(details)} of {self.seeds} seeds; {details[0]}"
 
 
-class OutOfTime(BaseException):
-    """No answer can catch this by accident."""
-
-
-@contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    if sys.platform == "win32":
-        yield
-        return
-
-    def expire(*details: Any) -> None:
-        raise OutOfTime
-
-    before = signal.signal(signal.SIGPROF, expire)
-    signal.setitimer(signal.ITIMER_PROF, seconds, 1)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, before)
-
-
 def prove(spec: str, name: str, seeds: int, mutate: bool) -> Proof:
     """Seed 0 has the real public cases, and every other seed has different ones."""
     problem_set = load(spec)
@@ -107,7 +83,8 @@ def _try(proof: Proof, key: Key, problem: Problem, variant: Variant, seed: int) 
         with time_limit(2 * len(problem.checks) * key.set.settings.limits.seconds):
             lost = _loses(trial, stop=variant.must == "lose marks" and seed > 0)
     except OutOfTime:
-        return proof.fault(f"{variant.name} does not finish", f"seed {seed}")
+        proof.fault(f"{variant.name} does not finish", f"seed {seed}")
+        return
     if variant.must == "earn full marks":
         proof.cost += (process_time() - start) * (variant.name == "the reference")
         _require_right(proof, trial, variant, seed)
@@ -148,7 +125,7 @@ def _mutate(proof: Proof, key: Key, problem: Problem) -> None:
     for mutant in mutants(module, problem.name, declared(problem.origin)):
         proof.mutants += 1
         try:
-            with time_limit(0.5 + 10 * proof.cost / proof.seeds):
+            with memory_limit(2 * key.set.settings.limits.memory_mb), time_limit(0.5 + 10 * proof.cost / proof.seeds):
                 answers = key.variant(problem, mutant.build(module, problem.name))
                 survives = not _loses(Trial(key, problem, answers, appeal=False), stop=True)
         except (OutOfTime, Exception):

@@ -52,7 +52,9 @@ def scales(scaler, student, x):
 @scaler.check(points=1)
 def leaves_its_argument(scaler, x):
     """x is unchanged."""
-    assert np.array_equal(scaler.observe(x).arguments["x"], x)
+    seen = scaler.observe(x)
+    close(seen.result(1.0), x)
+    assert np.array_equal(seen.arguments["x"], x)
 
 
 @scaler.check(points=1)

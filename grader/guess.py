@@ -1,0 +1,40 @@
+"""Which set some work is for, when its author has not said."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from grader import registry
+from grader.errors import GraderError
+
+STATED = re.compile(
+    rb"^(?:\)|@(?:problem|value|written)\(.*\))\r?\n(?:def|class) (\w+)|^(\w+) = borrow\(", re.MULTILINE
+)
+
+
+def candidates() -> dict[str, Path]:
+    """The installed sets, and those of the course folder that this is run in."""
+    local = {path.stem: path.resolve() for path in Path("problems").glob("[!_]*.py") if stated(path)}
+    return registry.sets()[0] | local
+
+
+def stated(path: Path) -> set[str]:
+    """The names of a module's problems, read from its text: running every set would be slow."""
+    return {(a or b).decode() for a, b in STATED.findall(path.read_bytes())} if path.exists() else set()
+
+
+def for_names(names: Collection[str]) -> Path:
+    """The only set, or the one with most problems among `names`."""
+    found = candidates()
+    shared = {name: len(stated(path).intersection(names)) for name, path in found.items()}
+    best = [name for name, count in shared.items() if count == max(shared.values()) and (count or len(found) == 1)]
+    if len(best) != 1:
+        raise GraderError(f"Cannot tell which set this is for: name one of {', '.join(best or found)}.")
+    return found[best[0]]
+
+
+def for_file(path: Path) -> Path:
+    """The set that a file is named after, or that it answers."""
+    content = path.read_bytes() if path.is_file() else b""
+    names = {name.decode() for name in re.findall(rb"(?:def|class) (\w+)", content)}
+    return candidates().get(path.stem) or for_names(names)

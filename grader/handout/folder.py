@@ -1,0 +1,98 @@
+"""The handout: starters, statements, data, and one wheel that holds the public checks."""
+
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec import json
+
+from grader.errors import GraderError
+from grader.execution import Files
+from grader.handout import starters
+from grader.handout.wheel import slug, wheel
+from grader.judge.grading import quietly
+from grader.judge.key import CheckError
+from grader.judge.recording import record
+from grader.pages.render import render
+from grader.sets import ProblemSet, reference_of
+from grader.sources import sources
+
+MANIFEST = ".handout"
+"""The digest of each file that a release wrote, so that the next replaces those and no others."""
+REGISTER = """from pathlib import Path
+
+from grader import hookimpl
+
+
+@hookimpl
+def grader_sets():
+    return [Path(__file__).parent / "problems" / {!r}]
+"""
+
+
+def handout(problem_set: ProblemSet) -> Files:
+    name = problem_set.name
+    [(wheel_name, wheel_content)] = _wheel(problem_set).items()
+    texts = {
+        f"{name}.py": starters.script(problem_set),
+        f"{name}.ipynb": starters.notebook(problem_set, wheel_name),
+        f"{name}.html": render("statements.html", set=problem_set, wheel=wheel_name),
+        "README.md": render("README.md", set=problem_set, wheel=wheel_name),
+    }
+    texts |= {p.file: starters.script(problem_set, p.file) for p in problem_set.problems.values() if p.file}
+    given = {
+        (relative / file.relative_to(path)).as_posix(): file.read_bytes()
+        for relative, path in zip(map(Path, problem_set.files), problem_set.files.values())
+        for file in (path, *path.rglob("*"))
+        if file.is_file() and "__pycache__" not in file.parts
+    }
+    return {wheel_name: wheel_content} | {file: text.encode() for file, text in texts.items()} | given
+
+
+def _wheel(problem_set: ProblemSet) -> Files:
+    name, public = problem_set.name, sources(problem_set.path, private=False)
+    for problem in problem_set.problems.values():
+        if problem.origin not in public.values():
+            raise GraderError(f'To release {problem.name}, write out the name of its set: borrow("SET", ...).')
+    try:
+        with quietly():
+            recording = record(problem_set, public)
+    except CheckError as error:
+        raise GraderError(f"{error} Run `grader verify`.") from None
+    course = {path: source.read_bytes() for path, source in public.items()} | {
+        "__init__.py": REGISTER.format(problem_set.path.name).encode(),
+        f"recorded/{name}.bin": recording,
+        f"recorded/{name}.stamp": problem_set.stamp.encode(),
+    }
+    package = f"grader_handout_{slug(problem_set)}"
+    entries = f"[grader.sets]\n{package} = {package}\n[pytest11]\ngrader = grader.plugins.pytest\n"
+    extra = {f"{package}/{path}": content for path, content in course.items()}
+    return wheel(problem_set, "handout", extra, ["pytest", "collect"], entries)
+
+
+def write(problem_set: ProblemSet, out: Path) -> Files:
+    """Write the handout into a folder that is new, or holds an earlier one and nothing else."""
+    if reference_of(problem_set.path).is_relative_to(out.resolve()):
+        raise GraderError(f"{out} holds the reference, so it cannot be handed out. Give another --out.")
+    manifest = out / MANIFEST
+    before = json.decode(manifest.read_bytes(), type=dict[str, str]) if manifest.exists() else {}
+    present = [path for path in out.rglob("*") if path.is_file() and not _litter(path.relative_to(out))]
+    for path in present:
+        if before.get(path.relative_to(out).as_posix()) != _digest(path.read_bytes()):
+            raise GraderError(f"{path} is not as a release wrote it, and may be private. Move it, or change --out.")
+    files = handout(problem_set)
+    for path in present:
+        path.unlink()
+    out.mkdir(parents=True, exist_ok=True)
+    manifest.write_bytes(json.encode({name: _digest(content) for name, content in files.items()}))
+    for name, content in files.items():
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (out / name).write_bytes(content)
+    return files
+
+
+def _litter(path: Path) -> bool:
+    return path.name in (MANIFEST, ".DS_Store", "Thumbs.db", ".gitkeep", ".gitignore") or path.parts[0] == ".git"
+
+
+def _digest(content: bytes) -> str:
+    return sha256(content).hexdigest()

@@ -1,0 +1,66 @@
+"""Follow-through credit: a failed answer is tried again, with right answers to what it builds on."""
+
+import inspect
+from time import process_time
+from typing import Any
+
+from grader.authoring.model import Problem
+from grader.authoring.oracle import Oracle
+from grader.errors import Failure
+from grader.judge.answers import Answers, Request, request
+from grader.judge.bounds import OutOfTime, memory_limit, time_limit
+from grader.judge.key import Key
+from grader.judge.proxies import Line, Proxy
+from grader.results import CheckResult, ProblemResult
+
+
+def failed_earlier(problem: Problem, results: dict[str, ProblemResult]) -> list[Problem]:
+    """The problems that this one builds on, directly or not, and that lost marks."""
+    found: dict[str, Problem] = {}
+    for earlier in problem.builds_on:
+        if earlier.name in results and results[earlier.name].failures:
+            found[earlier.name] = earlier
+        found |= {each.name: each for each in failed_earlier(earlier, results)}
+    return list(found.values())
+
+
+def stand_in(key: Key, problem: Problem, caller: Answers) -> Request:
+    """Asks a student's process to call the judge's solution in place of its own.
+
+    Student code then chooses the solution's arguments, so the judge limits what it spends on them.
+    """
+    solutions, limits = key.variant(problem), key.set.settings.limits
+    left = 2 * limits.seconds
+
+    def solve(*arguments: Any) -> Any:
+        nonlocal left
+        start = process_time()
+        try:
+            with memory_limit(limits.memory_mb), time_limit(left):
+                given = Line(caller, 0).receive(list(arguments), Any)
+                return Proxy(Line(solutions, 0), problem)(*given)
+        except OutOfTime:
+            raise Failure(f"{problem.name} was given too much to do.") from None
+        finally:
+            left -= process_time() - start
+
+    parameters = [
+        inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=annotation)
+        for name, annotation in problem.parameters.items()
+    ]
+    vars(solve)["__signature__"] = inspect.Signature(parameters)
+    return request("replace", 0, problem.name, Oracle(solve, {}, 100_000), len(parameters))
+
+
+def credited(first: ProblemResult, retried: ProblemResult, earlier: list[Problem]) -> ProblemResult:
+    """The marks of the second run, with nothing that it printed, raised or returned."""
+    checks = [
+        new
+        if new.pending
+        else CheckResult(new.name, new.title, new.score, new.possible, new.message and "It fails even so.")
+        for new in retried.checks
+    ]
+    names = " and ".join(problem.name for problem in earlier)
+    note = f"Follow-through credit: this was marked with a right {names} in place of yours."
+    behaviour = first.behaviour if retried.failures else None
+    return ProblemResult(retried.score, retried.possible, checks, notes=[note], behaviour=behaviour)

@@ -1,0 +1,84 @@
+"""Tests for pytest: one for each problem of a set, or one for each check of a submission."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import pytest
+from msgspec.structs import replace
+
+from grader import guess, sets
+from grader.errors import GraderError
+from grader.feedback import details, printable
+from grader.judge.grading import Judge
+from grader.results import Result
+
+
+class Test(pytest.Item):
+    def __init__(self, *, run: Callable[[], None], **node: Any) -> None:
+        super().__init__(**node)
+        self.run = run
+
+    def runtest(self) -> None:
+        self.run()
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        plain = isinstance(excinfo.value, GraderError | pytest.fail.Exception)
+        return printable(str(excinfo.value)) if plain else super().repr_failure(excinfo, style)
+
+
+class SetFile(pytest.File):
+    def collect(self) -> Iterator[Test]:
+        try:
+            names = sets.declared(self.path.resolve())
+        except GraderError as error:
+            raise self.CollectError(str(error)) from None
+        return (Test.from_parent(self, name=name, run=partial(self.verify, name)) for name in names)
+
+    @cached_property
+    def complaints(self) -> dict[str, list[str]]:
+        """From a process of its own, which has one thread and may crash."""
+        options = ["--json", "--no-mutants", "--seeds", str(self.config.option.grader_seeds)]
+        done = subprocess.run([sys.executable, "-m", "grader", "verify", self.path, *options], capture_output=True)
+        if not done.stdout:
+            raise GraderError(done.stderr.decode(errors="replace"))
+        return {proof["problem"]: proof["complaints"] for proof in map(json.loads, done.stdout.splitlines())}
+
+    def verify(self, problem: str) -> None:
+        if self.complaints[problem]:
+            pytest.fail("\n".join(self.complaints[problem]))
+
+
+class Submission(pytest.File):
+    def collect(self) -> Iterator[Test]:
+        try:
+            self.set = sets.load(self.config.option.grader_set or guess.for_file(self.path))
+        except GraderError as error:
+            raise self.CollectError(f"{error} Its option here is --grader-set.") from None
+        return (
+            Test.from_parent(self, name=f"{name}[{check.name}]", run=partial(self.judge, name, number))
+            for name, problem in self.set.problems.items()
+            for number, check in enumerate(problem.checks)
+        )
+
+    @cached_property
+    def result(self) -> Result:
+        with Judge(self.set, confined=False) as judge:
+            return judge.check(self.path)[0]
+
+    def judge(self, name: str, number: int) -> None:
+        if self.result.status != "graded":
+            raise GraderError(self.result.message)
+        problem = self.result.problems[name]
+        check = problem.checks[number]
+        if check.state == "wait":
+            pytest.skip(check.message)
+        if check.state == "fail":
+            pytest.fail("\n".join(line for _, line in details(replace(problem, checks=[check]))))
