@@ -240,4 +240,4 @@ def trade_off(ax: Any, margin_bounds: Answer, X: Matrix, y: Vector, w: Vector, u
     ax.plot(gammas, margin_bounds(X, y, w, gammas, 0.05), label=r"your bounds, $\delta = 0.05$")
     ax.axhline(unseen_error, color="k", ls=":", label="what they bound: the error on unseen points")
     ax.set(xlabel=r"margin $\gamma$", ylabel="zero-one risk", ylim=(0, None))
-    ax.legend()
+    ax.legend(loc="upper right")

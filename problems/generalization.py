@@ -65,6 +65,8 @@ def regression(rng: Rng, size: int) -> Case:
 
 
 def weighted_vote(labels: Vector, votes: Matrix, leanings: Vector) -> Vector:
+    if len(labels) != votes.shape[1]:
+        raise ValueError("it takes the labels of the seen points alone")
     return np.where(votes @ labels + leanings > 0, 1.0, -1.0)
 
 
@@ -165,8 +167,7 @@ def curves(ax: Any, got: tuple[Vector, Vector], noise: float) -> None:
     for curve, name in zip(got, ("empirical", "expected")):
         ax.plot(curve, "o-", label=f"your {name} risk")
     ax.axhline(noise, color="k", ls=":", label="theory: the least expected risk")
-    ax.set_yscale("symlog", linthresh=1)
-    ax.set(xlabel="degree", ylabel="risk", ylim=(0, None))
+    ax.set(xlabel="degree", ylabel="risk", ylim=(0, 3 * max(got[0][0], got[1][0])))
     ax.legend()
 
 

@@ -326,4 +326,5 @@ def smoothing(ax: Any, smoothing_spline: Answer, x: Vector, y: Vector) -> None:
     ax.plot(t, np.polyval(np.polyfit(x, y, 1), t), "k:", label="theory: the limiting line")
     ax.plot(x, y, "ko", label="data")
     ax.set(xlabel="$x$", ylabel="$f(x)$")
-    ax.legend()
+    ax.margins(y=0.4)
+    ax.legend(ncols=2, fontsize="small")

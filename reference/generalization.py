@@ -47,8 +47,8 @@ def moments(count: int) -> Matrix:
 
 def distance(u: Vector, v: Vector) -> float:
     """The expected squared difference of two polynomials."""
-    difference = polysub(u, v)
-    return difference @ moments(len(difference)) @ difference
+    difference: Vector = polysub(u, v)
+    return float(difference @ moments(len(difference)) @ difference)
 
 
 def risks(w: Vector, x: Vector, y: Vector, target: Vector, noise: float) -> tuple[float, float]:
@@ -72,7 +72,8 @@ def no_density(w: Vector, x: Vector, y: Vector, target: Vector, noise: float) ->
 def by_quadrature(w: Vector, x: Vector, y: Vector, target: Vector, noise: float) -> tuple[float, float]:
     nodes, weights = leggauss(max(len(w), len(target)))
     residual = polyvander(x, len(w) - 1) @ w - y
-    return residual @ residual / len(y), weights @ (polyval(nodes, w) - polyval(nodes, target)) ** 2 / 2 + noise
+    excess = weights @ (polyval(nodes, w) - polyval(nodes, target)) ** 2 / 2
+    return float(residual @ residual) / len(y), float(excess) + noise
 
 
 def error_split(w: Vector, target: Vector) -> tuple[float, float]:
