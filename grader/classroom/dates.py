@@ -40,7 +40,8 @@ def date(text: str, day_first: bool | None = None) -> tuple[datetime, str]:
     if re.search(r"midnight|\b24:00", rest, re.IGNORECASE):
         raise GraderError(f"{shown} could be the start or the end of that day. Write it as {EXAMPLE}.")
     rest = re.sub(r"(12(:00)? )?noon", "12:00", rest, flags=re.IGNORECASE)
-    orders = [False] if re.search(r"(?<![\d:])\d{4}[-/. ]?\d\d?[-/. ]?\d", rest) else [day_first]
+    day = re.sub(r"\d+:[\d:.]+", " ", rest)
+    orders = [False] if re.match(r"\D*\d{4}", day) else [day_first]
     try:
         readings = [
             # What the text leaves out shows as a difference between two defaults.
@@ -60,6 +61,12 @@ def date(text: str, day_first: bool | None = None) -> tuple[datetime, str]:
             f"{shown} could be {moment.day} {moment:%B} or {rival.day} {rival:%B}. "
             f"Write it as {EXAMPLE}, or add --day-first or --month-first."
         )
+    if day_first is None and re.match(r"\D*[2-3]\d[-/.]\d\d[-/.]\d\d\b", day):
+        raise GraderError(
+            f"{shown} could be a day or a year first. Write it as {EXAMPLE}, or add --day-first if it is the day."
+        )
+    if {parser.parserinfo().weekday(word) for word in re.findall("[A-Za-z]+", rest)} - {None, moment.weekday()}:
+        raise GraderError(f"{shown} names the wrong day of the week: that date is a {moment:%A}.")
     if moment != other:
         moment = moment.replace(hour=0) + timedelta(hours=23, minutes=59)
     return moment.replace(second=0, microsecond=0), zone

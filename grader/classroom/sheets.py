@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from grader.errors import GraderError
 
@@ -61,16 +62,13 @@ class Sheet:
 
     def encode(self, rows: Iterable[Sequence[str]]) -> bytes:
         """`rows`, the header among them, in this sheet's dialect."""
-        text = io.StringIO(newline="")
-        text.write("\ufeff" * self.bom)
-        writer = csv.writer(
-            text,
-            delimiter=self.delimiter,
-            lineterminator=self.newline,
-            quoting=csv.QUOTE_ALL if self.quoted else csv.QUOTE_MINIMAL,
-        )
-        writer.writerows(rows)
-        return text.getvalue().encode(self.encoding)
+        lines = ["\ufeff" * self.bom]
+        for row in rows:  # csv quotes only the line ends that its terminator has, so that stays CRLF
+            line = io.StringIO(newline="")
+            quoting: Any = csv.QUOTE_ALL if self.quoted else csv.QUOTE_MINIMAL
+            csv.writer(line, delimiter=self.delimiter, quoting=quoting).writerow(row)
+            lines.append(line.getvalue().removesuffix("\r\n") + self.newline)
+        return "".join(lines).encode(self.encoding, "replace")
 
 
 def read_sheet(path: Path, titles: Collection[str] = ()) -> Sheet:
