@@ -10,8 +10,8 @@ from grader.errors import GraderError
 from grader.pages.typeset import typeset
 from grader.review.access import Access
 from grader.review.desk import Desk
-from grader.review.groups import spelt
-from grader.review.marking import AS_A_GROUP, seal, seal_of
+from grader.review.groups import AS_A_GROUP, spelt
+from grader.review.marking import seal, seal_of
 from grader.review.overview import concerns
 from grader.review.pages import pages
 

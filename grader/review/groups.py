@@ -1,16 +1,21 @@
 """Students whose answers to a problem go wrong in the same way, however their code looks."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from grader.classroom.records import Entry
+from grader.classroom.marks import Marks
+from grader.classroom.records import Entry, Mark
 from grader.results import ProblemResult
 
 TOLERANCE = 1e-3
 """Wide enough for float32 and for another order of sums."""
+AS_A_GROUP = "One mark for all who answered alike."
+"""The reason of a group's mark, which tells it from a member's own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +28,35 @@ class Group:
     def title(self) -> str:
         if self.result.mistake:
             return spelt(self.result.mistake)
-        return next((check.message for check in self.result.failures), "Wrong outputs")
+        message = next((check.message for check in self.result.failures), "Wrong outputs")
+        return message.removeprefix("Your code raised ").replace("`", "")
+
+
+class Standing(NamedTuple):
+    """How a group is marked so far."""
+
+    mark: Mark | None
+    own: list[Marks]
+    """Members with another mark: given to them alone, to their earlier work, or to an earlier group."""
+    unmarked: int
+
+
+def standing(rows: list[Marks], problem: str) -> Standing:
+    marked = [(row, replace(row.entry.marks[problem], digest="")) for row in rows if problem in row.entry.marks]
+    shared = Counter(mark for row, mark in marked if mark.reason == AS_A_GROUP and problem not in row.stale)
+    common = max(shared, key=shared.__getitem__, default=None)
+    own = [row for row, mark in marked if mark != common or problem in row.stale]
+    return Standing(common, own, len(rows) - len(marked))
+
+
+def outgrown(row: Marks) -> list[str]:
+    """The problems that a regrade has found right, and that still bear a group's mark."""
+    results = row.entry.result.problems
+    return [
+        name
+        for name, mark in row.entry.marks.items()
+        if mark.reason == AS_A_GROUP and name in results and not results[name].failures and name not in row.stale
+    ]
 
 
 def spelt(mistake: str) -> str:

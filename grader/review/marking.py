@@ -5,7 +5,6 @@ nobody replaces a mark, or marks work, that they have not seen.
 """
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import json
@@ -17,11 +16,9 @@ from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks
 from grader.classroom.records import Mark, RubricItem
 from grader.errors import GraderError
+from grader.review.groups import AS_A_GROUP, standing
 from grader.review.ledger import Snapshot
 from grader.review.publisher import owe
-
-AS_A_GROUP = "One mark for all who answered alike."
-"""The reason of a group's mark, which tells it from a member's own."""
 
 
 class Conflict(GraderError):
@@ -36,17 +33,6 @@ def seal_of(rows: Iterable[Marks], problem: str) -> str:
     return seal([(row.student.id, row.entry.digest, row.entry.marks.get(problem)) for row in rows])
 
 
-def own_mark(row: Marks, problem: str) -> Mark | None:
-    """A mark that was given to this student alone, or to their earlier work."""
-    mark = row.entry.marks.get(problem)
-    return mark if mark and (mark.reason != AS_A_GROUP or problem in row.stale) else None
-
-
-def group_mark(rows: Iterable[Marks], problem: str) -> Mark | None:
-    marks = Counter(m for row in rows if (m := row.entry.marks.get(problem)) and not own_mark(row, problem))
-    return marks.most_common(1)[0][0] if marks else None
-
-
 class Form:
     """One submitted form, inside the transaction in which `now` was read."""
 
@@ -57,7 +43,8 @@ class Form:
     def mark_group(self, rows: list[Marks], problem: str) -> int:
         self._check(seal_of(rows, problem), "This group or its marks have")
         if "replace" not in self.fields or self.removes:
-            rows = [row for row in rows if not own_mark(row, problem)]
+            kept = {row.student.id for row in standing(rows, problem).own}
+            rows = [row for row in rows if row.student.id not in kept]
         if not rows:
             raise GraderError("Everyone here has a mark of their own. Tick the box to replace those.")
         return self._give(rows, problem, replace(self._mark(), reason=AS_A_GROUP))

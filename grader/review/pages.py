@@ -17,10 +17,10 @@ from grader.classroom.roster import fold
 from grader.errors import GraderError
 from grader.review.course import course
 from grader.review.desk import Desk
-from grader.review.groups import Group
+from grader.review.groups import Group, standing
 from grader.review.ledger import Snapshot
 from grader.review.listing import Excerpt, Listing, Spot, answer_in, listing, whole
-from grader.review.marking import Conflict, Form, group_mark, own_mark
+from grader.review.marking import Conflict, Form
 from grader.review.overview import concerns
 from grader.review.similar import code_of
 from grader.submissions import Cell, cells
@@ -85,11 +85,10 @@ def groups(problem: str = "", file: str = "") -> ResponseReturnValue:
         problems=problems,
         problem=problem,
         page=page,
-        marked={each: group_mark((_now().rows[id] for id in each.members), problem) for each in (group, *page.items)},
+        marked={each: standing([_now().rows[id] for id in each.members], problem) for each in {group, *page.items}},
         group=group,
         rows=rows,
         nearby=rows[start : start + 24],
-        own=[each for each in rows if own_mark(each, problem)],
         row=row,
         neighbours=(before, after, rows[place - 1], rows[(place + 1) % len(rows)]),
         code=_listing(answer_in(_cells(row), [problem]), _faults(row, [problem])),
@@ -156,7 +155,7 @@ def students() -> ResponseReturnValue:
 def student(file: str) -> ResponseReturnValue:
     problem = request.form.get("problem", TOTAL)
     if _save(lambda form: form.override(_row(file), problem)):
-        return redirect(request.base_url, 303)
+        return redirect(url_for(".student", file=file, _anchor=f"problem-{problem}" if problem else None), 303)
     row = _row(file)
     with Gradebook(_desk().folder) as book:
         history = {name: book.history(row.student.id, name) for name in (TOTAL, *_now().outline.problems)}
@@ -213,7 +212,7 @@ def _row(file: str) -> Marks:
 def _group_of(problem: str, file: str) -> Group:
     id = _row(file).student.id
     found = next((group for group in _now().cohort.groups.get(problem, []) if id in group.members), None)
-    return found or abort(404, "This answer is in no group now: it is right, or is being regraded. Nothing was changed.")
+    return found or abort(404, "This answer is in no group now: it is right, or is being regraded.")
 
 
 def _written_problems() -> list[str]:

@@ -27,6 +27,8 @@ RUN = 25
 """The characters of tokens that make one fingerprint: about a line of code."""
 LEAST_SHARED = 60
 """The fingerprints that a pair must share, which chance seldom gives."""
+LEAST_VERBATIM = 150
+"""The fingerprints, idiom included, from which two people no longer choose all the same names by chance."""
 LEAST_SHARE = 0.5
 LEAST_OF_REFERENCE = 0.7
 MOST_LINES = 5000
@@ -54,6 +56,8 @@ class Version:
     prints: Prints
     owners: dict[tuple[str, str], str] = field(default_factory=dict)
     """One student of each team that handed it in."""
+    spellings: dict[str, int] = field(default_factory=dict)
+    """For each of them, a hash of those lines as they were typed."""
 
 
 class Similarity:
@@ -90,12 +94,13 @@ class Similarity:
         versions: dict[str, Version] = {}
         with Gradebook(folder) as book:
             for entry in entries:
-                passages = self._passages(code_of(book, entry))
+                passages = self._passages(code := code_of(book, entry))
                 key = "\n".join(sorted("".join(tokens for _, tokens in passage) for passage in passages))
                 if key not in versions:
                     versions[key] = Version(np.setdiff1d(_prints(passages), self._starter, True))
                 owner = (entry.team, "" if entry.team else entry.student.id)
                 versions[key].owners.setdefault(owner, entry.student.id)
+                versions[key].spellings[entry.student.id] = _spelling(code, passages)
         return list(versions.values())
 
     def _passages(self, excerpts: list[Excerpt], everything: bool = False) -> list[Passage]:
@@ -132,9 +137,12 @@ def _overlaps(versions: list[Version], index: sparse.csr_array) -> Iterator[Pair
     """No column of the index has more than a few rows, so this product grows with the class, not its square."""
     sizes = index.sum(axis=1)
     for version, size in zip(versions, sizes):
-        if size >= LEAST_SHARED:
-            first, *others = version.owners.values()
-            yield from (Pair(1.0, first, other, same=True) for other in others)
+        if size >= LEAST_SHARED or len(version.prints) >= LEAST_VERBATIM:
+            firsts: dict[int, str] = {}
+            for id in version.owners.values():
+                first = firsts.setdefault(0 if size >= LEAST_SHARED else version.spellings[id], id)
+                if first != id:
+                    yield Pair(1.0, first, id, same=True)
     common = sparse.triu(index @ index.T, 1)
     least = np.minimum(sizes[common.row], sizes[common.col])
     strong = common.data >= np.maximum(LEAST_SHARED, LEAST_SHARE * least)
@@ -142,6 +150,12 @@ def _overlaps(versions: list[Version], index: sparse.csr_array) -> Iterator[Pair
         strangers = ((a, b) for a, b in product(versions[one].owners, versions[other].owners) if a != b)
         if found := next(strangers, None):
             yield Pair(float(share), versions[one].owners[found[0]], versions[other].owners[found[1]])
+
+
+def _spelling(code: list[Excerpt], passages: list[Passage]) -> int:
+    texts = {(cell.file, cell.number): cell.text.split("\n") for cell, _ in code}
+    spots = (spot for passage in passages for spot, _ in passage)
+    return hash(frozenset("".join(texts[file, cell][at - 1].split()) for file, cell, at in spots))
 
 
 @lru_cache(2**16)

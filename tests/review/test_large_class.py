@@ -1,0 +1,144 @@
+"""A thousand invented students on `ridge`: what a page costs, and who is found similar."""
+
+import html
+import re
+from collections import Counter
+
+import pytest
+from review.invented import STARTER, UNUSUAL, disguised, submission
+from support import ROOT, grade, write
+
+from grader.classroom.gradebook import Gradebook
+from grader.review.access import Access
+from grader.review.app import create_app
+from grader.review.course import course
+from grader.review.desk import Desk
+from grader.review.similar import Similarity
+
+HONEST = 50
+LEAKED = re.sub(
+    r"@(mistake|alternative).*\ndef .*\n(    .*\n)+|from grader .*",
+    "",
+    (ROOT / "reference/ridge.py").read_text("utf-8"),
+)
+TEAMWORK = dict(
+    pseudoinverse="""
+        left, values, right = np.linalg.svd(A)
+        pieces = {j: right[j][:, None] * left[:, j][None, :] for j in range(min(*A.shape))}
+        wanted = filter(lambda j: not values[j] <= rcond * sorted(values)[-1], pieces)
+        return sum((pieces[j] * values[j] ** -1 for j in wanted), start=0 * A.T)
+    """
+)
+SPECIAL = {
+    "author": submission(101, **UNUSUAL),
+    "copier": disguised(submission(102, **UNUSUAL)),
+    "leak": "from __future__ import annotations\n" + LEAKED.replace("kept", "mask"),
+    "mate1": submission(103, **TEAMWORK),
+    "mate2": submission(104, **TEAMWORK),
+    "twin1": submission(105),
+    "twin2": "# by me\n" + submission(105),
+    "idle1": STARTER,
+    "idle2": "# later\n" + STARTER,
+}
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    """Most of the class hand in another's very file, which is graded once."""
+    work = [submission(seed) for seed in range(HONEST)]
+    files = {f"s{at:03}": work[at % HONEST] for at in range(1000 - len(SPECIAL))} | SPECIAL
+    folder = write(
+        tmp_path_factory.mktemp("large"),
+        {
+            "problems/whole.py": "from grader import borrow, written\n"
+            + "".join(f"{name} = borrow('ridge', {name!r})\n" for name in course("ridge").statements)
+            + "@written(points=1)\ndef proof():\n    'Prove it.'\n",
+            "reference/whole.py": "",
+            "groups.csv": "group,student\nm,mate1\nm,mate2\n",
+            **{f"class/{id}.py": text + "\nproof = 'It is clear.'\n" for id, text in files.items()},
+        },
+    )
+    grade(folder / "problems/whole.py", folder / "class", folder / "out", "--groups", folder / "groups.csv")
+    return Desk(folder / "out")
+
+
+@pytest.fixture(scope="module")
+def visit(desk):
+    access = Access()
+    client = create_app(desk, access).test_client()
+    client.get(f"{access.prefix}/?token={access.token}")
+
+    def visit(view, **form):
+        options = dict(method="POST", data=form, headers={"Origin": "http://localhost"}) if form else {}
+        response = client.open(f"{access.prefix}/{view.removeprefix(access.prefix + '/')}", **options)
+        if response.location:
+            return visit(response.location)
+        assert response.status_code == 200, view
+        return response.text
+
+    visit("name", marker="Maya")
+    desk.similarity(desk.ledger.now().cohort).result()
+    return visit
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """How many students' results and files are read from the gradebook."""
+    counts, entries, files = Counter(), Gradebook.entries, Gradebook.files
+    monkeypatch.setattr(Gradebook, "entries", lambda *a: (counts.update(["results"]) or e for e in entries(*a)))
+    monkeypatch.setattr(Gradebook, "files", lambda *a: counts.update(["files"]) or files(*a))
+    return counts
+
+
+def test_every_page_is_small_and_reads_at_most_two_submissions(visit, reads):
+    views = ["", "groups/", "groups/gd_limit/", "written/", "written/proof/?page=20", "rubric/proof", "students/"]
+    views += ["students/?by=score&page=9999", "students/s500", "similar/", "similar/author/copier", "similar/leak/"]
+    for view in views:
+        reads.clear()
+        page = visit(view)
+        assert len(page) < 60_000 and page.count("<a ") < 200, view
+        assert reads["results"] == 0 and reads["files"] <= 2, view
+
+
+def test_a_mark_reads_only_those_who_get_it(desk, visit, reads):
+    group = desk.ledger.now().cohort.groups["ridge"][0].members
+    assert 50 < len(group) < 400
+    for view, given in (("written/proof/s500", 1), (f"groups/ridge/{group[0]}", len(group))):
+        seal = re.search(r'name="seal" value="(\w+)"', visit(view))[1]
+        reads.clear()
+        assert "Saved" in visit(view, seal=seal, score="1", action="next")
+        assert reads["results"] == 2 * given
+
+
+def test_the_overview_counts_as_the_gradebook_does(desk, visit):
+    with Gradebook(desk.folder) as book:
+        results = [entry.result.problems["pseudoinverse"] for entry in book.entries()]
+    text = " ".join(html.unescape(re.sub("<[^>]*>", " ", visit(""))).split())
+    assert f"{sum(r.mistake == 'absolute_cutoff' for r in results)} Absolute cutoff in pseudoinverse" in text
+    check = results[0].checks[1].title
+    assert f"{check} {sum(not r.checks[1].message for r in results) // 10}%" in text
+
+
+def test_copies_are_found_and_starter_idiom_and_teammates_are_not(desk):
+    cohort = desk.ledger.now().cohort
+    distinct = [e for e in cohort.entries if e.student.id in SPECIAL or int(e.student.id[1:]) < HONEST]
+    pairs = Similarity(desk.folder, distinct, course(cohort.spec)).pairs
+    assert {(pair.first, pair.second) for pair in pairs} == {("author", "copier"), ("leak", None), ("twin1", "twin2")}
+
+
+def test_the_pairs_grow_with_the_class_and_not_with_its_square(desk):
+    pairs = desk.similarity(desk.ledger.now().cohort).result().pairs
+    assert len({id for pair in pairs for id in (pair.first, pair.second)}) > 990 > len(pairs)
+
+
+def test_only_the_shared_lines_are_shaded(visit):
+    lines = re.findall(r'class="line marked".*?(?=<span class="line|</pre>)', visit("similar/author/copier"))
+    shaded = re.sub("<[^>]*>", "", "".join(lines))
+    assert "np.linalg.qr(stacked)" in shaded and "np.linalg.qr(Z)" in shaded
+    assert "svd" not in shaded and "def " not in shaded
+
+
+def test_the_address_that_opens_the_browser_works_once(desk):
+    app = create_app(desk, access := Access())
+    address = f"{access.prefix}/?token={access.ticket}"
+    assert [app.test_client().get(address).status_code for _ in range(2)] == [200, 403]
