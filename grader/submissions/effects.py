@@ -43,7 +43,9 @@ class Reader:
                 self.effects.dynamic |= last_name(container) == "modules"
                 entry = value <= {(last_name(container), SAME)} and not isinstance(index, ast.Slice)
                 return set() if entry and last_name(container) in self.names.tables else parts(value)
-            case ast.Compare(ast.Constant(str(name)), _, [ast.Call(ast.Name("globals" | "locals" | "vars" | "dir"), [])]):
+            case ast.Compare(
+                ast.Constant(str(name)), _, [ast.Call(ast.Name("globals" | "locals" | "vars" | "dir"), [])]
+            ):
                 self.effects.reads.add(name)  # as in `"X" in globals()`
             case ast.BinOp() | ast.UnaryOp() | ast.Compare() | ast.JoinedStr():
                 value = self.children(node)

@@ -36,11 +36,11 @@ MEASURES = _set("shape size ndim dtype device __name__ __doc__")
 FRESH = SCALAR | _set(
     "round print display format isinstance hasattr id sum any all abs mean std var median norm dot matmul outer argmax "
     "argmin argsort zeros ones empty eye zeros_like ones_like arange linspace logspace solve inv pinv lstsq svd eigh "
-    "allclose isclose array_equal deepcopy normal uniform standard_normal rand randn randint integers"
+    "allclose isclose array_equal normal uniform standard_normal rand randn randint integers"
 )
 FUNCTIONS: dict[str, Manner] = {
     **dict.fromkeys(FRESH, "fresh"),
-    **dict.fromkeys(_set("list tuple set dict sorted copy concatenate stack hstack vstack"), "copies"),
+    **dict.fromkeys(_set("list tuple set dict sorted copy deepcopy concatenate stack hstack vstack"), "copies"),
     **dict.fromkeys(_set("iter map filter zip enumerate reversed open defaultdict tqdm"), "iterates"),
     **dict.fromkeys(_set("default_rng RandomState Random Generator"), "iterates"),
 }
@@ -143,6 +143,8 @@ def manner(path: str, call: ast.Call) -> Manner:
         inputs = function.nin if isinstance(function, numpy.ufunc) else {"dot": 2, "clip": 3}.get(name)
         if inputs:  # a further argument is where the result goes
             return "fresh" if len(call.args) <= inputs else "unknown"
+    if name == "sum" and top == "builtins" and len(call.args) + len(call.keywords) > 1:
+        return "copies"  # it may join lists
     return "iterates" if top == "itertools" else FUNCTIONS.get(name, "views")
 
 

@@ -30,7 +30,7 @@ PLAIN_IMPORT = re.compile(r"(?:from +([\w.]+) +)?import +([\w.]+)(?: +as +(\w+))
 ASSIGNMENT = re.compile(r"(\w+(?: *, *\w+)*) *(?::[^=\n]+)?=(?!=)")
 GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
 CHECK = re.compile(r"grader\.check\([^()]*\);?\s*")
-RESUME = re.compile(r"\n(?=(?:def|class|import|from) |\w+ = )")
+RESUME = re.compile(r"\n(?=from |\w+ = )|\n\n(?=\w)")
 
 
 def statements(cells: list[Cell]) -> list[Statement]:
@@ -86,7 +86,8 @@ class _Parser:
         padded = "\n" * (line - 1) + text
         try:
             code = compile(padded, filename(cell), "exec", self.flags, dont_inherit=True)
-            if match := PLAIN_DEF.match(bare):
+            magical = "get_ipython" in text
+            if not magical and (match := PLAIN_DEF.match(bare)):
                 self.found.append(Statement(cell, line, text, "def", frozenset([match[1]]), code))
             elif (match := PLAIN_IMPORT.fullmatch(bare)) and match[1] != "__future__":
                 module, name, alias = match.groups()
@@ -98,7 +99,7 @@ class _Parser:
                 before, nodes, lines = len(self.found), ast.parse(padded).body, text.split("\n")
                 for node in nodes:
                     self.node(cell, node, lines, line, guarded=False)
-                if len(nodes) == 1 and len(self.found) == before + 1 and self.found[-1].parsed is nodes[0]:
+                if not magical and len(self.found) == before + 1 and [self.found[-1].parsed] == nodes:
                     self.found[-1].code = code
         except REJECTED as error:
             self.recover(cell, text, bare, line, translated, error)
@@ -128,7 +129,8 @@ class _Parser:
     def recover(self, cell: Cell, text: str, bare: str, line: int, translated: bool, error: Exception) -> None:
         if not translated and (python := magics.translate(text)) is not None:
             return self.cell(cell, python, line, translated=True)
-        cuts = [match.end() for match in RESUME.finditer(text)][bare.startswith("@") :]
+        cuts = [match.end() for match in ANCHOR.finditer(text)][bare.startswith("@") :]
+        cuts = sorted({*cuts, *(match.end() for match in RESUME.finditer(bare))})
         if cuts:  # an unclosed string or bracket has swallowed the statements after it
             for start, end in pairwise([0, *cuts, len(text)]):
                 self.cell(cell, text[start:end], line, translated)

@@ -16,6 +16,7 @@ MAX_CODE_BYTES = 2 * 2**20
 
 SOURCE = re.compile(r"\.(py|ipynb)( ?\(\d+\))?(\.txt|\.json)?$", re.IGNORECASE)
 NOTEBOOK = re.compile(rb'\s*\{\s*"(cells|metadata|nbformat\w*|worksheets)"\s*:')
+SCRIPT = re.compile(rb"^(def|class|import) ", re.MULTILINE)
 IMPOSTORS = {
     rb"%PDF-": "is a PDF",
     rb"version https://git-lfs": "is a Git LFS pointer, not the file that it stands for",
@@ -68,7 +69,12 @@ def cells_of(path: str, data: bytes) -> list[Cell]:
         raise Unreadable(f"{path} {cause}.")
     if b"\n>>>>>>> " in data and CONFLICT.search(data):
         raise Unreadable(f"{path} has the markers of an unresolved merge conflict (<<<<<<<).")
-    if ".ipynb" in path.lower() and not path.lower().endswith(".py") or NOTEBOOK.match(data):
+    if (
+        NOTEBOOK.match(data)
+        or ".ipynb" in path.lower()
+        and not path.lower().endswith(".py")
+        and not SCRIPT.search(data)
+    ):
         found = [
             Cell(path, number, _lines("".join(cell.source or "")), cell.cell_type or "code")
             for number, cell in enumerate(_notebook(path, data).cells, 1)

@@ -169,7 +169,9 @@ def run_selection(files):
 
 def generate(chance):
     def some(count):
-        return [expand(chance.choice(chance.choice([STATEMENTS, STATEMENTS, DEFINITIONS])), chance) for _ in range(count)]
+        return [
+            expand(chance.choice(chance.choice([STATEMENTS, STATEMENTS, DEFINITIONS])), chance) for _ in range(count)
+        ]
 
     main = [*some(chance.randrange(10)), expand("value = $E", chance), *some(chance.randrange(5))]
     main.insert(chance.randrange(len(main)), expand("def answer(): return $E", chance))
