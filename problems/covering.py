@@ -88,16 +88,22 @@ def require_cover(centres: Matrix, R: float, d: int, eps: float) -> None:
         )
 
 
-def require_net(indices: Indices, points: Matrix, eps: float) -> None:
+def chosen(indices: Indices, points: Matrix) -> Matrix:
     n = len(points)
     assert ((-n <= indices) & (indices < n)).all(), f"An index is out of range: they run from 0 to {n - 1}."
     assert len(set(indices)) == len(indices), "An index occurs twice. Return indices, not a mask or labels."
-    near = norm(points[:, None] - points[indices], axis=2) <= eps
-    for i in np.flatnonzero(~near.any(1)):
-        raise AssertionError(f"Point {i} is not covered: no chosen point is within eps of it.")
-    for i, j in indices[np.argwhere(np.triu(near[indices], 1))]:
-        distance = norm(points[i] - points[j])
-        raise AssertionError(f"The chosen points {i} and {j} are {distance:.5g} apart, which is not more than eps.")
+    return points[indices]
+
+
+def require_near(centres: Matrix, points: Matrix, eps: float) -> None:
+    covered = (norm(points[:, None] - centres, axis=2) <= eps).any(1)
+    assert covered.all(), f"Point {covered.argmin()} is not covered: no chosen point is within eps of it."
+
+
+def require_apart(centres: Matrix, indices: Indices, eps: float) -> None:
+    distances = norm(centres[:, None] - centres, axis=2) + np.diag(np.full(len(centres), np.inf))
+    i, j = indices[np.argwhere(distances == distances.min())[0]]
+    assert distances.min() > eps, f"Points {i} and {j} are both chosen, but only {distances.min():.5g} apart."
 
 
 @problem(points=1, inputs=coarse_too, tolerance=1e-4)
@@ -187,13 +193,17 @@ def greedy_net(points: Matrix, eps: float) -> Indices:
 @greedy_net.check(points=3)
 def covers_and_packs(got: Indices, points: Matrix, eps: float) -> None:
     """The chosen points are a cover and a packing."""
-    require_net(got, points, eps)
+    centres = chosen(got, points)
+    require_near(centres, points, eps)
+    require_apart(centres, got, eps)
 
 
 @greedy_net.check(points=1, inputs=lattice, cases=2)
 def closed_balls(got: Indices, points: Matrix, eps: float) -> None:
     """They are so too where points repeat, or lie exactly eps apart."""
-    require_net(got, points, eps)
+    centres = chosen(got, points)
+    require_near(centres, points, eps)
+    require_apart(centres, got, eps)
 
 
 @problem(points=2, inputs=deviations, tolerance=1e-4)

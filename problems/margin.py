@@ -60,9 +60,9 @@ def long_descent(rng: Rng, size: int) -> Case:
 
 
 def rescaled(rng: Rng, size: int) -> Case:
-    """Every third is shrunk until a soft margin of moderate cost is far from the hard one."""
+    """Every third is shrunk until its largest dual variable is between 20 and 90, where a soft margin shows."""
     case = sample(rng, size)
-    return dict(X=case["X"] * (0.15 if size % 3 == 0 else 1), y=case["y"])
+    return dict(X=case["X"] * (0.11 / case["gamma"] if size % 3 == 0 else 1), y=case["y"])
 
 
 def angle(w: Vector, best: Vector) -> float:
@@ -123,11 +123,12 @@ def logistic_gd(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Ve
 
 
 @logistic_gd.check(points=1, inputs=long_descent, cases=2)
-def grows_and_turns(logistic_gd: Answer, X: Matrix, y: Vector, w0: Vector, best: Vector) -> None:
-    """From zero, the norm keeps growing and the direction improves."""
-    first, middle, last = (logistic_gd(X, y, w0, 3.0, steps) for steps in (1, 30, 300))
-    assert 1.2 * norm(first) < norm(middle) < norm(last) / 1.2, "The norm should grow over 1, 30 and 300 steps."
-    at_most(angle(last, best), angle(first, best), "The angle to the max-margin direction after 300 steps, in degrees,")
+def grows_and_turns(logistic_gd: Answer, got: Vector, expected: Vector, X: Matrix, y: Vector, best: Vector) -> None:
+    """Over a long run from zero, the norm keeps growing and the direction improves."""
+    first, early = (logistic_gd(X, y, 0 * best, 1.0, steps) for steps in (1, 30))
+    assert 1.2 * norm(first) < norm(early) < norm(got) / 1.2, "The norm should grow from step 1 to 30, and on."
+    at_most(angle(got, best), angle(first, best), "The last angle to the max-margin direction, in degrees,")
+    close(got, expected)
 
 
 @logistic_gd.plot

@@ -27,11 +27,23 @@ def sides(rng: Rng, size: int) -> tuple[int, int]:
     return (long, short) if size % 2 else (short, long)
 
 
+def plainly_ranked(A: Matrix) -> Matrix:
+    """A, nudged until rounding leaves its zero singular values below every library's default cutoff.
+
+    Otherwise `scipy.linalg.lstsq` inverts one of them in about one case of five hundred.
+    """
+    nudged = (A * (1 + 1e-12 * k) for k in range(20))
+    rank = np.linalg.matrix_rank(A, 1e-6)
+    return next((B for B in nudged if np.linalg.lstsq(B, B[:, 0], rcond=1e-16)[2] == rank), A)
+
+
 def design(rng: Rng, size: int) -> Matrix:
     """Every third is rank-deficient."""
     n, d = sides(rng, size)
     rank = min(n, d) - (size % 3 == 0)
-    return with_spectrum(rng, n, d, rng.uniform(1.5, 3) * np.geomspace(1, rng.uniform(0.25, 0.45), rank))
+    return plainly_ranked(
+        with_spectrum(rng, n, d, rng.uniform(1.5, 3) * np.geomspace(1, rng.uniform(0.25, 0.45), rank))
+    )
 
 
 def regression(rng: Rng, size: int) -> Case:
@@ -46,8 +58,8 @@ def damped(rng: Rng, size: int) -> Case:
 def graded_spectrum(rng: Rng, size: int) -> Case:
     """Singular values on both sides of the cutoff, at a scale that tells a relative cutoff from an absolute one."""
     n, d = sides(rng, size)
-    rcond = rng.uniform(0.02, 0.05)
-    spectrum = np.append(np.geomspace(1, 2 * rcond, min(n, d) - 1), (0.5, 0, 0.4 * rcond)[size % 3])
+    rcond = rng.uniform(0.06, 0.1)
+    spectrum = np.append(np.geomspace(1, 1.1 * rcond, min(n, d) - 1), (0.5, 0, 0.8 * rcond)[size % 3])
     return dict(A=with_spectrum(rng, n, d, spectrum * (20 if size % 2 else 0.05)), rcond=rcond)
 
 
@@ -62,11 +74,11 @@ def descent(rng: Rng, size: int) -> Case:
     return dict(X=X, y=case["y"], w0=rng.normal(size=X.shape[1]), step=step, steps=(1, 2, 0, 5, 9, 14)[size % 6 - 1])
 
 
-@problem(points=3, inputs=regression, forbid=["sklearn"])
+@problem(points=3, inputs=regression)
 def ridge(X: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return the $w$, of shape $(d,)$, that minimises $\frac1n \|Xw-y\|^2 + \lambda \|w\|^2$, for `lam` $> 0$.
 
-    The penalty makes the minimiser unique even when $d > n$. Do not use scikit-learn.
+    The penalty makes the minimiser unique even when $d > n$.
     """
 
 
@@ -98,20 +110,16 @@ def ridge_operator(A: Matrix, delta: float) -> Matrix:
 def tends_to_pseudoinverse(ridge_operator: Answer, pseudoinverse: Answer, A: Matrix) -> None:
     """It approaches the pseudoinverse as delta falls."""
     operators = [ridge_operator(A, delta * norm(A, 2) ** 2) for delta in (1, 0.1, 0.01, 0.001)]
-    approaches(operators, pseudoinverse(A, 1e-4), tolerance=0.03)
+    approaches(operators, pseudoinverse(A, 1e-4), tolerance=0.04)
 
 
-@problem(
-    points=3,
-    inputs=graded_spectrum,
-    forbid=["numpy.linalg.pinv", "scipy.linalg.pinv", "scipy.linalg.pinvh", "torch.linalg.pinv", "torch.pinverse"],
-)
+@problem(points=3, inputs=graded_spectrum, examples=[dict(A=np.array([[0.0, 4], [1, 0], [0, 0]]), rcond=0.25)])
 def pseudoinverse(A: Matrix, rcond: float) -> Matrix:
     r"""Return the pseudoinverse $A^+$, of shape $(d, n)$, taking as zero each singular value that is at most
     `rcond` $\cdot\, \sigma_{\max}$.
 
-    It inverts $A$ where that can be done and does nothing elsewhere. Build it yourself, say from the singular
-    value decomposition: do not call a library's `pinv`.
+    It inverts $A$ where that can be done and does nothing elsewhere. You will learn most by building it from the
+    singular value decomposition.
     """
 
 

@@ -131,19 +131,19 @@ def greedy_net(points: Matrix, eps: float) -> Indices:
 
 @mistake(greedy_net)
 def open_balls(points: Matrix, eps: float) -> Indices:
-    """Balls are closed. May two points that are exactly eps apart both be chosen?"""
+    """Balls are closed. May two points that are exactly eps apart, or that coincide, both be chosen?"""
     return greedy_net(points, eps * (1 - 1e-9))
 
 
 @mistake(greedy_net)
 def squared_distances(points: Matrix, eps: float) -> Indices:
-    """Are you comparing eps with a distance, or with its square?"""
+    """Is each new point compared with all those chosen so far, and by their distance, not its square?"""
     return greedy_net(points, sqrt(eps))
 
 
 @mistake(greedy_net)
 def disjoint_balls(points: Matrix, eps: float) -> Indices:
-    """Your points are so far apart that their balls do not meet. How far apart does this packing need them?"""
+    """Does every point get its turn? At what Euclidean distance from a chosen one do you turn it down?"""
     return greedy_net(points, 2 * eps)
 
 

@@ -140,7 +140,7 @@ def fixed_correction(grad: Gradient, w0: Vector, step: float, steps: int) -> Vec
 
 @mistake(adam)
 def epsilon_under_the_root(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
-    """Small gradients are damped far too much. Where does the 1e-8 go?"""
+    """Only tiny gradients go wrong. Which constant do you add, and on which side of the square root?"""
     return _with_moments(grad, w0, steps, lambda m, v, t: step * m / (1 - 0.9**t) / np.sqrt(v / (1 - 0.999**t) + 1e-8))
 
 
@@ -273,16 +273,16 @@ def mlp(layers: Layers, skip: Vector | None) -> Any:
 @mistake(mlp)
 def unregistered_layers(layers: Layers, skip: Vector | None) -> Any:
     """Look at list(module.parameters()). Does a module find what you keep in a plain list, or in a plain tensor?"""
-    module = mlp(layers, skip)
-    weights = list(module.weights)
-    del module.weights
-    module.weights = weights
+    module = mlp(layers, skip).float()
+    weights, biases = list(module.weights), list(module.biases)
+    del module.weights, module.biases
+    module.weights, module.biases = weights, biases
     return module
 
 
 @mistake(mlp)
 def frozen_skip(layers: Layers, skip: Vector | None) -> Any:
-    """The layers would train, but would the skip connection?"""
+    """Some of your weights would train, but not all. Is each an nn.Parameter that forward uses, skip included?"""
     module = mlp(layers, skip)
     if skip is not None:
         module.skip.requires_grad = False

@@ -83,6 +83,12 @@ def cutoff_on_squares(A: Matrix, rcond: float) -> Matrix:
     return pseudoinverse(A, rcond**0.5)
 
 
+@mistake(pseudoinverse)
+def keeps_the_cutoff(A: Matrix, rcond: float) -> Matrix:
+    """What should become of a singular value that equals the cutoff?"""
+    return pseudoinverse(A, rcond * (1 - 1e-9))
+
+
 @alternative(pseudoinverse)
 def by_eigenvectors(A: Matrix, rcond: float) -> Matrix:
     squares, V = np.linalg.eigh(A.T @ A)
