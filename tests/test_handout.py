@@ -130,7 +130,7 @@ def test_a_student_gets_a_report_and_none_of_the_staffs_commands(venv, desk):
 def test_the_statements_are_typeset_and_load_nothing(handout):
     page = (handout / "kinds.html").read_text()
     assert "<mfrac>" in page
-    assert not any(outside in page for outside in ("<script", "<link", "src=", "http"))
+    assert not any(outside in page for outside in ("<script", "<link", "src=", "://"))
 
 
 def test_a_stamp_exposes_an_outdated_handout(course, handout, tmp_path):

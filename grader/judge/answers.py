@@ -15,6 +15,7 @@ from grader.wire import Garbled, Remote, Tensorial, pack, unpack
 HEAD_LIMIT = 16 * 2**20
 """Bytes of a reply outside its arrays. Each can become a Python object in the judge."""
 DEPTH_LIMIT = 30
+UNWRITTEN = "It is not written yet."
 KNOWN_ERRORS = {name for name in dir(builtins) if name.endswith(("Error", "Exit", "Exception", "Interrupt"))}
 KNOWN_ERRORS |= {"LinAlgError", "AxisError", "StopIteration"}
 
@@ -163,7 +164,7 @@ class Answers:
         kind = next((kind for kind in kinds if isinstance(kind, str) and kind in KNOWN_ERRORS), "Exception")
         where = self.locate([(f[0], f[1]) for f in frames if type(f) is list and [*map(type, f)] == [str, int]])
         if kind == "NotImplementedError" and not text:
-            return Fault("It is not written yet.", "is missing", where)
+            return Fault(UNWRITTEN, "is missing", where)
         tasks = kind == "BlockingIOError" or "can't start new thread" in text
         if tasks or kind == "MemoryError" or "t allocate memory" in text:
             cause = self._out_of_tasks() if tasks else self._out_of_memory()

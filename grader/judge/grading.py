@@ -133,7 +133,7 @@ class Judge:
         """Grade a file where it lies, with the modules beside it. Also returns what `open` takes."""
         main = path.name if path.suffix.lower() in (".py", ".ipynb") else None
         try:
-            files = read_beside(path) if main else read(path)
+            files = read_beside(path, [p.file for p in self.set.problems.values() if p.file]) if main else read(path)
         except Unreadable as cause:
             return Result("unreadable", None, self.set.possible, message=str(cause)), {}, main
         return self.grade(files, main), files, main

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from grader.authoring.model import Check
-from grader.judge.answers import Fault
+from grader.judge.answers import UNWRITTEN, Fault
 from grader.judge.diagnosis import diagnose
 from grader.judge.hints import behaviour, conduct, constant, recognise
 from grader.judge.trial import Trial, Verdict
@@ -31,19 +31,19 @@ def mark(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
 
 
 def _written(trial: Trial, result: ProblemResult) -> None:
-    [check], [reply] = result.checks, trial.verdicts["marked"].replies[:1] or [None]
-    if not check.message and reply:
-        result.text = reply.value.strip()[:100_000]
-        check.score, check.pending = 0, bool(result.text)
-        check.message = "Staff will mark this." if result.text else "It is not written yet."
-    elif reply and (not reply.fault or not str(reply.fault).startswith(f"{trial.problem.name} ")):
-        check.pending = reply.value is not None or bool(reply.fault)  # staff may still find it in the file
+    """Only a place that was left empty scores without staff: a missing answer may be elsewhere in the file."""
+    [check], replies = result.checks, trial.verdicts["marked"].replies
+    if not check.message:
+        result.text = replies[0].value.strip()[:100_000]
+        check.message = "Staff will mark this." if result.text else UNWRITTEN
+    result.absent = check.message == UNWRITTEN
+    check.score, check.pending = 0, not result.absent
 
 
 def _explain(trial: Trial, result: ProblemResult) -> None:
     done = conduct(trial)
     result.behaviour = behaviour(trial, done)
-    result.absent = {each.site for each in done.values()} == {"is missing"}
+    result.absent = {each.site for each in done.values()} - {""} == {"is missing"}
     called = any(each.outputs for each in done.values())
     earned = any(check.score and done[check.name].outputs for check in result.checks)  # by more than its source
     if called and (not earned or not trial.answered or (trial.problem.parameters and constant(done))):
@@ -51,6 +51,7 @@ def _explain(trial: Trial, result: ProblemResult) -> None:
             if check.score:
                 check.score = 0
                 check.message = check.message or "This counts only for an answer that works, at least in part."
+    result.absent &= not any(check.score for check in result.checks)
     if known := recognise(trial, done):
         result.mistake, result.hint = known.name, known.hint
     elif found := diagnose(trial):

@@ -179,7 +179,7 @@ class Trial:
         return line.receive(items(value, what, len(parts))[check.part], parts[check.part], f"The {check.name}")
 
     def _hear(self, check: Check, case: Drawn) -> None:
-        if not self.appeal or not self.key.set.private:
+        if not self.appeal or not self.key.set.private or self.problem.kind == "written":
             return
         label = f"appeal {check.name}"
         if label not in case.known:

@@ -66,7 +66,9 @@ class Desk:
         return function(*arguments, **named), arguments if observe else None
 
     def read(self, name: str) -> tuple[Any, None]:
-        return self.answers.find(name), None
+        if (value := self.answers.find(name)) is Ellipsis:
+            raise NotImplementedError
+        return value, None
 
     def attribute(self, target: Any, name: str) -> tuple[Any, None]:
         return getattr(target, name), None

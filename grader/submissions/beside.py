@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from grader.execution import Files
@@ -14,13 +15,15 @@ IMPORT = re.compile(r"\bfrom +([\w.]+) +import *(\([^()]*\)|.*)|\bimport +(.*)|%
 LITERAL = re.compile(r"""(?=["']([^"'\n\0]{1,200})["'])""")
 
 
-def read_beside(path: Path) -> Files:
-    """A file, with the sibling modules that it imports and the small data files that it names."""
+def read_beside(path: Path, required: Iterable[str] = ()) -> Files:
+    """A file, with the `required` ones, the sibling modules that they import and the small data files they name."""
     if path.is_dir() or not SOURCE.search(path.name):
         return read(path)
     [data] = read(path.resolve()).values()
     files = {path.name: data}
-    root, queue = path.parent, [path.name]
+    root = path.parent
+    files |= {name: (root / name).read_bytes() for name in required if (root / name).is_file()}
+    queue = list(files)
     for name in queue:
         text = "\n".join(cell.text for cell in cells({name: files[name]}) if cell.kind == "code")
         literals = [word for word in dict.fromkeys(LITERAL.findall(text)) if not SOURCE.search(word)]

@@ -25,6 +25,7 @@ PROSE = re.compile(
 START = re.compile(r"\n(?<!\\\n)(?![\s#]|$|(?:else|elif|except|finally)\b)")
 DEFINITION = re.compile(r"(?:async +)?(?:def|class) +(\w+)")
 ANCHOR = re.compile(r"\n(?=(?:def|class|import) )")
+DOCSTRING = re.compile(r"""[rRuU]?["']["' \n]*""")
 PLAIN_DEF = re.compile(r"def +([A-Za-z0-9_]+) *\((?:[^()=]|=(?!\s*[\[{]))*\)[^():]*:")
 PLAIN_IMPORT = re.compile(r"(?:from +([\w.]+) +)?import +([\w.]+)(?: +as +(\w+))?\s*", re.ASCII)
 ASSIGNMENT = re.compile(r"(\w+(?: *, *\w+)*) *(?::[^=\n]+)?=(?!=)")
@@ -81,7 +82,7 @@ class _Parser:
     def piece(self, cell: Cell, text: str, bare: str, line: int, translated: bool) -> None:
         self.pieces += 1
         self.limit(cell, line)
-        if bare[0] in "\"'" and not bare.strip("\"' \n") or magics.is_idle(text) or CHECK.fullmatch(bare):
+        if DOCSTRING.fullmatch(bare) or magics.is_idle(text) or CHECK.fullmatch(bare):
             return
         padded = "\n" * (line - 1) + text
         try:
