@@ -64,7 +64,8 @@ def test_the_planted_features_are_those_of_scikit_learns_svm_and_not_of_the_filt
 
 def test_held_out_scores_are_those_of_a_scikit_learn_pipeline(rng):
     X, y = public.expression(rng, 38, 7100, 0.7).values()
-    learner = make_pipeline(SelectKBest(reference.signal_to_noise, k=50), SVC(kernel="linear", C=1e6))
+    select = SelectKBest(lambda X, y: reference.signal_to_noise(X, np.where(y > 0, 1, -1)), k=50)
+    learner = make_pipeline(select, SVC(kernel="linear", C=1e6))
     theirs = cross_val_predict(learner, X, y, cv=PredefinedSplit(np.arange(38) % 5), method="decision_function")
     assert_allclose(reference.held_out_scores(X, y, 50, 5), theirs, atol=3e-3)
 
