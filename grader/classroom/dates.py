@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfoNotFoundError, available_timezones
 from dateutil import parser
 
 from grader.classroom.lateness import zone_named
+from grader.classroom.sheets import plain
 from grader.errors import GraderError
 
 EXAMPLE = "2026-02-03 23:59"
@@ -24,11 +25,13 @@ ZONE = re.compile(
 
 def date_or_days(text: str, day_first: bool | None = None) -> datetime | float:
     """A date, with its zone if it names one, or a span such as "2", "36 hours" or "1 week" in days."""
-    if span := SPAN.fullmatch(" ".join(text.split())):
+    if span := SPAN.fullmatch(plain(text)):
         days = float(span[1].replace(",", ".")) * DAYS_IN[(span[2] or "d")[0].lower()]
         if days > MOST_DAYS:
             raise GraderError(f"{text!r} is more than {MOST_DAYS} days. Write a date as {EXAMPLE}.")
         return days
+    if not re.search(r"\d\D+\d|\d{4}", text):
+        raise GraderError(f"{text[:60]!r} is neither a number of days nor a whole date such as {EXAMPLE}.")
     moment, zone = date(text, day_first)
     return moment.replace(tzinfo=zone_named(zone)) if zone else moment
 

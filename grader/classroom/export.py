@@ -54,10 +54,9 @@ class Export:
         pairs = {students.find(student): key for student, key in request.pairs}
         self.seating = seat_class((m.entry for m in self.marks.values()), self.roster.seats, self.native, pairs)
         if not self.seating.owners and not self.seating.disputed:
-            raise GraderError(
-                f"No row of {request.sheet} matches a student of {book.folder}. "
-                "Is it the sheet of this course and assignment?"
-            )
+            named = any(seat.name for seat in self.roster.seats)
+            advice = "Is it the sheet of this course and assignment?" if named else "Download it with their names."
+            raise GraderError(f"No row of {request.sheet} matches a student of {book.folder}. {advice}")
 
         self.sent: dict[str, set[str]] = {}
         """The grades and comments of each row in this export. The platform's copy of one may be replaced later."""

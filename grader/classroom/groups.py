@@ -41,7 +41,7 @@ def apply_groups(book: Gradebook, path: Path | None) -> list[str]:
         grouped = {id for (id,) in book.db.execute("SELECT id FROM students WHERE team IS NOT NULL")}
         book.db.execute("UPDATE students SET team = NULL, source = NULL WHERE team IS NOT NULL")
 
-        notes, absent, joined, taken = [], [], [], taken_stems(book)
+        notes, absent, joined, dropped, taken = [], [], [], [], taken_stems(book)
         for name, members in teams.items():
             if not (work := [handins[id] for id in members if id in handins]):
                 absent.append(name)
@@ -58,10 +58,14 @@ def apply_groups(book: Gradebook, path: Path | None) -> list[str]:
                 if source and id not in grouped:
                     _share_marks(book, source, id)
 
-        for gone in {student.id for student in students} - handins.keys() - set(joined):
+        for gone in sorted({student.id for student in students} - handins.keys() - set(joined)):
             if successor := roster.match(gone):
                 _share_marks(book, gone, successor, replacing=True)
+            else:
+                dropped.append(gone)
             forget(book, gone)
+    if dropped:
+        notes.append(f"No longer in a group that handed in, and taken out of the class: {some(dropped)}.")
     if path and joined:
         notes.append(f"Known only from {path.name}, and given their group's marks: {some(joined)}.")
     if absent:

@@ -23,7 +23,7 @@ def take_in(book: Gradebook, download: Download, *, supplement: bool = False) ->
     taken = taken_stems(book)
     superseded = []
     if supplement:
-        download = _addressed(download, Roster(book.students()))
+        download = _addressed(book, download)
     for start in range(0, len(download.submissions), BATCH):
         with book.transaction():
             for submission in download.submissions[start : start + BATCH]:
@@ -62,14 +62,20 @@ def some(names: Iterable[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def _addressed(supplement: Download, roster: Roster) -> Download:
-    """Plain files under the ids of the students whom they are named after."""
+def _addressed(book: Gradebook, supplement: Download) -> Download:
+    """Plain files under the ids of those whose work they replace: the student they are named after, or their group."""
+    roster, authors = Roster(book.students()), {id for (id,) in book.db.execute("SELECT student FROM handins")}
     submissions: dict[str, Submission] = {}
     for submission in supplement.submissions:
         key = submission.students[0].id
-        if (id := roster.match(key) or key) in submissions:
-            raise GraderError(f"{key} and another entry are both the work of {id}. Keep one.")
-        submissions[id] = replace(submission, students=(Student(id),))
+        sharers = []
+        if named := roster.match(key):
+            digest = book.entry(named).digest
+            sharers = [entry.student.id for entry in book.entries(book.teammates(named)) if entry.digest == digest]
+        for id in sorted(authors.intersection(sharers)) or [named or key]:
+            if id in submissions:
+                raise GraderError(f"{key} and another entry are both the work of {id}. Keep one.")
+            submissions[id] = replace(submission, students=(Student(id),))
     new = [id for id in submissions if id not in roster.ids]
     notes = [f"Named after nobody in the class, and added to it: {some(new)}."] if new else []
     return Download(supplement.platform, list(submissions.values()), supplement.notes + notes)

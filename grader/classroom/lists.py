@@ -17,9 +17,11 @@ IDS = ("student id", "id", "identifier", "canvas user id", "user id", "sid")
 LOGINS = ("email", "e-mail", "email address", "login", "login id", "username")
 STUDENT = (*IDS, *LOGINS, "student", "member", "name", "student name", "full name")
 GROUP = ("group", "team", "group name", "team name", "group id", "team id")
-EXTENSION = ("until", "days", "extension", "extra days", "deadline", "new deadline", "due", "due date")
+DEADLINE = ("until", "deadline", "new deadline", "due", "due date")
+EXTENSION = (*DEADLINE, "days", "extension", "extra days")
 ARRIVAL = ("submitted", "days late", "submitted at", "submission time", "last modified (submission)")
 REASON = ("reason", "note", "notes", "comment")
+NOTHING = ("", "-", "n/a", "none")
 
 
 class Timed(NamedTuple):
@@ -40,7 +42,7 @@ def read_groups(path: Path, roster: Roster) -> dict[str, list[str]]:
         with _naming(sheet, row):
             for key in filter(None, (row[column] for column in columns)):
                 roster.match(key)
-                if name not in ("", "-", "n/a", "none"):
+                if name not in NOTHING:
                     groups[name].append(key)
     return groups
 
@@ -54,16 +56,26 @@ def read_times(path: Path, titles: tuple[str, ...], roster: Roster, day_first: b
     found: dict[str, Timed] = {}
     for row in _rows(sheet):
         with _naming(sheet, row):
-            values = [row[column] for column in columns if row[column] not in ("", "-")]
+            values = [(plain(sheet.header[n]), row[n]) for n in columns if plain(row[n]) not in NOTHING]
             if not values:
                 continue
             if len(values) > 1 or not row[student]:
                 raise GraderError("give one student, and either a date or a number of days.")
             id = roster.match(row[student]) or row[student]
-            timed = Timed(id, dates.date_or_days(values[0], day_first), row[reason])
+            timed = Timed(id, _when(*values[0], day_first), row[reason])
             if found.setdefault(id, timed).when != timed.when:
                 raise GraderError(f"{id!r} has another value on an earlier line. Keep one.")
     return list(found.values())
+
+
+def _when(title: str, text: str, day_first: bool | None) -> datetime | float:
+    when = dates.date_or_days(text, day_first)
+    if title in DEADLINE and re.fullmatch(r"[\d.,]+", text) and not isinstance(when, datetime):
+        raise GraderError(f"{text!r} is not a whole date. Write it as {dates.EXAMPLE}, or as '{text} days'.")
+    if title in EXTENSION and isinstance(when, datetime) and when.hour == when.minute == 0:
+        # A spreadsheet adds this time to a bare date, which would cost the student that whole day.
+        raise GraderError(f"{text!r} could be the start or the end of that day. Write it as {dates.EXAMPLE}.")
+    return when
 
 
 def _student_column(sheet: Sheet, roster: Roster) -> int:

@@ -55,8 +55,9 @@ def fold(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """The same for "Quill, Ada", "Ada Quill" and "ada_quill"."""
-    return " ".join(sorted(fold(name).replace(",", " ").replace("_", " ").split()))
+    """The same for "Quill, Ada", "Ada Quill" and "ada_quill", but not for "Lab 1 Team 2" and "Lab 2 Team 1"."""
+    parts = fold(name).replace(",", " ").replace("_", " ").split()
+    return " ".join(parts if re.search(r"\d", name) else sorted(parts))
 
 
 def file_stem(id: str, taken: set[str]) -> str:

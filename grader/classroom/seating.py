@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from grader.classroom.records import Entry
 from grader.classroom.roster import fold, name_key
+from grader.classroom.sheets import plain
 from grader.errors import GraderError
 from grader.platforms import Seat, Student
 
@@ -75,7 +76,7 @@ class _Index:
                 (self.ids, {seat.id}),
                 (self.keys, set(map(fold, seat.keys))),
                 (self.names, {name_key(seat.name)}),
-                (self.groups, {name_key(seat.group)}),
+                (self.groups, {plain(seat.group)}),
             ):
                 for key in keys - {""}:
                     table.setdefault(key, []).append(seat)
@@ -88,7 +89,7 @@ class _Index:
 
     def of_group(self, student: Student) -> list[Seat]:
         """The members' rows, if the download gave a group in place of a student."""
-        return self.groups.get(name_key(student.name), [])
+        return self.groups.get(plain(student.name), [])
 
     def by_key(self, entry: Entry, native: bool) -> list[Seat]:
         student, own = entry.student, "id" in entry.origin

@@ -96,6 +96,9 @@ def test_a_file_of_extensions_applies_whole_or_not_at_all(out, tmp_path):
     sheet = "\ufeffExtensions, week 1;;\r\n\r\nStudent ;Days;Until\r\n CY;0,5;\r\ndee;;05.02.2026\r\n;;\r\n"
     path = write(tmp_path, {"more.csv": sheet.encode()}) / "more.csv"
     assert "line 5: '05.02.2026' could be" in refusal("adjust", out, "extension", "--file", path)
+    for until, message in (("5.2", "not a whole date"), ("2026-02-05 00:00:00", "the start or the end")):
+        write(tmp_path, {"odd.csv": f"student,until\ndee,{until}\n"})
+        assert message in refusal("adjust", out, "extension", "--file", tmp_path / "odd.csv")
     assert "extension" not in say("adjust", out)
     say("adjust", out, "extension", "--file", path, "--day-first")
     assert grades(out) == SCORES | {"cy": "10", "dee": "6"}
@@ -113,5 +116,7 @@ def test_a_group_shares_its_latest_work_its_extension_and_its_marks(out, tmp_pat
     grade(out)
     assert grades(out) == SCORES | {"ada": "7", "dee": "7", "gus": "2"}
 
+    write(tmp_path, {"groups.csv": "group,student\n"})
+    assert "taken out of the class: gus" in grade(out, CLASS, "--groups", groups / "groups.csv")
     write(tmp_path, {"groups.csv": "group,student\nred,ada\nblue,ada\n"})
     assert "two groups" in grade(out, CLASS, "--groups", groups / "groups.csv", run=refusal)

@@ -166,21 +166,22 @@ def test_one_of_several_assignments(out):
 
 def test_wrong_sheets_are_refused(out):
     assert "No row" in export(out, SHEET.replace(",41", ",71"), run=refusal)
+    assert "moved or changed" in export(out, SHEET.replace(",4101,", ",4101.0,"), run=refusal)
     assert "needs a column headed 'ID'" in export(out, "Identifier,Grade\nParticipant 4101,\n", run=refusal)
     assert "grades.csv" in refusal("export", out, "--to", "csv", "--sheet", out / "grades.csv")
 
 
 def test_a_repaired_file_stands_until_the_student_hands_in_again(out, graded, tmp_path):
-    repairs = write(tmp_path / "repairs", {"valecy.ipynb": notebook(TEN)})
+    repairs = write(tmp_path / "repairs", {"valecy.ipynb": notebook(TEN), "4105/hw1.py": FOUR})
     assert "unreadable -> 10" in say("grade", HW1, repairs, "--out", out)
     say("grade", HW1, graded[0].parent / "submissions.zip", "--out", out)
     export(out)
-    assert uploaded(out) == SCORES | {"4106": "10"}
+    assert uploaded(out) == SCORES | {"4106": "10", "4104": "4", "4105": "4"}
     assert "valecy_4106_88218_feedback.ipynb" in unpack(out / "upload/canvas-feedback.zip")
 
     printed = say("grade", HW1, pack(tmp_path / "more.zip", {"valecy_4106_88300_hw1.py": SIX}), "--out", out)
     assert "kept from an earlier one" in printed
-    assert grades(out) == SCORES | {"4106": "6", "4199": "4"}
+    assert grades(out) == SCORES | {"4106": "6", "4199": "4", "4104": "4", "4105": "4"}
 
 
 def test_unmarked_answers_and_errors_are_not_zeros(tmp_path):

@@ -121,14 +121,14 @@ def test_moodle_html_reports(moodle):
 
 
 def test_a_moodle_groups_id_is_not_taken_for_a_students(tmp_path):
-    files = {"Team Red_77_assignsubmission_file/hw1.py": TEN, "Team Blue_78_assignsubmission_file/hw1.py": SIX}
+    files = {"Lab 1 Team 2_77_assignsubmission_file/hw1.py": TEN, "Lab 1 Team 3_78_assignsubmission_file/hw1.py": SIX}
     out, _ = grade(tmp_path, files)
     sheet = """\
         Identifier,Full name,Group,Grade,Maximum grade,Last modified (grade)
-        Participant 75,Ada Quill,Team Red,,10.00,-
-        Participant 76,Ben Rook,Team Red,,10.00,-
-        Participant 77,Cy Vale,Team Green,,10.00,-
-        Participant 78,Dee Moss,Team Green,,10.00,-
+        Participant 75,Ada Quill,Lab 1 Team 2,,10.00,-
+        Participant 76,Ben Rook,Lab 1 Team 2,,10.00,-
+        Participant 77,Cy Vale,Lab 2 Team 1,,10.00,-
+        Participant 78,Dee Moss,Lab 2 Team 1,,10.00,-
         """
     printed = export(out, "moodle", sheet)
     rows = table(out / "upload/moodle-grades.csv")
@@ -245,6 +245,8 @@ def test_gradescope(tmp_path):
     rows = table(out / "upload/canvas-grades.csv")
     assert {row["ID"]: row["HW 1 (9001)"] for row in rows} == {"4101": "3", "4102": "10", "4103": "10"}
 
+    say("grade", HW1, write(tmp_path / "repairs", {"0044.py": FOUR}), "--out", out)
+    assert grades(out) == {"ada@example.edu": "4", "ben@example.edu": "4", "aq@example.edu": "3"}
     assert "gradescope download" in refusal(
         "grade", HW1, pack(tmp_path / "canvas.zip", {"quillada_4101_88213_hw1.py": TEN}), "--out", out
     )
