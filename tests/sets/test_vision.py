@@ -1,0 +1,89 @@
+"""The references of `vision`, against known values, brute force, scipy and scikit-learn."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.optimize import approx_fprime
+from scipy.signal import correlate2d
+from sklearn.cluster import KMeans
+from sklearn.svm import SVC
+
+from grader.problems import vision as public
+from grader.reference import vision as reference
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def test_haar_features_of_four_pixels_at_two_sizes():
+    image = np.array([[1.0, 2], [4, 8]])
+    assert_allclose(reference.haar_features(image, 2).ravel(), [5, 9, 3])
+    assert_allclose(reference.haar_features(public.enlarged(image, 3), 6).ravel(), [5, 9, 3])
+
+
+def test_the_detector_is_scikit_learns_svm(rng):
+    patches, labels, size, lam = public.training_patches(rng, 3).values()
+    features = [reference.haar_features(patch, size).ravel() for patch in patches]
+    model = SVC(kernel="linear", C=1 / (2 * len(labels) * lam), tol=1e-8).fit(features, labels)
+    w, b = reference.train_detector(patches, labels, size, lam)
+    assert_allclose([*w.ravel(), b], [*model.coef_[0], *model.intercept_], atol=1e-3)
+
+
+def test_window_scores_are_those_of_each_window_cut_out(rng):
+    image, w = rng.random((9, 11)), rng.normal(size=(3, 2, 2))
+    cut = [[np.sum(w * reference.haar_features(image[i:, j:][:6, :6], 4)) + 2 for j in range(6)] for i in range(4)]
+    assert_allclose(reference.window_scores(image, w, 2, 4), cut)
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+def test_a_trained_detector_finds_a_planted_figure(rng, scale):
+    image, corner = public.hidden_figure(rng, scale)
+    detector = reference.train_detector(**public.training_patches(rng, 15) | dict(lam=0.03))
+    assert reference.detect(image, *detector, 4, [1, 2]) == (*corner, scale)
+
+
+def test_gabor_has_its_known_value_and_is_then_normalised():
+    tuning = 7, np.pi / 4, 2.8, 3.5, 0.3
+    raw = reference.raw_gabor(*tuning)
+    assert raw[3 + 2, 3 + 1] == pytest.approx(-0.5881675360480061)
+    assert_allclose(reference.gabor(*tuning), (raw - raw.mean()) / raw.std() / 7)
+
+
+def test_s1_agrees_with_scipy_and_is_zero_on_a_black_patch(rng):
+    image, F = rng.random((6, 7)), rng.normal(size=(3, 3))
+    theirs = np.abs(correlate2d(image, F, "same")) / np.sqrt(correlate2d(image**2, np.ones((3, 3)), "same"))
+    assert_allclose(reference.s1(image, [F])[0], theirs)
+    assert not reference.s1(0 * image, [F]).any()
+
+
+def test_c1_has_its_known_value():
+    fine = [[1, 5, 2, 0], [3, 0, 1, 4], [0, 2, 7, 1], [6, 1, 0, 2]]
+    coarse = [[2, 1, 0, 8], [0, 4, 1, 0], [1, 0, 3, 2], [0, 3, 9, 1]]
+    assert reference.c1(np.array([[fine], [coarse]]), 2, 2).tolist() == [[[[5, 8], [6, 9]]]]
+
+
+def test_templates_are_scikit_learns_centres(rng):
+    patches = rng.random((60, 4))
+    model = KMeans(3, init=patches[:3], n_init=1, max_iter=2, tol=0).fit(patches)
+    assert_allclose(reference.learn_templates(patches, patches[:3], 2), model.cluster_centers_)
+
+
+def test_c2_is_the_best_of_all_patches(rng):
+    bands, templates = rng.random((2, 3, 4, 5)), rng.random((4, 3, 2, 2))
+    patches = [bands[band, :, i : i + 2, j : j + 2] for band, i, j in np.ndindex(2, 3, 4)]
+    best = [max(np.exp(-0.7 * np.sum((patch - t) ** 2)) for patch in patches) for t in templates]
+    assert_allclose(reference.c2(bands, templates, 0.7), best)
+
+
+def test_a_step_of_training_follows_the_numerical_gradient(rng):
+    images, targets, K, step, _ = public.convolution(rng, 1).values()
+
+    def loss(flat):
+        return np.mean(
+            (np.tanh([correlate2d(image, flat.reshape(K.shape), "valid") for image in images]) - targets) ** 2
+        )
+
+    moved = K - step * approx_fprime(K.ravel(), loss).reshape(K.shape) / 2
+    assert_allclose(reference.train_convolution(images, targets, K, step, 1), moved, atol=1e-6)
