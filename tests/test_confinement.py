@@ -10,7 +10,6 @@ import shutil
 import socket
 import subprocess
 import sys
-import sysconfig
 import tempfile
 import textwrap
 import time
@@ -231,7 +230,7 @@ def installation():
         for part in ("plugins", "problems", "reference"):
             shutil.copytree(ROOT / part, site / "grader" / part)
         compileall.compile_dir(site, quiet=2)
-        write(site, {"libraries.pth": sysconfig.get_path("purelib"), "grader/.git/objects/pack": REFERENCE})
+        write(site, {"libraries.pth": str(Path(psutil.__file__).parents[1]), "grader/.git/objects/pack": REFERENCE})
         write(prefix, {"pyvenv.cfg": f"home = {python.parent}\n", "host.py": HOST})
         (prefix / "bin").mkdir()
         (prefix / "bin/python").symlink_to(python)

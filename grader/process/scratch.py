@@ -166,6 +166,8 @@ def _lock(path: str) -> int | None:
 
 def _sweep() -> None:
     """Remove this user's roots whose judge was killed. One without `work` is still being made."""
+    if sys.platform == "win32":
+        return
     for work in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/work"):
         with suppress(OSError):
             if (lock := _lock(str(work.parent))) is not None:

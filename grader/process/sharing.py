@@ -3,7 +3,7 @@
 This leans on private names of both libraries. tests/test_confinement.py shows when a release changes them.
 """
 
-import _multiprocessing
+import _multiprocessing  # type: ignore[import-not-found, unused-ignore]
 import ctypes
 import mmap
 import multiprocessing.heap
