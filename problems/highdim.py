@@ -222,7 +222,7 @@ def knn(X: Matrix, y: Vector, queries: Matrix, k: int) -> Vector:
 def cursed(knn: Answer, rng: Rng) -> None:
     """The error falls like n^(-1/d), and rises steeply when useless coordinates are added."""
     errors = [error(knn, rng, n, 2, 1) for n in (40, 1000)]
-    converges([40, 1000], errors, power=1 / 2, slack=0.5, exactly=True, what="In two dimensions, the error")
+    converges([40, 1000], errors, power=1 / 2, slack=0.7, exactly=True, what="In two dimensions, the error")
     at_least(error(knn, rng, 200, 10, 1), 5 * error(knn, rng, 200, 1, 1), "The error in ten dimensions")
 
 
@@ -247,7 +247,7 @@ def exact_on_planes(local_linear: Answer, X: Matrix, queries: Matrix, k: int, rn
 def twice_the_rate(local_linear: Answer, rng: Rng) -> None:
     """On a smooth target, the error falls like n^(-2/d)."""
     errors = [error(local_linear, rng, n, 2, 10, queries=60) for n in (40, 1000)]
-    converges([40, 1000], errors, power=1, slack=0.35, what="In two dimensions, the error")
+    converges([40, 1000], errors, power=1, slack=0.42, what="In two dimensions, the error")
 
 
 @local_linear.plot

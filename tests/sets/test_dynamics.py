@@ -53,8 +53,8 @@ def test_the_constrained_flow_meets_its_definition():
         up, down = (
             loss(*(each.numpy() + h * move if each is layer else each.numpy() for each in V)) for h in (1e-6, -1e-6)
         )
-        assert np.vdot(velocities[k] + 2 * multipliers[k] * layer, move) == pytest.approx((down - up) / 2e-6)
-        assert np.vdot(velocities[k], layer) == pytest.approx(0, abs=1e-12)
+        assert ((velocities[k] + 2 * multipliers[k] * layer).numpy() * move).sum() == pytest.approx((down - up) / 2e-6)
+        assert float((velocities[k] * layer).sum()) == pytest.approx(0, abs=1e-12)
 
 
 def test_one_equation_has_two_simplest_solutions():
