@@ -5,8 +5,9 @@ units. This set builds such networks weight by weight, finds a function for whic
 units, and ends with the price of depth, vanishing gradients, and the skip connections that pay it.
 
 A network is `layers`, a list of pairs `(W, b)`, with `W` of shape (outputs, inputs) and `b` of shape (outputs,). A
-layer maps $h$ to $Wh + b$. The activation follows each layer but the last, which has one output. The outputs of the
-other layers are the *hidden units*. The networks that you build are run by `network`, the first problem.
+layer maps $h$ to $Wh + b$. The activation follows each layer but the last, which has one output, and so a `W` of
+shape (1, inputs) and a `b` of shape (1,). The outputs of the other layers are the *hidden units*. The networks that you
+build are run by `network`, the first problem.
 """
 
 from collections.abc import Callable

@@ -333,7 +333,7 @@ def c1_of(s1: Answer, c1: Answer, gabor: Answer, image: Matrix) -> Array:
 def position_invariance(ax: Any, c2: Answer, s1: Answer, c1: Answer, gabor: Answer, rng: Rng) -> None:
     """A C2 unit as two objects move. It is exactly invariant to shifts by the stride of C1, and roughly to others."""
     own, other = rng.normal(size=(2, 6, 6))
-    template, shifts = c1_of(s1, c1, gabor, placed(own, VIEW, 4, 4))[:1, :, 1:5, 1:5], np.arange(11)
+    template, shifts = c1_of(s1, c1, gabor, placed(own, VIEW, 4, 4))[:1, :, 1:5, 1:5], range(11)
     for thing, label in (own, "its own object"), (other, "another object"):
         responses = [c2(c1_of(s1, c1, gabor, placed(thing, VIEW, 4, 4 + shift)), template, 2.0) for shift in shifts]
         ax.plot(shifts, responses, "o-", label=f"your unit, {label}")
