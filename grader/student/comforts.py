@@ -3,8 +3,9 @@
 import builtins
 import linecache
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
@@ -24,10 +25,33 @@ class Idle(ModuleType):
         return iter(())
 
 
-def provide(notebook: bool, colab: bool, sources: dict[str, str]) -> None:
-    if notebook:
+class Bar:
+    """Stands in for a progress bar."""
+
+    def __init__(self, iterable: Iterable[Any] = (), *arguments: Any, **options: Any) -> None:
+        self.iterable = iterable
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.iterable)
+
+    def __enter__(self) -> "Bar":
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Idle:
+        return getattr(Idle("bar"), name)
+
+    write = staticmethod(print)
+
+
+def provide(comforts: list[str], sources: dict[str, str]) -> None:
+    if "notebook" in comforts:
         vars(builtins).update(get_ipython=Idle("shell"), display=lambda *values, **options: print(*values))
-    if colab:
+    if "grader" in comforts:
+        vars(sys.modules["grader"])["check"] = Idle("check")
+    if "colab" in comforts:
         try:
             google = import_module("google")
         except ImportError:
@@ -35,5 +59,11 @@ def provide(notebook: bool, colab: bool, sources: dict[str, str]) -> None:
         vars(google)["colab"] = idle = Idle("google.colab")
         for part in ("", ".drive", ".files", ".output", ".patches", ".userdata"):
             sys.modules[f"google.colab{part}"] = idle
+    if "tqdm" in comforts and not find_spec("tqdm"):
+        bars = ModuleType("tqdm")
+        vars(bars).update(tqdm=Bar, tqdm_notebook=Bar, trange=lambda *limits, **options: Bar(range(*limits)))
+        for part in ("auto", "autonotebook", "notebook", "std"):
+            vars(bars)[part] = sys.modules[f"tqdm.{part}"] = bars
+        sys.modules["tqdm"] = bars
     for name, text in sources.items():  # for inspect.getsource, and so for torch.jit
         linecache.cache[name] = (len(text), None, [f"{line}\n" for line in text.split("\n")], name)

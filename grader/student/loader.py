@@ -48,12 +48,10 @@ class Loaded:
         self._stops_passed = 0
         self._reused: dict[tuple[int, str], tuple[Any, str]] = {}
         self._host = sys.modules["__main__"]  # must outlive its place in sys.modules
-        if plan["notebook"] or plan["colab"] or plan["sources"]:
+        if plan["comforts"] or plan["sources"]:
             from grader.student.comforts import provide
 
-            provide(plan["notebook"], plan["colab"], plan["sources"])
-        if plan["grader"]:
-            vars(sys.modules["grader"])["check"] = lambda *arguments, **options: None
+            provide(plan["comforts"], plan["sources"])
         if plan["modules"]:
             sys.meta_path.insert(0, self)
         for unit in dict.fromkeys(plan["homes"].values()):
@@ -182,7 +180,7 @@ class Loaded:
         elif callable(new) and not own_result:
             self._reused.pop(key, None)
             self._broken.pop(key, None)
-        elif worked:
+        elif worked and name not in self._plan["values"]:
             self._reused.setdefault(key, (old, place))
         else:
             self._broken.pop(key, None)

@@ -115,6 +115,8 @@ class Reader:
                         self.effects.binds.update([] if self.within else [bound])
                     elif member and member != bound:
                         self.bind(bound, self.variable(member))
+                    elif member:
+                        self.effects.reads.add(member)
             case ast.Raise():
                 self.flow("<raised>", self.children(node))
             case ast.Try(handlers=handlers):

@@ -55,7 +55,7 @@ CONSUMERS = _set("sum min max any all list tuple set dict sorted")
 GENERATORS = _set("default_rng RandomState Random")
 
 SETTING = re.compile(
-    r"(set(?!diff|xor)|use_|enable|disable|register)\w+|chdir|putenv|addsitedir|filterwarnings|simplefilter"
+    r"(set(?!diff|xor|_[xyz]|_title)|use_|enable|disable|register)\w+|chdir|putenv|addsitedir|filterwarnings|simplefilter"
 )
 COSMETIC = re.compile(r"print|option|thread|filter|grad_enabled|anomaly")
 """Settings that do not outlast, or do not matter beyond, the function that makes them."""

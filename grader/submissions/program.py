@@ -64,21 +64,25 @@ def plan(
     set_name: str,
     given: Collection[str] = (),
     main: str | None = None,
+    values: Collection[str] = (),
 ) -> Program:
     """Choose and compile the statements that the wanted answers need.
 
     `wanted` maps each answer to the file that it must live in, or to None. `given` lists the set's own
-    files, which win over the student's copies. `main` is the file named on the command line.
+    files, which win over the student's copies. `main` is the file named on the command line. `values` are the
+    answers that are read and not called.
     """
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return _plan(Work(files, wanted, given, main), wanted, set_name, main)
+            return _plan(Work(files, wanted, given, main), wanted, set_name, main, values)
         except REJECTED as error:
             raise Unreadable("The code is nested too deeply to be read.") from error
 
 
-def _plan(work: Work, wanted: Mapping[str, str | None], set_name: str, main: str | None) -> Program:
+def _plan(
+    work: Work, wanted: Mapping[str, str | None], set_name: str, main: str | None, values: Collection[str]
+) -> Program:
     homes = {name: home for name in wanted if (home := work.home(name, wanted[name], set_name, main))}
     entries = [work.link(unit) for unit in dict.fromkeys(homes.values())]
     units = list(dict.fromkeys(unit for entry in entries for unit in entry.reach()))
@@ -101,6 +105,7 @@ def _plan(work: Work, wanted: Mapping[str, str | None], set_name: str, main: str
         for found in each.imports
         if not found.module.startswith(".")
     ]
+    imports = {found.module for each in steps for found in each.imports}
     payload = {
         "units": [
             (
@@ -114,14 +119,12 @@ def _plan(work: Work, wanted: Mapping[str, str | None], set_name: str, main: str
         "homes": {name: units.index(unit) for name, unit in homes.items()},
         "absent": remarks.absent(work, wanted, homes),
         "stubs": [name for name, home in homes.items() if _only_stub_before(home.defining(name))],
+        "values": set(values),
         "late": [(len(steps) + at, found.module, found.name) for at, (_, found) in enumerate(late)],
         "filenames": set(cells),
         "sources": {name: cell.text for name, cell in cells.items()} if words & READS_SOURCE else {},
-        "notebook": bool(words & {"get_ipython", "display"}),
-        "colab": any("colab" in str(each.imports) and "except" not in each.text for each in steps),
-        "grader": "grader" in words,
+        "comforts": sorted(set(_comforts(steps, words))),
     }
-    imports = {found.module for each in steps for found in each.imports}
     alone = len(work.files) == 1 and not any(word.partition(".")[0] in READS_SOURCE for word in words)
     return Program(
         payload=marshal.dumps(payload),
@@ -143,6 +146,18 @@ def _step(each: Statement, index: int, watched: set[str], own: set[str]) -> tupl
     binds = [(name, work and f"{name} = {name}(" in each.text) for name in each.binds & watched]
     risk = "lengthy" if lengthy else "work" if work else "definition" if each.kind == "other" else ""
     return index, each.error or each.compiled(), str(each.place), binds, load, risk
+
+
+def _comforts(steps: list[Statement], words: set[str]) -> Iterator[str]:
+    """The stand-ins of `grader.student.comforts` that the code calls for. One that catches ImportError needs none."""
+    if words & {"get_ipython", "display"}:
+        yield "notebook"
+    for each in steps:
+        for module, name, _ in each.imports:
+            parts = {*module.split("."), name}
+            yield from (part for part in ("colab", "tqdm") if part in parts and "except" not in each.text)
+    if "grader" in words:
+        yield "grader"
 
 
 def _reused(steps: list[Statement]) -> Iterator[str]:

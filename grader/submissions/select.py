@@ -12,6 +12,7 @@ from grader.submissions.sharing import Effects, Sharing, TooTangled
 from grader.submissions.statement import Statement, bound_by
 
 STORES = {opmap[name] for name in ("STORE_ATTR", "DELETE_ATTR", "STORE_GLOBAL", "DELETE_GLOBAL")}
+FINDS_CLASSES = {"pickle", "joblib", "__subclasses__"}
 TELLING = library.DYNAMIC | library.SHARED | {"modules", "delattr"}
 
 
@@ -33,8 +34,12 @@ def select(statements: list[Statement], answers: Collection[str], modules: Colle
 def _select(statements: list[Statement], answers: Collection[str], modules: Collection[str]) -> set[Statement]:
     own = {part for module in modules for part in module.split(".")} | {""}
     always = {each for each in statements if _opens_namespace(each, own)}
+    if any("torch.load(" in each.text or not each.words.isdisjoint(FINDS_CLASSES) for each in statements):
+        answers = [*answers, *(name for each in statements if each.text.startswith("class") for name in each.binds)]
+    if all(each.is_definition for each in statements if each.kind == "other"):  # there is no experiment to skip
+        always |= {each for each in statements if each.kind == "other"}
     kept = _definitions(statements, answers, always)
-    if not _suffice(kept, statements, own):
+    if not _suffice(kept, always, statements, own):
         try:
             kept = _Slice(statements, modules).needed(answers, always)
         except (TooTangled, RecursionError):
@@ -66,12 +71,14 @@ def _definitions(statements: list[Statement], answers: Collection[str], always: 
     return kept
 
 
-def _suffice(kept: set[Statement], statements: list[Statement], own: set[str]) -> bool:
+def _suffice(kept: set[Statement], always: set[Statement], statements: list[Statement], own: set[str]) -> bool:
     """The usual case, which needs no syntax trees: the answers reach nothing that another statement could change."""
-    if any(each.kind == "other" or not each.words.isdisjoint(library.DYNAMIC) for each in kept):
+    if any("modules" in each.words or not each.words.isdisjoint(library.DYNAMIC) for each in kept):
         return False
-    if not any(each.kind == "other" for each in statements):
-        return not any("modules" in each.words for each in kept)
+    if all(each in always for each in statements if each.kind == "other"):
+        return True
+    if any(each.kind == "other" for each in kept):
+        return False
     if any(library.package(found.module) not in library.KNOWN | own for each in kept for found in each.imports):
         return False
     words = set().union(*(each.words for each in statements))

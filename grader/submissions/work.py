@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.machinery import PathFinder
 
 from grader.errors import Unreadable
@@ -30,7 +31,15 @@ class Unit:
     uses: list["Unit"] = field(default_factory=list)
 
     def defining(self, name: str) -> list[Statement]:
-        return [each for each in self.statements if name in each.binds and each.kind != "import"]
+        return self._definers.get(name, [])
+
+    @cached_property
+    def _definers(self) -> dict[str, list[Statement]]:
+        found: dict[str, list[Statement]] = {}
+        for each in self.statements:
+            for name in each.binds if each.kind != "import" else ():
+                found.setdefault(name, []).append(each)
+        return found
 
     def reach(self) -> list["Unit"]:
         """Itself, and all that it imports of the student's."""

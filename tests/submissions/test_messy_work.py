@@ -176,6 +176,12 @@ MODULES = {
             "helpers.py": HELPERS.replace("= 0", "= 1") + "%matplotlib inline\nwhile True: pass\n",
         }
     ),
+    "imports_in_a_block.zip": archive(
+        {
+            "hw.py": "try:\n    from helpers import spare, average\nexcept OSError: pass\n" + REST + THROUGH,
+            "helpers.py": HELPERS + "spare = np.eye(2)",
+        }
+    ),
     "own_data.zip": archive({"hw.py": REST + "ONE = np.loadtxt('data/one.txt')\n" + USES, "data/one.txt": "1"}),
 }
 TOP_LEVEL = {
@@ -207,6 +213,8 @@ TOP_LEVEL = {
     "imports_in_a_function": "def means(X):\n    from sklearn.preprocessing import StandardScaler\n"
     "    return StandardScaler().fit(X).mean_",
     "prints_100_mb": "for _ in range(100): ONE = print('x' * 10**6) or 1\n" + USES,
+    "progress_bar": "from tqdm.auto import tqdm\ndef means(X): return [x.mean() for x in tqdm(X.T, desc='')]",
+    "unpickles": "import pickle\nclass C: k = 1\nONE = pickle.loads(b'c__main__\\nC\\n.').k\n" + USES,
     "long_sum": "ONE = np.ones(1) + 0" + " + 0" * 400 + "\n" + USES,
 }
 RIGHT_WORK = FORMATS | MAGICS | MODULES | {f"{name}.py": changed(code).encode() for name, code in TOP_LEVEL.items()}

@@ -28,6 +28,7 @@ WRITTEN = {
     "cell_and_stub.ipynb": notebook(LIMIT, markdown(f"### Answer: why_so\n{TEXT}"), "why_so = ''"),
     "variable_and_blank_cell.ipynb": notebook(LIMIT, f"why_so = {TEXT!r}", markdown("**Answer: why_so**\n")),
     "explains_a_value.ipynb": notebook(LIMIT, f"why_so = {TEXT!r}", markdown("**Answer: limit**\nI drew it.")),
+    "value_from_its_namesake.py": f"why_so = {TEXT!r}\ndef limit(): return 0.74159174\nlimit = limit()",
     "colab.py": f'{LIMIT}\n"""## 1\n\nProve it.\n\n**Answer: why_so**\n{TEXT}\n"""\n',
     "nbconvert.py": f"{COMMENT}\n\n# In[1]:\n\n{LIMIT}",
     "jupytext.py": f"# %% [markdown]\n{COMMENT}\n# %%\n{LIMIT}",
