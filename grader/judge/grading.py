@@ -111,7 +111,8 @@ class Judge:
     def open(self, files: Files, main: str | None = None) -> StudentAnswers:
         """A submission's answers, as a context manager. Raises `Unreadable`."""
         wanted = {name: problem.file for name, problem in self.set.problems.items()}
-        program = plan(files, wanted, self.set.name, list(self.set.files), main)
+        values = [name for name, problem in self.set.problems.items() if problem.kind in ("value", "written")]
+        program = plan(files, wanted, self.set.name, list(self.set.files), main, values)
         return StudentAnswers(self.launcher, program, self.set.settings.limits)
 
     def grade(self, files: Files, main: str | None = None) -> Result:
