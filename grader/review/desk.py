@@ -1,15 +1,20 @@
 """What the requests to one server share."""
 
+from __future__ import annotations
+
 import threading
 import time
 from concurrent.futures import Future
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.classroom.marks import Marks
 from grader.review.course import course
 from grader.review.ledger import Cohort, Ledger
 from grader.review.publisher import Publisher
-from grader.review.similar import Similarity
+
+if TYPE_CHECKING:
+    from grader.review.similar import Similarity
 
 READING_TIME = 600
 """The seconds for which an open answer counts as being marked."""
@@ -34,6 +39,8 @@ class Desk:
 
     def _compare(self, cohort: Cohort, future: Future[Similarity]) -> None:
         try:
+            from grader.review.similar import Similarity  # copydetect imports pyplot, which would double the start-up
+
             future.set_result(Similarity(self.folder, cohort.entries, course(cohort.spec)))
         except Exception as error:
             future.set_exception(error)

@@ -42,6 +42,10 @@ def whole(cells: Iterable[Cell]) -> list[Excerpt]:
     return [Excerpt(cell, range(1, cell.text.rstrip().count("\n") + 2)) for cell in cells if cell.text.strip()]
 
 
+def code_of(cells: Iterable[Cell]) -> list[Excerpt]:
+    return whole(cell for cell in cells if cell.kind == "code")
+
+
 def bare(text: str) -> list[str]:
     """The lines without comments, with each string emptied, and without docstrings."""
     text = parse.PROSE.sub(lambda found: '""' * (found[0][0] != "#") + "\n" * found[0].count("\n"), text)
@@ -62,7 +66,7 @@ def answer_in(cells: list[Cell], names: Iterable[str]) -> list[Excerpt]:
             if each.kind != "import" and not broken:
                 lines[each.cell].update(range(each.line, each.line + each.text.rstrip().count("\n") + 1))
     found = [Excerpt(cell, lines[cell]) for cell in cells if cell in lines]
-    return found or whole(cell for cell in cells if cell.kind == "code")
+    return found or code_of(cells)
 
 
 def listing(excerpts: Iterable[Excerpt], marked: Collection[Spot], hidden: Collection[str]) -> Listing:

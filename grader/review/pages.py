@@ -19,10 +19,9 @@ from grader.review.course import course
 from grader.review.desk import Desk
 from grader.review.groups import Group, standing
 from grader.review.ledger import Snapshot
-from grader.review.listing import Excerpt, Listing, Spot, answer_in, listing, whole
+from grader.review.listing import Excerpt, Listing, Spot, answer_in, code_of, listing, whole
 from grader.review.marking import Conflict, Form
 from grader.review.overview import concerns
-from grader.review.similar import code_of
 from grader.submissions import Cell, cells
 
 T = TypeVar("T")
@@ -186,8 +185,7 @@ def pair(file: str, other: str = "") -> ResponseReturnValue:
     """Two students side by side, or one beside the reference."""
     rows = [_row(each) for each in (file, other) if each]
     similarity = _desk().similarity(_now().cohort).result()
-    with Gradebook(_desk().folder) as book:
-        left, right = [*(code_of(book, row.entry) for row in rows), g.course.reference][:2]
+    left, right = [*(code_of(_cells(row)) for row in rows), g.course.reference][:2]
     ids = (rows[0].student.id, rows[1].student.id if other else None)
     found = next((each for each in similarity.pairs if (each.first, each.second) == ids), None)
     idiom = not other or bool(found and found.same)

@@ -20,11 +20,11 @@ from scipy import sparse
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import Entry
 from grader.review.course import Course
-from grader.review.listing import Excerpt, Spot, bare, whole
+from grader.review.listing import Excerpt, Spot, bare, code_of, whole
 from grader.submissions import Cell, cells
 
-RUN = 25
-"""The characters of tokens that make one fingerprint: about a line of code."""
+RUN = 16
+"""The characters of tokens that make one fingerprint: about a short line of code."""
 LEAST_SHARED = 60
 """The fingerprints that a pair must share, which chance seldom gives."""
 LEAST_VERBATIM = 150
@@ -94,7 +94,7 @@ class Similarity:
         versions: dict[str, Version] = {}
         with Gradebook(folder) as book:
             for entry in entries:
-                passages = self._passages(code := code_of(book, entry))
+                passages = self._passages(code := code_of(cells(book.files(entry.digest))))
                 key = "\n".join(sorted("".join(tokens for _, tokens in passage) for passage in passages))
                 if key not in versions:
                     versions[key] = Version(np.setdiff1d(_prints(passages), self._starter, True))
@@ -127,10 +127,6 @@ class Similarity:
             shared = len(np.intersect1d(version.prints, self._reference, True))
             if shared >= max(LEAST_SHARED, LEAST_OF_REFERENCE * len(self._reference)):
                 yield from (Pair(shared / len(self._reference), id, None) for id in version.owners.values())
-
-
-def code_of(book: Gradebook, entry: Entry) -> list[Excerpt]:
-    return whole(cell for cell in cells(book.files(entry.digest)) if cell.kind == "code")
 
 
 def _overlaps(versions: list[Version], index: sparse.csr_array) -> Iterator[Pair]:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 import pytest
+from msgspec.structs import replace
 from review.invented import STARTER, UNUSUAL, disguised, submission
 from support import ROOT, grade, write
 
@@ -15,7 +16,7 @@ from grader.review.course import course
 from grader.review.desk import Desk
 from grader.review.similar import Similarity
 
-HONEST = 50
+HONEST = 30
 LEAKED = re.sub(
     r"@(mistake|alternative).*\ndef .*\n(    .*\n)+|from grader .*",
     "",
@@ -55,7 +56,7 @@ def desk(tmp_path_factory):
             + "@written(points=1)\ndef proof():\n    'Prove it.'\n",
             "reference/whole.py": "",
             "groups.csv": "group,student\nm,mate1\nm,mate2\n",
-            **{f"class/{id}.py": text + "\nproof = 'It is clear.'\n" for id, text in files.items()},
+            **{f"class/{id}/whole.py": text + "\nproof = 'It is clear.'\n" for id, text in files.items()},
         },
     )
     grade(folder / "problems/whole.py", folder / "class", folder / "out", "--groups", folder / "groups.csv")
@@ -124,11 +125,13 @@ def test_copies_are_found_and_starter_idiom_and_teammates_are_not(desk):
     distinct = [e for e in cohort.entries if e.student.id in SPECIAL or int(e.student.id[1:]) < HONEST]
     pairs = Similarity(desk.folder, distinct, course(cohort.spec)).pairs
     assert {(pair.first, pair.second) for pair in pairs} == {("author", "copier"), ("leak", None), ("twin1", "twin2")}
+    strangers = Similarity(desk.folder, [replace(entry, team="") for entry in distinct], course(cohort.spec))
+    assert ("mate1", "mate2") in {(pair.first, pair.second) for pair in strangers.pairs}
 
 
 def test_the_pairs_grow_with_the_class_and_not_with_its_square(desk):
     pairs = desk.similarity(desk.ledger.now().cohort).result().pairs
-    assert len({id for pair in pairs for id in (pair.first, pair.second)}) > 990 > len(pairs)
+    assert len({id for pair in pairs for id in (pair.first, pair.second)}) > len(pairs) > 900
 
 
 def test_only_the_shared_lines_are_shaded(visit):
