@@ -17,7 +17,7 @@ from grader.platforms import Column, Download, Entry, Exporter, Roster, Seat, St
 ENTRY = re.compile(r"(?P<attempt>(?P<head>[^/]+?_[^/]+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5}))(?:\.txt|_(?P<file>.+))")
 """`head` is the assignment's title and the username. An entry without `file` describes the attempt."""
 NAME = re.compile(r"[^:\n]*: *(?P<name>.*?) *\((?P<user>[^()\n]+)\)\s*$", re.M)
-FILE = re.compile(r"^\t[^:\n]*: (?P<original>.*?)\r?\n\t[^:\n]*: (?P<stored>.*?)\r?$", re.M)
+FILE = re.compile(r"^\t[^:\n]*: (?P<original>.*)\n\t[^:\n]*: (?P<stored>.*)$", re.M)
 COLUMN = re.compile(r"(?P<title>.*?)\s*(?:\[[^\[\]:]*: *(?P<maximum>\d[\d.,]*)(?P<shown>[^\[\]]*)\]\s*)\|\d+")
 NOTES = ("Grading Notes", "Notes Format", "Feedback to Learner", "Feedback Format")
 
@@ -29,7 +29,7 @@ def grader_download(entries: Sequence[Entry]) -> Download | None:
     for entry in entries:
         if (match := matches.get(entry.name)) and not match["file"]:
             with suppress(Unreadable):
-                text = read_entry(entry).decode("utf-8-sig", "replace")
+                text = "\n".join(map(str.rstrip, read_entry(entry).decode("utf-8-sig", "replace").splitlines()))
                 if (who := NAME.match(text)) and match["head"].endswith("_" + who["user"]):
                     students[match["head"]] = Student(who["user"], who["name"], (who["user"],))
                 # Students write part of this text, so it may rename only the files of its own attempt.

@@ -41,7 +41,7 @@ def _records(manifest: Entry) -> dict[str, tuple[tuple[Student, ...], datetime |
 
     loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader  # builds only text, lists and dicts
     try:
-        records = yaml.load(UNUSED.sub(b"", read_entry(manifest, 1 << 30)), loader)
+        records = yaml.load(UNUSED.sub(b"", read_entry(manifest, 1 << 30) + b"\n"), loader)
         return {
             folder: (
                 tuple(map(_student, record.get(":submitters") or ())) or (Student(folder),),

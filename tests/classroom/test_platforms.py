@@ -142,7 +142,9 @@ def attempt(user, name, time, files):
     stored = {original: f"{stem}_{original.replace('er.py', 'er2.py')}" for original in files}
     listed = "".join(f"\tOriginal filename: {original}\n\tFilename: {stored[original]}\n\n" for original in files)
     companion = f"Name: {name} ({user})\nAssignment: HW_1 theory\n\nComments:\nNone.\n\nFiles:\n{listed}"
-    return {f"{stem}.txt": companion} | {stored[original]: code for original, code in files.items()}
+    return {f"{stem}.txt": companion.replace("\n", " \r\n")} | {
+        stored[original]: code for original, code in files.items()
+    }
 
 
 def test_blackboard(tmp_path):
@@ -224,7 +226,7 @@ def test_gradescope(tmp_path):
         + record("submission_2", "2026-02-03 15:00:00.000000000 -08:00", ("Ada Quill", "0043", "aq@example.edu"))
     )
     files = {
-        "submission_metadata.yml": manifest,
+        "submission_metadata.yml": manifest.rstrip(),
         "submission_1/hw1.py": SPLIT,
         "submission_1/helper.py": HALF,
         "submission_2/hw1.py": SIX,
