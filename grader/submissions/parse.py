@@ -30,6 +30,8 @@ PLAIN_DEF = re.compile(r"def +([A-Za-z0-9_]+) *\((?:[^()=]|=(?!\s*[\[{]))*\)[^()
 PLAIN_IMPORT = re.compile(r"(?:from +([\w.]+) +)?import +([\w.]+)(?: +as +(\w+))?\s*", re.ASCII)
 ASSIGNMENT = re.compile(r"(\w+(?: *, *\w+)*) *(?::[^=\n]+)?=(?!=)")
 GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
+PASTED = {0xA0: " ", 0x202F: " ", 0x200B: None, 0xFEFF: None}
+"""Invisible characters that come with code copied from a page or a PDF."""
 CHECK = re.compile(r"grader\.check\([^()]*\);?\s*")
 RESUME = re.compile(r"\n(?=from |\w+ = )|\n\n(?=\w)")
 
@@ -128,6 +130,8 @@ class _Parser:
         return None
 
     def recover(self, cell: Cell, text: str, bare: str, line: int, translated: bool, error: Exception) -> None:
+        if (retyped := text.translate(PASTED)) != text:
+            return self.cell(cell, retyped, line, translated)
         if not translated and (python := magics.translate(text)) is not None:
             return self.cell(cell, python, line, translated=True)
         cuts = [match.end() for match in ANCHOR.finditer(text)][bare.startswith("@") :]

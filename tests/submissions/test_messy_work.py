@@ -112,6 +112,7 @@ FORMATS = {
     "jupytext_export.py": JUPYTEXT + REST,
     "greek.py": REST + GREEK,
     "bom_crlf.py": BOM_UTF8 + (REST + GREEK).replace("\n", "\r\n").encode(),
+    "pasted_from_a_pdf.py": RIGHT.replace(" ", "\xa0").replace(":", ":\u200b"),
     "old_mac.py": RIGHT.replace("\n", "\r").encode(),
     "legacy_locale.py": ("# Größe\nNAME = 'café'" + RIGHT).encode("cp1252"),
     "declared_locale.py": ("# coding: latin-1\n" + REST + GREEK.replace("μ", "é")).encode("latin-1"),
