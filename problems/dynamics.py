@@ -361,5 +361,5 @@ def one_norm_margin(boost: Answer, H: Matrix, y: Vector, gamma: float) -> None:
     """It comes as near to the largest margin in the 1-norm as the bound says."""
     w = boost(H, y, 0.2, 150)
     assert w.shape == H.shape[1:] and w.any(), "The result should be a weight for each learner, not all zero."
-    at_most(norm(w, 1), 0.2 * 150, "The 1-norm of w after 150 rounds with a step of 0.2")
+    at_most(float(norm(w, 1)), 0.2 * 150, "The 1-norm of w after 150 rounds with a step of 0.2")
     at_least((y * (H @ w)).min() / norm(w, 1), gamma - 0.2 / 2 - log(len(y)) / (150 * 0.2), "The margin")

@@ -138,7 +138,7 @@ def median_nearest(n: int, d: int) -> float:
 def half_are_nearer(got: float, n: int, d: int, rng: Rng) -> None:
     """In half of many simulated samples, some point is nearer than that."""
     volumes = rng.uniform(size=(2000, n))  # of the smaller ball on whose surface each point lies
-    happens((volumes < max(got, 0) ** d).any(axis=1), 0.5, "The share of samples with a nearer point")
+    happens(volumes.min(axis=1) < max(got, 0) ** d, 0.5, "The share of samples with a nearer point")
 
 
 @problem(inputs=experiment, cases=2, builds_on=[sample_ball])
@@ -166,7 +166,7 @@ def far_away(ax: Any, nearest_distances: Answer, median_nearest: Answer) -> None
     low, median, high = np.quantile([nearest_distances(100, d, 100) for d in dimensions], [0.1, 0.5, 0.9], axis=1)
     ax.errorbar(dimensions, median, [median - low, high - median], fmt="o", label="your median, and 10% to 90%")
     ax.plot(range(1, 31), [median_nearest(100, d) for d in range(1, 31)], ":", label="theory")
-    ax.legend()
+    ax.legend(loc="lower right")
     ax.set(xlabel="dimension $d$", ylabel="distance to the nearest point", ylim=(0, 1))
 
 
@@ -255,7 +255,7 @@ def rates(ax: Any, local_linear: Answer, knn: Answer, rng: Rng) -> None:
     """Smoothness doubles the slope: local planes in four dimensions learn at the rate of local means in two."""
     sizes = np.array([50, 150, 500, 1500, 5000])
     for method, name, order, d in ((knn, "knn", 1, 2), (knn, "knn", 1, 4), (local_linear, "your local_linear", 2, 4)):
-        errors = np.array([error(method, rng, n, d, 15) for n in sizes])
+        errors = np.array([error(method, rng, n, d, 1 if method is knn else 15) for n in sizes])
         [dots] = ax.loglog(sizes, errors, "o", label=f"{name}, $d = {d}$")
         law = sizes ** (-order / d)
         law *= np.exp(np.log(errors / law).mean())
