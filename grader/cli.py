@@ -8,6 +8,8 @@ import click
 
 from grader.errors import GraderError
 
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
+"""A judge's environment, set before numpy loads: sums then have one order, and the process is safe to fork."""
 COMMANDS = {
     "check": "Check a .py or .ipynb file against a set's public cases.",
     "list": "List the sets, or one set's problems and points.",
@@ -47,9 +49,7 @@ def grader(context: click.Context) -> None:
 
 
 def main() -> None:
-    # One thread, set before numpy loads: sums then have one order, and the judge is safe to fork.
-    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
-    os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    os.environ.update(ONE_THREAD)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

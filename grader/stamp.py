@@ -25,8 +25,7 @@ def stamp(spec: str | Path) -> str:
     digest = sha256()
     courses = [locate(str(spec)).parents[1]]
     for course in courses:
-        for file in [*_files(course / "problems"), *_files(course / "reference")]:
-            content = file.read_bytes()
+        for content in course_files(course).values():
             digest.update(sha256(content).digest())
             lenders = [sets()[0].get(name.decode()) for name in BORROWED.findall(content)]
             courses += sorted({path.parents[1] for path in lenders if path} - set(courses))
@@ -34,6 +33,11 @@ def stamp(spec: str | Path) -> str:
         for file in _files(Path(__file__).with_name(name)):
             digest.update(sha256(file.read_bytes()).digest())
     return digest.hexdigest()[:12]
+
+
+def course_files(course: Path) -> dict[str, bytes]:
+    files = [*_files(course / "problems"), *_files(course / "reference")]
+    return {file.relative_to(course).as_posix(): file.read_bytes() for file in files}
 
 
 def _files(path: Path) -> list[Path]:
