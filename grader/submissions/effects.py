@@ -141,7 +141,8 @@ class Reader:
         """The dotted names of the library's object that this is, if it is one. Notes that it is used."""
         attributes = ""
         while isinstance(node, ast.Attribute) and not self.global_name(node):
-            node, attributes = node.value, f".{node.attr}{attributes}"
+            attributes = f".{node.attr}{attributes}"
+            node = node.value
         if not (root := self.global_name(node)):
             return []
         if root in self.names.generators and attributes:
@@ -181,7 +182,7 @@ class Reader:
         if node.attr in self.names.attributes - self.names.methods:
             self.names.code.discard(self.global_name(node.value))  # a function that keeps a count, say
         value = self.read(node.value)
-        return set() if node.attr in library.MEASURES and node.attr not in self.names.methods else parts(value)
+        return set() if node.attr in library.MEASURES and node.attr not in self.names.attributes else parts(value)
 
     def is_dynamic(self, name: str) -> bool:
         if name in library.DYNAMIC and name not in self.names.values:
@@ -289,7 +290,8 @@ class Reader:
         code = _code(node)
         self.flow(code, held(self.all([*node.bases, *node.keywords])))
         replace(self, owner=code).all(node.body)
-        if not any(map(_changes_class, ast.walk(node))):
+        members = (name for inner in node.body for name in bound_by(inner))
+        if self.names.assigned.isdisjoint(members) and not any(map(_changes_class, ast.walk(node))):
             self.sharing.fixed.add(code)
         if any(map(_acts_unseen, node.body)):
             self.flow(code, {(ITERATOR, HELD)})

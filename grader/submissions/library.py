@@ -32,7 +32,7 @@ SCALAR = _set("len int float complex bool str repr range device dtype finfo iinf
 """Calls whose result cannot be changed in place."""
 ELEMENTWISE = _set("abs round min max pow sqrt exp log log2 log10 sin cos ceil floor float32 float64")
 """Calls that give a scalar for scalars."""
-MEASURES = _set("shape size ndim dtype device __name__ __doc__")
+MEASURES = _set("shape ndim dtype device __name__ __doc__")
 FRESH = SCALAR | _set(
     "round print display format isinstance hasattr id sum any all abs mean std var median norm dot matmul outer argmax "
     "argmin argsort zeros ones empty eye zeros_like ones_like arange linspace logspace solve inv pinv lstsq svd eigh "
@@ -141,8 +141,8 @@ def manner(path: str, call: ast.Call) -> Manner:
 
         function = vars(numpy).get(name)
         inputs = function.nin if isinstance(function, numpy.ufunc) else {"dot": 2, "clip": 3}.get(name)
-        if inputs:  # a further argument is where the result goes
-            return "fresh" if len(call.args) <= inputs else "unknown"
+        if inputs or len(call.args) > 3:  # a further argument is where the result goes
+            return "fresh" if len(call.args) <= (inputs or 3) else "unknown"
     if name == "sum" and top == "builtins" and len(call.args) + len(call.keywords) > 1:
         return "copies"  # it may join lists
     return "iterates" if top == "itertools" else FUNCTIONS.get(name, "views")

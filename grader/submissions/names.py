@@ -24,6 +24,8 @@ class Names:
         """The file, and the name under which it has one of the student's modules."""
         self.attributes: set[str] = set()
         """Those that the student's code defines or assigns."""
+        self.assigned: set[str] = set()
+        """Those that it assigns from outside their object."""
         self.methods: set[str] = set()
         for each in statements:
             self._add(each)
@@ -66,8 +68,10 @@ class Names:
                 self.methods.update(inner.name for inner in node.body if isinstance(inner, ast.FunctionDef))
             elif isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
                 self.attributes.add(node.attr)
-                if self.own and last_name(node.value) != "self":  # it may be a global of another module
-                    self.values[node.attr].append(None)
+                if last_name(node.value) != "self":
+                    self.assigned.add(node.attr)
+                    if self.own:  # it may be a global of another module
+                        self.values[node.attr].append(None)
 
     def is_own(self, module: str) -> bool:
         return module.startswith(".") or library.package(module) in self.own

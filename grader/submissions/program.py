@@ -163,7 +163,7 @@ def _comforts(steps: list[Statement], words: set[str]) -> Iterator[str]:
 def _reused(steps: list[Statement]) -> Iterator[str]:
     """The names that functions call, and that top-level code may take for something else, as in `sum = 0`."""
     names = {name for each in steps if each.kind != "import" and not each.is_definition for name in each.binds}
-    for each in steps:
+    for each in steps if names else ():
         if each.is_definition and names & each.words:
             yield from names.intersection(CALLED.findall(each.text))
 

@@ -53,6 +53,7 @@ DEFINITIONS = [
     *["$F = REGISTRY[-1]", "def $F(p):\n    def inner():\n        p.append($N)\n    inner()\n    return $E"],
     "class $C(Box):\n    shared = $E\n    def get(self):\n        $G\n        $S\n        return $E",
     "class $C(Box):\n    def put(self, p):\n        type(self).shared = p\n        return p",
+    "for kind in [$C]:\n    kind.shared = $E",
     "class $C(Box):\n    def __getitem__(self, p):\n        self.items.append(p)",
     "class $C(Box):\n    def __add__(self, p):\n        p.append($N)\n        return self.items",
     "class $C(Box):\n    @property\n    def last(self):\n        self.items.append($N)\n        return self.items",
