@@ -10,10 +10,13 @@ from review.invented import STARTER, UNUSUAL, disguised, submission
 from support import ROOT, grade, write
 
 from grader.classroom.gradebook import Gradebook
+from grader.classroom.records import Mark
+from grader.classroom.staff import give_mark
 from grader.review.access import Access
 from grader.review.app import create_app
 from grader.review.course import course
 from grader.review.desk import Desk
+from grader.review.groups import AS_A_GROUP
 from grader.review.similar import Similarity
 
 HONEST = 30
@@ -109,6 +112,13 @@ def test_a_mark_reads_only_those_who_get_it(desk, visit, reads):
         reads.clear()
         assert "Saved" in visit(view, seal=seal, score="1", action="next")
         assert reads["results"] == 2 * given
+
+
+def test_a_group_mark_on_an_answer_that_passes_needs_attention(desk, visit):
+    assert "author" not in visit("students/?only=attention")
+    with Gradebook(desk.folder) as book:
+        give_mark(book, ["author"], "ridge", Mark(marker="Omar", score=2, reason=AS_A_GROUP))
+    assert "author" in visit("students/?only=attention")
 
 
 def test_the_overview_counts_as_the_gradebook_does(desk, visit):
