@@ -56,7 +56,7 @@ def details(problem: ProblemResult) -> Iterator[Line]:
 
 
 def _checks(problem: ProblemResult) -> Iterator[Line]:
-    seen = set()
+    seen: set[object] = set()
     for check in problem.checks:
         if check.message or problem.failures:
             yield check.state, f"{SIGNS[check.state]} {check.title} ({points(check.score, check.possible)})"

@@ -23,8 +23,8 @@ def lender(borrower: Path, name: str) -> Path:
 
 def sources(public: Path, *, private: bool) -> dict[str, Path]:
     """Each file by its path in a released course. Without `private`, none is from a reference folder."""
-    course, lent = public.parents[1], {}
-    found = [public]
+    course, found = public.parents[1], [public]
+    lent: dict[str, Path] = {}
     for file in found:
         tree = ast.parse(file.read_bytes(), file) if file.suffix == ".py" else ast.Module([], [])
         twin = course / "reference" / file.name

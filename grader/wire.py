@@ -84,7 +84,7 @@ def _simpler(part: Any, refer: Callable[[Any], list[Any]]) -> Any:
     if isinstance(part, tuple | set | frozenset):
         return {TAG: ["tuple" if isinstance(part, tuple) else "set", *part]}
     if isinstance(part, list | range | deque | MappingView):
-        return list(part)  # type: ignore[call-overload]
+        return list(part)  # type: ignore[arg-type]
     if isinstance(part, Mapping):
         return dict(part)
     if (torch := sys.modules.get("torch")) and isinstance(part, torch.Tensor):

@@ -15,10 +15,11 @@ import distributed
 from grader import registry
 from grader.errors import GraderError
 from grader.execution import Files, Job
-from grader.plugins import node
 from grader.results import Result
 from grader.sets import load
 from grader.stamp import course_files, stamp
+
+from . import node
 
 PATIENCE = 10
 """Seconds to wait for the scheduler."""
@@ -37,14 +38,15 @@ class Cluster:
         self.looked = 0.0
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
-            self.client: Any = distributed.Client(job.cluster, timeout=PATIENCE, set_as_default=False)
+            self.client: Any = distributed.Client(job.cluster, timeout=PATIENCE)
         except (OSError, ValueError) as error:
             cause = " ".join(str(error).split())
             raise GraderError(f"Cannot reach a Dask scheduler at {job.cluster} ({cause}). Check the address.") from None
         self._look()
 
     def grade(self, submissions: Iterable[tuple[str, Files]]) -> Iterator[tuple[str, Result]]:
-        waiting, running, token = iter(submissions), {}, self.order.token
+        waiting, token = iter(submissions), self.order.token
+        running: dict[Any, str] = {}
         try:
             while True:
                 room = (self.order.job.jobs or 3 * self.threads + 1) - len(running)

@@ -13,6 +13,6 @@ def grader_executor(job: Job) -> Executor | None:
         return None
     if not find_spec("distributed"):
         raise GraderError('--cluster needs Dask. In the project\'s folder, run: pip install ".[cluster]"')
-    from grader.plugins.cluster import Cluster
+    from .cluster import Cluster
 
     return Cluster(job).grade

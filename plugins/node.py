@@ -86,7 +86,7 @@ def grade(token: str, files: Files) -> Result:
 
 
 def release(token: str) -> None:
-    for bench in _runs.pop(token).idle:
+    for bench in _runs.pop(token).idle if token in _runs else ():
         bench.close()
 
 

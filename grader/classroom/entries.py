@@ -14,9 +14,9 @@ from grader import submissions
 from grader.errors import GraderError, Unreadable
 from grader.execution import Files
 from grader.platforms import Entry
+from grader.submissions.files import CLUTTER, MAX_ENTRIES
 
 MAX_MB = 100
-MAX_FILES = 10_000
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "icon\r"}
 
 
@@ -34,14 +34,14 @@ def read_files(entries: Iterable[Entry]) -> Files:
     files: Files = {}
     room = MAX_MB << 20
     for entry in entries:
-        if entry.name.endswith("/"):
+        if entry.name.endswith("/") or CLUTTER.search(entry.name):
             continue
         content = read_entry(entry, room)
         room -= len(content)
         if files.setdefault(entry.name, content) != content:
             raise Unreadable(f"Two different files are named {entry.name}.")
-        if len(files) > MAX_FILES:
-            raise Unreadable(f"The submission has more than the limit of {MAX_FILES:,} files.")
+        if len(files) > MAX_ENTRIES:
+            raise Unreadable(f"The submission has more than the limit of {MAX_ENTRIES:,} files.")
     if not files:
         raise Unreadable("No file was handed in.")
     return submissions.unpack(files)

@@ -23,7 +23,8 @@ def notebook(problem_set: ProblemSet, wheel: str) -> str:
     from nbformat import v4, writes
 
     problems = problem_set.problems.values()
-    text, code = v4.new_markdown_cell, v4.new_code_cell
+    text: Any = v4.new_markdown_cell
+    code: Any = v4.new_code_cell
     cells = [
         text(f"# {problem_set.title}\n\n{problem_set.introduction}"),
         text(f"The next cell installs the checks. In Colab, first upload `{wheel}` and any data files."),

@@ -3,6 +3,7 @@
 import io
 from base64 import b64encode
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -13,7 +14,7 @@ from grader.judge.hints import flat, leaves
 from grader.judge.key import Key
 from grader.judge.trial import Trial
 
-STYLE = {
+STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "font.size": 9,

@@ -140,7 +140,7 @@ class Reader:
     def library_paths(self, node: ast.expr) -> list[str]:
         """The dotted names of the library's object that this is, if it is one. Notes that it is used."""
         attributes = ""
-        while isinstance(node, ast.Attribute) and not self.global_name(node):
+        while not self.global_name(node) and isinstance(node, ast.Attribute):
             attributes = f".{node.attr}{attributes}"
             node = node.value
         if not (root := self.global_name(node)):
