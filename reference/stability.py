@@ -10,8 +10,8 @@ from .ridge import ridge_operator
 
 
 def conditioning(X: Matrix, lam: float) -> tuple[float, float]:
-    n, d = X.shape
-    return np.linalg.cond(X.T @ X / n + lam * np.eye(d)), float(norm(ridge_operator(X, n * lam), 2))
+    curvatures = np.linalg.eigvalsh(X.T @ X / len(X)) + lam
+    return curvatures.max() / curvatures.min(), float(norm(ridge_operator(X, len(X) * lam), 2))
 
 
 @mistake(conditioning)
