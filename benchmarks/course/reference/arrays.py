@@ -1,0 +1,5 @@
+from grader import Matrix
+
+
+def centred(X: Matrix) -> Matrix:
+    return X - X.mean(axis=0)
