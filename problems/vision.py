@@ -66,6 +66,7 @@ def scene(rng: Rng, size: int) -> Case:
     scales = ([2, 3], [1, 2], [3, 1, 2], [2])[(size - 1) % 4]
     shape = 3 * side * (count + 1) // 2 + 6, 3 * side * (count + 1) // 2 + 11
     image = sum(enlarged(rng.normal(size=shape), scale)[: shape[0], : shape[1]] * scale for scale in (1, 2, 3))
+    image += 20 * (1 not in scales) * rng.normal(size=shape)  # so that no one pixel can stand for its block
     return dict(
         image=image, w=rng.normal(size=(3, count, count)), b=rng.normal() - 3, size=side, scales=np.array(scales)
     )
