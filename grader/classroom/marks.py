@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.classroom import lateness
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.records import TOTAL, Entry, Mark, Policy, RubricItem
+from grader.classroom.records import AS_A_GROUP, TOTAL, Entry, Mark, Policy, RubricItem
 from grader.platforms import Student
 from grader.results import ProblemResult, Result
 
@@ -43,6 +43,10 @@ class Marks(Struct, frozen=True):
             reasons.append("changed since staff marked " + ", ".join(p or "the total" for p in self.stale))
         if (arrival := self.entry.arrival) and arrival.digest not in ("", self.entry.digest):
             reasons.append("changed since staff gave its time")
+        results = self.entry.result.problems
+        for name, mark in self.entry.marks.items():
+            if mark.reason == AS_A_GROUP and name in results and not results[name].failures and name not in self.stale:
+                reasons.append(f"passes but has a group's mark: {name}")
         return reasons
 
 

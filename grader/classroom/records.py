@@ -10,6 +10,8 @@ from grader.results import Result
 
 TOTAL = ""
 """Stands for the whole submission where a problem's name is expected."""
+AS_A_GROUP = "One mark for all who answered alike."
+"""The reason of a group's mark, which tells it from a member's own."""
 
 
 class Heading(Struct, frozen=True):

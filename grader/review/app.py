@@ -6,11 +6,12 @@ from werkzeug.exceptions import HTTPException
 
 from grader import feedback
 from grader.classroom.marks import Marks, number
+from grader.classroom.records import AS_A_GROUP
 from grader.errors import GraderError
 from grader.pages.typeset import typeset
 from grader.review.access import Access
 from grader.review.desk import Desk
-from grader.review.groups import AS_A_GROUP, spelt
+from grader.review.groups import spelt
 from grader.review.marking import seal, seal_of
 from grader.review.overview import concerns
 from grader.review.pages import pages

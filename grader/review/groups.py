@@ -9,13 +9,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from grader.classroom.marks import Marks
-from grader.classroom.records import Entry, Mark
+from grader.classroom.records import AS_A_GROUP, Entry, Mark
 from grader.results import ProblemResult
 
 TOLERANCE = 1e-3
 """Wide enough for float32 and for another order of sums."""
-AS_A_GROUP = "One mark for all who answered alike."
-"""The reason of a group's mark, which tells it from a member's own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,16 +45,6 @@ def standing(rows: list[Marks], problem: str) -> Standing:
     common = max(shared, key=shared.__getitem__, default=None)
     own = [row for row, mark in marked if mark != common or problem in row.stale]
     return Standing(common, own, len(rows) - len(marked))
-
-
-def outgrown(row: Marks) -> list[str]:
-    """The problems that a regrade has found right, and that still bear a group's mark."""
-    results = row.entry.result.problems
-    return [
-        name
-        for name, mark in row.entry.marks.items()
-        if mark.reason == AS_A_GROUP and name in results and not results[name].failures and name not in row.stale
-    ]
 
 
 def spelt(mistake: str) -> str:

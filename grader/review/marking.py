@@ -14,9 +14,9 @@ from werkzeug.datastructures import MultiDict
 from grader.classroom import staff
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks
-from grader.classroom.records import Mark, RubricItem
+from grader.classroom.records import AS_A_GROUP, Mark, RubricItem
 from grader.errors import GraderError
-from grader.review.groups import AS_A_GROUP, standing
+from grader.review.groups import standing
 from grader.review.ledger import Snapshot
 from grader.review.publisher import owe
 

@@ -8,7 +8,6 @@ from statistics import fmean, median
 
 from grader.classroom.marks import Marks
 from grader.classroom.records import Outline
-from grader.review.groups import outgrown
 
 MOST_BINS = 24
 
@@ -57,4 +56,4 @@ class Overview:
 
 def concerns(row: Marks) -> list[str]:
     """Why a submission needs attention. An answer that waits for its mark is routine, and does not."""
-    return row.attention[bool(row.pending) :] + [f"passes but has a group's mark: {name}" for name in outgrown(row)]
+    return row.attention[bool(row.pending) :]

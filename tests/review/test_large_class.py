@@ -10,13 +10,12 @@ from review.invented import STARTER, UNUSUAL, disguised, submission
 from support import ROOT, grade, write
 
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.records import Mark
+from grader.classroom.records import AS_A_GROUP, Mark
 from grader.classroom.staff import give_mark
 from grader.review.access import Access
 from grader.review.app import create_app
 from grader.review.course import course
 from grader.review.desk import Desk
-from grader.review.groups import AS_A_GROUP
 from grader.review.similar import Similarity
 
 HONEST = 30
