@@ -91,15 +91,15 @@ def builds_and_counts(widths: Indices, n: int) -> tuple[int, int]:
     return sum(W.size + b.size for W, b in layers), sum((np.ones((n, len(W.T))) @ W.T).sum() for W, _ in layers)
 
 
-def one_hidden_layer(W: Any, b: Any, v: Any, offset: float = 0) -> Layers:
-    return [(np.reshape(W, (len(b), -1)), np.array(b)), (np.array([v]), np.array([offset]))]
+def one_hidden_layer(W: Any, b: Any, v: Any, offset: float = 0) -> Layers:  # survives: `approximate` passes it
+    return [(np.reshape(W, (len(b), -1)), np.array(b)), (np.array([v]), np.array([offset]))]  # survives: -2 acts as -1
 
 
 def boolean_circuit(table: Indices) -> Layers:
     """One unit for each input, which fires on that input alone."""
     d = len(table).bit_length() - 1
     inputs = np.arange(2**d)[:, None] >> np.arange(d)[::-1] & 1
-    return one_hidden_layer(2 * inputs - 1, 0.5 - inputs.sum(axis=1), table)
+    return one_hidden_layer(2 * inputs - 1, 0.5 - inputs.sum(axis=1), table)  # survives: another right threshold
 
 
 @mistake(boolean_circuit)
@@ -154,7 +154,7 @@ def approximate(f: Function, lipschitz: float, eps: float) -> Layers:
     m = ceil(lipschitz / eps)
     knots = np.linspace(0, 1, m + 1)
     values = f(knots)
-    return one_hidden_layer(np.ones(m), -knots[:-1], np.diff(m * np.diff(values), prepend=0), values[0])
+    return one_hidden_layer(np.ones(m), -knots[:-1], np.diff(m * np.diff(values), prepend=0), values[0])  # survives: within eps
 
 
 @mistake(approximate)
@@ -184,7 +184,7 @@ def barron_prune(H: Matrix, a: Vector, m: int) -> Vector:
     moves = np.sign(a) * norm(a, 1) / m
     errors = H * moves - (H @ a / m)[:, None]
     c, total = np.zeros(len(a)), np.zeros(len(H))
-    for _ in range(m):
+    for _ in range(m):  # survives: greedy choice has room to spare
         best = norm(total[:, None] + errors, axis=0).argmin()
         c[best] += moves[best]
         total += errors[:, best]
@@ -358,7 +358,7 @@ def skip_path(train: Labelled, W0: Matrix, step: float, steps: int) -> list[tupl
 
 def outcome(train: Labelled, validation: Labelled, path: list[tuple[Vector, Vector, Matrix]]) -> Outcome:
     def losses(X: Matrix, y: Vector) -> Vector:
-        return np.logaddexp(0, -y * [skip_outputs(X, *each) for each in path]).mean(axis=1)  # survives: y is 1/y
+        return np.logaddexp(0, -y * [skip_outputs(X, *each) for each in path]).mean(axis=1)
 
     on_validation = losses(*validation)
     return losses(*train), on_validation, skip_outputs(validation[0], *path[on_validation.argmin()])
