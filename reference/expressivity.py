@@ -154,7 +154,8 @@ def approximate(f: Function, lipschitz: float, eps: float) -> Layers:
     m = ceil(lipschitz / eps)
     knots = np.linspace(0, 1, m + 1)
     values = f(knots)
-    return one_hidden_layer(np.ones(m), -knots[:-1], np.diff(m * np.diff(values), prepend=0), values[0])  # survives: within eps
+    bends = np.diff(m * np.diff(values), prepend=0)
+    return one_hidden_layer(np.ones(m), -knots[:-1], bends, values[0])  # survives: the next value is within eps
 
 
 @mistake(approximate)
