@@ -117,10 +117,10 @@ def _prepared(order: Order, folder: Path) -> Job:
 
 
 def _serve() -> None:
-    from grader.judge.pool import judge_for
+    from grader.judge.pool import judge_for, keep_off_stdout
 
     replies, inbox = os.fdopen(os.dup(1), "wb"), SimpleQueue[Any]()
-    os.dup2(2, 1)  # a set may print
+    keep_off_stdout()
     signal.signal(signal.SIGTERM, lambda *details: sys.exit())
     Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), inbox), daemon=True).start()
     with TemporaryDirectory(prefix="grader-course-") as folder, suppress(Empty):

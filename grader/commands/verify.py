@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 
 from grader.errors import GraderError
-from grader.judge.pool import cores
+from grader.judge.pool import cores, keep_off_stdout
 from grader.sets import ProblemSet, load, reference_of
 from grader.verification.proof import Proof, prove
 
@@ -36,7 +36,7 @@ def command(spec: str, seeds: int, mutants: bool, only: tuple[str, ...], jobs: i
     names = list(only or problem_set.problems)
     task = partial(prove, str(problem_set.path), seeds=seeds, mutate=mutants)
     try:
-        with ProcessPoolExecutor(min(jobs or cores(), len(names))) as pool:
+        with ProcessPoolExecutor(min(jobs or cores(), len(names)), initializer=keep_off_stdout) as pool:
             proofs = list(pool.map(task, names))
     except BrokenExecutor:
         raise GraderError("An answer or a mutant crashed Python. Find it with --only and --no-mutants.") from None

@@ -31,6 +31,11 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def keep_off_stdout() -> None:
+    """Checks may print, and so does LAPACK, while the parent's output may be JSON."""
+    os.dup2(2, 1)
+
+
 class Pool:
     """Runs `task(judge, *arguments)` in the workers. `task` is defined at the top level of a module."""
 
@@ -87,6 +92,7 @@ class Pool:
 
 
 def _work(job: Job, task: Callable[..., Any], connection: Connection) -> None:
+    keep_off_stdout()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *details: sys.exit(1))
     Thread(target=_end_with_parent, daemon=True).start()
