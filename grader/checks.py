@@ -69,14 +69,14 @@ def _flat(values: list[Any]) -> bool:
 
 
 def _near(got: NDArray[Any], expected: NDArray[Any], tolerance: float, floor: float, what: str) -> None:
-    largest = float(np.abs(expected).max(initial=floor))
-    if largest == inf:  # the same infinities, and the rest close
-        infinite = np.isinf(expected)
-        if (got[infinite] != expected[infinite]).any():
-            raise Failure(f"{what} should be infinite where it is not.")
-        return _near(got[~infinite], expected[~infinite], tolerance, floor, what)
-    unit = largest or 1  # so that squares neither overflow nor underflow
-    error, size = _norm((got - expected) / unit), max(_norm(expected / unit), floor / unit)
+    error, size = _norm(got - expected), max(_norm(expected), floor)
+    if not 1e-100 < size < 1e100:  # where squares may overflow or underflow
+        if (infinite := np.isinf(expected)).any():
+            if (got[infinite] != expected[infinite]).any():
+                raise Failure(f"{what} should be infinite where it is not.")
+            return _near(got[~infinite], expected[~infinite], tolerance, floor, what)
+        unit = float(np.abs(expected).max(initial=floor)) or 1
+        error, size = _norm((got - expected) / unit), max(_norm(expected / unit), floor / unit)
     if error <= tolerance * size:
         return use_tolerance(error / (tolerance * size)) if error else None
     if not isfinite(error):

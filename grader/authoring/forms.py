@@ -18,7 +18,7 @@ from grader.errors import Failure
 from grader.wire import Remote, Tensorial
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Numbers:
     """The form of a number or an array."""
 
@@ -56,6 +56,8 @@ Form = Callable[[Any, str], Any]
 
 def numeric(value: Any) -> NDArray[np.float64] | None:
     """The value as a new float64 array, or None if it is not made of real numbers."""
+    if type(value) is np.ndarray and value.dtype.kind == "f":
+        return value.astype(np.float64)
     try:
         array = np.asarray(sorted(value) if isinstance(value, set) else value)
         if type(value) is int:

@@ -1,7 +1,7 @@
 """Cases: drawn from seeds that follow from names, so that adding a problem moves no other's."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Any
 
@@ -14,6 +14,7 @@ from grader.judge.answers import Request, request
 from grader.wire import pack, unpack
 
 
+@lru_cache(maxsize=2**14)
 def derive(*parts: object) -> int:
     """A seed from which `parts` cannot be recovered."""
     return int.from_bytes(sha256(repr(parts).encode()).digest()[:8], "little") >> 1
@@ -29,6 +30,8 @@ class Drawn:
     values: dict[str, Any]
     known: dict[str, Any] = field(default_factory=dict)
     """What the key has worked out about it, such as "expected"."""
+    targets: dict[str, Any] = field(default_factory=dict)
+    """For each comparison, the expected value in its annotated form."""
 
     @cached_property
     def request(self) -> Request:

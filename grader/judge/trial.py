@@ -58,10 +58,8 @@ class Trial:
         cases = self.key.cases(self.problem, check, secret)
         if not verdict.share or not cases:
             return
-        start, token = (
-            process_time(),
-            remarks.set(Remarks(used=verdict.remarks.used) if secret else verdict.remarks),
-        )
+        start = process_time()
+        token = remarks.set(Remarks(used=verdict.remarks.used) if secret else verdict.remarks)
         try:
             self._run(check, cases, secret, verdict)
         finally:
@@ -145,13 +143,9 @@ class Trial:
     def _supply(self, name: str, check: Check, case: Drawn, line: Line) -> Any:
         problem = self.problem
         if name == "got":
-            return self.received(check, self._fetch([case])[0].result(), line)
+            return self.received(check, (self.got.get(case) or self._fetch([case])[0]).result(), line)
         if name == "expected":
-            try:
-                solutions = Line(self.key.others(problem, self.answers), line.seed)
-                return self.received(check, self.key.expected(case), solutions)
-            except Failure as failure:
-                raise CheckError(f"The reference of {problem.name} does not fit its annotation: {failure}") from None
+            return case.targets[check.name] if check.name in case.targets else self._expected(check, case, line)
         if name == problem.name:
             return answer(line, problem)
         if name in case.values:
@@ -168,6 +162,16 @@ class Trial:
         raise CheckError(
             f"The check {problem.name}.{check.name} takes {name}, which is no key of its case and no problem."
         )
+
+    def _expected(self, check: Check, case: Drawn, line: Line) -> Any:
+        solutions = Line(self.key.others(self.problem, self.answers), line.seed)
+        try:
+            expected = self.received(check, self.key.expected(case), solutions)
+        except Failure as failure:
+            raise CheckError(f"The reference of {self.problem.name} does not fit its annotation: {failure}") from None
+        if check.compares:  # an author's check gets a copy of its own, which it may change
+            case.targets[check.name] = expected
+        return expected
 
     def received(self, check: Check, value: Any, line: Line) -> Any:
         """A returned value, or the one output of it that a check is for, in its annotated form."""

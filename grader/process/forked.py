@@ -210,6 +210,8 @@ class Forked(Child):
         if self._pid:
             self._template.children.discard(self._pid)
             self._template.released.append(self._pid)
+            if self._template.supervisor:
+                self._template.supervisor.families.discard(self._pid)
 
     def join(self) -> None:
         tasks = procfs.tasks(procfs.members(self._pid))
@@ -231,6 +233,10 @@ class Forked(Child):
         return (self.limits.disk_mb + 1) << 20 if hiding else 0
 
     def _count_descendants(self) -> None:
+        supervisor = self._template.supervisor
+        if supervisor and self._pid not in supervisor.families:  # That saves a walk over all of /proc.
+            self._members = [self._pid]
+            return
         self._members = procfs.members(self._pid)
         self._other_cpu = max(self._other_cpu, procfs.descendants_cpu(self._pid, self._members))
 

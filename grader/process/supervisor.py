@@ -22,6 +22,8 @@ class Supervisor:
         self._template = template
         self._most_tasks = most_tasks
         self._forking: set[int] = set()
+        self.families: set[int] = set()
+        """The groups that have been allowed a new task. Any other is one process."""
 
     def rule(self) -> None:
         request = bytearray(_REQUEST.size)
@@ -47,4 +49,5 @@ class Supervisor:
         if len(live) + len(live & self._forking) >= self._most_tasks:
             return errno.EAGAIN
         self._forking.add(thread)
+        self.families.add(group)
         return 0
