@@ -92,6 +92,13 @@ def large_network(rng: Rng, size: int) -> Case:
     return dict(H=np.tanh(2 * rng.normal(size=(n, d)) @ W.T + rng.normal(size=units) / 2), a=a, m=4 + 4 * size)
 
 
+def tight_network(rng: Rng, size: int) -> Case:
+    """Saturated units that agree on only two points, so that one random draw misses the bound one time in three."""
+    a, H = rng.choice([-1, 1], 80) * rng.uniform(0.2, 1, 80), rng.choice([-1.0, 1], (30, 80))
+    H[:2] = np.sign(a)
+    return dict(H=H, a=a, m=36)
+
+
 def whole_network(rng: Rng, size: int) -> Case:
     """No slope before the last layer exceeds 256, so no piece is shorter than 1 / (4 * 256**2)."""
     W = rng.choice([-4.0, -3, -2, 2, 3, 4], (4, 1))
@@ -138,7 +145,7 @@ def network(layers: Layers, X: Matrix, activation: str) -> Vector:
     - `"relu"`: $\max(z, 0)$
 
     The biases matter: without them a tanh network is an odd function and a ReLU network scales with its input, so
-    that neither could approximate even a constant.
+    that neither could approximate even the constant 1 near the origin.
     """
 
 
@@ -239,12 +246,18 @@ def barron_prune(H: Matrix, a: Vector, m: int) -> Vector:
     """
 
 
-@barron_prune.check(points=3)
+@barron_prune.check(points=2)
 def meets_barrons_rate(got: Vector, H: Matrix, a: Vector, m: int) -> None:
     """It keeps at most m units, and its squared error is within the bound."""
     assert got.shape == a.shape, f"The result should have shape {a.shape}, but has {got.shape}."
     assert np.count_nonzero(got) <= m, f"It keeps {np.count_nonzero(got)} units, but may keep at most {m}."
     at_most(np.mean((H @ (got - a)) ** 2), norm(a, 1) ** 2 / m, "The mean squared error")
+
+
+@barron_prune.check(points=1, inputs=tight_network, cases=30)
+def meets_it_every_time(got: Vector, H: Matrix, a: Vector, m: int) -> None:
+    """It does so every time, also where the average draw only just meets the bound."""
+    meets_barrons_rate(got, H, a, m)
 
 
 @barron_prune.plot
@@ -322,8 +335,9 @@ def gradient_profile(weights: list[Matrix], x: Vector, activation: str, skip: bo
     true, $h_l = h_{l-1} + \sigma(W_l h_{l-1})$. The activation $\sigma$ is `"sigmoid"` or `"relu"`. The output $f$ is
     the sum of the entries of $h_L$. Return $\ln \|\partial f / \partial h_l\|$ for $l = 0, \dots, L$, in that order.
 
-    No unit is at the kink of a ReLU, and no gradient is zero. A sigmoid's slope is at most $1/4$, so the gradient
-    shrinks exponentially on its way back. A ReLU passes it or stops it, and a skip gives it a way around.
+    No unit is at the kink of a ReLU, and no gradient is zero. A sigmoid's slope is at most $1/4$, so unless the
+    weights are large the gradient shrinks exponentially on its way back. A ReLU passes it or stops it, and a skip
+    gives it a way around.
     """
 
 
@@ -368,8 +382,8 @@ def early_stopping(
     after each of its updates. Third, return $f$ on the validation points, for the one of those networks with the
     least validation loss.
 
-    The training loss can only improve on logistic regression. So can the validation loss of the network kept, as the
-    start is a candidate. Nothing of the kind holds for the last network, or on test data.
+    With a small step, the training loss can only improve on logistic regression. The network kept is no worse on the
+    validation set either, as the start is a candidate. No such promise holds for the last network, or on test data.
     """
 
 

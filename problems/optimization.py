@@ -36,11 +36,11 @@ def stays_below(errors: Vector, bounds: Vector, what: str) -> None:
 
 
 def bumpy(rng: Rng, size: int) -> Case:
-    """A tilted parabola on an uneven grid, with a bump that is two points wide."""
-    n = 4 + 2 * size
+    """A tilted parabola on an uneven grid, with a bump that is two points wide, or for an even size nearly all."""
+    n, half = 4 + 2 * size, 1 if size % 2 else size
     x = np.cumsum(rng.permutation(np.geomspace(0.2, 1.5, n))) - n / 3
     y = (4 * (x - x.mean()) / np.ptp(x)) ** 2 + rng.normal() * x / n + rng.uniform(0, 0.5, n)
-    y[n // 2 - 1 : n // 2 + 1] += 5
+    y[n // 2 - half : n // 2 + half] += 5
     return dict(x=x, y=y)
 
 

@@ -120,6 +120,10 @@ def confidences(rng: Rng, size: int) -> Case:
     return dict(scores=scores[order], y=y[order], thresholds=np.array([0, 2, n // 2, n - 4, n - 1, n + 1]) / 8)
 
 
+ON_THE_THRESHOLD = dict(scores=np.array([0.5, -1, 2, -3]), y=np.array([-1.0, 1, 1, -1]), thresholds=np.array([1.0, 2]))
+"""Each threshold is exactly the size of a score."""
+
+
 @problem(points=1, inputs=thresholded)
 def soft_threshold(z: Vector, t: float) -> Vector:
     r"""Return the vector $w$ that minimises $\frac12\|w - z\|^2 + t\|w\|_1$, for $t > 0$.
@@ -135,8 +139,8 @@ def ista(X: Matrix, y: Vector, w0: Vector, lam: float, step: float, steps: int) 
     gradient step of size $\eta$ = `step` on $\frac1{2n}\|Xw - y\|^2$, to a point $z$, and then moves to the $w$ that
     minimises $\frac1{2\eta}\|w - z\|^2 + \lambda\|w\|_1$.
 
-    Although $F$ is not smooth, this keeps the rate of smooth descent: for $\eta \le n / \sigma_{\max}^2$ and any $u$,
-    $F(w_T) - F(u) \le \|w_0 - u\|^2 / (2\eta T)$.
+    Although $F$ is not smooth, this keeps the rate of smooth descent: for $\eta \le n / \sigma_{\max}(X)^2$ and any
+    $u$, after $T$ updates $F(w_T) - F(u) \le \|w_0 - u\|^2 / (2\eta T)$.
     """
 
 
@@ -226,7 +230,7 @@ def recover_support(X: Matrix, y: Vector, k: int) -> Indices:
     noise of standard deviation 0.05, where $w$ has just $k$ entries that are not zero, with sizes from 1 to 12.
     Return their $k$ indices, in any order, by any method.
 
-    The $k$ largest weights of the lasso with `lam` = 0.2 will do. About $2k \ln d$ samples are enough, so the number
+    The $k$ largest $|w_j|$ of the lasso with `lam` = 0.2 will do. About $2k \ln d$ samples are enough, so the number
     of useless features hardly matters.
     """
 
@@ -316,7 +320,7 @@ def is_not_fooled(held_out_scores: Answer, rng: Rng) -> None:
             at_least(errors, 3, "On pure noise, the number of errors")
 
 
-@problem(points={"rejected shares": 1, "error rates": 1}, inputs=confidences, cases=4)
+@problem(points={"rejected shares": 1, "error rates": 1}, inputs=confidences, cases=4, examples=[ON_THE_THRESHOLD])
 def reject_curve(scores: Vector, y: Vector, thresholds: Vector) -> tuple[Vector, Vector]:
     r"""A classifier with a threshold $t$ rejects the samples with $|\text{score}| < t$, and predicts the sign of the
     score for the others. No score is zero. Return two vectors, with one entry for each threshold: the share of all

@@ -8,7 +8,7 @@ rebuild one from a single view and to animate it. All the shapes are generated.
 A *shape* is a $(k, 3)$ matrix of points $(x, y, z)$, and point $j$ is the same feature in every shape. Angles are in
 radians. The *RBF network* fitted to inputs $x_1, \dots, x_n$ and targets $y$ is $f(x) = \sum_i c_i k(x, x_i) + b$,
 with $k(x, z) = \exp(-\|x - z\|^2 / (2\sigma^2))$, where $(K + n\lambda I)c + b\mathbf 1 = y$ and $\sum_i c_i = 0$.
-For several outputs, each has a $c$ and a $b$ of its own.
+Here $K_{ij} = k(x_i, x_j)$. For several outputs, each has a $c$ and a $b$ of its own.
 """
 
 from typing import Any

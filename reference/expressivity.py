@@ -204,12 +204,23 @@ def drops_the_signs(H: Matrix, a: Vector, m: int) -> Vector:
     return np.abs(barron_prune(H, a, m))
 
 
+def drawn(a: Vector, m: int, rng: np.random.Generator) -> Vector:
+    total = norm(a, 1)
+    return rng.multinomial(m, np.abs(a) / total) * np.sign(a) * total / m
+
+
+@mistake(barron_prune)
+def draws_once(H: Matrix, a: Vector, m: int) -> Vector:
+    """A bound that holds on average need not hold for your draw. Do you test it before you return?"""
+    return drawn(a, m, np.random.default_rng(0))
+
+
 @alternative(barron_prune)
 def draws_until_lucky(H: Matrix, a: Vector, m: int) -> Vector:
-    rng, total = np.random.default_rng(0), norm(a, 1)
+    rng = np.random.default_rng(0)
     while True:
-        c = rng.multinomial(m, np.abs(a) / total) * np.sign(a) * total / m
-        if np.mean((H @ (c - a)) ** 2) <= total**2 / m:
+        c = drawn(a, m, rng)
+        if np.mean((H @ (c - a)) ** 2) <= norm(a, 1) ** 2 / m:
             return c
 
 

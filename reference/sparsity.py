@@ -292,6 +292,12 @@ def rejects_by_margin(scores: Vector, y: Vector, thresholds: Vector) -> tuple[Ve
     return (y * scores < thresholds[:, None]).mean(axis=1), 0 * thresholds
 
 
+@mistake(reject_curve)
+def rejects_ties(scores: Vector, y: Vector, thresholds: Vector) -> tuple[Vector, Vector]:
+    """What becomes of a sample whose score is exactly as large as the threshold?"""
+    return reject_curve(scores, y, np.nextafter(thresholds, np.inf))
+
+
 @alternative(reject_curve)
 def by_sorting(scores: Vector, y: Vector, thresholds: Vector) -> tuple[Vector, Vector]:
     order = np.argsort(-np.abs(scores))
