@@ -23,6 +23,8 @@ INTERVALS = np.array([[1 if a <= x < b else -1 for x in range(6)] for a, b in [(
 """All the intervals, on six points of a line."""
 STAGGERED = np.array(list(product([3, 5], [3, 5], [8, 10])), dtype=float)
 """Each point has a gap of 2, but the third has it at another level than the first two."""
+CUBE = np.array(list(product([-1, 1], repeat=3)))
+"""Every labelling of three points."""
 
 
 def sign_table(rng: Rng, size: int) -> Case:
@@ -98,7 +100,7 @@ def intervals_grow_quadratically(growth: Answer, H: Matrix) -> None:
     close([growth(H, m) for m in range(1, 7)], [comb(m + 1, 2) + 1 for m in range(1, 7)], what="The list of counts")
 
 
-@problem(points=2, inputs=sign_table, examples=[dict(H=INTERVALS)], builds_on=[growth])
+@problem(points=2, inputs=sign_table, examples=[dict(H=INTERVALS), dict(H=CUBE)], builds_on=[growth])
 def vc_dimension(H: Matrix) -> int:
     r"""Return the VC dimension $v$ of the class `H`, a table as in `growth`: the size of the largest set of points
     that it shatters, that is, labels in every possible way. It is 0 if no point gets both labels.
@@ -122,8 +124,8 @@ def impossible_labels(X: Matrix) -> Vector | None:
     r"""Return any $\pm1$ labels $y$, of shape $(n,)$, for which no $w$ and $b$ give $y_i(\langle w, x_i\rangle + b)>0$
     at every row of `X`. Return `None` if there are none, that is, if half-spaces shatter the points.
 
-    `X` has shape $(n, d)$, with $n \le 6$ and small whole entries; points may coincide or lie on a line. A linear
-    relation among the points shows the way. It always exists for $d + 2$ points, so the VC dimension is $d + 1$.
+    `X` has shape $(n, d)$, with $n \le 6$ and small whole entries; points may coincide or lie on a line. An affine
+    dependence among the points shows the way. Any $d + 2$ points have one, so the VC dimension is at most $d + 1$.
     """
 
 
@@ -144,7 +146,7 @@ def radon(got: Vector | None, expected: Vector | None, X: Matrix) -> None:
 @problem(
     points=3,
     inputs=value_table,
-    examples=[dict(F=STAGGERED, gamma=gamma) for gamma in (0.75, 1.25)],
+    examples=[dict(F=STAGGERED, gamma=gamma) for gamma in (0.75, 1.25)] + [dict(F=CUBE + 2.0, gamma=0.75)],
     builds_on=[vc_dimension],
 )
 def v_gamma_dimension(F: Matrix, gamma: float) -> int:
@@ -153,8 +155,8 @@ def v_gamma_dimension(F: Matrix, gamma: float) -> int:
 
     It is the size of the largest set of points with one real level $s$, common to them all, such that for every
     labelling some function is $\ge s + \gamma$ at the points labelled $+1$ and $\le s - \gamma$ at the others. It may
-    be 0. The values are whole numbers and $2\gamma > 0$ is not. Wiggles smaller than $\gamma$ count for nothing, so
-    a class of infinite VC dimension can be small at every scale.
+    be 0. There are no ties: the values are whole numbers, and $2\gamma$ is positive and not whole. Wiggles smaller
+    than $\gamma$ count for nothing, so a class of infinite VC dimension can have a finite one at every scale.
     """
 
 
@@ -185,9 +187,9 @@ def surrogates_dominate(surrogate_risks: Answer, scores: Vector, y: Vector, gamm
         assert min(others) > zero_one - 1e-4, f"At a margin of {score * label:.3g}, a surrogate is below the error."
 
 
-@problem(points=2, inputs=chances, cases=8, tolerance=1e-2, floor=1)
+@problem(points=2, inputs=chances, cases=8, tolerance=0.021, floor=1)
 def best_score(loss: Callable[[Array], Array], p: float) -> float:
-    r"""At some point, the label is $+1$ with probability `p`, and otherwise $-1$. Return, to within 0.01, the score $f$
+    r"""At some point, the label is $+1$ with probability `p`, and otherwise $-1$. Return, to within 0.02, the score $f$
     that minimises the expectation of `loss(y * f)`.
 
     `loss` is convex, takes a number or an array of margins, and may be called 1,000 times. The minimiser is unique and
@@ -199,7 +201,7 @@ def best_score(loss: Callable[[Array], Array], p: float) -> float:
 @best_score.check(points=1, inputs=logistic_chances, cases=3)
 def log_odds(got: float, p: float) -> None:
     """For the logistic loss it is the log-odds."""
-    close(got, np.log(p / (1 - p)), tolerance=0.011, floor=1)
+    close(got, np.log(p / (1 - p)), tolerance=0.021, floor=1)
 
 
 @problem(points=2, inputs=clusters, builds_on=[surrogate_risks])

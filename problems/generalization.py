@@ -4,8 +4,8 @@ A learner sees its error on a sample, the empirical risk, and is judged by its e
 risk. This set fits polynomials, where both can be computed exactly, to see how they part. It then estimates the
 expected risk from data alone, and asks what such an estimate can and cannot show.
 
-A polynomial is the vector of its coefficients, constant first: $w(x) = \sum_j w_j x^j$. Where a problem speaks of
-the model, $x$ is uniform on $[-1, 1]$ and $y = \text{target}(x) + \varepsilon$, for a polynomial `target` and
+A polynomial is the vector of its coefficients, constant first: $w(x) = \sum_j w_j x^j$. Where a problem gives a
+polynomial `target`, new data has $x$ uniform on $[-1, 1]$ and $y = \text{target}(x) + \varepsilon$, for
 independent noise of mean zero and variance `noise`. The loss is $(y - w(x))^2$.
 """
 

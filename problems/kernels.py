@@ -124,7 +124,7 @@ def gaussian_gram(X: Matrix, Z: Matrix, sigma: float) -> Matrix:
     r"""Return the $(n, m)$ Gram matrix of $k(x,z) = \exp(-\|x-z\|^2 / (2\sigma^2))$, for `X` of shape $(n, d)$ and
     `Z` of shape $(m, d)$.
 
-    This kernel has infinitely many features, so distinct points always give a Gram matrix of full rank. Do not use
+    This kernel has infinitely many features, and distinct points always give a Gram matrix of full rank. Do not use
     scikit-learn.
     """
 
@@ -260,7 +260,7 @@ def rkhs_distance(X: Matrix, a: Vector, Z: Matrix, b: Vector, sigma: float) -> f
     $g = \sum_j b_j k(z_j,\cdot)$, for the Gaussian kernel of bandwidth `sigma`.
 
     `X` and `Z` have shapes $(n, d)$ and $(m, d)$. Since $f(x) = \langle f, k(x,\cdot)\rangle$ and $k(x,x) = 1$,
-    functions that are close in this norm are as close at every point.
+    functions that are close in this norm are at least as close at every point.
     """
 
 

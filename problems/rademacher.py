@@ -150,7 +150,7 @@ def gaussian_range(F: Matrix) -> tuple[float, float]:
 
     Write each normal as a sign times its size. Jensen's inequality gives $a = \mathbb E|g_1|$. Contraction gives
     $\mathbb E \max_i |g_i|$ above; for $b$, bound that by the rule that the expected maximum of $N$ standard normals,
-    independent or not, is at most $\sqrt{2 \ln N}$. The two complexities so differ by little more than a constant.
+    independent or not, is at most $\sqrt{2 \ln N}$. So $\hat G/\hat R$ grows at most like $\sqrt{\ln n}$.
     """
 
 
@@ -225,10 +225,12 @@ def risk_bound(error: float, complexity: float, n: int, delta: float, from_sampl
     its expected error that holds with probability $1 - \delta$. Do not cap it at 1.
 
     The bound is `error`, plus the complexity of the class of zero-one losses $(1 - y f(x))/2$, plus a term for
-    confidence. Drop the losses' constant part, which has no gap, and work out the middle term from `complexity`. That
-    is of the classifiers themselves, with the factor $2/n$. It is $R_n$, and the last term is
-    $\sqrt{\ln(1/\delta)/(2n)}$, unless `from_sample` is true: then it is $\hat R$, which is itself random, and the last
-    term is $3\sqrt{\ln(2/\delta)/(2n)}$. So the data can certify a classifier with no test set.
+    confidence. Drop the losses' constant part, which has no gap, and work out the middle term from `complexity`,
+    which is that of the classifiers themselves, with the factor $2/n$.
+
+    If `from_sample` is false, `complexity` is $R_n$ and the last term is $\sqrt{\ln(1/\delta)/(2n)}$. If it is true,
+    `complexity` is $\hat R$, which is itself random, and the last term is $3\sqrt{\ln(2/\delta)/(2n)}$. So the data can
+    certify a classifier with no test set.
     """
 
 

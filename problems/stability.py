@@ -136,8 +136,9 @@ def against_the_bound(ax: Any, removal_effects: Answer, X: Matrix, y: Vector) ->
 @problem(points=2, inputs=constants)
 def stability_bound(lipschitz: float, kappa: float, lam: float, n: int, largest: float, delta: float) -> float:
     r"""A learner minimises a mean loss plus $\lambda\|f\|^2$ on $n$ samples, with a kernel that has
-    $k(x,x) \le \kappa^2$. The loss is convex, $L$-Lipschitz in $f(x)$ and within $[0, M]$, where $L$ is `lipschitz`
-    and $M$ is `largest`. Dropping one term then moves $f$ by at most $L\kappa/(2\lambda n)$ in the kernel's norm.
+    $k(x,x) \le \kappa^2$. The loss is convex and $L$-Lipschitz in $f(x)$, and lies in $[0, M]$ for every $f$ that the
+    learner can return; $L$ is `lipschitz` and $M$ is `largest`. Dropping one term then moves $f$ by at most
+    $L\kappa/(2\lambda n)$ in the kernel's norm.
 
     Work out from this the bound $\beta$ on the change in the loss at any point, and return
     $2\beta + (4n\beta + M)\sqrt{\ln(1/\delta)/(2n)}$. With probability $1 - \delta$, the expected risk exceeds the

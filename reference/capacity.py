@@ -62,6 +62,12 @@ def every_set_shattered(H: Matrix) -> int:
     return min([H.shape[1], *(m - 1 for m in range(1, H.shape[1] + 1) if first_points(H, m) < 2**m)])
 
 
+@mistake(vc_dimension)
+def stops_one_short(H: Matrix) -> int:
+    """What is the largest size that you try? A class may shatter all of its points."""
+    return min(vc_dimension(H), H.shape[1] - 1)
+
+
 @alternative(vc_dimension)
 def by_splitting(H: Matrix) -> int:
     def most(parts: list[Matrix], start: int) -> int:

@@ -56,7 +56,7 @@ def rademacher_estimate(F: Matrix, draws: int) -> float:
 
 @mistake(rademacher_estimate)
 def zeros_and_ones(F: Matrix, draws: int) -> float:
-    """Print some of your random signs. Is their mean zero?"""
+    """Print some of your random signs. Is their mean zero? Is each draw new, and does each enter your mean?"""
     return correlation(F, np.random.randint(0, 2, (draws, F.shape[1])))
 
 
