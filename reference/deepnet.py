@@ -210,7 +210,7 @@ def _flat(layers: Layers) -> Vector:
 def _shaped(w: Vector, like: Layers) -> Layers:
     parts = np.split(w, np.cumsum([W.size + b.size for W, b in like]))
     blocks = [part.reshape(len(W), -1) for part, (W, _) in zip(parts, like)]  # survives: numpy takes -2 as -1
-    return [(block[:, :-1], block[:, -1]) for block in blocks]
+    return [(block[:, :-1], block[:, -1]) for block in blocks]  # survives: a bias tied to a weight trains too
 
 
 @mistake(train)
