@@ -1,4 +1,4 @@
-"""Which set some work is for, when its author has not said."""
+"""What the text of sets suggests, without running them: above all, which set some work is for."""
 
 import re
 from collections.abc import Collection
@@ -21,6 +21,11 @@ def candidates() -> dict[str, Path]:
 def stated(path: Path) -> set[str]:
     """The names of a module's problems, read from its text: running every set would be slow."""
     return {(a or b).decode() for a, b in STATED.findall(path.read_bytes())} if path.exists() else set()
+
+
+def required(path: Path) -> list[str]:
+    """The libraries that a module's settings seem to require."""
+    return re.findall(r"[\w.]+", " ".join(re.findall(r"requires=\[(.*?)\]", path.read_text("latin-1"))))
 
 
 def for_names(names: Collection[str]) -> Path:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from grader import hookimpl
+from grader import hookimpl, registry
 from grader.execution import Executor, Files, Job
 from grader.results import Result
 
@@ -11,6 +11,10 @@ from grader.results import Result
 def grader_executor(job: Job) -> Executor | None:
     if job.cluster:
         return None
+    from grader.guess import required
+    from grader.process.nursery import head_start
+
+    head_start(required(registry.locate(job.set)))
     from grader.judge.grading import Judge
     from grader.judge.pool import Pool, judge_for
 

@@ -139,6 +139,6 @@ def _comparisons(declared: Problem, points: float | Mapping[str, float], **optio
     if len(points) != len(get_args(declared.returns)):
         raise TypeError(f"{declared.name} has points for {len(points)} outputs: annotate a tuple of as many")
     return [
-        check(output, f"It returns the right {output}.", worth, f"The {output}", part)
+        check(output, f"It returns the right {output}.", worth, f"The output `{output}`", part)
         for part, (output, worth) in enumerate(points.items())
     ]

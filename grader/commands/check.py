@@ -1,16 +1,15 @@
 """`grader check`: a student's own file against the public cases."""
 
 import json
+import re
 from pathlib import Path
 
 import click
 
-from grader import guess, sets
 from grader.errors import GraderError
-from grader.feedback import record
-from grader.judge.grading import Judge
-from grader.terminal import show
+from grader.process.nursery import head_start
 
+SLOW_IMPORT = re.compile(rb'(?m)^[\s"]*(?:import|from) (torch|scipy[\w.]*)')
 REPORT_MARK = b'<meta name="generator" content="theory-grader report">'
 
 
@@ -36,6 +35,13 @@ def command(words: tuple[str, ...], as_json: bool, page: Path | None) -> int:
         raise GraderError(f"There is no file {path}. Give the path of your .py or .ipynb, after the set's name.")
     if page and page.exists() and REPORT_MARK not in page.read_bytes():
         raise GraderError(f"{page} exists, and is not an earlier report. Give --report another name.")
+    content = path.read_bytes() if path.is_file() and path.stat().st_size < 2**22 else b""
+    head_start(name.decode() for name in SLOW_IMPORT.findall(content))
+    from grader import guess, sets  # only now, so that these load beside the student's libraries
+    from grader.feedback import record
+    from grader.judge.grading import Judge
+    from grader.terminal import show
+
     problem_set = sets.load(words[0] if len(words) == 2 else guess.for_file(path))
     with Judge(problem_set, confined=False) as judge:
         result, files, main = judge.check(path)

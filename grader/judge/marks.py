@@ -96,7 +96,7 @@ def _values(trial: Trial, check: Check, verdict: Verdict) -> dict[str, str]:
     return {name: show(value)[:600] for name, value in values.items()}
 
 
-def show(value: Any, depth: int = 3) -> str:
+def show(value: Any, depth: int = 4) -> str:
     """A value as short text."""
     if isinstance(value, np.ndarray):
         if value.size > 36 and value.ndim > 1 or value.ndim > 3:

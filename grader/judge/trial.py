@@ -180,7 +180,7 @@ class Trial:
         if check.part is None:
             return line.receive(value, annotation, what)
         parts = get_args(annotation)
-        return line.receive(items(value, what, len(parts))[check.part], parts[check.part], f"The {check.name}")
+        return line.receive(items(value, what, len(parts))[check.part], parts[check.part], f"The output `{check.name}`")
 
     def _hear(self, check: Check, case: Drawn) -> None:
         if not self.appeal or not self.key.set.private or self.problem.kind == "written":

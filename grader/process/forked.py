@@ -11,7 +11,7 @@ from contextlib import suppress
 from struct import pack
 
 from grader.errors import GraderError
-from grader.process import interpreter, procfs
+from grader.process import interpreter, nursery, procfs
 from grader.process.channel import CHUNK, HEADER
 from grader.process.child import PATIENCE, Child, Usage, until
 from grader.process.hosts import user_for
@@ -28,14 +28,18 @@ class Template:
         self._log = tempfile.TemporaryFile(dir=plan.root)  # noqa: SIM115
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            streams = {"stdin": theirs, "stdout": self._log, "stderr": self._log}
-            self._process = interpreter.start("grader.process.template", plan, **streams)
-        self._dead_man = _dead_man(self._process.pid)
+            self._process = None
+            if not (pid := nursery.fork_template(plan, theirs, self._log)):
+                streams = {"stdin": theirs, "stdout": self._log, "stderr": self._log}
+                self._process = interpreter.start("grader.process.template", plan, **streams)
+                pid = self._process.pid
+        self._pid = pid
+        self._dead_man = _dead_man(pid)
 
     def start(self, scratch: str) -> Child:
         if self.resident is None:
             self._answer()
-            self.resident = procfs.resident(self._process.pid)
+            self.resident = procfs.resident(self._pid)
         incoming, requests = os.pipe()
         replies, outgoing = os.pipe()
         trace, tracing = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -74,8 +78,10 @@ class Template:
         self._control.close()
         for pipe in self._dead_man:
             os.close(pipe)
-        self._process.kill()
-        self._process.wait()
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+        until(lambda: procfs.state(self._pid) in b"ZX", 10)
         if self.supervisor:
             os.close(self.supervisor.listener)
         self._log.close()
@@ -86,7 +92,7 @@ class Template:
         self._control.settimeout(None)
         for listener in listeners:
             os.set_inheritable(listener, False)
-            self.supervisor = Supervisor(listener, self._process.pid, self.plan.limits.processes)
+            self.supervisor = Supervisor(listener, self._pid, self.plan.limits.processes)
         if not answer:
             raise ChildProcessError(self.last_words())
         return answer

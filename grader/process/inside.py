@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from grader.process import libraries
 from grader.process.channel import Channel
-from grader.process.interpreter import CORES, FOLDER_VARIABLES, Plan
+from grader.process.interpreter import FOLDER_VARIABLES, Plan
 from grader.student import serve
 
 leave = os._exit
@@ -15,9 +15,7 @@ leave = os._exit
 
 def prepare(plan: Plan, trace: int, parent: int) -> None:
     """Import the libraries, and have a child of `parent` write its stack to `trace` if it ends suddenly."""
-    os.cpu_count = lambda: CORES
     libraries.load(plan.required, plan.optional)
-    libraries.warm()
     serve.warm()
     del os.environ["MPLCONFIGDIR"]
     sys.dont_write_bytecode = True

@@ -47,18 +47,26 @@ class Plan:
     hidden: list[str]
     confinement: str | None
 
+    @property
+    def text(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def read(cls, text: str | bytes) -> "Plan":
+        fields = json.loads(text)
+        return cls(**{**fields, "limits": Limits(**fields["limits"])})
+
     @classmethod
     def received(cls) -> "Plan":
-        fields = json.loads(sys.argv[3])
-        sys.argv[:] = [""]
-        return cls(**{**fields, "limits": Limits(**fields["limits"])})
+        text, sys.argv[:] = sys.argv[3], [""]
+        return cls.read(text)
 
 
 def start(module: str, plan: Plan, **streams: Any) -> "subprocess.Popen[bytes]":
     """Run `module.main()`, out of reach of the terminal's Ctrl-C."""
     home = os.path.join(plan.root, "home")
     return subprocess.Popen(
-        [sys.executable, "-c", _BOOT, str(PACKAGE / "__init__.py"), module, json.dumps(asdict(plan))],
+        [sys.executable, "-c", _BOOT, str(PACKAGE / "__init__.py"), module, plan.text],
         cwd=home,
         env=_environment(home),
         bufsize=0,

@@ -62,13 +62,6 @@ class Launcher:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def warm(self, imports: Iterable[str] = ()) -> None:
-        """Start the template for these imports, without waiting for it."""
-        try:
-            self._source(self._implied | heavy(imports))
-        except OSError as error:
-            raise _cannot_start(error) from error
-
     def start(self, files: Mapping[str, bytes], imports: Iterable[str]) -> Process:
         """A new process, in a fresh folder that holds `files`, for code that has these imports."""
         libraries = self._implied | heavy(imports)

@@ -1,9 +1,12 @@
 """Which libraries a student process finds already imported, and their warming."""
 
+import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
+
+from grader.process.interpreter import CORES
 
 
 def _within(package: str, names: str) -> set[str]:
@@ -42,14 +45,16 @@ def heavy(imports: Iterable[str]) -> frozenset[str]:
 
 
 def load(required: Iterable[str], optional: Iterable[str]) -> None:
+    os.cpu_count = lambda: CORES
     for name in required:
         import_module(name)
     for name in optional:
         with suppress(ImportError):  # The student's own import then fails, on their own line.
             import_module(name)
+    _warm()
 
 
-def warm() -> None:
+def _warm() -> None:
     """Do once what each forked process would otherwise repeat."""
     numpy = import_module("numpy")
     square = numpy.eye(20) + numpy.ones((20, 20)) @ numpy.ones((20, 20))

@@ -24,7 +24,10 @@ _HUGE_PAGE, _COLLAPSE = 2 << 20, 25
 
 def main() -> None:
     gc.disable()
-    plan = Plan.received()
+    serve(Plan.received())
+
+
+def serve(plan: Plan) -> None:
     control = socket.socket(fileno=os.dup(0))
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)

@@ -20,9 +20,14 @@ class Shortcuts:
         self.codes: dict[CodeType, tuple[str, set[CodeType]]] = {}
         self.builtins: dict[str, list[tuple[str, Any]]] = {}
         self.folders: dict[str, str] = {}
+        self.unknown: list[str] = []
+        """The names that their library lacks: misspelt, or of another version."""
         for name in names:
             if name.partition(".")[0] in sys.modules:  # the loader has imported all that the answers import
-                self._add(name, resolve_name(name))
+                try:
+                    self._add(name, resolve_name(name))
+                except (AttributeError, ImportError, ValueError):
+                    self.unknown.append(name)
 
     def _add(self, name: str, target: Any) -> None:
         if isinstance(target, ModuleType):
@@ -32,7 +37,7 @@ class Shortcuts:
                 if inspect.isbuiltin(member) and target.__name__.replace(".", "_") in _home(member):
                     self._add(name, member)
             return
-        layers = [target.__init__ if inspect.isclass(target) else target]
+        layers = [target.__init__ if inspect.isclass(target) else getattr(target, "__func__", target)]
         while hasattr(layers[-1], "__wrapped__"):
             layers.append(layers[-1].__wrapped__)
         if codes := [layer.__code__ for layer in layers if inspect.isfunction(layer)]:

@@ -12,6 +12,7 @@ from grader.judge.key import CheckError, Key
 from grader.judge.marks import mark
 from grader.judge.trial import Trial
 from grader.sets import declared, load
+from grader.student.shortcuts import Shortcuts
 from grader.verification.mutants import mutants
 from grader.verification.variants import Variant, variants
 
@@ -62,6 +63,9 @@ def prove(spec: str, name: str, seeds: int, mutate: bool) -> Proof:
     proof = Proof(name, seeds, len(private.alternatives) + 1, len(private.mistakes), one_answer=problem.compared)
     if problem.kind == "written":
         return Proof(name, seeds)
+    proof.warnings += [
+        f"{name}: it forbids {unknown}, which does not exist" for unknown in Shortcuts(problem.forbid, bool).unknown
+    ]
     keys = (Key(problem_set, f"verify {seed}", f"seed {seed}" if seed else "public") for seed in range(seeds))
     with quietly():
         for seed, key in enumerate(keys):
