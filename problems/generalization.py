@@ -87,13 +87,17 @@ def subjects(rng: Rng, size: int) -> Case:
     return dict(accuracies=chance + rng.uniform(0.02, 0.04) * z, chance=chance)
 
 
-@problem(points=2, inputs=fitting, forbid=["numpy.polyfit", "numpy.polynomial.polynomial.polyfit", "sklearn"])
+@problem(
+    points=2,
+    inputs=fitting,
+    forbid=["numpy.polyfit", "numpy.polynomial.polynomial.polyfit", "numpy.polynomial.Polynomial.fit", "sklearn"],
+)
 def fit_polynomial(x: Vector, y: Vector, degree: int) -> Vector:
     r"""Return the `degree + 1` coefficients, constant first, of the polynomial $w$ of at most that degree with the
     least empirical risk $\frac1n \sum_i (y_i - w(x_i))^2$.
 
     The $x_i$ are distinct, and $0 \le$ `degree` $< n$. This is empirical risk minimisation (ERM): choose a class of
-    functions, and take its best on the sample. Do not use NumPy's `polyfit` or scikit-learn.
+    functions, and take its best on the sample. Do not use `polyfit`, `Polynomial.fit` or scikit-learn.
     """
 
 

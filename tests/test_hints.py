@@ -38,6 +38,7 @@ SHORTCUTS = {
     "direct": "def centred(X): np.linalg.pinv(X); return X - X.mean(0)",
     "aliased": "from numpy.linalg import pinv as p\ndef go(X): p(X)\ndef centred(X): go(X); return X - X.mean(0)",
     "looked_up": "def centred(X): list(map(getattr(np, 'co' + 'v'), [X])); return X - X.mean(0)",
+    "class_method": "def centred(X): np.polynomial.Polynomial.fit(X[0], X[1], 1); return X - X.mean(0)",
     "package": """
         def centred(X):
             from sklearn.preprocessing import scale

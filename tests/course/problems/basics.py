@@ -35,7 +35,10 @@ def scales(means, X):
     assert np.allclose(means(2 * X), 2 * means(X), atol=1e-4)
 
 
-@problem(points=2, inputs=matrices, builds_on=[means], forbid=["numpy.linalg.pinv", "numpy.cov", "sklearn"])
+SHORTCUTS = ["numpy.linalg.pinv", "numpy.cov", "numpy.polynomial.Polynomial.fit", "numpy.since_removed", "sklearn"]
+
+
+@problem(points=2, inputs=matrices, builds_on=[means], forbid=SHORTCUTS)
 def centred(X: Matrix) -> Matrix:
     """X less its column means."""
 
