@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from multiprocessing.connection import Connection, wait
 from threading import Thread
@@ -93,6 +94,9 @@ class Pool:
 
 def _work(job: Job, task: Callable[..., Any], connection: Connection) -> None:
     keep_off_stdout()
+    if sys.platform == "linux":  # Each reply then waits for the next, and does not take the student's core away.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *details: sys.exit(1))
     Thread(target=_end_with_parent, daemon=True).start()

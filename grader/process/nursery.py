@@ -73,4 +73,4 @@ def main() -> None:
         for descriptor in (theirs, log, slip):
             os.close(descriptor)
         if child:
-            return template.serve(Plan.read(text))
+            template.serve(Plan.read(text))

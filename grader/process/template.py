@@ -27,7 +27,7 @@ def main() -> None:
     serve(Plan.received())
 
 
-def serve(plan: Plan) -> None:
+def serve(plan: Plan) -> NoReturn:
     control = socket.socket(fileno=os.dup(0))
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
