@@ -1,5 +1,6 @@
 """The `grader` command. Subcommands are imported only when they run."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -61,5 +62,7 @@ def main() -> None:
         message = str(error)
     except click.Abort:
         sys.exit(130)
+    finally:
+        gc.freeze()  # Python then leaves without walking all that was imported
     click.echo(f"Error: {message}", err=True)
     sys.exit(2)

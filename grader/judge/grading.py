@@ -137,6 +137,8 @@ class Judge:
             files = read_beside(path, [p.file for p in self.set.problems.values() if p.file]) if main else read(path)
         except Unreadable as cause:
             return Result("unreadable", None, self.set.possible, message=str(cause)), {}, main
+        with quietly():
+            self.key.prepare()  # while the student's libraries are still loading
         return self.grade(files, main), files, main
 
     def _outdated(self, files: Files) -> list[str]:

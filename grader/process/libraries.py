@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 from grader.process.interpreter import CORES
 
@@ -61,11 +62,20 @@ def _warm() -> None:
     for linalg in filter(None, map(sys.modules.get, ("numpy.linalg", "scipy.linalg"))):
         linalg.norm(linalg.solve(square, square[0]))
     if torch := sys.modules.get("torch"):
-        with torch.random.fork_rng(devices=[]):
-            net = torch.nn.Sequential(torch.nn.Linear(2, 2), torch.nn.ReLU(), torch.nn.Linear(2, 1))
-            for optimizer in (torch.optim.SGD(net.parameters(), 0.1), torch.optim.Adam(net.parameters())):
-                optimizer.zero_grad()
-                torch.nn.functional.mse_loss(net(torch.ones(3, 2)), torch.ones(3, 1)).backward()
-                optimizer.step()
+        _warm_torch(torch)
     if "sklearn" in sys.modules:  # The first fit reads /proc/self/maps, which a student's worker may not.
         import_module("sklearn.cluster").KMeans(1, n_init=1, random_state=0).fit([[0.0], [1.0]])
+
+
+def _warm_torch(torch: Any) -> None:
+    """The first optimizer imports for a second, and each operator is linked and set up on its first use."""
+    nn = torch.nn
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        for dtype, kind in ((torch.float64, torch.optim.SGD), (torch.float32, torch.optim.Adam)):
+            net = nn.Sequential(nn.Linear(2, 32), nn.ReLU(), nn.Linear(32, 32), nn.Tanh(), nn.Linear(32, 1)).to(dtype)
+            inputs, optimizer = torch.tensor(torch.ones(64, 2).numpy()).to(dtype), kind(net.parameters(), 0.1)
+            for loss in (nn.MSELoss(), nn.BCEWithLogitsLoss(), lambda a, b: ((a - b) ** 2).mean()) * 3:
+                optimizer.zero_grad()
+                loss(net(inputs), inputs[:, :1]).backward()
+                optimizer.step()

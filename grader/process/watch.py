@@ -110,7 +110,7 @@ class Process:
         if self._unwatched >= self._interval:
             began = monotonic()
             self._inspect()
-            self._interval = min(max(_INTERVAL, 10 * (monotonic() - began)), 0.1)
+            self._interval = min(max(_INTERVAL, 100 * (monotonic() - began)), 0.1)
         began = monotonic()
         self._child.pump(self._interval)
         self._unwatched += min(monotonic() - began, 1)  # A longer wait means that the judge was suspended.
