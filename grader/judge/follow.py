@@ -37,17 +37,14 @@ def stand_in(key: Key, problem: Problem, caller: Answers) -> Request:
         start = process_time()
         try:
             with memory_limit(limits.memory_mb), time_limit(left):
-                given = Line(caller, 0).receive(list(arguments), Any)
+                given = map(Line(caller, 0).receive, arguments, problem.parameters.values())
                 return Proxy(Line(solutions, 0), problem)(*given)
         except OutOfTime:
             raise Failure(f"{problem.name} was given too much to do.") from None
         finally:
             left -= process_time() - start
 
-    parameters = [
-        inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=annotation)
-        for name, annotation in problem.parameters.items()
-    ]
+    parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in problem.parameters]
     vars(solve)["__signature__"] = inspect.Signature(parameters)
     return request("replace", 0, problem.name, Oracle(solve, {}, 100_000), len(parameters))
 

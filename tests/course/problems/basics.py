@@ -1,5 +1,7 @@
 """A small set with one problem for each thing that the judge does."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from grader import Limits, Matrix, Settings, Vector, oracle, problem
@@ -49,7 +51,7 @@ def extremes(x: Vector) -> tuple[float, float]:
 
 
 @problem(points=2, inputs=bowls)
-def descend(grad, w0: Vector, steps: int) -> Vector:
+def descend(grad: Callable[[Vector], Vector], w0: Vector, steps: int) -> Vector:
     """w after `steps` updates w <- w - grad(w) / 10."""
 
 
