@@ -185,8 +185,8 @@ def greedy_net(points: Matrix, eps: float) -> Indices:
     - a cover: every row is at distance $\le \varepsilon$ from a chosen one, and
     - a packing: any two chosen rows are at distance $> \varepsilon$.
 
-    Any such subset is right, and rows may repeat. A packing to which no point can be added is a cover, which is
-    why the size of packings, and so volume, bounds the covering number.
+    Any such subset is right. `points` may hold the same point more than once. A packing to which no point can be
+    added is a cover, which is why the size of packings, and so volume, bounds the covering number.
     """
 
 

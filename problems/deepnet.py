@@ -159,7 +159,7 @@ def sigmoid_chain_slope(x: float, depth: int) -> float:
     r"""Return the derivative at the number $x \in [-10, 10]$ of $\sigma \circ \dots \circ \sigma$, the composition
     of `depth` $\ge 1$ copies of $\sigma(z) = 1 / (1 + e^{-z})$.
 
-    It must be right to within 1% of itself, however small it is. And it is small: $\sigma' \le 1/4$, so the
+    Its relative error must be below 1%, however small it is. And it is small: $\sigma' \le 1/4$, so the
     gradient that reaches the first layers of a deep sigmoid network all but vanishes.
     """
 

@@ -97,7 +97,7 @@ def subcube_edge(share: float, d: int) -> float:
 def sample_ball(n: int, d: int) -> Matrix:
     r"""Return $n$ independent points, as an array of shape $(n, d)$, drawn uniformly from the volume of the ball.
 
-    $d$ reaches 50, where drawing from a cube and rejecting would never end. Draw a direction and a radius
+    $d$ may be as large as 50, where drawing from a cube and rejecting would never end. Draw a direction and a radius
     instead, and see where the radii fall: nearly all the volume lies just under the surface.
     """
 

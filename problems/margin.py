@@ -126,6 +126,7 @@ def logistic_gd(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Ve
 def grows_and_turns(logistic_gd: Answer, got: Vector, expected: Vector, X: Matrix, y: Vector, best: Vector) -> None:
     """Over a long run from zero, the norm keeps growing and the direction improves."""
     first, early = (logistic_gd(X, y, 0 * best, 1.0, steps) for steps in (1, 30))
+    assert first.any(), "After one step from zero, w is still zero."
     assert 1.2 * norm(first) < norm(early) < norm(got) / 1.2, "The norm should grow from step 1 to 30, and on."
     at_most(angle(got, best), angle(first, best), "The last angle to the max-margin direction, in degrees,")
     close(got, expected)

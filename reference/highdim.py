@@ -92,7 +92,7 @@ def nearest_distances(n: int, d: int, trials: int) -> Vector:
 
 @mistake(nearest_distances)
 def squared_distances(n: int, d: int, trials: int) -> Vector:
-    """Your distances are too short. Did you take the square root?"""
+    """Does each experiment draw its own n points? And do you note a distance, or its square?"""
     return nearest_distances(n, d, trials) ** 2
 
 
