@@ -1,0 +1,46 @@
+"""Verify every built-in set, and print the table of docs/sets.md. On 200 seeds this takes hours of CPU."""
+
+import argparse
+import json
+import subprocess
+from pathlib import Path
+
+from common import GRADER, HERE, heading, row
+
+from grader.sets import load
+
+
+def proofs(name: str, seeds: int, folder: Path) -> list[dict]:
+    kept = folder / f"{name}.json"
+    if not kept.exists():
+        done = subprocess.run([*GRADER, "verify", name, "--seeds", str(seeds), "--json"], stdout=subprocess.PIPE)
+        kept.write_bytes(done.stdout)
+    return [json.loads(line) for line in kept.read_text().splitlines()]
+
+
+def caught(found: list[dict]) -> str:
+    mutants = sum(proof["mutants"] for proof in found)
+    return f"{mutants - sum(len(proof['survivors']) for proof in found)}/{mutants}"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="keeps each set's results, so that a run can be resumed")
+    parser.add_argument("--seeds", type=int, default=200)
+    options = parser.parse_args()
+    options.folder.mkdir(exist_ok=True)
+    heading("Set", "Problems", "Points", "Right", "Mistakes", "Seeds", "Faults", "One answer", "Many answers", "CPU")
+    for name in sorted(path.stem for path in (HERE.parent / "problems").glob("[!_]*.py")):
+        found = proofs(name, options.seeds, options.folder)
+        row(
+            f"`{name}`",
+            len(found),
+            f"{load(name).possible:g}",
+            sum(proof["right"] for proof in found),
+            sum(proof["mistakes"] for proof in found),
+            min(proof["seeds"] for proof in found),
+            sum(len(proof["faults"]) for proof in found),
+            caught([proof for proof in found if proof["one_answer"]]),
+            caught([proof for proof in found if not proof["one_answer"]]),
+            f"{sum(proof['cost'] / proof['seeds'] for proof in found):.2f}",
+        )

@@ -1,0 +1,24 @@
+"""The benchmarks, at tiny sizes. Each exits with an error unless every student gets the marks deserved."""
+
+import sys
+
+from support import ROOT, run
+
+
+def benchmark(name, options):
+    return run(sys.executable, ROOT / "benchmarks" / name, *options.split())
+
+
+def test_the_peers_give_the_same_marks():
+    output = benchmark(
+        "peers.py", "--students 12 --sample 2 --jobs 1 --peers unittest pytest warm --regrade 0 --repeats 1"
+    )
+    assert "All gave the same marks" in output
+    for grader in ("pytest, a process each | 2", "unittest, a process each | 2", "`grader grade`, notebooks | 12"):
+        assert f"| {grader} |" in output
+
+
+def test_a_busy_machine_and_an_unruly_class_change_no_mark():
+    output = benchmark("stress.py", "--students 12 --every 2 --rivals 1")
+    totals = [line.split("|")[4].strip() for line in output.splitlines() if line.startswith(("| quiet", "| busy"))]
+    assert totals == ["17", "17"]  # of 24: two wrong answers, and five of the six who misbehave
