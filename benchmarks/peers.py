@@ -113,6 +113,7 @@ def main(options: argparse.Namespace, folder: Path) -> None:
         require_same("grader", marks_in(Path(f"{handed_in}-graded"), problems), deserved(students, problems))
 
     theirs, env = {}, environment(folder, problem_set, secret=True)
+    env["PATH"] = os.pathsep.join([os.path.dirname(python), *os.get_exec_path()])  # nbgrader runs `alembic`
     for peer in peers:
         sample = students if peer == "warm" else students[: options.sample]
         files = [both / f"{student.id}.py" for student in sample]
