@@ -19,6 +19,8 @@ from grader.checks import approaches, close, converges
 
 from ._matrices import with_spectrum
 
+PINV = ["numpy.linalg.pinv", "scipy.linalg.pinv", "scipy.linalg.pinvh", "torch.linalg.pinv", "torch.pinverse"]
+
 
 def sides(rng: Rng, size: int) -> tuple[int, int]:
     """Tall for an odd size and wide for an even one, and never square."""
@@ -113,13 +115,15 @@ def tends_to_pseudoinverse(ridge_operator: Answer, pseudoinverse: Answer, A: Mat
     approaches(operators, pseudoinverse(A, 1e-4), tolerance=0.04)
 
 
-@problem(points=3, inputs=graded_spectrum, examples=[dict(A=np.array([[0.0, 4], [1, 0], [0, 0]]), rcond=0.25)])
+@problem(
+    points=3, inputs=graded_spectrum, examples=[dict(A=np.array([[0.0, 4], [1, 0], [0, 0]]), rcond=0.25)], forbid=PINV
+)
 def pseudoinverse(A: Matrix, rcond: float) -> Matrix:
     r"""Return the pseudoinverse $A^+$, of shape $(d, n)$, taking as zero each singular value that is at most
     `rcond` $\cdot\, \sigma_{\max}$.
 
-    It inverts $A$ where that can be done and does nothing elsewhere. You will learn most by building it from the
-    singular value decomposition.
+    It inverts $A$ where that can be done and does nothing elsewhere. Build it yourself, say from the singular
+    value decomposition: do not call a library's `pinv`.
     """
 
 

@@ -165,19 +165,15 @@ class Answers:
         where = self.locate([(f[0], f[1]) for f in frames if type(f) is list and [*map(type, f)] == [str, int]])
         if kind == "NotImplementedError" and not text:
             return Fault(UNWRITTEN, "is missing", where)
-        tasks = kind == "BlockingIOError" or "can't start new thread" in text
-        if tasks or kind == "MemoryError" or "t allocate memory" in text:
-            cause = self._out_of_tasks() if tasks else self._out_of_memory()
+        if cause := self._exceeded(kind, text):
             return Fault(f"Your code {cause}.", cause, where, fatal=True)
         if kind == "SystemExit":
             return Fault("Your code called exit(). Return the answer instead.", "called exit()", where)
         return Fault(f"Your code raised {own[:60]}{': ' * bool(text)}{text[:500]}", f"raised {kind}", where)
 
-    def _out_of_memory(self) -> str:
-        return "ran out of memory"
-
-    def _out_of_tasks(self) -> str:
-        return "started too many processes and threads"
+    def _exceeded(self, kind: str, text: str) -> str:
+        """The limit that an exception stands for, if it does."""
+        return ""
 
     def _answer(self, message: Any) -> bytes:
         """Run an oracle for the answer that is being called."""

@@ -50,7 +50,7 @@ class Key:
     def prepare(self) -> None:
         """Work out all that a right submission needs. A fault of the set is left to be met in grading."""
         for problem in self.set.problems.values():
-            for check in problem.checks:
+            for check in problem.checks if self.set.private else ():
                 try:
                     for case in self.cases(problem, check, False) + self.cases(problem, check, True):
                         if "got" in check.needs:

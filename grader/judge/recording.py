@@ -127,7 +127,7 @@ def restore_checks(problem_set: ProblemSet) -> None:
     for name, problem in problem_set.problems.items():
         public = {check.name: check for check in problem.checks}
         problem.checks = [
-            replace(public.get(check, Check(check, title, points, NotImplementedError, staff=True)), points=points)
+            replace(public.get(check, Check(check, title, points, lambda: False, staff=True)), points=points)
             for check, title, points in _read(problem_set.recording)[name]["checks"]
         ]
 

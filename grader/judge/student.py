@@ -57,11 +57,14 @@ class StudentAnswers(Answers):
         self._process, self.owner = None, object()
         self._oracles.clear()
 
-    def _out_of_memory(self) -> str:
-        return f"ran past the limit of {self.limits.memory_mb} MB of memory"
-
-    def _out_of_tasks(self) -> str:
-        return f"ran more than the limit of {self.limits.processes} processes and threads"
+    def _exceeded(self, kind: str, text: str) -> str:
+        if kind == "BlockingIOError" or "can't start new thread" in text:
+            return f"ran more than the limit of {self.limits.processes} processes and threads"
+        if kind == "MemoryError" or "t allocate memory" in text:
+            return f"ran past the limit of {self.limits.memory_mb} MB of memory"
+        if kind == "OSError" and "File too large" in text:
+            return f"wrote more than the limit of {self.limits.disk_mb} MB of files"
+        return ""
 
     def _exchange(self, requests: list[bytes], forbid: Sequence[str]) -> Iterator[Any]:
         process = self._process or self._load()
