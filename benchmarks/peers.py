@@ -8,7 +8,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from contextlib import ExitStack
+from math import ceil
 from pathlib import Path
 from statistics import median
 
@@ -39,6 +41,8 @@ PEERS = {  # the distribution that each needs, and its title
     "unittest": ("numpy", "unittest, a process each"),
     "warm": ("numpy", "the checks alone, in a warm interpreter"),
 }
+SHARES = {"otter": 0.2, "nbgrader": 0.4, "warm": 10}
+"""Of the sample, for the slowest and the fastest."""
 VERSIONS = "import importlib.metadata as m, json; print(json.dumps({d.name: d.version for d in m.distributions()}))"
 
 
@@ -107,27 +111,28 @@ def main(options: argparse.Namespace, folder: Path) -> None:
         return timed(*GRADER, "grade", problem_set.path, handed_in, "--out", out, "--jobs", options.jobs)
 
     grade(hand_in(folder / "first", students[:1]))  # fills the disk cache, as each peer's first file does
-    ours = {}
-    for handed_in in (scripts, notebooks):
-        ours[handed_in.name] = grade(handed_in) / len(students)
-        require_same("grader", marks_in(Path(f"{handed_in}-graded"), problems), deserved(students, problems))
-
-    theirs, env = {}, environment(folder, problem_set, secret=True)
+    env = environment(folder, problem_set, secret=True)
     env["PATH"] = os.pathsep.join([os.path.dirname(python), *os.get_exec_path()])  # nbgrader runs `alembic`
-    for peer in peers:
-        sample = students if peer == "warm" else students[: options.sample]
-        files = [both / f"{student.id}.py" for student in sample]
-        seconds, marks = run_peer([python, str(others / "worker.py"), peer], files, options.jobs, env)
-        require_same(peer, marks, deserved(sample, problems))
-        theirs[peer] = (len(sample), seconds)
+    times: dict[tuple[str, int], list[float]] = defaultdict(list)
+    for _ in range(options.rounds):  # in turns, as a shared machine's speed drifts
+        for handed_in in (scripts, notebooks):
+            shutil.rmtree(f"{handed_in}-graded", ignore_errors=True)
+            times[f"`grader grade`, {handed_in.name}", len(students)].append(grade(handed_in) / len(students))
+            require_same("grader", marks_in(Path(f"{handed_in}-graded"), problems), deserved(students, problems))
+        for peer in reversed(peers):
+            sample = students[: ceil(SHARES.get(peer, 1) * options.sample)]
+            files = [both / f"{student.id}.py" for student in sample]
+            seconds, marks = run_peer([python, str(others / "worker.py"), peer], files, options.jobs, env)
+            require_same(peer, marks, deserved(sample, problems))
+            times[PEERS[peer][1], len(sample)].append(seconds)
 
     print(f"The {options.variant} assignment, {options.jobs} at a time. All gave the same marks.")
     print("Start-up and written results count for `grader grade`, which confines. No peer's start-up counts.")
-    heading("Grader", "Submissions", "Seconds a submission", "Times `grader grade` on scripts")
-    rows = {PEERS[peer][1]: figures for peer, figures in theirs.items()}
-    rows |= {f"`grader grade`, {kind}": (len(students), seconds) for kind, seconds in ours.items()}
-    for title, (count, seconds) in rows.items():
-        row(title, count, f"{seconds:.4f}", f"{seconds / ours['scripts']:.2f}")
+    heading("Grader", "Submissions", "Seconds a submission", "Times `grader grade` on scripts", "Range over rounds")
+    first_row = next(iter(times.values()))
+    for (title, count), rounds in times.items():
+        ratios = [theirs / ours for theirs, ours in zip(rounds, first_row)]
+        row(title, count, f"{median(rounds):.4f}", f"{median(ratios):.2f}", f"{min(ratios):.2f} to {max(ratios):.2f}")
 
     def compare(ours: str, seconds: float, other: str, others: float) -> None:
         row(f"{ours}, against {other}", f"{seconds:.3f}", f"{others:.3f}", f"{seconds / others:.2f}")
@@ -157,6 +162,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--students", type=int, default=500, help="the size of the class")
     parser.add_argument("--sample", type=int, default=40, help="how many of them each peer grades")
+    parser.add_argument("--rounds", type=int, default=3, help="turns of each grader; the median counts")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cores for each grader")
     parser.add_argument("--variant", choices=["numpy", "torch"], default="numpy", help="the assignment")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS), help="which to run")
