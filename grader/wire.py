@@ -16,6 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 TAG = b"\xff"
+ALIGNMENT = 16
+"""Arrays are read in place, and numpy is slow on those that are not aligned."""
 DTYPES = {dtype.str: np.dtype(dtype.str) for dtype in map(np.dtype, "?bhilqBHILQefdFD")}
 
 
@@ -45,7 +47,7 @@ def _refuse(*part: Any) -> Any:
 
 def pack(value: Any, refer: Callable[[Any], list[Any]] = _refuse) -> bytes:
     """Write a value. For each part that is not plain data, `refer` gives a list to send in its place."""
-    arrays: list[NDArray[Any]] = []
+    arrays: list[Any] = []
     size = 0
 
     def simplify(part: Any) -> Any:
@@ -54,9 +56,10 @@ def pack(value: Any, refer: Callable[[Any], list[Any]] = _refuse) -> bytes:
             return _simpler(part, refer)
         if not part.ndim:
             return _simpler(part[()], refer)
-        arrays.append(np.ascontiguousarray(part))
-        size += part.nbytes
-        return {TAG: ["array", part.dtype.str, list(part.shape), size - part.nbytes]}
+        offset, padding = size, bytes(-part.nbytes % ALIGNMENT)
+        arrays.extend((np.ascontiguousarray(part), padding))
+        size += part.nbytes + len(padding)
+        return {TAG: ["array", part.dtype.str, list(part.shape), offset]}
 
     def default(part: Any) -> Any:
         simple = simplify(part)
@@ -65,7 +68,7 @@ def pack(value: Any, refer: Callable[[Any], list[Any]] = _refuse) -> bytes:
         return simple
 
     head = msgpack.packb(value, default=default, strict_types=True, unicode_errors="replace")
-    return b"".join([len(head).to_bytes(4, "little"), head, *arrays])  # type: ignore[list-item]
+    return b"".join([len(head).to_bytes(4, "little"), head, bytes(-(4 + len(head)) % ALIGNMENT), *arrays])
 
 
 def _simpler(part: Any, refer: Callable[[Any], list[Any]]) -> Any:
@@ -104,7 +107,8 @@ def unpack(data: bytes, resolve: Callable[..., Any] = _refuse, *, copy: bool = F
 
     Arrays are read-only unless `copy` is set. Raises `Garbled`.
     """
-    start = 4 + int.from_bytes(data[:4], "little")
+    end = 4 + int.from_bytes(data[:4], "little")
+    start = end + -end % ALIGNMENT
     left = len(data) - start
 
     def revive(part: dict[Any, Any]) -> Any:
@@ -128,6 +132,6 @@ def unpack(data: bytes, resolve: Callable[..., Any] = _refuse, *, copy: bool = F
     if start > head_limit:
         raise Garbled("returned too many separate values: use an array")
     try:
-        return msgpack.unpackb(memoryview(data)[4:start], object_hook=revive, strict_map_key=False)
+        return msgpack.unpackb(memoryview(data)[4:end], object_hook=revive, strict_map_key=False)
     except Exception as error:
         raise Garbled("sent a garbled reply") from error

@@ -11,7 +11,7 @@ def benchmark(name, options):
 
 def test_the_peers_give_the_same_marks():
     output = benchmark(
-        "peers.py", "--students 12 --sample 2 --jobs 1 --peers unittest pytest warm --regrade 0 --repeats 1"
+        "peers.py", "--students 12 --sample 2 --jobs 1 --peers unittest pytest warm --regrade 0 --repeats 1 --rounds 1"
     )
     assert "All gave the same marks" in output
     for grader in ("pytest, a process each | 2", "unittest, a process each | 2", "`grader grade`, notebooks | 12"):

@@ -58,9 +58,11 @@ def load(required: Iterable[str], optional: Iterable[str]) -> None:
 def _warm() -> None:
     """Do once what each forked process would otherwise repeat."""
     numpy = import_module("numpy")
-    square = numpy.eye(20) + numpy.ones((20, 20)) @ numpy.ones((20, 20))
-    for linalg in filter(None, map(sys.modules.get, ("numpy.linalg", "scipy.linalg"))):
-        linalg.norm(linalg.solve(square, square[0]))
+    for linalg in [*filter(None, map(sys.modules.get, ("numpy.linalg", "scipy.linalg")))] * 10:
+        rows = numpy.ones((30, 20))
+        square = numpy.eye(20) + 0.5 * rows.T @ rows / len(rows)
+        vector = numpy.zeros_like(square[0]) - numpy.dot(linalg.inv(square), linalg.solve(square, square[0].copy()))
+        linalg.norm(linalg.cholesky(square) @ vector**2) + linalg.svd(rows, full_matrices=False)[1].mean()
     if torch := sys.modules.get("torch"):
         _warm_torch(torch)
     if "sklearn" in sys.modules:  # The first fit reads /proc/self/maps, which a student's worker may not.

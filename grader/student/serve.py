@@ -3,7 +3,8 @@
 import os
 import sys
 from contextlib import suppress
-from typing import Protocol
+from types import SimpleNamespace
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -24,9 +25,10 @@ def warm() -> None:
     import grader.student.shortcuts  # noqa: F401
 
     sys.modules["grader.reference"] = None  # type: ignore[assignment]
-    for _ in range(20):
-        seed(0)
-        unpack(pack([np.ones((2, 2)), (np.float64(1), np.int64(1))]), copy=True)
+    answers: Any = SimpleNamespace(find=lambda name: lambda *arguments: arguments[0] if name else arguments)
+    desk = Desk(answers, bytes)
+    for name in ("one", "") * 10:
+        desk.reply(pack(["call", 2**62, name, [np.ones((2, 2)), (np.float64(1), np.int64(1))], {}, False]))
 
 
 def serve(channel: Channel) -> None:
