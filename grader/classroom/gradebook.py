@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ from grader.classroom.records import Arrival, Entry, Extension, Mark, Outline, P
 from grader.errors import GraderError
 from grader.execution import Files
 from grader.platforms import Student
-from grader.results import Result
+from grader.results import ProblemResult, Result
 
 T = TypeVar("T")
 
@@ -91,6 +91,7 @@ class Gradebook:
             id, name, aliases, file, team, digest, refusal, submitted, late, origin, packed, more, came = row
             if packed:
                 result = msgspec.msgpack.decode(packed, type=Result)
+                result.problems = dict(_shared_part(msgspec.msgpack.encode(item)) for item in result.problems.items())
             elif digest:
                 result = Result("error", None, possible, message=NOT_GRADED)
             else:
@@ -162,6 +163,12 @@ class Gradebook:
     def save(self, digest: str, result: Result) -> None:
         row = (digest, result.status, pack(msgspec.to_builtins(result)))
         self.db.execute("INSERT OR REPLACE INTO results VALUES (?, 1, ?, ?)", row)
+
+
+@lru_cache(maxsize=512)
+def _shared_part(packed: bytes) -> tuple[str, ProblemResult]:
+    """Most of a class does just the same on a problem, so one object stands for all. Nothing may change it."""
+    return msgspec.msgpack.decode(packed, type=tuple[str, ProblemResult])
 
 
 def _student(id: str, name: str, aliases: str) -> Student:

@@ -4,10 +4,11 @@ import secrets
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+from grader.classroom.entries import zipped
 from grader.classroom.run import read_secret
 from grader.errors import GraderError
 from grader.handout.folder import MANIFEST
-from grader.handout.wheel import requirements, wheel, zipped
+from grader.handout.wheel import requirements, wheel
 from grader.pages.render import render
 from grader.sets import ProblemSet
 from grader.sources import sources
@@ -29,7 +30,7 @@ def write(problem_set: ProblemSet, out: Path, secret_file: Path | None) -> tuple
     files |= wheel(problem_set, "autograder", {}, ["autograder"])
     files |= {f"course/{name}": path.read_bytes() for name, path in sources(problem_set.path, private=True).items()}
     out.mkdir(parents=True, exist_ok=True)
-    for path, content in ((kept, files["secret.txt"]), (archive, zipped(files))):
+    for path, content in ((kept, files["secret.txt"]), (archive, zipped(files.items()))):
         path.touch(mode=0o600)
         path.write_bytes(content)
     return archive, kept

@@ -1,14 +1,13 @@
 """A wheel of the code that checks, with no reference, no built-in set and none of the staff's tools."""
 
-import io
 import re
 from base64 import urlsafe_b64encode
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from hashlib import sha256
 from importlib import metadata, resources
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from grader.classroom.entries import zipped
 from grader.execution import Files
 from grader.sets import ProblemSet
 
@@ -45,7 +44,7 @@ def wheel(problem_set: ProblemSet, kind: str, extra: Files, plugins: Collection[
     files[f"{info}/entry_points.txt"] = f"[console_scripts]\ngrader = grader.cli:main\n{entries}".encode()
     rows = [f'"{path}",sha256={_digest(content)},{len(content)}\n' for path, content in files.items()]
     files[f"{info}/RECORD"] = "".join([*rows, f"{info}/RECORD,,\n"]).encode()
-    return {f"{name}-{version}-py3-none-any.whl": zipped(files)}
+    return {f"{name}-{version}-py3-none-any.whl": zipped(files.items())}
 
 
 def slug(problem_set: ProblemSet) -> str:
@@ -60,17 +59,6 @@ def requirements(problem_set: ProblemSet) -> Iterator[str]:
     yield from (ours[name] for name in LIBRARIES.split() if name in ours)
     for module in sorted(modules):
         yield from [ours[module]] if module in ours else providers.get(module, [])[:1]
-
-
-def zipped(files: Mapping[str, bytes]) -> bytes:
-    """The same files give the same bytes. Scripts are executable."""
-    buffer = io.BytesIO()
-    with ZipFile(buffer, "w") as archive:
-        for name, content in files.items():
-            entry = ZipInfo(name, (2020, 1, 1, 0, 0, 0))
-            entry.create_system, entry.external_attr = 3, (0o100755 if content[:2] == b"#!" else 0o100644) << 16
-            archive.writestr(entry, content, ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def _digest(content: bytes) -> str:
