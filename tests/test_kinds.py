@@ -34,7 +34,7 @@ STUDENTS = {
     "loops": (MAIN.replace("list(c * x)", "[c * v for v in x]"), LAYERS),
     "changes_x": (MAIN + "def scaler(x): x *= 2; return lambda c: c * x / 2", LAYERS),
     "no_negatives": (MAIN.replace("list(c * x)", "abs(c) * x"), LAYERS),
-    "a_spoiler": (MAIN + "def twice(f): open('table.txt', 'w').write('9 9 9'); return f(2)", LAYERS),
+    "a_spoiler": (MAIN + "def look_up(row): open('table.txt', 'w').write('9 9 9')", LAYERS),
     "wrong_values": (MAIN + "threshold = 2\nregime = 'both'\nproof = ''", LAYERS),
 }
 
@@ -53,8 +53,8 @@ def test_right_answers_of_every_kind_earn_full_marks_and_the_proof_waits(rows):
 
 
 def test_the_sets_data_is_one_copy_that_nobody_can_change(rows):
-    assert scores(rows["a_spoiler"]) == FULL | {"twice": 0}
-    assert "PermissionError" in rows["a_spoiler"]["problems"]["twice"]["feedback"]
+    assert scores(rows["a_spoiler"]) == FULL | {"look_up": 0}
+    assert "PermissionError" in rows["a_spoiler"]["problems"]["look_up"]["feedback"]
 
 
 def test_a_class_is_checked_through_its_methods(rows):
