@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from grader.notebook import case as case
     from grader.notebook import check as check
 
+__version__ = "0.1.0"
+
 # Imported on first use, so that the command line and each student process load only what they need.
 _HOMES = {
     "authoring.declare": "borrow problem value written",

@@ -7,6 +7,7 @@ from importlib import import_module
 
 import click
 
+from grader import __version__
 from grader.errors import GraderError
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
@@ -41,7 +42,7 @@ class Commands(click.Group):
 
 
 @click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="theory-grader")
+@click.version_option(__version__)
 @click.pass_context
 def grader(context: click.Context) -> None:
     """Check, grade and write problem sets in machine-learning theory."""

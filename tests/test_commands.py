@@ -1,6 +1,7 @@
 """Wrong calls, broken sets, `list` and `verify`."""
 
 import json
+import sys
 
 import pytest
 from support import grader, write
@@ -60,7 +61,8 @@ def test_a_wrong_call_gets_one_line_that_says_what_to_do(tmp_path, call, advice)
 def test_a_broken_set_is_reported_with_its_file_and_line(tmp_path, public, reference, place, cause):
     done = grader("list", course(tmp_path, public, reference))
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
-    assert place in done.stderr
+    file, line = place.split(":")  # Python 3.10 blames a decorator's error on the `def` below it
+    assert any(f"{file}:{int(line) + below}:" in done.stderr for below in {0, sys.version_info < (3, 11)})
     assert cause in done.stderr
 
 

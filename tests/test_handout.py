@@ -124,6 +124,7 @@ def test_a_student_gets_a_report_and_none_of_the_staffs_commands(venv, desk):
     student(venv, desk, "check", "kinds.py", "--report", "report.html")
     assert "data:image/png" in (desk / "report.html").read_text()
     assert student(venv, desk, "check", "kinds.py", "--report", "kinds.html").returncode == 2
+    assert "version" in student(venv, desk, "--version").stdout
     assert student(venv, desk, "grade").stderr.startswith("Error: No such command")
 
 

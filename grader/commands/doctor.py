@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from grader import registry
+from grader import __version__, registry
 from grader.errors import GraderError
 from grader.judge.answers import request
 from grader.judge.student import StudentAnswers
@@ -16,7 +16,7 @@ from grader.limits import Limits
 from grader.process import Launcher, require_confinement
 from grader.submissions import plan
 
-LIBRARIES = ("theory-grader", "numpy", "scipy", "torch", "matplotlib", "scikit-learn")
+LIBRARIES = ("numpy", "scipy", "torch", "matplotlib", "scikit-learn")
 MEANS = {
     "landlock": "by Landlock and seccomp.",
     "user": """by seccomp and a user id for each process, as Landlock is missing.
@@ -44,7 +44,7 @@ Then run this in the folder that holds the submissions:
 def command() -> None:
     """Show what this machine can confine, versions and plugins."""
     _heading("Versions")
-    click.echo(f"  Python {platform.python_version()} on {platform.platform()}")
+    click.echo(f"  theory-grader {__version__}\n  Python {platform.python_version()} on {platform.platform()}")
     for name in LIBRARIES:
         found = next(iter(metadata.distributions(name=name)), None)
         click.echo(f"  {name} {found.version if found else 'is not installed'}")
