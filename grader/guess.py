@@ -40,6 +40,7 @@ def for_names(names: Collection[str]) -> Path:
 
 def for_file(path: Path) -> Path:
     """The set that a file is named after, or that it answers."""
+    if named := candidates().get(path.stem):
+        return named
     content = path.read_bytes() if path.is_file() else b""
-    names = {name.decode() for name in re.findall(rb"(?:def|class) (\w+)", content)}
-    return candidates().get(path.stem) or for_names(names)
+    return for_names({name.decode() for name in re.findall(rb"(?:def|class) (\w+)", content)})

@@ -48,7 +48,7 @@ def _report(root: Path, problem_set: ProblemSet) -> dict[str, Any]:
     shown = [
         _test(f"{name}: public cases", problem, "visible", 0, 0)
         for name, problem in public.problems.items()
-        if problem.failures or problem.pending < problem.possible or problem.text is None
+        if not problem.text  # a written answer has no public result
     ]
     marked = [
         _test(name, problem, "after_published", problem.score, round(problem.possible - by_hand, 6))

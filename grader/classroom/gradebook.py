@@ -74,6 +74,11 @@ class Gradebook:
         return self.setup.outline
 
     @property
+    def private(self) -> tuple[Path, ...]:
+        """What student code must not read when it is run again."""
+        return tuple(path.resolve() for path in (self.folder, Path(self.setup.download)) if path.exists())
+
+    @property
     def policy(self) -> Policy:
         return self.setting("policy", Policy) or Policy()
 

@@ -28,7 +28,7 @@ def command(folder: Path, student: str, spec: str | None, save: Path | None, as_
     The output is for staff. The gradebook does not change.
     """
     with Gradebook(folder) as book:
-        setup = book.setup
+        setup, hidden = book.setup, book.private
         (marks,) = final_marks(book, [Roster(book.students()).find(student)])
         files = book.files(marks.entry.digest)
     if save:
@@ -43,7 +43,6 @@ def command(folder: Path, student: str, spec: str | None, save: Path | None, as_
             changed = stamp(spec) != setup.stamp
         except GraderError as error:
             raise GraderError(f"{error} If the set has moved, give --set.") from None
-        hidden = [path.resolve() for path in (folder, Path(setup.download)) if path.exists()]
         with Judge(load(spec), secret=setup.secret, confined=not unconfined, hidden=hidden, reveal=True) as judge:
             result = judge.grade(files)
         if changed:

@@ -49,8 +49,10 @@ class Key:
 
     def prepare(self) -> None:
         """Work out all that a right submission needs. A fault of the set is left to be met in grading."""
+        if not self.set.private:  # a handout's is recorded
+            return
         for problem in self.set.problems.values():
-            for check in problem.checks if self.set.private else ():
+            for check in problem.checks:
                 try:
                     for case in self.cases(problem, check, False) + self.cases(problem, check, True):
                         if "got" in check.needs:

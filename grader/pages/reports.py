@@ -1,7 +1,6 @@
 """The reports of a graded class, drawn on all cores."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks
@@ -12,17 +11,15 @@ from grader.pages.report import report
 from grader.stamp import stamp
 
 
-def reports(book: Gradebook, students: Iterable[str] | None = None) -> Iterator[tuple[Marks, str]]:
-    """The marks and the page of these students or of all, in any order."""
+def reports(book: Gradebook, students: Iterable[str]) -> Iterator[tuple[Marks, str]]:
+    """The marks and the page of each of these students, in any order."""
     setup = book.setup
     if stamp(setup.set) != setup.stamp:
         raise GraderError("The set or the grader has changed since this class was graded. Run `grader grade` first.")
-    hidden = tuple(path.resolve() for path in (book.folder, Path(setup.download)) if path.exists())
-    pool = Pool(Job(set=setup.set, secret=setup.secret, confined=setup.confined, hidden=hidden), report)
-    ids = [student.id for student in book.students()] if students is None else students
+    pool = Pool(Job(set=setup.set, secret=setup.secret, confined=setup.confined, hidden=book.private), report)
     items = (
         (marks, (marks.student.name or marks.student.id, marks.result, book.files(marks.entry.digest)))
-        for marks in final_marks(book, ids)
+        for marks in final_marks(book, students)
     )
     for marks, page in pool.map(items):
         if page is None:

@@ -1,19 +1,8 @@
 """From what a student hands in to the statements that their process runs. Nothing here runs their code."""
 
 from grader.submissions.beside import read_beside
-from grader.submissions.files import MAX_ENTRIES, MAX_FILE_BYTES, MAX_TOTAL_BYTES, read, unpack
+from grader.submissions.files import read, unpack
 from grader.submissions.program import Program, plan
 from grader.submissions.text import Cell, cells
 
-__all__ = [
-    "MAX_ENTRIES",
-    "MAX_FILE_BYTES",
-    "MAX_TOTAL_BYTES",
-    "Cell",
-    "Program",
-    "cells",
-    "plan",
-    "read",
-    "read_beside",
-    "unpack",
-]
+__all__ = ["Cell", "Program", "cells", "plan", "read", "read_beside", "unpack"]
