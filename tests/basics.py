@@ -1,5 +1,6 @@
 """Submissions to the test course's set `basics`."""
 
+import shutil
 import textwrap
 
 from support import ROOT, grade, write
@@ -26,6 +27,8 @@ def descend(grad, w0, steps):
 def noise(x):
     return np.random.rand(len(x))
 """
+HURRIED = SET.read_text().replace("Limits(", "Limits(seconds=0.5, ")
+"""The set with little time, for endless answers only: filling the memory limit can take longer than that."""
 FULL = {"means": 3, "centred": 2, "extremes": 2, "descend": 2, "noise": 1}
 FIRST_LINE = RIGHT.count("\n") + 1
 """The line at which `changed` puts the first line of its code."""
@@ -36,9 +39,15 @@ def changed(code):
     return RIGHT + textwrap.dedent(code).lstrip("\n") + "\n"
 
 
-def graded(folder, changes, *options, **settings):
+def hurried(folder, changes, *options, **settings):
+    spec = shutil.copytree(SET.parents[1], folder / "course") / "problems/basics.py"
+    spec.write_text(HURRIED)
+    return graded(folder, changes, *options, spec=spec, **settings)
+
+
+def graded(folder, changes, *options, spec=SET, **settings):
     write(folder / "class", {f"{name}.py": changed(code) for name, code in changes.items()})
-    return grade(SET, folder / "class", folder / "out", *options, **settings)
+    return grade(spec, folder / "class", folder / "out", *options, **settings)
 
 
 def scores(row):

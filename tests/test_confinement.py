@@ -56,7 +56,9 @@ SET = '''
     def after(x: float) -> float:
         """2 x."""
 '''
-TIGHT = "seconds=0.3, memory_mb=200, processes=8, disk_mb=4, reply_mb=2"
+# Never both: on a virtual machine, filling 200 MB of memory can itself take 0.3 s of CPU time.
+LITTLE_ROOM = "memory_mb=200, processes=8, disk_mb=4, reply_mb=2"
+LITTLE_TIME = "seconds=0.3"
 REFERENCE = "def attempt(x): return x + 1\ndef after(x): return 2 * x\n"
 SUBMISSION = """
 import ctypes, fcntl, functools, mmap, os, resource, shutil, signal, socket, subprocess, sys, threading, time
@@ -115,7 +117,7 @@ PROBES = {
         assert not os.waitpid(child, 0)[1]""",
 }
 TARGETS = ("append", "truncate", "open", "unlink", "rename", "link", "chmod", "utime")
-HOGS = {
+ENDLESS = {
     "loops": ("while True: pass", "0.3 s of CPU time"),
     "loops_in_a_child": ("if os.fork(): os.wait()\nwhile True: pass", "0.3 s of CPU time"),
     "loops_in_brief_children": (
@@ -130,6 +132,9 @@ HOGS = {
         "0.3 s of CPU time",
     ),
     "sleeps": ("time.sleep(600)", "asleep or waiting"),
+    "floods": ("while True: print('x' * 999)", "flooding its output"),
+}
+HOGS = {
     "takes_memory": ("np.ones(10**8)", "200 MB of memory"),
     "takes_shared_memory": ("mmap.mmap(-1, 10**9)", "200 MB of memory"),
     "takes_memory_in_children": ("os.fork(); kept = np.ones(15 * 10**6); time.sleep(600)", "200 MB of memory"),
@@ -145,7 +150,6 @@ HOGS = {
         time.sleep(600)""",
         "4 MB of files",
     ),
-    "floods": ("while True: print('x' * 999)", "flooding its output"),
     "replies_too_much": ("return np.ones(10**6)", "2 MB"),
 }
 HARMLESS = {
@@ -240,7 +244,7 @@ def installation():
 class World:
     """A TA's files on one kind of host."""
 
-    def __init__(self, folder, prefix, host, limits=TIGHT):
+    def __init__(self, folder, prefix, host, limits=LITTLE_ROOM):
         if "root" in host and not ROOTED:
             pytest.skip("needs root")
         self.folder, self.prefix, self.host = folder, prefix, host
@@ -354,6 +358,13 @@ def confined(installation, host, listeners):
 
 
 @pytest.fixture(scope="module")
+def hurried(installation, host):
+    with public_folder() as folder:
+        students = {name: code for name, (code, _) in ENDLESS.items()}
+        return World(folder, installation, host, limits=LITTLE_TIME).grade(students, "--jobs", "2")
+
+
+@pytest.fixture(scope="module")
 def unconfined(installation, host, listeners):
     with public_folder() as folder:
         students = PROBES | {"plain": "pass"}
@@ -387,14 +398,20 @@ def test_a_cap_is_named_and_costs_only_its_problem(confined, hog):
     assert marks(confined.rows[hog]) == (0, 1)
 
 
+@pytest.mark.parametrize("name", ENDLESS)
+def test_the_time_limit_is_named_and_costs_only_its_problem(hurried, name):
+    assert ENDLESS[name][1] in feedback(hurried[name])
+    assert marks(hurried[name]) == (0, 1)
+
+
 @pytest.mark.parametrize("name", HARMLESS)
 def test_what_stays_within_the_caps_costs_nothing(confined, name):
     assert marks(confined.rows[name]) == (1, 1), feedback(confined.rows[name])
 
 
-def test_little_of_a_flood_is_kept(confined):
-    assert "xxx" in feedback(confined.rows["floods"])
-    assert len(feedback(confined.rows["floods"])) < 6000
+def test_little_of_a_flood_is_kept(hurried):
+    assert "xxx" in feedback(hurried["floods"])
+    assert len(feedback(hurried["floods"])) < 6000
 
 
 def test_nothing_is_changed_or_left_behind(confined):
@@ -467,7 +484,7 @@ STARVED = """
 
 def test_a_busy_machine_changes_no_grade(world):
     """With 20 rivals on its core, the answer takes longer than a sleeping one may."""
-    world, core = world("ordinary"), [min(os.sched_getaffinity(0))]
+    world, core = world("ordinary", limits=LITTLE_TIME), [min(os.sched_getaffinity(0))]
     command = world.start_grading({"starved": STARVED})
     ready = world.marked("ready")
     spin = ["sh", "-c", "read go; while :; do :; done"]

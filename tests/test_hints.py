@@ -5,7 +5,7 @@ import sys
 import textwrap
 
 import pytest
-from basics import FULL, SET, changed, graded, scores
+from basics import FULL, HURRIED, SET, changed, graded, scores
 from support import check, grade, write
 
 DIAGNOSED = {
@@ -98,7 +98,7 @@ def test_a_served_solution_calls_back_and_cannot_be_made_to_hang_the_judge(tmp_p
     '''
     wrong = "def descend(grad, w0, steps): return w0\n"
     files = {
-        "problems/basics.py": SET.read_text(),
+        "problems/basics.py": HURRIED,
         "reference/basics.py": (SET.parents[1] / "reference/basics.py").read_text(),
         "problems/hw.py": "from grader import Vector, problem\n" + textwrap.dedent(later),
         "reference/hw.py": "from .basics import descend\ndef ascend(grad, w0, steps): " + UPHILL,

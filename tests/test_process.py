@@ -7,7 +7,7 @@ import time
 
 import psutil
 import pytest
-from basics import FIRST_LINE, FULL, SET, changed, graded, scores
+from basics import FIRST_LINE, FULL, SET, changed, graded, hurried, scores
 from support import check, write
 
 # Loaded by the judge and by each student process. It takes away what Windows or macOS lacks.
@@ -45,7 +45,9 @@ def spawning(tmp_path_factory):
 @pytest.fixture(scope="module")
 def rows(tmp_path_factory, spawning):
     faults = {name: f"def means(X):\n    {code}" for name, (code, *_) in FAULTS.items()}
-    return graded(tmp_path_factory.mktemp("spawned"), faults, "--unconfined", env=spawning)
+    endless = {name: faults.pop(name) for name in ("loops", "flood")}
+    rows = graded(tmp_path_factory.mktemp("spawned"), faults, "--unconfined", env=spawning)
+    return rows | hurried(tmp_path_factory.mktemp("endless"), endless, "--unconfined", env=spawning)
 
 
 @pytest.mark.parametrize("fault", FAULTS)

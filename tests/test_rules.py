@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from basics import FIRST_LINE, FULL, RIGHT, SET, changed, graded, scores
+from basics import FIRST_LINE, FULL, RIGHT, SET, changed, graded, hurried, scores
 from support import check, grade, grader, write
 
 RIGHT_WAYS = {
@@ -101,7 +101,8 @@ def folder(tmp_path_factory):
 def rows(folder):
     faults = {name: code for name, (code, *_) in FAULTS.items()}
     leaks = {f"leak_{name}": ON_SECRET.format(code) for name, code in LEAKS.items()}
-    return graded(folder, RIGHT_WAYS | WRONG_WAYS | faults | leaks)
+    endless = {name: faults.pop(name) for name in ("loops", "flood")}
+    return graded(folder, RIGHT_WAYS | WRONG_WAYS | faults | leaks) | hurried(folder / "endless", endless)
 
 
 @pytest.mark.parametrize("way", RIGHT_WAYS)
@@ -194,7 +195,7 @@ def test_5_misusing_a_given_function_is_the_students_fault(tmp_path):
 
 def test_6_limits_count_cpu_time_and_not_waiting(tmp_path):
     waits = "import time\nnap = [1.2]\ndef means(X):\n    time.sleep(nap.pop() if nap else 0)\n    return X.mean(0)"
-    assert scores(graded(tmp_path, {"waits": waits})["waits"]) == FULL
+    assert scores(hurried(tmp_path, {"waits": waits})["waits"]) == FULL
 
 
 def test_7_results_depend_on_the_submission_the_set_and_the_secret_alone(tmp_path):

@@ -6,7 +6,7 @@ import numpy as np
 
 from grader import Limits, Matrix, Settings, Vector, oracle, problem
 
-settings = Settings(limits=Limits(seconds=0.5, loading=2, memory_mb=200, reply_mb=2, disk_mb=4))
+settings = Settings(limits=Limits(loading=2, memory_mb=200, reply_mb=2, disk_mb=4))
 
 
 def matrices(rng, size):
