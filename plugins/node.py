@@ -5,7 +5,7 @@ import pickle
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -123,16 +123,17 @@ def _serve() -> None:
     keep_off_stdout()
     signal.signal(signal.SIGTERM, lambda *details: sys.exit())
     Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), inbox), daemon=True).start()
-    with TemporaryDirectory(prefix="grader-course-") as folder, suppress(Empty):
+    with TemporaryDirectory(prefix="grader-course-") as folder, ExitStack() as stack, suppress(Empty):
         try:
-            judge = judge_for(_prepared(inbox.get(), Path(folder)))
+            judge = stack.enter_context(judge_for(_prepared(inbox.get(), Path(folder))))
             judge.launcher.start({}, ()).close()
-        except GraderError as refusal:
-            return _send(str(refusal), replies)
-        with judge:
             _send(None, replies)
             while True:
                 _send(judge.grade(inbox.get(timeout=IDLE_SECONDS)), replies)
+        except GraderError as refusal:
+            _send(str(refusal), replies)
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # so that a hang-up does not cut the cleaning short
 
 
 if __name__ == "__main__":

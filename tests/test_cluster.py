@@ -70,8 +70,9 @@ def test_grades_equal_the_local_ones_though_one_worker_is_killed_and_one_cannot_
     spec = shutil.copytree(SET.parents[1], tmp_path / "course") / "problems/basics.py"
     local = grade(spec, write(tmp_path / "class", CLASS), tmp_path / "local")
     unable = write(tmp_path / "arm", {"sitecustomize.py": "import sys\nsys.maxsize = 2**31 - 1\n"})
-    doomed, survivor = worker("doomed"), worker("survivor")
-    worker("unconfined", PYTHONPATH=str(unable))
+    (scratch := tmp_path / "scratch").mkdir()
+    doomed, survivor = (worker(name, TMPDIR=str(scratch)) for name in ("doomed", "survivor"))
+    worker("unconfined", PYTHONPATH=str(unable), TMPDIR=str(scratch))
 
     command = [sys.executable, "-m", "grader", "grade", spec, tmp_path / "class", "--out", tmp_path / "out", "--json"]
     command += ["--cluster", address, "--secret-file", tmp_path / "local/secret.txt"]
@@ -93,6 +94,7 @@ def test_grades_equal_the_local_ones_though_one_worker_is_killed_and_one_cannot_
     assert "Refused the worker unconfined: Cannot confine" in errors
     until(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in left))
     assert psutil.Process(survivor.pid).children() == []
+    assert not list(scratch.glob("*grader*"))
 
 
 def test_an_unreachable_scheduler_gets_one_line(tmp_path):
