@@ -67,7 +67,7 @@ class Upload:
     """`origin["id"]` repeats a student's id if that is the platform's own, and means nothing elsewhere."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Seat:
     """A student's row in a grade sheet."""
 

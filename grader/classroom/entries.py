@@ -128,11 +128,14 @@ def _members(path: Path) -> Iterator[Entry]:
 
 
 def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
+    zip_into(buffer := io.BytesIO(), files)
+    return buffer.getvalue()
+
+
+def zip_into(stream: IO[bytes], files: Iterable[tuple[str, bytes]]) -> None:
     """The same files give the same bytes. Scripts are executable."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
+    with zipfile.ZipFile(stream, "w") as archive:
         for name, content in files:
             entry = zipfile.ZipInfo(name, (2020, 1, 1, 0, 0, 0))
             entry.create_system, entry.external_attr = 3, (0o100755 if content[:2] == b"#!" else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()

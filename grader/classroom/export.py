@@ -3,23 +3,30 @@
 import hashlib
 import html
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 from grader import registry
 from grader.classroom import publish, sheets
-from grader.classroom.entries import zipped
+from grader.classroom.entries import zip_into
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
+from grader.classroom.records import Entry
 from grader.classroom.roster import Roster
 from grader.classroom.seating import label, seat_class
+from grader.classroom.summary import who
 from grader.errors import GraderError
 from grader.platforms import Column, Exporter, Feedback, Seat
 
 UPLOAD = "upload"
 THOUSANDS = re.compile(r"\d+[.,]\d{3}")
 """1,000 is a thousand in one language, and one in another."""
+History = dict[str, tuple[str, ...]]
+"""The grades and comments that each student's exports have held. The platform's copy of one may be replaced."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +41,7 @@ class Request:
 
 
 class Export:
-    """Works out the upload at once. Nothing is written until `save`."""
+    """Marks are read, and the files written, a student at a time. The sheet comes first."""
 
     def __init__(self, book: Gradebook, request: Request) -> None:
         self.book, self.request, self.outline = book, request, book.outline
@@ -45,61 +52,75 @@ class Export:
         self.column = self._column()
         self.maximum = None if THOUSANDS.fullmatch(self.column.maximum) else sheets.number(self.column.maximum)
         self.factor = self._factor()
-        written = [self.column.maximum, *(s.row[c.index] for s in self.roster.seats for c in self.roster.columns)]
+        written = chain([self.column.maximum], (s.row[c.index] for s in self.roster.seats for c in self.roster.columns))
         self.decimal = "," if any(re.fullmatch(r"[\d.]+,(\d\d?|\d{4,})", cell) for cell in written) else "."
 
-        with book.transaction():
-            self.marks = {marks.student.id: marks for marks in final_marks(book)}
-        students = Roster(marks.student for marks in self.marks.values())
+        self.waiting: list[tuple[str, str]] = []
+        self.takes_feedback = False
+        students = Roster(book.students() if request.pairs else ())
         pairs = {students.find(student): key for student, key in request.pairs}
-        self.seating = seat_class((m.entry for m in self.marks.values()), self.roster.seats, self.native, pairs)
+        self.seating = seat_class(self._survey(), self.roster.seats, self.native, pairs)
         if not self.seating.owners and not self.seating.disputed:
             named = any(seat.name for seat in self.roster.seats)
             advice = "Is it the sheet of this course and assignment?" if named else "Download it with their names."
             raise GraderError(f"No row of {request.sheet} matches a student of {book.folder}. {advice}")
-
-        self.sent: dict[str, set[str]] = {}
-        """The grades and comments of each row in this export. The platform's copy of one may be replaced later."""
-        self.earlier = self._history()
-        self.rows: list[list[str]] = []
-        self.seats: dict[str, list[Seat]] = {}
+        claimed = self.seating.owners.keys() | self.seating.disputed
+        self.absent = [seat for seat in self.roster.seats if seat.row.line not in claimed]
+        self.seats: dict[str, tuple[Seat, ...]] = {}
         """The rows that were filled in, by student."""
-        self.absent: list[Seat] = []
         self.kept: list[tuple[Seat, str]] = []
         """Rows where the platform's grade stands, and why."""
+        self.doubtful: list[tuple[str, str]] = []
+        self.timeless = 0
         self.notes: list[str] = []
-        for seat in self.roster.seats:
-            if id := self.seating.owners.get(seat.row.line):
-                self._fill(seat, self.marks[id])
-            elif seat.row.line not in self.seating.disputed:
-                self.absent.append(seat)
+
+    def write_sheet(self) -> Path:
+        column = self.column
+        places = sorted({*self.roster.identity, column.index, *column.extras})
+        history = self.book.setting("exported", History) or {}
+        rows = chain([self.sheet.header], (row.cells for row in self.roster.preamble), self._rows(history))
+        lines = self.sheet.encode([row[place] for place in places] for row in rows)
+        path = self._write(f"grades{self.request.sheet.suffix or '.csv'}", lambda file: file.writelines(lines))
+        self.book.put("exported", history)
+        return path
 
     @property
-    def recipients(self) -> list[str]:
+    def recipients(self) -> Iterator[Marks]:
         """Who gets feedback: everyone with a final score, unless another grade stands on the platform."""
         withheld = {self.seating.owners[seat.row.line] for seat, _ in self.kept} - self.seats.keys()
-        return [id for id, marks in self.marks.items() if marks.score is not None and id not in withheld]
+        return (m for m in final_marks(self.book) if m.score is not None and m.student.id not in withheld)
 
-    def save(self, pages: Iterable[tuple[Marks, str | None]]) -> list[Path]:
-        """Write the sheet and, if the platform can address any, these students' feedback: a page, or else text."""
-        column, stem = self.column, f"{UPLOAD}/{self.exporter.name}"
-        places = sorted({*self.roster.identity, column.index, *column.extras})
-        rows = [self.sheet.header, *(row.cells for row in self.roster.preamble), *self.rows]
-        suffix = self.request.sheet.suffix or ".csv"
-        files = {f"{stem}-grades{suffix}": self.sheet.encode([row[place] for place in places] for row in rows)}
-        if self.exporter.feedback and any(self._feedback((marks, None) for marks in self.marks.values())):
-            files[f"{stem}-feedback.zip"] = zipped(self._feedback(pages))
-        (self.book.folder / UPLOAD).mkdir(exist_ok=True)
-        with self.book.transaction():
-            history = self._history()
-            history |= {row: values | history.get(row, set()) for row, values in self.sent.items()}
-            self.book.put("exported", history)
-            for name, content in files.items():
-                self.notes += publish.write(self.book, name, content)
-        return [self.book.folder / name for name in files]
+    def write_feedback(self, pages: Iterable[tuple[Marks, str | None]]) -> Path | None:
+        """If the platform can address any, pack these students' feedback: a page, or else text."""
+        if self.takes_feedback:
+            return self._write("feedback.zip", lambda file: zip_into(file, self._feedback(pages)))
+        return None
 
-    def _history(self) -> dict[str, set[str]]:
-        return self.book.setting("exported", dict[str, set[str]]) or {}
+    def _write(self, name: str, fill: Callable[[IO[bytes]], None]) -> Path:
+        name = f"{UPLOAD}/{self.exporter.name}-{name}"
+        with TemporaryFile(dir=self.book.folder) as file:
+            fill(file)
+            (self.book.folder / UPLOAD).mkdir(exist_ok=True)
+            with self.book.transaction():
+                self.notes += publish.write(self.book, name, file)
+        return self.book.folder / name
+
+    def _survey(self) -> Iterator[Entry]:
+        """Everyone. Note on the way who has no final score, and whether the platform can address any feedback."""
+        for marks in final_marks(self.book):
+            if marks.waiting:
+                self.waiting.append((who(marks.student), marks.waiting))
+            if self.exporter.feedback and not self.takes_feedback:
+                seat, origin = next(iter(self.roster.seats), None), marks.entry.origin if self.native else {}
+                self.takes_feedback = bool(self.exporter.feedback(Feedback("", None, seat, origin)))
+            yield marks.entry
+
+    def _rows(self, history: History) -> Iterator[list[str]]:
+        owners = self.seating.owners
+        seats = [seat for seat in self.roster.seats if seat.row.line in owners]
+        for seat, marks in zip(seats, final_marks(self.book, (owners[seat.row.line] for seat in seats))):
+            if cells := self._fill(seat, marks, history):
+                yield cells
 
     def _column(self) -> Column:
         columns, title, header = self.roster.columns, self.request.column, self.sheet.header
@@ -125,15 +146,15 @@ class Export:
             )
         return maximum / possible if scale and maximum else 1
 
-    def _fill(self, seat: Seat, marks: Marks) -> None:
+    def _fill(self, seat: Seat, marks: Marks, history: History) -> list[str] | None:
         if marks.score is None:
-            return
+            return None
         column, grade = self.column, number(round(marks.score * self.factor, 2))
         key = f"{self.exporter.name}/{marks.student.id}"
-        ours = self.earlier.get(key, set())
+        ours, sent = history.get(key, ()), {grade}
         if reason := self._obstacle(seat, grade, ours):
             self.kept.append((seat, reason))
-            return
+            return None
         if float(grade) > (self.maximum or float("inf")):
             self.notes.append(f"{label(seat)} has {grade}, above the maximum: the platform may cap or skip it.")
 
@@ -144,7 +165,6 @@ class Export:
             for place, cell in enumerate(seat.row.cells)
         ]
         cells[column.index] = grade.replace(".", self.decimal)
-        self.sent.setdefault(key, set()).add(grade)
         if column.comments is not None:
             old = seat.row[column.comments]
             if old and _gist(old) not in ours and not self.request.overwrite:
@@ -153,11 +173,16 @@ class Export:
                 text = html.escape(publish.feedback_text(marks, self.outline).strip()).replace("\n", "<br>")
                 for place, cell in {column.comments: f"<pre>{text}</pre>", **column.formats}.items():
                     cells[place] = cell
-                self.sent[key].add(_gist(text))
-        self.rows.append(cells)
-        self.seats.setdefault(marks.student.id, []).append(seat)
+                sent.add(_gist(text))
+        history[key] = (*ours, *sorted(sent.difference(ours)))
+        if marks.student.id not in self.seats:
+            self.timeless += marks.days_late is None
+            if reasons := marks.attention:
+                self.doubtful.append((who(marks.student), "; ".join(reasons)))
+        self.seats[marks.student.id] = (*self.seats.get(marks.student.id, ()), seat)
+        return cells
 
-    def _obstacle(self, seat: Seat, grade: str, ours: set[str]) -> str:
+    def _obstacle(self, seat: Seat, grade: str, ours: tuple[str, ...]) -> str:
         """Why the platform's cell must stay. A grade that no export wrote is a person's decision."""
         cell = seat.row[self.column.index]
         if seat.locked:

@@ -4,8 +4,10 @@ import csv
 import hashlib
 import io
 import os
+import shutil
 from collections.abc import Callable, Collection
 from itertools import count
+from typing import IO
 
 from grader import feedback
 from grader.classroom.gradebook import Gradebook
@@ -47,26 +49,22 @@ def feedback_text(marks: Marks, outline: Outline) -> str:
     return f"{heading}\n\n{feedback.text(marks.result).rstrip()}\n"
 
 
-def write(book: Gradebook, name: str, text: str | bytes, *, mode: int = 0o666) -> list[str]:
+def write(book: Gradebook, name: str, text: str | IO[bytes], *, mode: int = 0o666) -> list[str]:
     """Write a file whole or not at all, and only if it differs. Another's version is moved aside."""
     path, notes = os.path.join(book.folder, name), []
-    content = text.encode(errors="replace") if isinstance(text, str) else text
-    try:
-        with open(path, "rb", buffering=0) as file:
-            found: bytes | None = file.read()
-    except FileNotFoundError:
-        found = None
-    recorded = _recorded(book, name)
-    if found != content:
+    content = io.BytesIO(text.encode(errors="replace")) if isinstance(text, str) else text
+    digest, found, recorded = _digest(content), _found(path), _recorded(book, name)
+    if found != digest:
         partial = os.path.join(book.folder, PARTIAL)
         if os.path.lexists(partial):
             os.unlink(partial)
         with open(partial, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as new:
-            new.write(content)
-        if found and (_digest(found),) != recorded:
+            content.seek(0)
+            shutil.copyfileobj(content, new)
+        if found and (found,) != recorded and os.path.getsize(path):
             notes.append(_set_aside(book, name))
         os.replace(partial, path)
-    if ((digest := _digest(content)),) != recorded:
+    if (digest,) != recorded:
         book.db.execute("INSERT OR REPLACE INTO written VALUES (?, ?)", (name, digest))
     return notes
 
@@ -75,7 +73,7 @@ def withdraw(book: Gradebook, stem: str) -> None:
     """Delete a student's feedback, unless someone else has changed it."""
     name = f"{FEEDBACK}/{stem}.txt"
     path = book.folder / name
-    if path.is_file() and (_digest(path.read_bytes()),) == _recorded(book, name):
+    if (_found(str(path)),) == _recorded(book, name):
         path.unlink()
 
 
@@ -111,8 +109,20 @@ def _recorded(book: Gradebook, name: str) -> tuple[str] | None:
     return book.db.execute("SELECT digest FROM written WHERE path = ?", (name,)).fetchone()
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
+def _found(path: str) -> str | None:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return _digest(file)
+    except FileNotFoundError:
+        return None
+
+
+def _digest(content: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    content.seek(0)
+    while chunk := content.read(1 << 16):
+        digest.update(chunk)
+    return digest.hexdigest()[:32]
 
 
 def _set_aside(book: Gradebook, name: str) -> str:

@@ -1,9 +1,9 @@
 """Finds each student's row in a grade sheet. A row that two could claim goes to neither."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from grader.classroom.records import Entry
 from grader.classroom.roster import fold, name_key
@@ -29,7 +29,7 @@ def seat_class(entries: Iterable[Entry], seats: Sequence[Seat], native: bool, pa
     index, seating = _Index(seats), Seating()
     chosen = {id: index.pick(key) for id, key in pairs.items()}
     taken = {seat.row.line for seat in chosen.values()}
-    claims = defaultdict(list)
+    rivals: dict[int, list[str]] = {}
     for entry in entries:
         student = entry.student
         if student.id in chosen:
@@ -48,14 +48,13 @@ def seat_class(entries: Iterable[Entry], seats: Sequence[Seat], native: bool, pa
         if not found:
             seating.unmatched[student.id] = "has no row in the sheet"
         for seat in found:
-            claims[seat.row.line].append(student.id)
+            if (first := seating.owners.setdefault(seat.row.line, student.id)) != student.id:
+                rivals.setdefault(seat.row.line, [first]).append(student.id)
 
-    for line, ids in claims.items():
-        if len(ids) == 1:
-            seating.owners[line] = ids[0]
-        else:
-            seating.unmatched |= dict.fromkeys(ids, f"line {line} of the sheet fits {' and '.join(ids)}")
-            seating.disputed.add(line)
+    for line, ids in rivals.items():
+        del seating.owners[line]
+        seating.unmatched |= dict.fromkeys(ids, f"line {line} of the sheet fits {' and '.join(ids)}")
+        seating.disputed.add(line)
     seating.by_name = [id for id in seating.by_name if id not in seating.unmatched]
     return seating
 
@@ -66,20 +65,26 @@ def label(seat: Seat) -> str:
 
 
 class _Index:
+    """Most classes are matched by id alone, so the larger tables are built when they are first needed."""
+
     def __init__(self, seats: Sequence[Seat]) -> None:
-        self.ids: dict[str, list[Seat]] = {}
-        self.keys: dict[str, list[Seat]] = {}
-        self.names: dict[str, list[Seat]] = {}
-        self.groups: dict[str, list[Seat]] = {}
-        for seat in seats:
-            for table, keys in (
-                (self.ids, {seat.id}),
-                (self.keys, set(map(fold, seat.keys))),
-                (self.names, {name_key(seat.name)}),
-                (self.groups, {plain(seat.group)}),
-            ):
-                for key in keys - {""}:
-                    table.setdefault(key, []).append(seat)
+        self.seats = seats
+        self.ids, self.groups = self._by(lambda seat: [seat.id]), self._by(lambda seat: [plain(seat.group)])
+
+    @cached_property
+    def keys(self) -> dict[str, list[Seat]]:
+        return self._by(lambda seat: map(fold, seat.keys))
+
+    @cached_property
+    def names(self) -> dict[str, list[Seat]]:
+        return self._by(lambda seat: [name_key(seat.name)])
+
+    def _by(self, keys: Callable[[Seat], Iterable[str]]) -> dict[str, list[Seat]]:
+        table: dict[str, list[Seat]] = {}
+        for seat in self.seats:
+            for key in set(keys(seat)) - {""}:
+                table.setdefault(key, []).append(seat)
+        return table
 
     def pick(self, key: str) -> Seat:
         found = self.ids.get(key) or self.keys.get(fold(key.lstrip("#")), [])

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ def plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     line: int
     cells: list[str]
@@ -60,15 +60,14 @@ class Sheet:
             raise GraderError(f"{self.path} needs a column headed {titles[0]!r}. Its header has {found}.")
         return column
 
-    def encode(self, rows: Iterable[Sequence[str]]) -> bytes:
+    def encode(self, rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
         """`rows`, the header among them, in this sheet's dialect."""
-        lines = ["\ufeff" * self.bom]
+        yield ("\ufeff" * self.bom).encode(self.encoding)
         for row in rows:  # csv quotes only the line ends that its terminator has, so that stays CRLF
             line = io.StringIO(newline="")
             quoting: Any = csv.QUOTE_ALL if self.quoted else csv.QUOTE_MINIMAL
             csv.writer(line, delimiter=self.delimiter, quoting=quoting).writerow(row)
-            lines.append(line.getvalue().removesuffix("\r\n") + self.newline)
-        return "".join(lines).encode(self.encoding, "replace")
+            yield (line.getvalue().removesuffix("\r\n") + self.newline).encode(self.encoding, "replace")
 
 
 def read_sheet(path: Path, titles: Collection[str] = ()) -> Sheet:
@@ -116,12 +115,15 @@ def read_sheet(path: Path, titles: Collection[str] = ()) -> Sheet:
 
 
 def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=strict)
-    line = 1
+    lines = (found[0] for found in re.finditer(r"[^\r\n]*(?:\r\n?|\n|\Z)", text) if found[0])
+    reader = csv.reader(lines, delimiter=delimiter, strict=strict)
+    line, last = 1, list[str]()
     try:
         for cells in reader:
             if any(cell.strip(" \t,;\xa0") for cell in cells):
-                yield Row(line, cells)
+                # Most cells repeat the one above, and then share its memory.
+                last = [above if above == cell else cell for cell, above in zip(cells, chain(last, cells))]
+                yield Row(line, last)
             line = reader.line_num + 1
     except csv.Error:
         raise csv.Error(f"line {line}") from None

@@ -7,6 +7,7 @@ import click
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, number
 from grader.classroom.publish import FEEDBACK, GRADES, one_line
+from grader.platforms import Student
 
 MOST_ROWS = 15
 BAR = 20
@@ -38,12 +39,12 @@ class Summary:
         self.late += bool(marks.days_late)
         self.timeless += marks.days_late is None and not marks.entry.late
         if reasons := marks.attention[bool(marks.pending) :]:
-            self.attention.append((who(marks), "; ".join(reasons)))
+            self.attention.append((who(marks.student), "; ".join(reasons)))
         before, now = self.reported.get(id), number(marks.raw) or marks.entry.result.status
         if now != before:
             self.unreported.append((now, id))
             if before:
-                self.moved.append((who(marks), f"{before} -> {now}"))
+                self.moved.append((who(marks.student), f"{before} -> {now}"))
 
     def show(self, graded: int, notes: list[str], *, err: bool) -> None:
         """Print it, and only then record that the moved scores were reported."""
@@ -81,8 +82,8 @@ class Summary:
         return f"{bar}  {mean:.2f} of {number(possible)}"
 
 
-def who(marks: Marks) -> str:
-    id, name = marks.student.id, marks.student.name
+def who(student: Student) -> str:
+    id, name = student.id, student.name
     return f"{id} ({name})" if name and name != id else id
 
 

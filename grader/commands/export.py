@@ -1,6 +1,6 @@
 """`grader export`"""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,6 @@ import click
 from grader.classroom.export import Export, Request
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.intake import some
-from grader.classroom.marks import Marks
 from grader.classroom.publish import one_line
 from grader.classroom.seating import label
 from grader.classroom.summary import lateness_unknown, noted, section, who
@@ -35,31 +34,34 @@ def command(folder: Path, as_reports: bool, **options: Any) -> None:
     A student without a final score is left out and listed, never given a zero.
     """
     with Gradebook(folder) as book:
-        export = Export(book, Request(**options))
-        pages: Iterable[tuple[Marks, str | None]] = ((export.marks[id], None) for id in export.recipients)
-        if as_reports:
+        with book.transaction():  # so that no mark changes between the sheet and the feedback
+            export = Export(book, Request(**options))
+            sheet = export.write_sheet()
+            archive = None if as_reports else export.write_feedback((marks, None) for marks in export.recipients)
+        if as_reports:  # which take too long for markers to wait
             from grader.pages.reports import reports
 
-            pages = reports(book, export.recipients)
-        paths = export.save(pages)
-        click.echo("\n".join([*_account(export), "", *(f"Upload {one_line(str(path))}" for path in paths)]))
+            archive = export.write_feedback(reports(book, [marks.student.id for marks in export.recipients]))
+        uploads = (f"Upload {one_line(str(path))}" for path in (sheet, archive) if path)
+        click.echo("\n".join([*_account(export), "", *uploads]))
 
 
 def _account(export: Export) -> Iterator[str]:
     """Every student and every row that got no grade is named: nothing else lists them."""
-    marks, seating = export.marks, export.seating
-    filled = [marks[id] for id in export.seats]
+    book, seating = export.book, export.seating
+    unmatched = [(who(e.student), seating.unmatched[e.student.id]) for e in book.entries(seating.unmatched)]
     scaled = f", scaled to {export.column.maximum}" if export.factor != 1 else ""
-    counts = f"{len(export.rows)} of {len(export.roster.seats)} rows filled in{scaled}"
+    counts = f"{sum(map(len, export.seats.values()))} of {len(export.roster.seats)} rows filled in{scaled}"
     yield f"{click.style(one_line(export.column.title), bold=True)}: {counts}"
-    yield from section("No final score yet, so left out", [(who(m), m.waiting) for m in marks.values() if m.waiting])
-    yield from section("Not matched, so left out", [(who(marks[id]), why) for id, why in seating.unmatched.items()])
+    yield from section("No final score yet, so left out", export.waiting)
+    yield from section("Not matched, so left out", unmatched)
     yield from section("Left as the platform has them", [(label(seat), why) for seat, why in export.kept])
     yield from section("Handed in nothing, so left out", [(label(seat), "") for seat in export.absent])
-    yield from section("Filled in, but worth a look", [(who(m), "; ".join(m.attention)) for m in filled if m.attention])
-    notes = export.notes + lateness_unknown(export.book, sum(m.days_late is None for m in filled))
-    if seating.unmatched:
+    yield from section("Filled in, but worth a look", export.doubtful)
+    notes = export.notes + lateness_unknown(book, export.timeless)
+    if unmatched:
         notes.append("Give a student their row with --match STUDENT KEY, where KEY is an id or login in the sheet.")
     if seating.by_name:
-        notes.append(f"Matched by name alone: {some(marks[id].student.name or id for id in seating.by_name)}.")
+        names = (entry.student.name or entry.student.id for entry in book.entries(seating.by_name))
+        notes.append(f"Matched by name alone: {some(names)}.")
     yield from noted(notes)

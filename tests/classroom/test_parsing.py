@@ -39,7 +39,7 @@ def test_a_sheet_is_written_back_as_it_came(path, rows, delimiter, newline, quot
     path.write_bytes((coding[0] + "".join(map(line, [HEADER, *rows]))).encode(coding[1]))
     sheet = sheets.read_sheet(path, HEADER)
     assert [sheet.header, *(row.cells for row in sheet.rows)] == [HEADER, *rows]
-    assert sheet.encode([HEADER, *rows]) == path.read_bytes()
+    assert b"".join(sheet.encode([HEADER, *rows])) == path.read_bytes()
 
 
 @quick
