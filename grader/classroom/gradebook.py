@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +12,7 @@ import msgpack
 import msgspec
 from msgspec import json
 
-from grader.classroom import database
+from grader.classroom import database, lateness
 from grader.classroom.records import Arrival, Entry, Extension, Mark, Outline, Policy, RubricItem, Setup
 from grader.errors import GraderError
 from grader.execution import Files
@@ -22,8 +22,8 @@ from grader.results import ProblemResult, Result
 T = TypeVar("T")
 
 ENTRIES = """
-    SELECT s.id, s.name, s.aliases, s.file, coalesce(s.team, h.team, ''), coalesce(h.digest, ''), h.refusal,
-        h.submitted, h.late, coalesce(own.origin, '{}'), r.result, e.value, a.value
+    SELECT s.id, s.name, s.aliases, s.file, coalesce(s.team, h.team, '') AS team, coalesce(h.digest, '') AS digest,
+        h.refusal, h.submitted, h.late, coalesce(own.origin, '{}'), r.result, e.value AS extension, a.value AS arrival
     FROM students s
     LEFT JOIN handins h ON h.student = coalesce(s.source, s.id)
     LEFT JOIN handins own ON own.student = s.id
@@ -87,7 +87,7 @@ class Gradebook:
 
     def entries(self, students: Iterable[str] | None = None) -> Iterator[Entry]:
         """These students by id, or everyone in order of id, read one at a time."""
-        possible, shared = self.outline.possible, cache(self._shared)
+        possible, extensions, arrivals = self.outline.possible, cache(self._extensions), cache(self._arrivals)
         if students is None:
             rows: Iterable[Any] = self.db.execute(ENTRIES + "ORDER BY s.id")
         else:
@@ -102,7 +102,7 @@ class Gradebook:
             else:
                 result = Result("unreadable", None, possible, message=refusal or NO_GROUP_WORK)
             if team:
-                more, came = more or shared("extensions").get(team), came or shared("arrivals").get(team)
+                more, came = extensions().get(team), came or arrivals().get((team, digest))
             latest = dict(self._marks(id))
             yield Entry(
                 student=_student(id, name, aliases),
@@ -142,14 +142,23 @@ class Gradebook:
         """Every mark ever given here, oldest first. None is a removal."""
         return [mark for name, mark in self._marks(student) if name == problem]
 
-    def _shared(self, table: str) -> dict[str, str]:
-        """By team: an extension or a time given to one member holds for those who have none."""
-        return dict(
-            self.db.execute(
-                f"""SELECT coalesce(s.team, h.team), value FROM {table} t JOIN students s ON s.id = t.student
-                LEFT JOIN handins h ON h.student = s.id ORDER BY s.id"""
-            )
-        )
+    def add_mark(self, student: str, problem: str, mark: Mark | None) -> None:
+        self.db.execute("INSERT INTO marks VALUES (NULL, ?, ?, ?)", (student, problem, mark and to_json(mark)))
+
+    def _extensions(self) -> dict[str, str]:
+        """By team: the longest that any member has."""
+        policy, rows = self.policy, self.db.execute(f"SELECT team, extension FROM ({ENTRIES}) WHERE extension NOTNULL")
+
+        def length(row: tuple[str, str]) -> timedelta:
+            extra = lateness.extra_time(json.decode(row[1], type=Extension), policy)
+            return timedelta.max if extra is None else extra
+
+        return dict(sorted(rows, key=length))
+
+    def _arrivals(self) -> dict[tuple[str, str], str]:
+        """By team and digest: a time given to one member holds for those with the same work who have none."""
+        rows = self.db.execute(f"SELECT team, digest, arrival FROM ({ENTRIES}) WHERE arrival NOTNULL ORDER BY id")
+        return {(team, digest): value for team, digest, value in rows}
 
     def _marks(self, student: str) -> list[tuple[str, Mark | None]]:
         rows = self.db.execute("SELECT problem, mark FROM marks WHERE student = ? ORDER BY serial", (student,))

@@ -1,12 +1,13 @@
 """Gives each member of a listed group the group's work. The list is kept, and applied on every run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom.gradebook import Gradebook
+from grader.classroom.gradebook import ENTRIES, Gradebook
 from grader.classroom.intake import enrol, some, taken_stems
+from grader.classroom.records import TOTAL
 from grader.classroom.roster import Roster, fold
 from grader.classroom.staff import forget
 from grader.errors import GraderError
@@ -17,6 +18,7 @@ class Handin(NamedTuple):
     student: str
     digest: str
     submitted: str | None
+    late: bool | None
 
     @property
     def time(self) -> float:
@@ -29,7 +31,7 @@ def apply_groups(book: Gradebook, path: Path | None) -> list[str]:
     if not path and not groups:
         return []
     with book.transaction():
-        rows = book.db.execute("SELECT student, digest, submitted FROM handins")
+        rows = book.db.execute("SELECT student, digest, submitted, late FROM handins")
         handins = {row[0]: Handin(*row) for row in rows}
         students = book.students()
         roster = Roster(student for student in students if student.id in handins)
@@ -38,7 +40,7 @@ def apply_groups(book: Gradebook, path: Path | None) -> list[str]:
 
             book.put("groups", groups := read_groups(path, roster))
         teams = _resolve(groups, roster)
-        grouped = {id for (id,) in book.db.execute("SELECT id FROM students WHERE team IS NOT NULL")}
+        earlier = book.setting("absent", set[str]) or set()
         book.db.execute("UPDATE students SET team = NULL, source = NULL WHERE team IS NOT NULL")
 
         notes, absent, joined, dropped, taken = [], [], [], [], taken_stems(book)
@@ -46,7 +48,7 @@ def apply_groups(book: Gradebook, path: Path | None) -> list[str]:
             if not (work := [handins[id] for id in members if id in handins]):
                 absent.append(name)
                 continue
-            source = _counting(work)
+            source = _counting(work, earlier)
             if len({handin.digest for handin in work}) > 1:
                 outcome = f"that of {source} counts" if source else "each keeps their own: none has a later time"
                 notes.append(f"The members of {name!r} handed in different work, and {outcome}.")
@@ -55,12 +57,11 @@ def apply_groups(book: Gradebook, path: Path | None) -> list[str]:
                     enrol(book, Student(id), taken)
                     joined.append(id)
                 book.db.execute("UPDATE students SET team = ?, source = ? WHERE id = ?", (name, source, id))
-                if source and id not in grouped:
-                    _share_marks(book, source, id)
 
         for gone in sorted({student.id for student in students} - handins.keys() - set(joined)):
             if successor := roster.match(gone):
-                _share_marks(book, gone, successor, replacing=True)
+                for problem, mark in book.entry(gone).marks.items():
+                    book.add_mark(successor, problem, mark)
             else:
                 dropped.append(gone)
             forget(book, gone)
@@ -71,6 +72,32 @@ def apply_groups(book: Gradebook, path: Path | None) -> list[str]:
     if absent:
         notes.append(f"Groups of which no member is known to have handed in: {some(absent)}.")
     return notes
+
+
+def share_marks(book: Gradebook) -> None:
+    """Give those who have joined a group its marks, and take from those who have left one the marks that stay in it."""
+    with book.transaction():
+        before = book.setting("teams", dict[str, str]) or {}
+        teams = {id: team for id, team in book.db.execute(f"SELECT id, team FROM ({ENTRIES})") if team or id in before}
+        if teams == before:
+            return
+        entries, stayed = list(book.entries(teams)), {id for id, _ in teams.items() & before.items()}
+        shared = [
+            (entry, problem, mark)
+            for entry in entries
+            for problem, mark in entry.marks.items()
+            if not mark.alone and (mark.digest == entry.digest or entry.student.id in stayed)
+        ]
+        given = {(entry.team, entry.digest, problem): mark for entry, problem, mark in shared if entry.team}
+        held = {(problem, mark) for _, problem, mark in shared}
+        problems = (TOTAL, *book.outline.problems)
+        for entry in (entry for entry in entries if entry.student.id not in stayed):
+            for problem in problems:
+                old, new = entry.marks.get(problem), given.get((entry.team, entry.digest, problem))
+                own = old and (old.alone or old.digest == entry.digest)
+                if not own and old != new and (new or (problem, old) in held):
+                    book.add_mark(entry.student.id, problem, new)
+        book.put("teams", teams)
 
 
 def _resolve(groups: dict[str, list[str]], roster: Roster) -> dict[str, list[str]]:
@@ -88,22 +115,17 @@ def _resolve(groups: dict[str, list[str]], roster: Roster) -> dict[str, list[str
     return teams
 
 
-def _counting(work: Sequence[Handin]) -> str | None:
-    """Whose work counts: the latest that can be read, from whoever handed it in first."""
+def _counting(work: Sequence[Handin], earlier: Collection[str]) -> str | None:
+    """Whose work counts: the latest that can be read, from whoever handed it in first.
+
+    Without times, that of the last download is later than that of the students in `earlier`.
+    """
     work = [handin for handin in work if handin.digest] or work
     if all(handin.submitted for handin in work):
         last = max(handin.time for handin in work)
         digests = {handin.digest for handin in work if handin.time == last}
     else:
-        digests = {handin.digest for handin in work}
+        digests = {h.digest for h in work if h.student not in earlier} or {handin.digest for handin in work}
     if len(digests) > 1:
         return None
-    return min((handin for handin in work if handin.digest in digests), key=lambda h: h.time).student
-
-
-def _share_marks(book: Gradebook, giver: str, taker: str, *, replacing: bool = False) -> None:
-    book.db.execute(
-        """INSERT INTO marks SELECT NULL, :taker, problem, mark FROM marks WHERE student = :giver
-        AND (:replacing OR problem NOT IN (SELECT problem FROM marks WHERE student = :taker)) ORDER BY serial""",
-        {"giver": giver, "taker": taker, "replacing": replacing},
-    )
+    return min((handin for handin in work if handin.digest in digests), key=lambda h: (h.time, bool(h.late))).student

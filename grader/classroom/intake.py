@@ -19,8 +19,10 @@ def take_in(book: Gradebook, download: Download, *, supplement: bool = False) ->
 
     A supplement is plain files for a class that came from a platform, such as a repaired notebook. It keeps
     what the platform said of the student and the time, and stands until the platform has other files.
+    Given again after that, it changes nothing.
     """
     taken = taken_stems(book)
+    repairs = book.setting("repairs", dict[str, str]) or {}
     superseded = []
     if supplement:
         download = _addressed(book, download)
@@ -30,16 +32,23 @@ def take_in(book: Gradebook, download: Download, *, supplement: bool = False) ->
                 digest, refusal = _store(book, submission)
                 for student in submission.students:
                     enrol(book, student, taken, rename=not supplement)
-                    if not _hand_in(book, _text(student.id), submission, digest, refusal, supplement):
-                        superseded.append(student.id)
+                    id = _text(student.id)
+                    outdated = supplement and repairs.get(id) == digest and _moved_on(book, id, digest)
+                    if outdated or not _hand_in(book, id, submission, digest, refusal, supplement):
+                        superseded.append(id)
+                    elif supplement:
+                        repairs[id] = digest
+            if supplement:
+                book.put("repairs", repairs)
 
     present = {_text(student.id) for submission in download.submissions for student in submission.students}
     absent = [id for (id,) in book.db.execute("SELECT student FROM handins") if id not in present]
     notes = list(download.notes)
     if superseded:
         notes.append(f"The gradebook holds later work than this download, and keeps it: {some(superseded)}.")
-    if absent and not supplement:
-        notes.append(f"Not in this download, and kept from an earlier one: {some(absent)}.")
+    if not supplement:
+        book.put("absent", absent)
+        notes += [f"Not in this download, and kept from an earlier one: {some(absent)}."] if absent else []
     return notes
 
 
@@ -90,6 +99,10 @@ def _store(book: Gradebook, submission: Submission) -> tuple[str, str]:
     digest = hashlib.sha256(content).hexdigest()[:32]
     book.db.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", (digest, content))
     return digest, ""
+
+
+def _moved_on(book: Gradebook, id: str, digest: str) -> bool:
+    return bool(book.db.execute("SELECT 1 FROM handins WHERE student = ? AND digest != ?", (id, digest)).fetchone())
 
 
 def _hand_in(book: Gradebook, id: str, submission: Submission, digest: str, refusal: str, supplement: bool) -> bool:

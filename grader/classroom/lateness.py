@@ -3,7 +3,7 @@
 import math
 from datetime import datetime, timedelta, tzinfo
 
-from grader.classroom.records import Entry, Policy
+from grader.classroom.records import Entry, Extension, Policy
 
 DAY = timedelta(days=1)
 
@@ -14,11 +14,17 @@ def days_late(entry: Entry, policy: Policy) -> int | None:
     if came is None and entry.late is False:
         return 0
     overdue = None if came is None else _after_deadline(came, policy)
-    allowed = _after_deadline(entry.extension.when, policy) if entry.extension else timedelta()
+    allowed = extra_time(entry.extension, policy) if entry.extension else timedelta()
     if overdue is None or allowed is None:
         return None
     overdue -= allowed
     return math.ceil(overdue / DAY) if overdue > timedelta(minutes=policy.grace_minutes) else 0
+
+
+def extra_time(extension: Extension, policy: Policy) -> timedelta | None:
+    """Never negative: the deadline may have been moved past a student's own date."""
+    extra = _after_deadline(extension.when, policy)
+    return extra and max(extra, timedelta())
 
 
 def undecided(entry: Entry, policy: Policy) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom import dates
-from grader.classroom.roster import Roster
+from grader.classroom.roster import Roster, name_key
 from grader.classroom.sheets import Row, Sheet, plain, read_sheet
 from grader.errors import GraderError
 
@@ -51,7 +51,9 @@ def read_times(path: Path, titles: tuple[str, ...], roster: Roster, day_first: b
     """A date or a number of days for each student, by id if they are known, from a column among `titles`."""
     sheet = read_sheet(path, STUDENT + titles + REASON)
     sheet.require(*titles)
-    student, reason = _student_column(sheet, roster), sheet.column(*REASON)
+    student, reason, group = _student_column(sheet, roster), sheet.column(*REASON), sheet.column("group")
+    if group and sheet.column("identifier") == 0 and any(name_key(row[group]) in roster.names for row in sheet.rows):
+        student = group  # Moodle's download names groups, whose ids are not those of the worksheet's rows
     columns = [n for n, title in enumerate(sheet.header) if plain(title) in titles]
     found: dict[str, Timed] = {}
     for row in _rows(sheet):

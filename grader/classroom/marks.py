@@ -43,10 +43,15 @@ class Marks(Struct, frozen=True):
             reasons.append("changed since staff marked " + ", ".join(p or "the total" for p in self.stale))
         if (arrival := self.entry.arrival) and arrival.digest not in ("", self.entry.digest):
             reasons.append("changed since staff gave its time")
-        results = self.entry.result.problems
-        for name, mark in self.entry.marks.items():
-            if mark.reason == AS_A_GROUP and name in results and not results[name].failures and name not in self.stale:
-                reasons.append(f"passes but has a group's mark: {name}")
+        result = self.entry.result
+        for name, mark in self.entry.marks.items() if result.score is not None else ():
+            part = result if name == TOTAL else result.problems.get(name)
+            if part is None:
+                reasons.append(f"staff marked {name}, which the set no longer has")
+            elif _lapsed(self.entry, name):
+                reasons.append(f"passes {name} now, so its group's mark does not count")
+            elif mark.score is not None and mark.possible not in (None, part.possible):
+                reasons.append(f"{name or 'the total'} was out of {number(mark.possible)} when staff marked it")
         return reasons
 
 
@@ -63,12 +68,15 @@ def number(value: float | None) -> str:
 
 def _final(entry: Entry, policy: Policy, rubric: dict[int, RubricItem]) -> Marks:
     result = entry.result
-    if entry.marks and result.score is not None:
-        problems = {name: _marked(p, entry.marks.get(name), rubric) for name, p in result.problems.items()}
+    given = {name: mark for name, mark in entry.marks.items() if not _lapsed(entry, name)}
+    if result.status == "error":  # the cause may quote the reference or a secret case
+        result = replace(result, message="")
+    if given and result.score is not None:
+        problems = {name: _marked(p, given.get(name), rubric) for name, p in result.problems.items()}
         result = replace(result, problems=problems, score=round(sum(p.score for p in problems.values()), 6))
     pending = [name for name, problem in result.problems.items() if any(c.pending for c in problem.checks)]
     days = lateness.days_late(entry, policy)
-    total = entry.marks.get(TOTAL)
+    total = given.get(TOTAL)
     penalty, waiting, notes = 0.0, "", []
 
     if total and total.score is not None:
@@ -77,7 +85,7 @@ def _final(entry: Entry, policy: Policy, rubric: dict[int, RubricItem]) -> Marks
         result = replace(result, status="graded", score=total.score, message="")
         pending = []
     elif result.score is None:
-        waiting = f"{result.status}: {result.message}"
+        waiting = f"{result.status}: {entry.result.message}"
     else:
         if pending:
             waiting = "not yet marked: " + ", ".join(pending)
@@ -94,8 +102,14 @@ def _final(entry: Entry, policy: Policy, rubric: dict[int, RubricItem]) -> Marks
     if notes:
         result = replace(result, notes=notes + result.notes)
 
-    stale = [problem for problem, mark in entry.marks.items() if mark.digest != entry.digest]
+    stale = [problem for problem, mark in given.items() if mark.digest != entry.digest]
     return Marks(entry, result, None if waiting else result.score, waiting, pending, stale, days, penalty)
+
+
+def _lapsed(entry: Entry, problem: str) -> bool:
+    """A mark for all who made one mistake says nothing of an answer that is right."""
+    part = entry.result.problems.get(problem)
+    return entry.marks[problem].reason == AS_A_GROUP and part is not None and not part.failures
 
 
 def _marked(problem: ProblemResult, mark: Mark | None, rubric: dict[int, RubricItem]) -> ProblemResult:

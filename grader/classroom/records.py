@@ -96,8 +96,11 @@ class Mark(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """For the student."""
     reason: str = ""
     """For staff only."""
+    alone: bool = False
+    """It is this student's own, whatever their group is given."""
     digest: str = ""
-    """The submission that was marked. The gradebook fills in this and `time`."""
+    """The submission that was marked. The gradebook fills in this, `possible` and `time`."""
+    possible: float | None = None
     time: datetime | None = None
 
     def describe(self, problem: str) -> str:

@@ -28,7 +28,11 @@ class Roster:
     def candidates(self, key: str) -> set[str]:
         if key in self.ids:
             return {key}
-        return self.keys.get(fold(key)) or self.names.get(name_key(key), set())
+        if found := self.keys.get(fold(key)) or self.names.get(name_key(key)):
+            return found
+        parts = [re.sub(r"\W", "", part) for part in fold(key).replace(",", " ").split()]
+        joined = ("".join(parts[at:] + parts[:at]) for at in range(len(parts)) if parts[1:])
+        return {id for name in joined for id in self.names.get(name, ())}  # as Canvas has it: quillada
 
     def match(self, key: str) -> str | None:
         """The id of the one student whom `key` names, or None if it names nobody."""

@@ -15,7 +15,7 @@ from grader import registry
 from grader.classroom import database, publish
 from grader.classroom.downloads import read_download
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.groups import apply_groups
+from grader.classroom.groups import apply_groups, share_marks
 from grader.classroom.intake import some, take_in
 from grader.classroom.records import Heading, Outline, Setup
 from grader.classroom.staff import claim_times
@@ -63,6 +63,7 @@ class Run:
             setup = self._settle(book)
             self.notes += take_in(book, self.download, supplement=setup.platform != self.download.platform)
             self.notes += apply_groups(book, self.request.groups)
+            share_marks(book)
             if unknown := claim_times(book):
                 self.notes.append(f"Given an extension or a time, but matching no one student: {some(unknown)}.")
             yield book

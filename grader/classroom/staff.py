@@ -34,14 +34,14 @@ def give_mark(
     with book.transaction():
         if mark:
             _validate(book, problem, mark)
-        time, students = now(), list(students)
+            mark = replace(mark, possible=_possible(book, problem), time=now())
+        students = list(students)
         digests = {entry.student.id: entry.digest for entry in book.entries(students)}
         for student in students:
             if student not in digests:
                 raise GraderError(f"No student has the id {student!r}.")
             digest = (seen or {}).get(student, digests[student])
-            value = to_json(replace(mark, digest=digest, time=time)) if mark else None
-            book.db.execute("INSERT INTO marks VALUES (NULL, ?, ?, ?)", (student, problem, value))
+            book.add_mark(student, problem, mark and replace(mark, digest=digest))
 
 
 def save_rubric_item(book: Gradebook, problem: str, text: str, points: float, *, id: int | None = None) -> RubricItem:

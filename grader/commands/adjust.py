@@ -131,7 +131,7 @@ def override(
     """Set the score of one problem, or the total."""
     if (score is None) != remove or not (remove or reason.strip()):
         raise click.UsageError("Give a score and a --reason, or else --remove.")
-    mark = None if remove else Mark(marker=by or _login(), score=score, reason=reason, comment=comment)
+    mark = None if remove else Mark(marker=by or _login(), score=score, reason=reason, comment=comment, alone=alone)
     with _changing() as (book, said):
         entry = book.entry(Roster(book.students()).find(student))
         id, name = entry.student.id, problem or "the total"
@@ -139,7 +139,9 @@ def override(
             raise GraderError(f"{id!r} has no staff mark for {name}. `grader adjust DIR` lists them.")
         if mark and problem and entry.result.score is None:
             raise GraderError(f"{id!r} has no marks by problem ({entry.result.status}). Leave out --problem.")
-        students = [id] if alone else book.teammates(id)
+        team = book.entries(book.teammates(id))
+        apart = {mate.student.id: problem in mate.marks and mate.marks[problem].alone for mate in team}
+        students = [id] if alone or remove and apart[id] else [mate for mate in apart if mate == id or not apart[mate]]
         staff.give_mark(book, students, problem, mark)
         said.append(f"{'Removed the mark of' if remove else 'Set'} {name} for {', '.join(students)}.")
 

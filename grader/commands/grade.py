@@ -49,8 +49,9 @@ def command(as_json: bool, unconfined: bool, **options: Any) -> None:
 
 
 def _record(marks: Marks) -> dict[str, Any]:
+    result = marks.entry.result if marks.result.score is None else marks.result  # which has the cause, for staff
     return {
-        **feedback.record(marks.student.id, marks.result),
+        **feedback.record(marks.student.id, result),
         "name": marks.student.name,
         "raw_score": marks.raw,
         "days_late": marks.days_late,

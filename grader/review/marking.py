@@ -56,7 +56,7 @@ class Form:
         if (self._text("text") or self._text("points")) and not self.removes:
             items.append(self._save_item(problem).id)
         old = row.entry.marks.get(problem)
-        mark = replace(self._mark(), items=tuple(items))
+        mark = replace(self._mark(old), items=tuple(items))
         return self._give(rows, problem, replace(mark, reason=old.reason if old and old.score == mark.score else ""))
 
     def override(self, row: Marks, problem: str) -> int:
@@ -64,10 +64,10 @@ class Form:
         self._check(seal_of(rows, problem), "This work or its mark has")
         old = row.entry.marks.get(problem)
         items = tuple(id for id in old.items if id in self.now.rubric) if old else ()
-        mark = replace(self._mark(), items=items, reason=self._text("reason"))
+        mark = replace(self._mark(old), items=items, reason=self._text("reason"))
         if mark.score is not None and not mark.reason and not self.removes:
             raise GraderError("Give a reason for the score. Only staff see it.")
-        return self._give([row] if "alone" in self.fields else rows, problem, mark)
+        return self._give([row] if mark.alone else rows, problem, mark)
 
     def edit_rubric(self, problem: str) -> None:
         if (id := self.fields.get("id", type=int)) is None:
@@ -96,9 +96,10 @@ class Form:
         owe(self.book, students)
         return len(students)
 
-    def _mark(self) -> Mark:
+    def _mark(self, old: Mark | None = None) -> Mark:
         score = None if self.removes else self._number("score")
-        return Mark(marker=self.marker, score=score, comment=self._text("comment"))
+        alone = "alone" in self.fields or bool(old and old.alone)
+        return Mark(marker=self.marker, score=score, comment=self._text("comment"), alone=alone)
 
     def _save_item(self, problem: str, id: int | None = None) -> RubricItem:
         if (points := self._number("points")) is None:
