@@ -16,7 +16,8 @@ class Job:
 
     set: str
     """A registered name, or the path of `problems/NAME.py`."""
-    secret: str
+    secret: str | None
+    """None for the public cases alone."""
     confined: bool = True
     hidden: tuple[Path, ...] = ()
     """What student code must not read, wherever it lies: the submissions and the output folder."""

@@ -16,7 +16,7 @@ def reports(book: Gradebook, students: Iterable[str]) -> Iterator[tuple[Marks, s
     setup = book.setup
     if stamp(setup.set) != setup.stamp:
         raise GraderError("The set or the grader has changed since this class was graded. Run `grader grade` first.")
-    pool = Pool(Job(set=setup.set, secret=setup.secret, confined=setup.confined, hidden=book.private), report)
+    pool = Pool(Job(set=setup.set, secret=None, confined=setup.confined, hidden=book.private), report)
     items = (
         (marks, (marks.student.name or marks.student.id, marks.result, book.files(marks.entry.digest)))
         for marks in final_marks(book, students)
