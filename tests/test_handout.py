@@ -128,6 +128,18 @@ def test_a_student_gets_a_report_and_none_of_the_staffs_commands(venv, desk):
     assert student(venv, desk, "grade").stderr.startswith("Error: No such command")
 
 
+def test_handouts_harm_neither_each_other_nor_the_staffs_install(course, handout, overlay, desk, tmp_path):
+    assert grader("release", course / "problems/basics.py", "--out", tmp_path / "other").returncode == 0
+    run(overlay / "pip", "install", "--no-deps", "--no-compile", *handout.glob("*.whl"), *tmp_path.glob("other/*.whl"))
+    assert "verify" in run(overlay / "grader", "--help", cwd=desk)
+    run(overlay / "pip", "uninstall", "-y", "basics_handout")
+    assert "verify" in run(overlay / "python", "-m", "grader", "--help", cwd=desk)
+
+    [libraries] = overlay.parent.glob("lib/*/site-packages/libraries.pth")
+    libraries.unlink()  # and with it the staff's install
+    assert "grader_handout_kinds" in run(overlay / "python", "-c", "import grader; print(grader.__file__)", cwd=desk)
+
+
 def test_the_statements_are_typeset_and_load_nothing(handout):
     page = (handout / "kinds.html").read_text()
     assert "<mfrac>" in page

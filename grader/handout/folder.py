@@ -8,7 +8,8 @@ from msgspec import json
 from grader.errors import GraderError
 from grader.execution import Files
 from grader.handout import starters
-from grader.handout.wheel import slug, wheel
+from grader.handout.rehearsal import put, rehearse
+from grader.handout.wheel import checker, requirements, slug, wheel
 from grader.judge.grading import quietly
 from grader.judge.key import CheckError
 from grader.judge.recording import record
@@ -38,6 +39,8 @@ def handout(problem_set: ProblemSet) -> Files:
         f"{name}.html": render("statements.html", set=problem_set, wheel=wheel_name),
         "README.md": render("README.md", set=problem_set, wheel=wheel_name),
     }
+    if any(problem.file == f"{name}.py" for problem in problem_set.problems.values()):
+        raise GraderError(f'{problem_set.path}: {name}.py is the main starter, so leave out file="{name}.py".')
     texts |= {p.file: starters.script(problem_set, p.file) for p in problem_set.problems.values() if p.file}
     given = {
         (relative / file.relative_to(path)).as_posix(): file.read_bytes()
@@ -45,6 +48,10 @@ def handout(problem_set: ProblemSet) -> Files:
         for file in (path, *path.rglob("*"))
         if file.is_file() and "__pycache__" not in file.parts
     }
+    if clash := sorted(texts.keys() & given.keys()):
+        raise GraderError(
+            f"{problem_set.path}: its settings name {clash[0]}, and a release writes a file of that name."
+        )
     return {wheel_name: wheel_content} | {file: text.encode() for file, text in texts.items()} | given
 
 
@@ -63,10 +70,15 @@ def _wheel(problem_set: ProblemSet) -> Files:
         f"recorded/{name}.bin": recording,
         f"recorded/{name}.stamp": problem_set.stamp.encode(),
     }
+    rehearse(problem_set, course)
     package = f"grader_handout_{slug(problem_set)}"
     entries = f"[grader.sets]\n{package} = {package}\n[pytest11]\ngrader = grader.plugins.pytest\n"
-    extra = {f"{package}/{path}": content for path, content in course.items()}
-    return wheel(problem_set, "handout", extra, ["pytest", "collect"], entries)
+    files = {f"{package}/{path}": content for path, content in course.items()}
+    files |= {f"{package}/checker/{path}": content for path, content in checker("pytest", "collect").items()}
+    # The first serves a kernel that is running already. The second outlasts the removal of another handout.
+    files["grader.py"] = files[f"{package}/spare/grader.py"] = Path(__file__).with_name("finder.py").read_bytes()
+    files[f"{package}.pth"] = f"{package}/spare\n".encode()
+    return wheel(problem_set, "handout", files, requirements(problem_set, course), entries)
 
 
 def write(problem_set: ProblemSet, out: Path) -> Files:
@@ -84,9 +96,7 @@ def write(problem_set: ProblemSet, out: Path) -> Files:
         path.unlink()
     out.mkdir(parents=True, exist_ok=True)
     manifest.write_bytes(json.encode({name: _digest(content) for name, content in files.items()}))
-    for name, content in files.items():
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (out / name).write_bytes(content)
+    put(files, out)
     return files
 
 

@@ -8,7 +8,8 @@ from grader.classroom.entries import zipped
 from grader.classroom.run import read_secret
 from grader.errors import GraderError
 from grader.handout.folder import MANIFEST
-from grader.handout.wheel import requirements, wheel
+from grader.handout.rehearsal import rehearse
+from grader.handout.wheel import checker, requirements, wheel
 from grader.pages.render import render
 from grader.sets import ProblemSet
 from grader.sources import sources
@@ -24,11 +25,14 @@ def write(problem_set: ProblemSet, out: Path, secret_file: Path | None) -> tuple
     if kept.exists() and read_secret(kept) != secret:
         raise GraderError(f"{kept} holds another secret. Move it away, or leave out --secret-file.")
 
-    torch = [each for each in requirements(problem_set) if each.startswith("torch")]
+    course = {name: path.read_bytes() for name, path in sources(problem_set.path, private=True).items()}
+    rehearse(problem_set, course)
+    requires = requirements(problem_set, course)
+    torch = [each for each in requires if each.startswith("torch")]
     files = {name: render(name, set=problem_set, torch=torch).encode() for name in ("setup.sh", "run_autograder")}
     files["secret.txt"] = f"{secret}\n".encode()
-    files |= wheel(problem_set, "autograder", {}, ["autograder"])
-    files |= {f"course/{name}": path.read_bytes() for name, path in sources(problem_set.path, private=True).items()}
+    files |= wheel(problem_set, "autograder", checker("autograder"), requires)
+    files |= {f"course/{name}": content for name, content in course.items()}
     out.mkdir(parents=True, exist_ok=True)
     for path, content in ((kept, files["secret.txt"]), (archive, zipped(files.items()))):
         path.touch(mode=0o600)

@@ -1,5 +1,6 @@
 """The files that students fill in."""
 
+import ast
 import inspect
 import textwrap
 from collections.abc import Iterable
@@ -71,16 +72,41 @@ def _stub(problem: Problem, stated: bool) -> str:
     if problem.kind == "function":
         return _function(problem.stub, statement)
     if problem.kind == "class":
-        methods = [each for each in vars(problem.stub).values() if inspect.isfunction(each)]
-        parts = [_docstring(statement), *(_function(each, inspect.cleandoc(each.__doc__ or "")) for each in methods)]
+        parts = [_docstring(statement), *map(_method, vars(problem.stub).values())]
         bases = f"({', '.join(_bases(problem.stub))})".removesuffix("()")
         return f"class {problem.name}{bases}:\n" + textwrap.indent("\n\n".join(filter(None, parts)) or "pass", "    ")
     comment = "".join(f"# {line}".rstrip() + "\n" for line in statement.splitlines())
     return f"{comment}{problem.name} = " + ("..." if problem.kind == "value" else 'r"""\n"""')
 
 
+def _method(member: Any) -> str:
+    if isinstance(member, property | staticmethod | classmethod):
+        return f"@{type(member).__name__}\n" + _method(member.fget if isinstance(member, property) else member.__func__)
+    return _function(member, inspect.cleandoc(member.__doc__ or "")) if inspect.isfunction(member) else ""
+
+
+class _Default:
+    """Prints as Python that a starter can run. One with no such text, such as a function, prints as None."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __repr__(self) -> str:
+        if isinstance(self.value, float):
+            return str(self.value).replace("inf", "np.inf").replace("nan", "np.nan")
+        try:
+            return repr(ast.literal_eval(repr(self.value)))
+        except (ValueError, SyntaxError):
+            return "None"
+
+
 def _function(stub: Any, statement: str) -> str:
-    bare = [each.replace(annotation=each.empty) for each in inspect.signature(stub).parameters.values()]
+    bare = [
+        each.replace(
+            annotation=each.empty, default=each.empty if each.default is each.empty else _Default(each.default)
+        )
+        for each in inspect.signature(stub).parameters.values()
+    ]
     body = "\n".join(filter(None, [_docstring(statement), "raise NotImplementedError"]))
     return f"def {stub.__name__}{inspect.Signature(bare)}:\n{textwrap.indent(body, '    ')}"
 

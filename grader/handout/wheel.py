@@ -1,8 +1,10 @@
 """A wheel of the code that checks, with no reference, no built-in set and none of the staff's tools."""
 
+import ast
 import re
+import sys
 from base64 import urlsafe_b64encode
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from importlib import metadata, resources
 from pathlib import Path
@@ -23,8 +25,8 @@ LIBRARIES = """
 WHEEL = "Wheel-Version: 1.0\nGenerator: theory-grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-def wheel(problem_set: ProblemSet, kind: str, extra: Files, plugins: Collection[str], entries: str = "") -> Files:
-    """One wheel, under its file name. Its version follows its content, so that pip replaces an older one."""
+def checker(*plugins: str) -> Files:
+    """The package `grader`, with those of its plugins."""
     package = Path(__file__).parents[1]
     files = {
         f"grader/{path.relative_to(package).as_posix()}": path.read_bytes()
@@ -34,10 +36,15 @@ def wheel(problem_set: ProblemSet, kind: str, extra: Files, plugins: Collection[
     }
     for name in ("__init__", *plugins):
         files[f"grader/plugins/{name}.py"] = (resources.files("grader.plugins") / f"{name}.py").read_bytes()
-    files |= extra
+    return files
+
+
+def wheel(problem_set: ProblemSet, kind: str, contents: Files, requires: Iterable[str], entries: str = "") -> Files:
+    """One wheel, under its file name. Its version follows its content, so that pip replaces an older one."""
+    files = dict(contents)
     name, version = f"{slug(problem_set)}_{kind}", f"1.{int(sha256(b''.join(files.values())).hexdigest()[:7], 16)}"
     fields = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", "Requires-Python: >=3.10"]
-    fields += [f"Requires-Dist: {each}" for each in requirements(problem_set)]
+    fields += [f"Requires-Dist: {each}" for each in requires]
     info = f"{name}-{version}.dist-info"
     files[f"{info}/METADATA"] = "".join(f"{field}\n" for field in fields).encode()
     files[f"{info}/WHEEL"] = WHEEL.encode()
@@ -52,13 +59,24 @@ def slug(problem_set: ProblemSet) -> str:
     return "_".join(re.findall("[a-z0-9]+", problem_set.name.lower())) or "set"
 
 
-def requirements(problem_set: ProblemSet) -> Iterator[str]:
-    ours = {re.split(r"[^\w-]", line)[0]: line for line in metadata.requires("theory-grader") or ()}
-    modules = {name.partition(".")[0] for name in problem_set.settings.requires} - set(LIBRARIES.split())
+def requirements(problem_set: ProblemSet, course: Files) -> list[str]:
+    """What the checker needs, what answers need, and what the course's own modules import as they load."""
+    lines = [line for line in metadata.requires("theory-grader") or () if "extra ==" not in line]
+    ours = {re.split(r"[^\w-]", line)[0]: line for line in lines}
+    imported = [name for path, content in course.items() if path.endswith(".py") for name in _imports(content)]
+    modules = {name.partition(".")[0] for name in (*problem_set.settings.requires, *imported)}
+    modules -= {*sys.stdlib_module_names, "grader", *(Path(name).stem for name in problem_set.files)}
     providers = metadata.packages_distributions() if modules - set(ours) else {}
-    yield from (ours[name] for name in LIBRARIES.split() if name in ours)
-    for module in sorted(modules):
-        yield from [ours[module]] if module in ours else providers.get(module, [])[:1]
+    names = [*LIBRARIES.split(), *(name if name in ours else providers.get(name, [""])[0] for name in sorted(modules))]
+    return [ours.get(name, name) for name in dict.fromkeys(names) if name]
+
+
+def _imports(source: bytes) -> Iterator[str]:
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module
 
 
 def _digest(content: bytes) -> str:
