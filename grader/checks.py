@@ -35,7 +35,7 @@ def close(
 
     Tuples, dicts and lists of arrays are compared item by item; whole numbers, text and truth values exactly.
     Give a `floor` where the expected value can be near zero. "scale" allows a positive factor, and "order" any
-    order of the rows.
+    order of an array's rows or a list's items.
     """
     options: dict[str, Any] = {"tolerance": tolerance, "floor": floor, "up_to": up_to}
     if isinstance(expected, dict):
@@ -43,6 +43,13 @@ def close(
             raise Failure(f"{what} should be a dict with the keys {', '.join(map(repr, expected))}.")
         for key, each in expected.items():
             close(got[key], each, what=f"{what}[{key!r}]", **options)
+    elif up_to == "order" and isinstance(expected, list) and not _flat(expected):
+        left = items(got, what, len(expected))
+        for each in expected:
+            match = next((n for n, item in enumerate(left) if _agree(item, each, tolerance, floor)), None)
+            if match is None:
+                raise Failure(f"{what} is not the expected one, in any order.")
+            del left[match]
     elif isinstance(expected, tuple) or (isinstance(expected, list) and not _flat(expected)):
         for index, (item, each) in enumerate(zip(items(got, what, len(expected)), expected)):
             close(item, each, what=f"{what}[{index}]", **options)
@@ -62,6 +69,14 @@ def close(
                 raise Failure(f"{what} is not the expected one.")
         else:
             _near(array, target, tolerance, floor, what)
+
+
+def _agree(got: Any, expected: Any, tolerance: float, floor: float) -> bool:
+    try:
+        close(got, expected, tolerance=tolerance, floor=floor)
+    except Failure:
+        return False
+    return True
 
 
 def _flat(values: list[Any]) -> bool:
@@ -166,7 +181,12 @@ def converges(
         clock, law = -log(ratio) * times, f"a factor of {ratio:.4g} a step"
     else:
         raise TypeError("converges takes either a power or a ratio")
-    logs = np.log(np.maximum(np.abs(np.asarray(errors, dtype=float)), 1e-300))
+    sizes = np.abs(np.asarray(errors, dtype=float))
+    if not np.isfinite(sizes).all():
+        raise Failure(f"{what} is not finite.")
+    if not (exactly or sizes.any()):
+        return
+    logs = np.log(np.maximum(sizes, 1e-300))
     clock = clock - clock.mean()
     speed = float(-(clock @ logs) / (clock @ clock))
     message = f"{what} should fall like {law}, but its fitted exponent is {speed:.2g} times that."

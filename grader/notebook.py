@@ -31,19 +31,31 @@ def check(problem_set: str | None = None, *problems: str) -> None:
     loaded = sets.load(guess.candidates().get(problem_set, problem_set) if problem_set else guess.for_names(namespace))
     chosen = [_problem(loaded, name) for name in problems or loaded.problems]
     defined = {name: value for name, value in namespace.items() if not name.startswith("_")}
+    notes = []
     for problem in chosen:
         if problem.kind == "written":  # a Markdown cell cannot be seen from here
             defined.setdefault(problem.name, "See the saved file.")
         elif problem.file and Path(problem.file).is_file():
             defined.pop(problem.name, None)
-            defined |= {name: value for name, value in run_path(problem.file).items() if name == problem.name}
+            try:
+                defined |= {name: value for name, value in _run(problem.file).items() if name == problem.name}
+            except Exception as error:
+                notes.append(f"{problem.file} could not be run: {type(error).__name__}: {error}")
     with quietly(), _random_state_kept():
         results = examine(open_key(loaded), TrustedAnswers(defined, watched=True), chosen)
     reminder = (
         f"This checked your live definitions, with the handout stamped {loaded.stamp}. "
         "Before you hand in, run `grader check` on the saved file."
     )
-    click.echo(coloured(summed(loaded, results, [reminder])), color=True if "get_ipython" in namespace else None)
+    click.echo(
+        coloured(summed(loaded, results, [*dict.fromkeys(notes), reminder])),
+        color=True if "get_ipython" in namespace else None,
+    )
+
+
+def _run(file: str) -> dict[str, Any]:
+    """What a file defines as it is now, with its folder as the package of its relative imports."""
+    return run_path(file, run_name=".".join(Path(file).with_suffix("").parts))
 
 
 def case(problem_set: str, problem: str, check: str, number: int) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import inspect
 import sys
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from hashlib import sha256
 from importlib import import_module
@@ -15,7 +15,9 @@ from typing import Any
 
 from grader.authoring.model import Problem, Settings, make_check
 from grader.authoring.private import role
+from grader.authoring.slips import require_raw
 from grader.errors import GraderError
+from grader.limits import Limits
 from grader.registry import fault, locate, place
 from grader.sources import release_stamp
 
@@ -120,20 +122,39 @@ def _load(path: Path) -> ProblemSet:
     if not handout:
         for problem in problems.values():
             _settle_points(problem)
+    try:
+        require_raw(module(path).__doc__, "the set")
+    except ValueError as error:
+        raise GraderError(f"{path}:1: {error}.") from None
     title, _, introduction = (inspect.getdoc(module(path)) or path.stem).partition("\n\n")
     homes = dict.fromkeys([*(problem.origin for problem in problems.values()), path])
-    settings = {home: getattr(module(home), "settings", Settings()) for home in homes}
+    settings = {home: _settings(home) for home in homes}
     files = {name: home.parent / name for home, each in settings.items() for name in each.files}
     if missing := [str(file) for file in files.values() if not file.exists()]:
         raise GraderError(f"{path}: its settings name {', '.join(missing)}, which is missing.")
     requires = tuple(dict.fromkeys(name for each in settings.values() for name in each.requires))
     merged = replace(settings[path], requires=requires)
+    if merged.limits == Limits():  # a borrowed problem may need more
+        wanted = [asdict(each.limits) for each in settings.values()]
+        merged = replace(merged, limits=Limits(**{name: max(each[name] for each in wanted) for name in wanted[0]}))
     loaded = ProblemSet(path, title.rstrip("."), introduction, problems, merged, files, private)
     if handout:
         from grader.judge.recording import restore_checks
 
         restore_checks(loaded)
+        for problem in problems.values():  # students have no answer that could stand in for those solutions
+            left_behind = declared(problem.origin).keys() - {*problems, *problem.parameters}
+            problem.checks = [replace(c, staff=True) if left_behind & {*c.needs} else c for c in problem.checks]
     return loaded
+
+
+def _settings(path: Path) -> Settings:
+    names = vars(module(path))
+    settings = names.get("settings", Settings())
+    misnamed = "settings" not in names and any(isinstance(each, Settings) for each in names.values())
+    if misnamed or not isinstance(settings, Settings):
+        raise GraderError(f"{path}: write its settings as `settings = Settings(...)`.")
+    return settings
 
 
 def _join(problem: Problem) -> Private:
@@ -179,7 +200,7 @@ def _match(problem: Problem, answer: Any) -> None:
 
 
 def _settle_points(problem: Problem) -> None:
-    if not problem.possible > 0:
+    if not problem.possible > 0 or (problem.worth is not None and not problem.worth > 0):
         raise GraderError(f"{place(problem.stub)}: {problem.name} has no points: give it some, or a check.")
     name, count = Counter(check.name for check in problem.checks).most_common(1)[0]
     if count > 1:

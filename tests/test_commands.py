@@ -55,7 +55,7 @@ def test_a_wrong_call_gets_one_line_that_says_what_to_do(tmp_path, call, advice)
         (PUBLIC, REFERENCE.replace("double", "triple"), "problems/hw.py:4", "no solution"),
         (PUBLIC, REFERENCE + "@mistake(double)\ndef m(x): pass", "reference/hw.py:5", "needs a docstring"),
         (PUBLIC, REFERENCE + "@alternative('dbl')\ndef m(x): pass", "reference/hw.py:5", "no problem named dbl"),
-        (PUBLIC + PUBLIC, REFERENCE, "problems/hw.py:10", "second problem"),
+        (PUBLIC + PUBLIC, REFERENCE, "problems/hw.py:10", "second definition"),
     ],
 )
 def test_a_broken_set_is_reported_with_its_file_and_line(tmp_path, public, reference, place, cause):

@@ -1,6 +1,7 @@
 """The four kinds of problem, and borrowing one from another set."""
 
 import inspect
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +10,9 @@ from typing import Any, get_args
 
 from grader.authoring.forms import returns
 from grader.authoring.model import Case, Check, Count, Inputs, Problem, Suite
+from grader.authoring.slips import admit, require_module_path, require_names
 from grader.checks import UpTo, close
+from grader.errors import GraderError
 from grader.sets import declared as problems_of
 from grader.sources import lender
 
@@ -46,11 +49,15 @@ def problem(
         kind = "class" if inspect.isclass(stub) else "function"
         if kind == "class" and points:
             raise TypeError(f"{stub.__name__} is a class, so its checks must carry its points")
-        if isinstance(forbid, str) or not all(isinstance(earlier, Problem) for earlier in builds_on):
-            raise TypeError("forbid takes a list of names, and builds_on a list of earlier problems")
+        if isinstance(builds_on, Problem) or not all(isinstance(earlier, Problem) for earlier in builds_on):
+            raise TypeError("builds_on takes a list of earlier problems")
+        if up_to not in (None, *get_args(UpTo)):
+            raise ValueError(f"up_to is one of {', '.join(map(repr, get_args(UpTo)))}")
+        require_names(forbid, "forbid")
+        banned = [re.sub(r"^np\.", "numpy.", name) for name in forbid]
         declared = _declare(stub, kind, Suite("", inputs, examples, cases), file)
         declared.checks = _comparisons(declared, points, tolerance=tolerance, floor=floor, up_to=up_to)
-        return replace(declared, tolerance=tolerance, float64=float64, forbid=forbid, builds_on=builds_on)
+        return replace(declared, tolerance=tolerance, float64=float64, forbid=banned, builds_on=builds_on)
 
     return declare
 
@@ -96,7 +103,12 @@ def borrow(
     `problem_set` is a registered name, or a file name such as "week1.py" beside this module. Its checks
     share `points` as they shared their own. `inputs` replaces its generator.
     """
-    offered = problems_of(lender(Path(sys._getframe(1).f_code.co_filename), problem_set))
+    require_module_path(file)
+    try:
+        public = lender(Path(sys._getframe(1).f_code.co_filename), problem_set)
+    except GraderError as error:
+        raise LookupError(f'{error} For a set of this course, write "{problem_set}.py".') from None
+    offered = problems_of(public)
     if name not in offered:
         raise LookupError(f"{problem_set} has no problem {name!r}; it has {', '.join(offered)}")
     original = offered[name]
@@ -109,9 +121,12 @@ def borrow(
 def _declare(stub: Any, kind: Any, suite: Suite, file: str | None) -> Problem:
     if not stub.__doc__:
         raise ValueError(f"{stub.__name__} needs a docstring: it is the statement")
-    if isinstance(getattr(inspect.getmodule(stub), stub.__name__, None), Problem):
-        raise ValueError(f"this is a second problem named {stub.__name__}")
+    admit(stub)
+    require_module_path(file)
     parameters = inspect.signature(stub, eval_str=True).parameters
+    if any(p.kind > p.POSITIONAL_OR_KEYWORD for p in parameters.values()):
+        advice = "give it an __init__ with no *" if kind == "class" else "leave out the *"
+        raise TypeError(f"{stub.__name__} gets each of its arguments by position: {advice}")
     return Problem(
         name=stub.__name__,
         kind=kind,

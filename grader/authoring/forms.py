@@ -28,6 +28,8 @@ class Numbers:
     tensor: bool = False
 
     def __call__(self, value: Any, what: str) -> Any:
+        if type(value) is int and self.whole and not self.axes:
+            return value
         array = numeric(value)
         if array is None:
             raise Failure(f"{what} should be {self.name}, but is {kind(value)}.")
@@ -40,7 +42,7 @@ class Numbers:
         if self.whole:
             if not (np.isfinite(array).all() and (array == np.round(array)).all()):
                 raise Failure(f"{what} should be {self.name}, but is not whole.")
-            return array.astype(np.int64) if array.ndim else int(value if type(value) is int else array)
+            return array.astype(np.int64) if array.ndim else int(array)
         return array if array.ndim or self.axes is None else float(array)
 
 
@@ -143,6 +145,8 @@ def _text(value: Any, what: str) -> str:
 
 
 def _choice(choices: tuple[Any, ...], value: Any, what: str) -> Any:
+    if (number := numeric(value)) is not None and number.size == 1 and number.item() in choices:
+        return choices[choices.index(number.item())]
     if isinstance(value, str | int | float):
         typed = str(value).strip()
         exact = [choice for choice in choices if str(choice) == typed]

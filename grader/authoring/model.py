@@ -2,13 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from grader.authoring.slips import admit, require_names
 from grader.limits import Limits
 
 Rng = np.random.Generator
@@ -46,6 +47,11 @@ class Settings:
     files: Sequence[str] = ()
     """Data files and helper modules beside the public module. Answers find them in their own folder."""
     limits: Limits = Limits()
+
+    def __post_init__(self) -> None:
+        require_names(self.requires, "requires")
+        if isinstance(self.files, str) or not isinstance(self.limits, Limits):
+            raise TypeError("files takes a list of names, and limits a Limits(...)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,13 +154,17 @@ class Problem:
         """
 
         def add(function: Function) -> Function:
-            self.checks.append(make_check(function, points, self.suite_for(function, inputs, examples, cases)))
+            admit(function)
+            check = make_check(function, points, self.suite_for(function, inputs, examples, cases))
+            # To run that in a handout, the handout would have to hold the answer.
+            self.checks.append(replace(check, staff=self.kind == "value" and "expected" in check.needs))
             return function
 
         return add
 
     def plot(self, function: Function) -> Function:
         """Add a figure to reports. It takes `ax` and what a check takes, on the last public case."""
+        admit(function)
         self.plots.append(make_check(function, 0, None))
         return function
 

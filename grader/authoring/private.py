@@ -1,10 +1,12 @@
 """What a set's private half adds to its solutions. Each names its problem by the solution, or by a string."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from grader.authoring.model import Case, Count, Function, Inputs
+from grader.authoring.slips import admit
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,14 @@ def role(thing: Any) -> Role | None:
 
 
 def _cast(kind: Any, solution: Any, **options: Any) -> Callable[[Function], Function]:
+    name = solution if isinstance(solution, str) else getattr(solution, "__name__", "")
+    if not isinstance(solution, str) and name not in sys._getframe(2).f_globals:
+        raise TypeError('name the problem in the decorator: by its solution, or as "NAME" for a value')
+
     def mark(function: Function) -> Function:
+        admit(function)
         if kind == "mistake" and not function.__doc__:
             raise ValueError(f"the mistake {function.__name__} needs a docstring: it is the hint")
-        name = solution if isinstance(solution, str) else solution.__name__
         function._role = Role(kind, name, options)  # type: ignore[attr-defined]
         return function
 

@@ -18,7 +18,7 @@ from grader.verification.proof import Proof, prove
 @click.command("verify")
 @click.argument("spec", metavar="SET")
 @click.option("--seeds", type=click.IntRange(1), default=20, show_default=True, help="How many seeds to try.")
-@click.option("--mutants/--no-mutants", default=True, help="Whether to mutate the reference too.")
+@click.option("--mutants/--no-mutants", default=True, help="Whether to mutate the reference, and try the plots.")
 @click.option("--only", multiple=True, metavar="PROBLEM", help="Verify only this problem. May be repeated.")
 @click.option("--jobs", type=click.IntRange(1), help="How many processes to use. The default is one for each core.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each problem.")
@@ -34,7 +34,7 @@ def command(spec: str, seeds: int, mutants: bool, only: tuple[str, ...], jobs: i
     if unknown := set(only) - set(problem_set.problems):
         raise GraderError(f"There is no problem {', '.join(unknown)}; `grader list {spec}` shows them.")
     names = list(only or problem_set.problems)
-    task = partial(prove, str(problem_set.path), seeds=seeds, mutate=mutants)
+    task = partial(prove, str(problem_set.path), seeds=seeds, thorough=mutants)
     try:
         with ProcessPoolExecutor(min(jobs or cores(), len(names)), initializer=keep_off_stdout) as pool:
             proofs = list(pool.map(task, names))

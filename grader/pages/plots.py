@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from grader.authoring.model import Check
 from grader.judge.answers import Answers, Reply
 from grader.judge.hints import flat, leaves
 from grader.judge.key import Key
@@ -30,13 +31,10 @@ def draw(trial: Trial) -> Iterator[tuple[str, str]]:
     """The caption and the base64 PNG of each plot that the answer gets through."""
     for plot in trial.problem.plots:
         with rc_context(STYLE):
-            figure = Figure((5.6, 3.6), layout="constrained")
             try:
-                case = trial.key.cases(trial.problem, plot, False)[-1]
-                line = trial.line(plot, case)
-                trial.answers.allow()
-                trial.invoke(plot, case, line, ax=figure.subplots())
-                drawn = plot, *map(_sketch, [*line.replies, *trial.got.values()])
+                figure, replies = run(trial, plot)
+                source = trial.answers.source(trial.problem.name) if "source" in plot.needs else ""
+                drawn = plot, source, *map(_sketch, replies)
                 if drawn not in _pictures:
                     if len(_pictures) == KEPT:
                         del _pictures[next(iter(_pictures))]
@@ -45,6 +43,16 @@ def draw(trial: Trial) -> Iterator[tuple[str, str]]:
                 continue
         _pictures[drawn] = _pictures.pop(drawn)
         yield plot.title, _pictures[drawn]
+
+
+def run(trial: Trial, plot: Check) -> tuple[Figure, list[Reply]]:
+    """A plot's figure, and the replies that went into it."""
+    figure = Figure((5.6, 3.6), layout="constrained")
+    case = trial.key.cases(trial.problem, plot, False)[-1]
+    line = trial.line(plot, case)
+    trial.answers.allow()
+    trial.invoke(plot, case, line, ax=figure.subplots())
+    return figure, [*line.replies, *trial.got.values()]
 
 
 def draw_all(key: Key, answers: Answers) -> dict[str, list[tuple[str, str]]]:

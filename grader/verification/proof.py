@@ -1,8 +1,10 @@
 """Tries one problem's checks on its variants and mutants, over many seeds."""
 
+import inspect
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
 from time import process_time
 
 from grader.authoring.model import Problem
@@ -11,8 +13,8 @@ from grader.judge.grading import quietly
 from grader.judge.key import CheckError, Key
 from grader.judge.marks import mark
 from grader.judge.trial import Trial
+from grader.registry import fault
 from grader.sets import declared, load
-from grader.student.shortcuts import Shortcuts
 from grader.verification.mutants import mutants
 from grader.verification.variants import Variant, variants
 
@@ -34,6 +36,8 @@ class Proof:
     mistakes: int = 0
     faults: dict[str, list[str]] = field(default_factory=dict)
     """For each rule that was broken, what happened on each seed that broke it."""
+    tries: dict[str, int] = field(default_factory=dict)
+    """For each of those rules, the number of seeds on which it was tried."""
     warnings: list[str] = field(default_factory=list)
     tolerance: dict[str, float] = field(default_factory=dict)
     """For each check, the largest share of its tolerance that a right answer used."""
@@ -45,17 +49,18 @@ class Proof:
     mutants: int = 0
     survivors: list[Survivor] = field(default_factory=list)
 
-    def fault(self, rule: str, detail: str) -> None:
+    def fault(self, rule: str, detail: str, tries: int) -> None:
         self.faults.setdefault(rule, []).append(detail)
+        self.tries[rule] = min(tries, self.seeds)
 
     def complaints(self) -> Iterator[str]:
         for rule, details in self.faults.items():
-            flaky = "flaky: " * (len(details) < self.seeds)
-            yield f"{self.problem}: {flaky}{rule} on {len(details)} of {self.seeds} seeds; {details[0]}"
+            flaky = "flaky: " * (len(details) < self.tries[rule])
+            yield f"{self.problem}: {flaky}{rule} on {len(details)} of {self.tries[rule]} seeds; {details[0]}"
 
 
-def prove(spec: str, name: str, seeds: int, mutate: bool) -> Proof:
-    """Seed 0 has the real public cases, and every other seed has different ones."""
+def prove(spec: str, name: str, seeds: int, thorough: bool) -> Proof:
+    """Seed 0 has the real public cases, and every other seed has different ones. `thorough` adds plots and mutants."""
     problem_set = load(spec)
     problem = problem_set.problems[name]
     assert problem_set.private
@@ -63,21 +68,45 @@ def prove(spec: str, name: str, seeds: int, mutate: bool) -> Proof:
     proof = Proof(name, seeds, len(private.alternatives) + 1, len(private.mistakes), one_answer=problem.compared)
     if problem.kind == "written":
         return Proof(name, seeds)
-    proof.warnings += [
-        f"{name}: it forbids {unknown}, which does not exist" for unknown in Shortcuts(problem.forbid, bool).unknown
-    ]
+    for forbidden in problem.forbid:  # importing a library can take seconds
+        if (thorough or forbidden.partition(".")[0] in sys.modules) and (why := _moot(forbidden)):
+            proof.warnings.append(f"{name}: it forbids {forbidden}, which {why}")
     keys = (Key(problem_set, f"verify {seed}", f"seed {seed}" if seed else "public") for seed in range(seeds))
     with quietly():
         for seed, key in enumerate(keys):
             try:
                 for variant in variants(key, problem):
-                    if seed < 3 or variant.must != "score zero":
+                    if seed < variant.tries:
                         _try(proof, key, problem, variant, seed)
             except CheckError as error:
-                proof.fault("the set is broken", f"seed {seed}: {error}")
-        if mutate and not proof.faults and problem.kind != "value" and sys.platform != "win32":
-            _mutate(proof, Key(problem_set, "verify 0"), problem)
+                proof.fault("the set is broken", f"seed {seed}: {error}", seeds)
+        if thorough and not proof.faults:
+            _plot(proof, Key(problem_set), problem)
+            if problem.kind != "value" and sys.platform != "win32":
+                _mutate(proof, Key(problem_set, "verify 0"), problem)
     return proof
+
+
+def _moot(forbidden: str) -> str:
+    """Why forbidding that name stops nothing, if it does not."""
+    try:
+        target = resolve_name(forbidden)
+    except (AttributeError, ImportError, ValueError):
+        return "does not exist here"
+    inner = inspect.unwrap(target.__init__ if inspect.isclass(target) else target)
+    seen = inspect.ismodule(target) or inspect.isroutine(target) and inner is target or inspect.isfunction(inner)
+    return "" if seen else "is compiled code whose calls cannot be seen; check `source` instead"
+
+
+def _plot(proof: Proof, key: Key, problem: Problem) -> None:
+    """A report leaves out a plot that fails, and says nothing."""
+    for plot in problem.plots:
+        from grader.pages.plots import run
+
+        try:
+            run(Trial(key, problem, key.variant(problem)), plot)[0].draw_without_rendering()
+        except Exception as error:
+            proof.fault(f"the plot {plot.name} fails on the reference", fault(error), tries=1)
 
 
 def _try(proof: Proof, key: Key, problem: Problem, variant: Variant, seed: int) -> None:
@@ -87,15 +116,15 @@ def _try(proof: Proof, key: Key, problem: Problem, variant: Variant, seed: int) 
         with time_limit(2 * len(problem.checks) * key.set.settings.limits.seconds):
             lost = _loses(trial, stop=variant.must == "lose marks" and seed > 0)
     except OutOfTime:
-        proof.fault(f"{variant.name} does not finish", f"seed {seed}")
+        proof.fault(f"{variant.name} does not finish", f"seed {seed}", variant.tries)
         return
     if variant.must == "earn full marks":
         proof.cost += (process_time() - start) * (variant.name == "the reference")
         _require_right(proof, trial, variant, seed)
     elif not lost:
-        proof.fault(f"{variant.name} earns full marks", f"seed {seed}")
+        proof.fault(f"{variant.name} earns full marks", f"seed {seed}", variant.tries)
     elif variant.must == "score zero" and (score := mark(trial).score):
-        proof.fault(f"{variant.name} earns marks", f"seed {seed}: {score:g} points")
+        proof.fault(f"{variant.name} earns marks", f"seed {seed}: {score:g} points", variant.tries)
     elif variant.must == "lose marks" and not seed and (given := mark(trial).mistake) != variant.name:
         instead = f"is taken for {given}" if given else "gets no hint"
         proof.warnings.append(f"{problem.name}: on the public cases, the mistake {variant.name} {instead}")
@@ -115,9 +144,13 @@ def _require_right(proof: Proof, trial: Trial, variant: Variant, seed: int) -> N
         if verdict.share < 1 and verdict.case:
             case = f"{'secret ' * verdict.secret}case {verdict.case.number}"
             where = f" ({place})" if (place := getattr(verdict.failure, "where", None)) else ""
-            proof.fault(f"{variant.name} fails {name}", f"seed {seed}, {case}: {verdict.failure}{where}")
+            shortcut = any(f"uses {each}," in str(verdict.failure) for each in trial.problem.forbid)
+            tries = 1 if shortcut else variant.tries  # only the first seed watches for those
+            proof.fault(f"{variant.name} fails {name}", f"seed {seed}, {case}: {verdict.failure}{where}", tries)
         elif seed and verdict.seconds > trial.key.set.settings.limits.seconds:
-            proof.fault(f"{variant.name} is too slow for {name}", f"seed {seed}: {verdict.seconds:.1f} s")
+            proof.fault(
+                f"{variant.name} is too slow for {name}", f"seed {seed}: {verdict.seconds:.1f} s", proof.seeds - 1
+            )
         proof.tolerance[name] = max(proof.tolerance.get(name, 0), verdict.remarks.used)
         if seed or proof.seeds == 1:  # the first seed pays for imports, and for watching shortcuts
             proof.seconds[name] = max(proof.seconds.get(name, 0), verdict.seconds)

@@ -1,5 +1,6 @@
 """The answers on which a problem's checks are tried."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +17,11 @@ class Variant:
     name: str
     must: Literal["earn full marks", "lose marks", "score zero"]
     answer: Any
+
+    @property
+    def tries(self) -> int:
+        """On how many seeds, at most."""
+        return 3 if self.must == "score zero" else sys.maxsize
 
 
 def variants(key: Key, problem: Problem) -> Iterator[Variant]:

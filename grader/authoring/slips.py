@@ -1,0 +1,37 @@
+"""Refuses the slips in a set that would otherwise pass in silence."""
+
+import re
+import sys
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Any
+
+EATEN_BACKSLASH = re.compile(r"[\a\b\f\v\r]|(?<![\n\t])\t[a-z]|\nabla")
+r"""What is left of \alpha, \beta, \frac, \theta and the like in a string that is not raw."""
+
+
+def require_raw(text: str | None, owner: str) -> None:
+    if EATEN_BACKSLASH.search(text or ""):
+        raise ValueError(f'Python took a backslash in the docstring of {owner} for an escape: start it with r"""')
+
+
+def admit(thing: Any) -> None:
+    """Look over a definition as it is decorated. It must not take the name of one that would then be lost."""
+    require_raw(thing.__doc__, thing.__name__)
+    earlier = getattr(sys.modules.get(thing.__module__), thing.__name__, None)
+    private = thing.__module__.split(".")[-2:-1] == ["reference"]
+    if hasattr(earlier, "stub") or (private and getattr(earlier, "__module__", None) == thing.__module__):
+        raise ValueError(f"this is a second definition named {thing.__name__}, and would replace the first")
+
+
+def require_names(names: Any, option: str) -> None:
+    """Of modules, or of what is in them."""
+    if isinstance(names, str) or not all(isinstance(name, str) and re.fullmatch(r"[\w.]+", name) for name in names):
+        raise TypeError(f'{option} takes a list of names as Python imports them, such as ["sklearn"]')
+
+
+def require_module_path(file: str | None) -> None:
+    if file is None:
+        return
+    path = PurePosixPath(file)
+    if path.suffix != ".py" or PureWindowsPath(file).anchor or ".." in path.parts or "\\" in file or str(path) != file:
+        raise ValueError(f'file takes a relative path such as "pkg/layers.py", not {file!r}')
