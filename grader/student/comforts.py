@@ -59,11 +59,11 @@ def provide(comforts: list[str], sources: dict[str, str]) -> None:
         vars(google)["colab"] = idle = Idle("google.colab")
         for part in ("", ".drive", ".files", ".output", ".patches", ".userdata"):
             sys.modules[f"google.colab{part}"] = idle
-    if "tqdm" in comforts and not find_spec("tqdm"):
+    if "tqdm" in comforts:
         bars = ModuleType("tqdm")
         vars(bars).update(tqdm=Bar, tqdm_notebook=Bar, trange=lambda *limits, **options: Bar(range(*limits)))
-        for part in ("auto", "autonotebook", "notebook", "std"):
-            vars(bars)[part] = sys.modules[f"tqdm.{part}"] = bars
-        sys.modules["tqdm"] = bars
+        tqdm = sys.modules["tqdm"] = import_module("tqdm") if find_spec("tqdm") else bars
+        for part in ("auto", "autonotebook", "notebook", "std") if tqdm is bars else ("notebook",):  # it needs widgets
+            vars(tqdm)[part] = sys.modules[f"tqdm.{part}"] = bars
     for name, text in sources.items():  # for inspect.getsource, and so for torch.jit
         linecache.cache[name] = (len(text), None, [f"{line}\n" for line in text.split("\n")], name)
