@@ -2,6 +2,7 @@
 
 import builtins
 import marshal
+import os
 import sys
 from collections.abc import Callable, Mapping
 from importlib.machinery import ModuleSpec
@@ -46,6 +47,7 @@ class Loaded:
         self._spaces: dict[int, ModuleType] = {}
         self._broken: dict[tuple[int, str], str] = {}
         self._stops_passed = 0
+        self._folder = os.getcwd()
         self._reused: dict[tuple[int, str], tuple[Any, str]] = {}
         self._host = sys.modules["__main__"]  # must outlive its place in sys.modules
         if plan["comforts"] or plan["sources"]:
@@ -128,7 +130,8 @@ class Loaded:
 
     def _run(self, unit: int, module: ModuleType) -> None:
         self._spaces[unit] = module
-        _, module.__file__, steps = self._plan["units"][unit]
+        _, path, steps = self._plan["units"][unit]
+        module.__file__ = os.path.join(self._folder, path)
         space = vars(module)
         for step in map(Step._make, steps):
             before = [space.get(name, NOTHING) for name, _ in step.binds]
@@ -172,12 +175,14 @@ class Loaded:
         """Decide what an answer or a function is, after a statement that was to bind it."""
         key, new = (unit, name), vars(self._spaces[unit]).get(name, NOTHING)
         worked = callable(vars(builtins).get(name) if old is NOTHING else old) and name not in self._plan["stubs"]
+        # What an answer returns may be callable too: a closure, or a network.
+        result = name in self._plan["homes"] and (own_result or hasattr(type(new), "state_dict"))
         if cause and new is old:
             if old is NOTHING or name in self._plan["stubs"]:
                 self._broken[key] = cause
             else:
                 self._note(f"The earlier `{name}` is graded, because {cause}.")
-        elif callable(new) and not own_result:
+        elif callable(new) and not result:
             self._reused.pop(key, None)
             self._broken.pop(key, None)
         elif worked and name not in self._plan["values"]:

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from grader.execution import Files
 from grader.submissions.files import MAX_ENTRIES, MAX_FILE_BYTES, read
+from grader.submissions.magics import run_files
 from grader.submissions.text import SOURCE, cells
 
 MAX_DATA_BYTES = MAX_FILE_BYTES // 5
 
-IMPORT = re.compile(r"\bfrom +([\w.]+) +import *(\([^()]*\)|.*)|\bimport +(.*)|%run +(?:-\w +)*([\w/]+)\.py", re.ASCII)
+IMPORT = re.compile(r"\bfrom +([\w.]+) +import *(\([^()]*\)|.*)|\bimport +(.*)", re.ASCII)
 LITERAL = re.compile(r"""(?=["']([^"'\n\0]{1,200})["'])""")
 
 
@@ -41,13 +42,14 @@ def read_beside(path: Path, required: Iterable[str] = ()) -> Files:
 
 def _modules(text: str, home: Path, folders: list[Path]) -> list[Path]:
     """Where the modules that a text imports would be, if they were the student's."""
-    paths = []
-    for package, members, plain, script in IMPORT.findall(text):
+    paths = [home / f"{path}{ending}" for path in run_files(text) for ending in ("", ".py")]
+    for package, members, plain in IMPORT.findall(text):
         level = len(package) - len(package.lstrip("."))
         starts = [home.joinpath(*[".."] * (level - 1))] if level else [home, *folders]
-        for member in (members or plain or script).partition(";")[0].split(","):
+        for member in (members or plain).partition(";")[0].split(","):
             parts = re.findall(r"\w+", package) + re.findall(r"\w+", (member.strip("( \n").split() or [""])[0])
             for count in range(1, min(len(parts), 10) + 1):
                 for base in (start.joinpath(*parts[:count]) for start in dict.fromkeys(starts)):
                     paths += [base.with_suffix(".py"), base / "__init__.py"]
+                    paths += [base.with_suffix(".ipynb")] * ("import_ipynb" in text)
     return paths

@@ -153,6 +153,7 @@ class Reader:
             self.effects.reads |= {root, library.settings(path)}
             self.draw(library.streams(path))
             self.ambient(path.rpartition(".")[2])
+            self.effects.binds |= library.touched(library.package(path))[1]
         return paths if self.names.is_library(root) else []
 
     def draw(self, streams: Iterable[str]) -> None:

@@ -12,6 +12,7 @@ from typing import IO
 
 from grader.errors import Unreadable
 from grader.execution import Files
+from grader.submissions.text import SOURCE, named_as_source
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_TOTAL_BYTES = 250 * 2**20
@@ -21,7 +22,7 @@ MAX_FOLDERS = 32
 
 ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 CLUTTER = re.compile(
-    r"(^|/)(__MACOSX|__pycache__|site-packages|node_modules|\.?venv|Thumbs\.db|desktop\.ini"
+    r"(^|/)(__MACOSX|__pycache__|site-packages|node_modules|\.?venv|bin/python[\d.]*|Thumbs\.db|desktop\.ini"
     r"|\.(ipynb_checkpoints|virtual_documents|git|idea|vscode|history|DS_Store|\w+_cache)|(\._|\.#|~\$)[^/]*)(/|$)"
 )
 
@@ -55,6 +56,7 @@ class _Bag:
     def __init__(self) -> None:
         self.files: Files = {}
         self.entries = self.size = 0
+        self.damage: list[Unreadable] = []
 
     def take(self, entry: Entry, folder: str, nesting: int) -> None:
         name, size, opener = entry
@@ -92,9 +94,14 @@ class _Bag:
             raise
         except Exception as error:  # each decompressor has errors of its own
             cause = "needs a password" if "encrypted" in str(error) else "is damaged, or is not an archive"
-            raise Unreadable(f"{path} {cause if data else 'is empty'}.") from error
+            self.damage.append(Unreadable(f"{path} {cause if data else 'is empty'}."))
+            self.put(path, data)  # whether the work can do without it is decided once the answers are found
 
     def tidy(self) -> Files:
+        if not any(map(SOURCE.search, self.files)):
+            if self.damage:
+                raise self.damage[0]
+            self.files = {named_as_source(path, data): data for path, data in self.files.items()}
         if not self.files:
             raise Unreadable("The submission is empty.")
         folders = {path[:at] for path in self.files for at, mark in enumerate(path) if mark == "/"}
@@ -137,9 +144,9 @@ def _folder(root: Path) -> Iterator[Entry]:
     for folder, folders, names in os.walk(root, onerror=fail):
         folders[:] = sorted(name for name in folders if not CLUTTER.search(name))
         for name in sorted(names + folders):
-            if not CLUTTER.search(name):
-                path = Path(folder, name)
-                entry = _file(path, _inside(path.relative_to(root).as_posix()), root)
+            path = Path(folder, name)
+            if not CLUTTER.search(relative := path.relative_to(root).as_posix()):
+                entry = _file(path, _inside(relative), root)
                 if name not in folders:
                     yield entry
 

@@ -55,7 +55,8 @@ CONSUMERS = _set("sum min max any all list tuple set dict sorted")
 GENERATORS = _set("default_rng RandomState Random")
 
 SETTING = re.compile(
-    r"(set(?!diff|xor|_[xyz]|_title)|use_|enable|disable|register)\w+|chdir|putenv|addsitedir|filterwarnings|simplefilter"
+    r"(set(?!diff|xor|_[xyz]|_title)|use_|enable|disable|register)\w+|chdir|putenv|addsitedir"
+    r"|(filter|reset)warnings|simplefilter"
 )
 COSMETIC = re.compile(r"print|option|thread|filter|grad_enabled|anomaly")
 """Settings that do not outlast, or do not matter beyond, the function that makes them."""
@@ -66,18 +67,21 @@ DYNAMIC = _set("globals locals vars eval exec __builtins__ __globals__ f_globals
 
 NUMPY_STREAM, TORCH_STREAM, PYTHON_STREAM = STREAMS = ("~numpy", "~torch", "~random")
 SEEDS = {"np.random.seed": NUMPY_STREAM, "torch.manual_seed": TORCH_STREAM}
-FILES, GRADIENTS = "<files>", "<gradients>"
+FILES, FOLDERS, GRADIENTS = "<files>", "<folders>", "<gradients>"
+SAVES = r"open|write\w*|to_(csv|pickle|json)|tofile|dump|FileHandler"
 READERS = {
     FILES: re.compile(r"open|load\w*|read\w*|\w*from(txt|file)|exists|is_?(file|dir)|listdir|glob"),
+    FOLDERS: re.compile(rf"{SAVES}|\w*save\w*"),
     GRADIENTS: re.compile(r"grad|step"),
     NUMPY_STREAM: re.compile(r"fit\w*|rvs|sample|split"),
 }
 WRITERS = {
-    FILES: re.compile(r"open|save(?!fig)\w*|write\w*|to_(csv|pickle|json)|tofile|dump|mkdir|makedirs|extractall"),
+    FILES: re.compile(rf"{SAVES}|save(?!fig)\w*|mkdir|makedirs|extract(all)?|rename|system|shutil|subprocess"),
+    FOLDERS: re.compile(r"mkdir|makedirs"),
     GRADIENTS: re.compile(r"backward"),
     NUMPY_STREAM: READERS[NUMPY_STREAM],
 }
-"""State that no variable names, and the calls and attributes that touch it."""
+"""State that no variable names, and the calls, attributes and libraries that touch it."""
 
 
 def package(path: str) -> str:

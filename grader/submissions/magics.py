@@ -1,11 +1,12 @@
 """IPython's additions to Python. The Python inside a magic runs; shell lines and other magics do not."""
 
 import ast
+import posixpath
 import re
 from contextlib import suppress
 
 from grader.execution import Files
-from grader.submissions.text import Cell
+from grader.submissions.text import SOURCE, Cell
 
 RUNS_PYTHON = ("time", "capture", "prun")
 OTHER_LANGUAGE = re.compile(
@@ -16,10 +17,18 @@ OTHER_LANGUAGE = re.compile(
 """Cell magics whose body defines nothing in the notebook."""
 CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%(\w+).*)")
 WRITES_FILE = re.compile(r"""%%(?:write)?file +(-a +)?["']?(?:\./|/content/)?((?:\w+/)*\w[\w-]*\.\w+)["']? *""")
-TIMED = re.compile(r"^( *)# (%time [\w, ]+=.*)", re.MULTILINE)
-COMMAND = re.compile(r"!|%(?!(?:time|prun|run)\b)|(?:pip3?|conda|cd|ls|mkdir|cat) +[\w~/-][^=(\n]*\n*$")
+COMMENTED = re.compile(r"^( *)# (%time [\w, ]+=|%run |%pylab\b)", re.MULTILINE)
+"""The magics that bind names, as Colab and jupytext export them."""
+COMMAND = re.compile(
+    r"!|%(?!(?:time|prun|run|pylab)\b)|(?:pip3?|conda) +install |(?:pip3?|conda|cd|ls|mkdir|cat) +[\w~/-][^=(\n]*\n*$"
+)
 SPECIAL = re.compile(r"^[ \t]*(?:[%!?]|>>>|In \[)|= *[%!]|\?[ \t]*$|\A\s*?^[ \t]+\S", re.MULTILINE)
-COLAB = re.compile(r"^(# Commented out IPython magic.*\n)(# %%\w+.*\n(?:#.*\n?)*)", re.MULTILINE)
+COLAB = re.compile(r"^(# Commented out IPython magic.*\n)((?:#(?: #.*| *)\n)*# %%\w+.*\n(?:#.*\n?)*)", re.MULTILINE)
+RUN = re.compile(r"""%run +(?:-[^m\s] +)*(?:["']([^"'\n]{1,300})["']|([^\s-]\S{0,300}))""")
+PYLAB = (
+    "import numpy, numpy as np, matplotlib, matplotlib.pyplot as plt; "
+    "from matplotlib.pylab import *; from numpy import *"
+)
 
 
 def python_of(cell: Cell) -> str:
@@ -28,8 +37,8 @@ def python_of(cell: Cell) -> str:
     if "%" not in text:
         return text
     if cell.number is None:
-        text = COLAB.sub(_uncommented, text)
-        return TIMED.sub(r"\1\2", text) if "# %%" in text or "IPython magic" in text else text
+        text = COLAB.sub(lambda match: match[1] + (python_of(_uncommented(match[2])) or match[2]), text)
+        return COMMENTED.sub(r"\1\2", text) if "jupytext" in text or "IPython magic" in text else text
     while magic := CELL_MAGIC.match(text):
         if OTHER_LANGUAGE.fullmatch(magic[2]):
             return ""
@@ -38,9 +47,11 @@ def python_of(cell: Cell) -> str:
 
 
 def written_files(cells: list[Cell]) -> Files:
-    """What the `%%writefile` cells of a notebook write."""
+    """What the `%%writefile` cells of a notebook, or of Colab's export of it, write."""
     files: Files = {}
-    for cell in cells:
+    scripts = (cell.text for cell in cells if cell.number is None and "%%" in cell.text)
+    exported = [_uncommented(body) for text in scripts for _, body in COLAB.findall(text)]
+    for cell in [*(cell for cell in cells if cell.number), *exported]:
         magic = cell.kind == "code" and "file" in cell.text and CELL_MAGIC.match(cell.text)
         if magic and (writes := WRITES_FILE.fullmatch(magic[1])):
             earlier = files.get(writes[2], b"") if writes[1] else b""
@@ -48,10 +59,19 @@ def written_files(cells: list[Cell]) -> Files:
     return files
 
 
-def _uncommented(match: re.Match[str]) -> str:
+def _uncommented(text: str) -> Cell:
     """Colab's export comments out the whole of a cell that opens with a cell magic."""
-    python = python_of(Cell("", 1, re.sub(r"(?m)^# ?", "", match[2])))
-    return match[1] + python if python else match[0]
+    return Cell("", 1, re.sub(r"(?m)^# ?", "", text))
+
+
+def run_files(text: str) -> list[str]:
+    """The paths that `%run` is given."""
+    return [quoted or bare for quoted, bare in RUN.findall(text)]
+
+
+def module_for(path: str) -> str:
+    """The name under which a script or notebook is imported in place of `%run`."""
+    return re.sub(r"\W|^(?=\d)", "_", SOURCE.sub("", posixpath.basename(path)))
 
 
 def is_idle(statement: str) -> bool:
@@ -80,10 +100,12 @@ def wrapped(node: ast.AST) -> str | None:
             words = [str(word.value) for word in arguments if isinstance(word, ast.Constant)]
             if method == "magic" and words:
                 words = words[0].split(" ", 1)
+            if "magic" in method and words[:1] == ["pylab"]:
+                return PYLAB
             if "magic" not in method or len(words) < 2:
                 return ""
-            if words[0] == "run" and (script := re.search(r"([\w/]+)\.py\b", words[1][:300])):
-                return f"from {script[1].strip('/').replace('/', '.')} import *"
+            if words[0] == "run" and (paths := run_files(f"%run {words[1]}")):
+                return f"from {module_for(paths[0])} import *"
             return words[-1] if words[0] in RUNS_PYTHON else ""
     return None
 

@@ -32,6 +32,8 @@ ASSIGNMENT = re.compile(r"(\w+(?: *, *\w+)*) *(?::[^=\n]+)?=(?!=)")
 GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
 PASTED = {0xA0: " ", 0x202F: " ", 0x200B: None, 0xFEFF: None}
 """Invisible characters that come with code copied from a page or a PDF."""
+REQUOTED = re.compile(r"""\b(r?fr?)(["'])((?:(?!\2)[^{\\\n]|\\.|\{[^{}\n]{0,200}\}){1,300})\2""", re.IGNORECASE)
+"""An f-string, which from Python 3.12 may have its own quotes between its braces."""
 CHECK = re.compile(r"grader\.check\([^()]*\);?\s*")
 RESUME = re.compile(r"\n(?=from |\w+ = )|\n\n(?=\w)")
 
@@ -130,7 +132,7 @@ class _Parser:
         return None
 
     def recover(self, cell: Cell, text: str, bare: str, line: int, translated: bool, error: Exception) -> None:
-        if (retyped := text.translate(PASTED)) != text:
+        if (retyped := _retyped(cell, text)) != text:
             return self.cell(cell, retyped, line, translated)
         if not translated and (python := magics.translate(text)) is not None:
             return self.cell(cell, python, line, translated=True)
@@ -147,6 +149,18 @@ class _Parser:
         at = min(max(getattr(error, "lineno", None) or line, line), line + text.rstrip().count("\n"))
         self.found.append(Statement(cell, at, text, "broken", frozenset(names), error=cause[:200]))
         return None
+
+
+def _retyped(cell: Cell, text: str) -> str:
+    """Code that does not compile, as it was where the student ran it."""
+    if "# Commented out IPython magic" in cell.text:  # Colab takes a line that goes on with `% (a, b)` for a magic
+        text = re.sub(r"(?m)^# (?= +%)", "", text)
+    return REQUOTED.sub(_in_triple_quotes, text.translate(PASTED))
+
+
+def _in_triple_quotes(match: re.Match[str]) -> str:
+    prefix, quote, body = match.groups()
+    return f"{prefix}{quote * 3}{body}{quote * 3}" if quote in body else match[0]
 
 
 def _kind(node: ast.stmt) -> Kind:

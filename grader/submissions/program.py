@@ -1,5 +1,6 @@
 """What the judge knows of a submission, and what it sends to the student process."""
 
+import ast
 import marshal
 import posixpath
 import re
@@ -97,7 +98,7 @@ def _plan(
     cells = {filename(cell): cell for unit in units for cell in unit.cells if cell.kind == "code"}
     index = {each: number for number, each in enumerate(steps)}
     own = {name for each in steps if each.is_definition for name in each.binds}
-    watched = {*wanted, *_reused(steps)}
+    watched = {*wanted, *_reused(steps, own)}
     late = [
         (each, found)
         for each in steps
@@ -149,23 +150,34 @@ def _step(each: Statement, index: int, watched: set[str], own: set[str]) -> tupl
 
 
 def _comforts(steps: list[Statement], words: set[str]) -> Iterator[str]:
-    """The stand-ins of `grader.student.comforts` that the code calls for. One that catches ImportError needs none."""
+    """The stand-ins of `grader.student.comforts` that the code calls for. One may test for Colab by importing it."""
     if words & {"get_ipython", "display"}:
         yield "notebook"
     for each in steps:
         for module, name, _ in each.imports:
-            parts = {*module.split("."), name}
-            yield from (part for part in ("colab", "tqdm") if part in parts and "except" not in each.text)
+            parts = {*module.split("."), name or ""}
+            yield from parts & ({"tqdm"} if "except" in each.text else {"tqdm", "colab"})
     if "grader" in words:
         yield "grader"
 
 
-def _reused(steps: list[Statement]) -> Iterator[str]:
-    """The names that functions call, and that top-level code may take for something else, as in `sum = 0`."""
-    names = {name for each in steps if each.kind != "import" and not each.is_definition for name in each.binds}
-    for each in steps if names else ():
-        if each.is_definition and names & each.words:
-            yield from names.intersection(CALLED.findall(each.text))
+def _reused(steps: list[Statement], own: set[str]) -> set[str]:
+    """The names that definitions use only as functions, and top-level code may take for a result, as in `sum = 0`."""
+    taking = [(at, each) for at, each in enumerate(steps) if each.kind != "import" and not each.is_definition]
+    taken = {name: at for at, each in reversed(taking) for name in each.binds}
+    users = [(at, each) for at, each in enumerate(steps) if each.is_definition and taken.keys() & each.words]
+    if not any(taken.keys() & CALLED.findall(each.text) for _, each in users):
+        return set()
+    functions, values = set[str](), set[str]()
+    for at, each in users:
+        calls = [node for node in ast.walk(each.tree) if isinstance(node, ast.Call)]
+        called = {call.func for call in calls}
+        passed = {value for call in calls for value in [*call.args, *(option.value for option in call.keywords)]}
+        for node in ast.walk(each.tree):
+            if isinstance(node, ast.Name) and node.id in taken and node.id in each.reads:
+                still_own = node.id in own and at < taken[node.id]  # as in `minimize(loss, w)`
+                (functions if node in called or still_own and node in passed else values).add(node.id)
+    return functions - values
 
 
 def _only_stub_before(versions: list[Statement]) -> bool:

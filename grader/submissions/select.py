@@ -1,6 +1,7 @@
 """Which statements the answers need. When in doubt, a statement runs."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from opcode import opmap
@@ -21,10 +22,11 @@ def select(statements: list[Statement], answers: Collection[str], modules: Colle
 
     What stands under `if __name__ == "__main__"` is left out, as on import, unless the answers rely on it.
     """
-    plain = [each for each in statements if not each.guarded]
+    plain = [each for each in statements if not each.guarded or ".set_default_" in each.text.partition("\n")[0]]
     kept = _select(plain, answers, modules)
     if len(plain) < len(statements):
         lacking = {name for each in statements if each.guarded for name in each.binds}
+        lacking |= {name for each in statements if each not in kept for name in each.declares}
         lacking -= {name for each in plain for name in each.binds & lacking if not each.is_stub}
         if lacking & {*answers} or any(lacking & each.words and lacking & each.reads for each in kept):
             return _select(statements, answers, modules)
@@ -36,6 +38,9 @@ def _select(statements: list[Statement], answers: Collection[str], modules: Coll
     always = {each for each in statements if _opens_namespace(each, own)}
     if any("torch.load(" in each.text or not each.words.isdisjoint(FINDS_CLASSES) for each in statements):
         answers = [*answers, *(name for each in statements if each.text.startswith("class") for name in each.binds)]
+    if modules:  # a star import takes what `__all__` lists, and fails if any of it is missing
+        lists = (each.text for each in statements if "__all__" in each.binds)
+        answers = [*answers, *(word for text in lists for word in re.findall(r"\w+", text))]
     if all(each.is_definition for each in statements if each.kind == "other"):  # there is no experiment to skip
         always |= {each for each in statements if each.kind == "other"}
     kept = _definitions(statements, answers, always)
@@ -127,6 +132,8 @@ class _Slice:
         changed = {each: self.sharing.changed(effects) for each, effects in self.effects.items()}
         # No answer can rely on where a random generator stands when it is called.
         live = {name for name in last.reads if not name.startswith("~")}
+        if not any(self._may_be_tensor(held) for name in live for held in self.sharing.contents(name)):
+            live.discard(library.GRADIENTS)  # the answers make afresh all that they take gradients in
         kept: set[Statement] = set()
         spare: set[str] = set()
         while True:
@@ -146,6 +153,12 @@ class _Slice:
                     live = (live - replaced) | (effects.reads - (replaced & {*library.STREAMS}))
             if self.ordered or len(kept) == count:
                 return kept
+
+    def _may_be_tensor(self, variable: str) -> bool:
+        """Whether this is a global or a default that is not plainly something else."""
+        names = self.names
+        plain = any(variable in kind for kind in (names.scalars, names.code, names.generators, names.tables))
+        return variable.startswith("<object") or variable in names.values and not plain
 
     def _is_quick(self, each: Statement) -> bool:
         """Whether it is a definition, or an assignment that needs nothing but libraries and scalars."""

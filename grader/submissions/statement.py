@@ -90,6 +90,12 @@ class Statement:
         return {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
 
     @property
+    def declares(self) -> set[str]:
+        """The globals that the functions in it may bind."""
+        nodes = ast.walk(self.tree) if "global" in self.text else ()
+        return {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+
+    @property
     def is_definition(self) -> bool:
         return self.kind == "def" or self.kind == "other" and isinstance(self.tree, Scope)
 

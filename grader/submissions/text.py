@@ -1,6 +1,7 @@
 """The text of scripts and notebooks, cell by cell."""
 
 import json
+import posixpath
 import re
 from codecs import BOM_UTF8
 from contextlib import suppress
@@ -60,6 +61,16 @@ def cells(files: Files) -> list[Cell]:
         with suppress(Unreadable):
             found += cells_of(path, files[path])
     return found
+
+
+def named_as_source(path: str, data: bytes) -> str:
+    """The name of a script or notebook that has lost its ending, with one. Any other file keeps its own."""
+    if posixpath.splitext(path)[1].lower() in ("", ".txt", ".json"):
+        if NOTEBOOK.match(data.removeprefix(BOM_UTF8)):
+            return f"{path}.ipynb"
+        if re.search(rb"(?m)^def \w+\(", data):
+            return f"{path}.py"
+    return path
 
 
 def cells_of(path: str, data: bytes) -> list[Cell]:

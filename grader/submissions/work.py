@@ -12,6 +12,8 @@ from importlib.machinery import PathFinder
 from grader.errors import Unreadable
 from grader.execution import Files
 from grader.submissions import magics, parse
+from grader.submissions.files import ARCHIVE
+from grader.submissions.magics import module_for
 from grader.submissions.statement import Import, Statement
 from grader.submissions.text import MAX_CODE_BYTES, SOURCE, Cell, cells_of
 from grader.submissions.written import written
@@ -58,32 +60,35 @@ class Work:
     def __init__(
         self, files: Files, wanted: Mapping[str, str | None], given: Collection[str], main: str | None
     ) -> None:
-        self.given = given
+        self.wanted, self.given = wanted, given
         self.files = {path: data for path, data in _placed(files, wanted).items() if path not in given}
         if main in files and main in given:
             self.files[main] = files[main]
         self.notes: list[str] = []
         self.units: dict[str, Unit] = {}
-        self.unreadable: list[Unreadable] = []
+        self.unreadable = [
+            Unreadable(f"{path} is damaged, needs a password, or is not an archive.")
+            for path in filter(ARCHIVE.search, self.files)
+        ]
         self.modules: dict[str, Unit] = {}
         self._size = 0
-        self._read(self.files, wanted)
-        made = magics.written_files([cell for unit in self.units.values() for cell in unit.cells if cell.number])
+        self._read(self.files)
+        made = magics.written_files([cell for unit in self.units.values() for cell in unit.cells])
         taken = {*given, *self.files, *(path.partition("/")[0] for path in [*self.files, *made] if "/" in path)}
         self.made = {path: data for path, data in made.items() if path not in taken}
         """The files that notebooks write, and that were not handed in."""
         self.files |= self.made
-        self._read(self.made, wanted)
+        self._read(self.made)
         if not any(unit.statements for unit in self.units.values()):
             raise self.unreadable[0] if self.unreadable else Unreadable(_nothing(self.units, files))
 
-    def _read(self, files: Files, wanted: Collection[str]) -> None:
+    def _read(self, files: Files) -> None:
         for path in filter(SOURCE.search, files):
             try:
                 cells = cells_of(path, files[path])
                 self._size += sum(len(cell.text) for cell in cells if cell.kind == "code")
                 statements = parse.statements(cells) if self._size <= 2 * MAX_CODE_BYTES else []
-                self.units[path] = Unit(path, cells, statements + written(cells, statements, wanted))
+                self.units[path] = Unit(path, cells, statements + written(cells, statements, self.wanted))
             except Unreadable as error:
                 self.unreadable.append(error)
             if self._size > 2 * MAX_CODE_BYTES:
@@ -97,6 +102,8 @@ class Work:
                     if (used := self.modules.get(name) or self._find(name, unit)) and used not in unit.uses:
                         unit.uses.append(used)
                         self.link(self.register(name, used))
+                    if used and name == found.module and not used.path.endswith("__init__.py"):
+                        break  # what is taken out of a plain module is no module
         return unit
 
     def register(self, name: str, unit: Unit) -> Unit:
@@ -120,10 +127,12 @@ class Work:
         for path in (posixpath.join(start, ending) for start in (folder, "") for ending in endings):
             if path in self.units:
                 return self.units[path] if path != importer.path else None
-        # A folder that the student put on sys.path, a wrapper folder that was a package, a renamed copy.
-        others = [unit for path, unit in self.units.items() if path.endswith(".py") and unit is not importer]
+        # A folder that the student put on sys.path, a wrapper folder that was a package, a renamed copy, a notebook.
+        others = [unit for unit in self.units.values() if unit is not importer]
         near = [unit for unit in others if unit.path.endswith(tuple(f"/{ending}" for ending in endings))]
-        near = near or [unit for unit in others if plain_stem(unit.path) == name.rpartition(".")[2].lower()]
+        last = name.rpartition(".")[2].lower()
+        near = near or [unit for unit in others if last in (plain_stem(unit.path), module_for(unit.path).lower())]
+        near = [unit for unit in near if unit.path.endswith(".py")] or near
         top = name.partition(".")[0]
         if len(near) != 1 or top in sys.stdlib_module_names or top in sys.modules or _installed(top):
             return None
@@ -143,17 +152,26 @@ class Work:
         found = found or [unit for unit in units if any(name in each.binds for each in unit.statements)]
         if len(found) > 1:
             found = [unit for unit in found if not all(each.is_stub for each in unit.defining(name))] or found[:1]
-            found = [unit for unit in found if any(each.is_definition for each in unit.defining(name))] or found
-            imported = {used for unit in found for used in self.link(unit).reach()[1:]}
-            found = [unit for unit in found if unit not in imported] or found
-        if len({_essence(unit, name) for unit in found[: 50 * (len(found) > 1)]}) > 1:
-            named = [unit for unit in found if plain_stem(unit.path) == set_name.lower()]
-            if len({_essence(unit, name) for unit in named}) != 1:
-                paths = " and ".join(unit.path for unit in found[:5])
+            found = [unit for unit in found if any(map(_is_code, unit.defining(name)))] or found
+        if len(found) < 2:
+            return found[0] if found else None
+        covered = {used for unit in found for used in self.link(unit).reach()[1:] if self._covers(unit, used)}
+        best = [unit for unit in found if unit not in covered] or found
+        if _differ(best, name):
+            named = [unit for unit in best if plain_stem(unit.path) == set_name.lower()]
+            if not named or _differ(named, name):
+                paths = " and ".join(unit.path for unit in best[:5])
                 raise Unreadable(f"{paths} each define `{name}`, differently. Keep the one to be graded.")
-            self.notes.append(f"`{name}` is defined in several files: {named[0].path} is graded.")
-            found = named
-        return found[0] if found else None
+            best = named
+        if _differ(found, name):
+            self.notes.append(f"`{name}` is defined in several files: {best[0].path} is graded.")
+        return best[0]
+
+    def _covers(self, importer: Unit, used: Unit) -> bool:
+        """Whether a file has as many answers as one that it imports. If not, it may only be trying them out."""
+        own = {name for each in importer.statements for name in each.binds}
+        filled = [name for name in self.wanted if not all(each.is_stub for each in used.defining(name))]
+        return "*" in own or len(own.intersection(self.wanted)) >= len(filled)
 
 
 def reached(units: list[Unit], name: str) -> list[Statement]:
@@ -170,8 +188,13 @@ def reached(units: list[Unit], name: str) -> list[Statement]:
     return [each for each in everything if each in found]
 
 
-def _essence(unit: Unit, name: str) -> tuple[str, ...]:
-    return tuple(ast.dump(each.tree) for each in reached([unit], name))
+def _is_code(each: Statement) -> bool:
+    return each.is_definition or isinstance(getattr(each.tree, "value", None), ast.Lambda)
+
+
+def _differ(units: list[Unit], name: str) -> bool:
+    """Whether these files define a name, or anything that it reaches, in different ways."""
+    return len({tuple(ast.dump(each.tree) for each in reached([unit], name)) for unit in units[:50]}) > 1
 
 
 def _installed(top: str) -> bool:

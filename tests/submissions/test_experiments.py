@@ -117,3 +117,29 @@ def test_a_network_is_loaded_with_its_settings_and_without_its_training():
     assert "set_default_dtype" in program.text
     assert not any(word in program.text for word in ("MNIST", "Net()", "SGD", "backward", "plt"))
     assert program.imports == {"torch", "torch.nn.functional"}
+
+
+TRAINS = """
+def train(X, y):
+    model = Net()
+    optimiser = torch.optim.SGD(model.parameters(), lr=0.1)
+    F.cross_entropy(model(X), y).backward()
+    optimiser.step()
+    return model
+sweep = [train(X, y) for X, y in data]
+"""
+
+
+def test_training_with_an_answer_that_takes_gradients_is_skipped():
+    program = plan({"hw.py": (NETWORK + TRAINS).encode()}, {"train": None}, "hw")
+    assert not any(word in program.text for word in ("MNIST", "sweep"))
+
+
+def test_a_gradient_that_an_answer_reads_is_taken():
+    code = b"import torch\nw = torch.ones(1, requires_grad=True)\n(2 * w).backward()\ndef slope(): return w.grad"
+    assert "backward" in plan({"hw.py": code}, {"slope": None}, "hw").text
+
+
+def test_the_default_precision_is_set_under_the_guard_too():
+    code = b"import torch\ndef one(): return torch.ones(1)\nif __name__ == '__main__':\n    torch.set_default_dtype(t)"
+    assert "set_default_dtype" in plan({"hw.py": code}, {"one": None}, "hw").text

@@ -62,6 +62,7 @@ drive.mount('/content/drive')
 #     return X.mean(0) * ONE
 
 '''
+MARK = "# Commented out IPython magic to ensure Python compatibility.\n"
 NBCONVERT = f"""#!/usr/bin/env python
 # coding: utf-8
 
@@ -109,6 +110,13 @@ FORMATS = {
     "script_named_ipynb.ipynb": RIGHT,
     "saved_as_text/basics.ipynb.txt": with_cells(MEANS),
     "colab_export.py": COLAB + REST,
+    "colab_comments_out_more.py": REST
+    + f"{MARK}# # Setup\n# %%writefile helpers.py\n# ONE = 1\n\n{MARK}# %run helpers.py\n"
+    + "def means(X):\n    print('%d rows'\n#           % len(X))\n    return X.mean(0) * ONE\n",
+    "commented_by_the_student.py": f"# %%\n{REST}ONE = 1\n# %time ONE = 2\n{USES}",
+    "newer_f_string.py": REST + 'def means(X):\n    print(f"{", ".join(["a"])}")\n    return X.mean(0)\n',
+    "no_ending/Copy of basics": with_cells(MEANS),
+    "script_as_text/basics.txt": RIGHT,
     "jupytext_export.py": JUPYTEXT + REST,
     "greek.py": REST + GREEK,
     "bom_crlf.py": BOM_UTF8 + (REST + GREEK).replace("\n", "\r\n").encode(),
@@ -137,8 +145,9 @@ MAGICS = {
     "capture_after_a_comment.ipynb": with_cells("# slow\n%%capture out\n%%time\n" + MEANS),
     "extension_magic.ipynb": with_cells("%%memit\n" + MEANS),
     "line_magics.ipynb": with_cells("%matplotlib inline\n%load_ext autoreload\n%autoreload 2\nnp.mean?\n" + MEANS),
+    "pylab.ipynb": with_cells("%pylab inline", "def means(X): return mean(X, 0)"),
     "timed_assignment.ipynb": with_cells("%time ONE = 1", "TWO = %time 2", USES.replace("ONE", "ONE * TWO / 2")),
-    "shell.ipynb": with_cells("!pip install x \\\n  y\nfiles = !ls\n!echo it's (\n" + MEANS, "pip install numpy", "ls"),
+    "shell.ipynb": with_cells("!pip install x \\\n  y\nfiles = !ls\n!echo it's (\n" + MEANS, "pip install a==1", "ls"),
     "shell_in_blocks.ipynb": with_cells("if True:\n    !rm -r x\n    ONE = 1", USES.replace("\n", "\n    !ls\n", 1)),
     "other_languages.ipynb": with_cells(MEANS, "%%bash\nmeans=1; done", "%%timeit\nmeans = 3", "%%html\n<b>"),
     "drive.ipynb": with_cells("from google.colab import drive\ndrive.mount('/content/drive')\n" + MEANS),
@@ -153,6 +162,22 @@ MAGICS = {
 MODULES = {
     "star.zip": archive({"hw.py": "from helpers import *\n" + REST + THROUGH, "helpers.py": HELPERS}),
     "runs.zip": archive({"hw.ipynb": with_cells("%run helpers.py", THROUGH), "helpers.py": HELPERS}),
+    "runs_a_notebook.zip": archive(
+        {"hw.ipynb": with_cells('%run -i "./1-set up.ipynb"', THROUGH), "1-set up.ipynb": notebook(HELPERS)}
+    ),
+    "lists_its_names.zip": archive(
+        {
+            "hw.py": REST + "ONE = 1\nfrom helpers import *\n" + USES,
+            "helpers.py": "__all__ = ['unused']\nunused = []\nONE = 2",
+        }
+    ),
+    "tried_out_elsewhere.zip": archive({"basics.py": RIGHT, "plots.py": "import basics\ndef means(runs): return 0"}),
+    "wraps_its_module.zip": archive(
+        {"hw.py": "import h\nfrom h import *\nmeans = lambda X: h.means(X.T)", "h.py": REST + MEANS.replace("0", "1")}
+    ),
+    "data_beside_the_script.zip": archive(
+        {"hw.py": REST + "ONE = np.loadtxt(os.path.dirname(__file__) + '/one.txt')\n" + USES, "one.txt": "1"}
+    ),
     "renamed_helper.zip": archive({"hw.py": "from helpers import *\n" + REST + THROUGH, "helpers-1.py": HELPERS}),
     "imports_its_answers.zip": archive({"hw.ipynb": notebook("from mine import *", "means(1)"), "mine.py": RIGHT}),
     "one_file_each.zip": archive({f"q{at}.py": f"{IMPORTS}\n{part}" for at, part in enumerate(PARTS[1:])}),
@@ -196,12 +221,22 @@ TOP_LEVEL = {
     "filled_in_a_loop": "ONES = []\nfor k in range(3):\n    ONES.append(k)\nONE = ONES[1]\n" + USES,
     "set_up_by_a_call": "def prepare():\n    global ONE\n    ONE = 1\nprepare()\n" + USES,
     "saved_and_loaded": "np.save('one.npy', 1.0)\nONE = np.load('one.npy')\n" + USES,
+    "copied_and_loaded": "import shutil\nnp.save('a.npy', 1)\nshutil.copy('a.npy', 'b.npy')\nONE = np.load('b.npy')\n"
+    + USES,
+    "saves_in_a_folder": "os.makedirs('out')\ndef means(X):\n    np.save('out/X', X)\n    return X.mean(0)",
+    "resets_warnings": "import warnings\nwarnings.simplefilter('error')\nwarnings.resetwarnings()\n"
+    "def means(X): return X.mean(0) + 1 / (np.ones(1) / 0)",
     "configures": "sys.setrecursionlimit(5000)\ndef one(n): return one(n - 1) if n else 1\n"
     + USES.replace("ONE", "one(3000)"),
     "defined_under_the_guard": USES + "if __name__ == '__main__':\n    ONE = 1\n    while True: pass",
+    "set_up_under_the_guard": USES + "def main():\n    global ONE\n    ONE = 1\nif __name__ == '__main__':\n    main()",
     "spoilt_under_the_guard": "ONE = 1\n" + USES + "if __name__ == '__main__':\n    ONE = 2",
     "reuses_an_answers_name": "means = means(np.eye(2))\nextremes = [1, 2]",
     "reuses_a_helpers_name": HELPERS + THROUGH + "average = average(np.eye(2))",
+    "reuses_a_passed_name": "def one(k): return 1\n" + USES.replace("ONE", "max(map(one, [0]))") + "one = [0]",
+    "reuses_for_a_network": "class Net:\n    state_dict = __call__ = print\nmeans = Net()",
+    "keeps_a_result": "def ONE(): return 1\nONE = ONE()\n" + USES,
+    "keeps_an_instance": "class one:\n    def __call__(self): return 1\none = one()\n" + USES.replace("ONE", "one()"),
     "reuses_a_builtins_name": "max = 0\nfor x in (1, 2): min = x",
     "optional_import": "try:\n    from numba import njit\nexcept ImportError:\n    njit = lambda f: f\n@njit\n" + MEANS,
     "dataclass": "from dataclasses import dataclass\n@dataclass\nclass C:\n    k: 'int' = 1\nONE = C().k\n" + USES,
@@ -215,6 +250,7 @@ TOP_LEVEL = {
     "    return StandardScaler().fit(X).mean_",
     "prints_100_mb": "for _ in range(100): ONE = print('x' * 10**6) or 1\n" + USES,
     "progress_bar": "from tqdm.auto import tqdm\ndef means(X): return [x.mean() for x in tqdm(X.T, desc='')]",
+    "notebook_bar": "from tqdm.notebook import tqdm\ndef means(X): return [x.mean() for x in tqdm(X.T)]",
     "unpickles": "import pickle\nclass C: k = 1\nONE = pickle.loads(b'c__main__\\nC\\n.').k\n" + USES,
     "long_sum": "ONE = np.ones(1) + 0" + " + 0" * 400 + "\n" + USES,
 }
@@ -286,6 +322,10 @@ def test_the_last_of_several_definitions_is_graded_with_a_note(rows):
     assert "defined 2 times. The last is graded: copied_cell.ipynb, cell 4" in said(rows["copied_cell"])
 
 
+def test_a_choice_between_files_is_reported(rows):
+    assert "`means` is defined in several files: hw.py is graded." in rows["wraps_its_module"]["notes"]
+
+
 def test_what_was_skipped_is_reported(rows):
     assert rows["bare_main"]["notes"] == [
         f"Skipped 1 top-level statement that no answer needs (bare_main.py, line {FIRST_LINE + 2})."
@@ -297,9 +337,10 @@ def test_the_starters_last_cell_leaves_no_trace(rows):
 
 
 def test_check_reads_the_saved_file_with_what_it_needs_from_beside_it(tmp_path):
-    setup = "from helpers import *\nONE = np.loadtxt('data/one.txt')"
+    setup = "from helpers import *\n%run set-up.ipynb"
     cells = with_cells(setup, "def means(X): return average(X) * ONE", "while True: pass")
     files = {"hw.ipynb": cells, "helpers.py": HELPERS, "data/one.txt": "1"}
+    files["set-up.ipynb"] = notebook(IMPORTS, "ONE = np.loadtxt('data/one.txt')")
     write(tmp_path, files | {"old.py": "def means(X): return 0"})
     row = check(SET, tmp_path / "hw.ipynb")
     assert scores(row) == FULL

@@ -26,8 +26,8 @@ def nested(depth):
     return archive({"in.zip": nested(depth - 1)} if depth > 1 else {"hw.py": RIGHT})
 
 
-def linked(target):
-    link = zipfile.ZipInfo("data")
+def linked(target, name="data"):
+    link = zipfile.ZipInfo(name)
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
     return archive({"hw.py": RIGHT, link: target})
 
@@ -66,6 +66,7 @@ REFUSED = {
     "lost_helper.zip": (archive({"hw.py": RIGHT + "import helpers", "helpers.py": POINTER}), "helpers.py is a Git"),
     "two_versions.zip": (archive({"a.py": RIGHT, "b.py": RIGHT.replace("axis=0", "1")}), "a.py and b.py each define"),
     "damaged.zip": (archive({"hw.py": RIGHT})[:-30], "damaged"),
+    "rest_is_damaged.zip": (archive({"a.py": "\n".join(PARTS[:2]), "b.zip": nested(1)[:-30]}), "b.zip is damaged"),
     "climbs.zip": (archive({"hw.py": RIGHT, "../x.py": ""}), "points outside"),
     "absolute.zip": (archive({"hw.py": RIGHT, "/x.py": ""}), "points outside"),
     "links_out.zip": (linked("../../elsewhere"), "points outside"),
@@ -83,6 +84,8 @@ ACCEPTED = {
     "fifty_megabytes.ipynb": notebook(*PARTS, code("show()", outputs=[PICTURE] * 50)),
     "three_archives.zip": nested(3),
     "links_in.zip": linked("hw.py"),
+    "with_an_environment.zip": linked("/usr/bin/python3", "env/bin/python3"),
+    "damaged_data.zip": archive({"hw.py": RIGHT, "data.zip": POINTER}),
     "broken_extra.zip": archive({"hw.py": RIGHT, "scratch.ipynb": NOTEBOOK[:99]}),
     "deep_brackets.py": RIGHT + "x = " + "[" * 5000 + "]" * 5000,
     "null_bytes.py": RIGHT + "\0\0",
