@@ -19,6 +19,8 @@ CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%(\w+).*)")
 WRITES_FILE = re.compile(r"""%%(?:write)?file +(-a +)?["']?(?:\./|/content/)?((?:\w+/)*\w[\w-]*\.\w+)["']? *""")
 COMMENTED = re.compile(r"^( *)# (%time [\w, ]+=|%run |%pylab\b)", re.MULTILINE)
 """The magics that bind names, as Colab and jupytext export them."""
+INDENTED = re.compile(r"^# (?= +%)|^( +)# (?=[%!])", re.MULTILINE)
+"""How they comment out a magic that may be all of its block, or a line that goes on with `% (a, b)`."""
 COMMAND = re.compile(
     r"!|%(?!(?:time|prun|run|pylab)\b)|(?:pip3?|conda) +install |(?:pip3?|conda|cd|ls|mkdir|cat) +[\w~/-][^=(\n]*\n*$"
 )
@@ -38,12 +40,17 @@ def python_of(cell: Cell) -> str:
         return text
     if cell.number is None:
         text = COLAB.sub(lambda match: match[1] + (python_of(_uncommented(match[2])) or match[2]), text)
-        return COMMENTED.sub(r"\1\2", text) if "jupytext" in text or "IPython magic" in text else text
+        return COMMENTED.sub(r"\1\2", text) if is_export(text) else text
     while magic := CELL_MAGIC.match(text):
         if OTHER_LANGUAGE.fullmatch(magic[2]):
             return ""
         text = text[: magic.start(1)] + text[magic.end() :]
     return text
+
+
+def is_export(text: str) -> bool:
+    """Whether a script's magics were commented out by Colab or jupytext, and not by the student."""
+    return "jupytext" in text or "IPython magic" in text
 
 
 def written_files(cells: list[Cell]) -> Files:

@@ -126,7 +126,7 @@ class _Parser:
         if "get_ipython" in text:
             parts = [magics.unwrap(part) for part in parts]
         self.found += [
-            Statement(cell, first, text, _kind(part), frozenset(bound_by(part)), None, self.flags, "", guarded, part)
+            Statement(cell, first, text, _kind(part), _binds(part, text), None, self.flags, "", guarded, part)
             for part in parts
         ]
         return None
@@ -153,14 +153,20 @@ class _Parser:
 
 def _retyped(cell: Cell, text: str) -> str:
     """Code that does not compile, as it was where the student ran it."""
-    if "# Commented out IPython magic" in cell.text:  # Colab takes a line that goes on with `% (a, b)` for a magic
-        text = re.sub(r"(?m)^# (?= +%)", "", text)
+    if magics.is_export(cell.text):
+        text = magics.INDENTED.sub(r"\1", text)
     return REQUOTED.sub(_in_triple_quotes, text.translate(PASTED))
 
 
 def _in_triple_quotes(match: re.Match[str]) -> str:
     prefix, quote, body = match.groups()
     return f"{prefix}{quote * 3}{body}{quote * 3}" if quote in body else match[0]
+
+
+def _binds(node: ast.stmt, text: str) -> frozenset[str]:
+    if isinstance(node, ast.Assign | ast.Expr) and ":=" not in text:  # then its value need not be searched
+        return frozenset(name for target in getattr(node, "targets", ()) for name in bound_by(target))
+    return frozenset(bound_by(node))
 
 
 def _kind(node: ast.stmt) -> Kind:

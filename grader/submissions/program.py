@@ -12,14 +12,13 @@ from typing import Any
 from grader.errors import Unreadable
 from grader.execution import Files
 from grader.results import Location
-from grader.submissions import remarks
+from grader.submissions import library, remarks
 from grader.submissions.parse import REJECTED
 from grader.submissions.select import select
 from grader.submissions.statement import Statement, filename
 from grader.submissions.text import Cell
 from grader.submissions.work import Unit, Work, reached
 
-CALLED = re.compile(r"(?<![\w.])(\w+)\(")
 LOOP = re.compile(r"\b(for|while|fit|sleep)\b")
 READS_SOURCE = {"inspect", "jit", "numba", "multiprocessing", "concurrent", "__file__"}
 
@@ -126,7 +125,7 @@ def _plan(
         "sources": {name: cell.text for name, cell in cells.items()} if words & READS_SOURCE else {},
         "comforts": sorted(set(_comforts(steps, words))),
     }
-    alone = len(work.files) == 1 and not any(word.partition(".")[0] in READS_SOURCE for word in words)
+    alone = len(work.files) == 1 and READS_SOURCE.isdisjoint([*words, *map(library.package, imports)])
     return Program(
         payload=marshal.dumps(payload),
         files={} if alone else _scratch(work, entries),
@@ -165,8 +164,8 @@ def _reused(steps: list[Statement], own: set[str]) -> set[str]:
     """The names that definitions use only as functions, and top-level code may take for a result, as in `sum = 0`."""
     taking = [(at, each) for at, each in enumerate(steps) if each.kind != "import" and not each.is_definition]
     taken = {name: at for at, each in reversed(taking) for name in each.binds}
-    users = [(at, each) for at, each in enumerate(steps) if each.is_definition and taken.keys() & each.words]
-    if not any(taken.keys() & CALLED.findall(each.text) for _, each in users):
+    users = [(at, each) for at, each in enumerate(steps) if not each.words.isdisjoint(taken) and each.is_definition]
+    if not any(f"{name}(" in each.text for _, each in users for name in each.words & taken.keys()):
         return set()
     functions, values = set[str](), set[str]()
     for at, each in users:

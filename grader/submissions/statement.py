@@ -70,7 +70,7 @@ class Statement:
             self.code = compile(module, filename(self.cell), "exec", self.flags, dont_inherit=True)
         return self.code
 
-    @property
+    @cached_property
     def codes(self) -> list[CodeType]:
         """Its code, and that of each function in it."""
         codes = [] if self.error else [self.compiled()]

@@ -89,7 +89,11 @@ JUPYTEXT = f"""# ---
 # %% tags=["setup"]
 # %matplotlib inline
 # !ls
-# %time ONE = 1
+# %time TWO = 2
+try:
+    ONE = TWO / 2
+except ImportError:
+    # !pip install something
 
 # %%
 # %%time
