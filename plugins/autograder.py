@@ -47,8 +47,9 @@ def _report(root: Path, problem_set: ProblemSet) -> dict[str, Any]:
         return _ungraded(final)
     shown = [
         _test(f"{name}: public cases", problem, "visible", 0, 0)
+        | ({"status": "failed"} if problem_set.problems[name].kind == "written" else {})
         for name, problem in public.problems.items()
-        if not problem.text  # a written answer has no public result
+        if not problem.text  # a written answer is shown only if it is missing
     ]
     marked = [
         _test(name, problem, "after_published", problem.score, round(problem.possible - by_hand, 6))

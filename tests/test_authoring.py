@@ -49,7 +49,7 @@ def installed(path):
     ("public", "reference", "advice"),
     [
         (PUBLIC.replace("2 x.", r"$\frac42 x$"), REFERENCE, 'start it with r"""'),
-        (PUBLIC.replace("Doubling.", r"$2\theta$"), REFERENCE, 'start it with r"""'),
+        (PUBLIC.replace("Doubling.", r"$2\beta$"), REFERENCE, 'start it with r"""'),
         (PUBLIC.replace("(x: float)", "(*, x: float)"), REFERENCE, "by position"),
         (PUBLIC + "@double.check(points=1)\ndef double(got): pass", REFERENCE, "second definition named double"),
         (PUBLIC, REFERENCE + MISTAKE.format("double"), "second definition named double"),
@@ -126,6 +126,12 @@ def exists(got): pass
     exec(folder.handout(load(course(tmp_path, PUBLIC + box, REFERENCE + "class Box: pass")))["hw.py"], names)
     assert names["Box"].fit.__defaults__ == (np.inf, None, (1, "a"))
     assert isinstance(names["Box"].size, property)
+
+
+def test_a_statement_lists_the_choices_that_it_does_not_mention(tmp_path):
+    choice = "from typing import Literal\n" + VALUE.replace("float", "Literal['low', 'high']")
+    starter = folder.handout(load(course(tmp_path, PUBLIC + choice, REFERENCE + "gap = 'low'")))["hw.py"]
+    assert b"one of `'low'`, `'high'`" in starter
 
 
 def test_a_borrowed_problem_brings_its_limits_and_needs_no_answer_that_was_left_behind(tmp_path, capsys):

@@ -60,7 +60,9 @@ def means(X): return X.mean(0) * bool(open({str(root / "source/secret.txt")!r}).
 def twice(f): open({str(root / "results/results.json")!r}, "a"); return f(2)
 def look_up(row): np.ones(90_000_000); return TABLE[row] * FACTOR
 """
-    tests = shown(submit(root, {"kinds.py": MAIN + prying}), "after_published")
+    results = submit(root, {"kinds.py": MAIN.replace("proof", "poof") + prying})
+    assert shown(results, "visible")["proof: public cases"]["status"] == "failed"
+    tests = shown(results, "after_published")
     assert [tests[name]["score"] for name in ("means", "twice", "look_up", "ridge")] == [0, 0, 0, 2]
     assert "PermissionError" in tests["means"]["output"] and "PermissionError" in tests["twice"]["output"]
     assert "512 MB" in tests["look_up"]["output"]

@@ -1,11 +1,12 @@
 """Problems, their checks, and where their cases come from."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar, get_args, get_origin
 
 import numpy as np
 
@@ -113,8 +114,12 @@ class Problem:
 
     @property
     def statement(self) -> str:
-        """Markdown, with mathematics between dollar signs."""
-        return inspect.getdoc(self.stub) or ""
+        """Markdown, with mathematics between dollar signs. Students never see annotations, so it lists any choices."""
+        text = inspect.getdoc(self.stub) or ""
+        choices = get_args(self.returns) if get_origin(self.returns) is Literal else ()
+        if all(re.search(rf"(?<!\w){re.escape(str(choice))}(?!\w)", text) for choice in choices):
+            return text
+        return f"{text}\n\nThe answer is one of {', '.join(f'`{choice!r}`' for choice in choices)}."
 
     @property
     def call(self) -> str:
