@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from grader import hookimpl
 from grader.classroom.entries import zipped
-from grader.classroom.sheets import Sheet
+from grader.classroom.sheets import Sheet, plain
 from grader.classroom.uploads import gather
 from grader.errors import GraderError
 from grader.execution import Files
@@ -70,7 +70,7 @@ def _roster(sheet: Sheet) -> Roster:
     # Canvas finds these columns by their place, and a spreadsheet may have turned 4101 into 4101.0 or 4.1E+03.
     if id not in (1, 2) or section < id or any(re.match(r"\d+[.,]\d", row[id]) for row in sheet.rows):
         raise GraderError(f"The ID column of {sheet.path} was moved or changed. Export the gradebook again.")
-    points = [row for row in sheet.rows if row[0].lower() == "points possible" and not row[id]][:1]
+    points = [row for row in sheet.rows if plain(row[0]) == "points possible" and not row[id]][:1]
     logins = [sheet.column("SIS User ID"), sheet.column("SIS Login ID"), sheet.column("Integration ID")]
     seats = [
         Seat(row, ", ".join(row[index] for index in range(id)), row[id], tuple(row[index] for index in logins))

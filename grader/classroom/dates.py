@@ -17,7 +17,7 @@ DAYS_IN = {"d": 1, "h": 1 / 24, "w": 7}
 ZONE = re.compile(
     r"""(?: \s\(?(?P<name>[a-z]+(?:/[a-z][a-z_-]*){1,2})\)?
           | (?<=[\d\s])(?P<utc>utc|gmt|z)
-          | (?P<time>:\d\d(?:\.\d+)?(?:\s?[ap]m)?)\s?(?:utc|gmt)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?
+          | (?P<time>:\d\d(?:\.\d+)?|[ap]m|\s)\s?(?:utc|gmt)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?
         )$""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -41,7 +41,7 @@ def read_groups(path: Path, roster: Roster) -> dict[str, list[str]]:
         name = plain(row[group]) or (f"line {row.line}" if wide else "")
         with _naming(sheet, row):
             for key in filter(None, (row[column] for column in columns)):
-                roster.match(key)
+                key = _key(key, roster)
                 if name not in NOTHING:
                     groups[name].append(key)
     return groups
@@ -63,11 +63,20 @@ def read_times(path: Path, titles: tuple[str, ...], roster: Roster, day_first: b
                 continue
             if len(values) > 1 or not row[student]:
                 raise GraderError("give one student, and either a date or a number of days.")
-            id = roster.match(row[student]) or row[student]
+            id = roster.match(key := _key(row[student], roster)) or key
             timed = Timed(id, _when(*values[0], day_first), row[reason])
             if found.setdefault(id, timed).when != timed.when:
                 raise GraderError(f"{id!r} has another value on an earlier line. Keep one.")
     return list(found.values())
+
+
+def _key(cell: str, roster: Roster) -> str:
+    """A student as the cell names them, though a spreadsheet may have taken their id for a number."""
+    if roster.match(cell) or not re.fullmatch(r"\d+([.,\s]\d+|E\+\d+)+", cell):
+        return cell
+    if whole := re.fullmatch(r"(\d+)[.,]00?", cell):
+        return whole[1]
+    raise GraderError(f"the id {cell!r} was saved as a number. Format that column as text, and type it again.")
 
 
 def _when(title: str, text: str, day_first: bool | None) -> datetime | float:
@@ -83,7 +92,9 @@ def _when(title: str, text: str, day_first: bool | None) -> datetime | float:
 def _student_column(sheet: Sheet, roster: Roster) -> int:
     """Of the columns that may name students, the surest kind that names somebody in this class."""
     columns = [column for title in STUDENT if (column := sheet.column(title)) is not None]
-    useful = (column for column in columns if any(roster.candidates(row[column]) for row in sheet.rows))
+    useful = (
+        column for column in columns if any(roster.candidates(row[column].removesuffix(".0")) for row in sheet.rows)
+    )
     return next(useful, columns[0] if columns else sheet.require("student"))
 
 

@@ -96,6 +96,11 @@ def test_an_offset_keeps_its_sign(moment, quarters, gap):
     assert dates.date_or_days(f"{zoned:%Y-%m-%d %H:%M}{gap}{zoned:%z}") == zoned
 
 
+@pytest.mark.parametrize(("text", "hour", "minute"), [("2026-02-03 -05:00", 23, 59), ("2026-02-03 5pm UTC-5", 17, 0)])
+def test_an_offset_is_not_taken_for_the_time(text, hour, minute):
+    assert dates.date(text) == (datetime(2026, 2, 3, hour, minute), "-05:00")
+
+
 @quick
 @given(st.lists(st.sampled_from([*"0129-/.:+ T", "2026", "Feb", "pm", "UTC", "days", "Europe/x"])).map("".join))
 def test_any_text_is_a_date_or_refused(text):
