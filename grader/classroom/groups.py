@@ -1,6 +1,6 @@
 """Gives each member of a listed group the group's work. The list is kept, and applied on every run."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,8 @@ class Handin(NamedTuple):
     digest: str
     submitted: str | None
     late: bool | None
+    turn: int
+    """How many runs came before the one that brought this work."""
 
     @property
     def time(self) -> float:
@@ -32,7 +34,8 @@ def apply_groups(book: Gradebook, path: Path | None) -> list[str]:
         return []
     with book.transaction():
         rows = book.db.execute("SELECT student, digest, submitted, late FROM handins")
-        handins = {row[0]: Handin(*row) for row in rows}
+        turns = book.setting("turns", dict[str, int]) or {}
+        handins = {id: Handin(id, digest, time, late, turns.get(id, 0)) for id, digest, time, late in rows}
         students = book.students()
         roster = Roster(student for student in students if student.id in handins)
         if path:
@@ -40,7 +43,6 @@ def apply_groups(book: Gradebook, path: Path | None) -> list[str]:
 
             book.put("groups", groups := read_groups(path, roster))
         teams = _resolve(groups, roster)
-        earlier = book.setting("absent", set[str]) or set()
         book.db.execute("UPDATE students SET team = NULL, source = NULL WHERE team IS NOT NULL")
 
         notes, absent, joined, dropped, taken = [], [], [], [], taken_stems(book)
@@ -48,7 +50,7 @@ def apply_groups(book: Gradebook, path: Path | None) -> list[str]:
             if not (work := [handins[id] for id in members if id in handins]):
                 absent.append(name)
                 continue
-            source = _counting(work, earlier)
+            source = _counting(work)
             if len({handin.digest for handin in work}) > 1:
                 outcome = f"that of {source} counts" if source else "each keeps their own: none has a later time"
                 notes.append(f"The members of {name!r} handed in different work, and {outcome}.")
@@ -115,17 +117,17 @@ def _resolve(groups: dict[str, list[str]], roster: Roster) -> dict[str, list[str
     return teams
 
 
-def _counting(work: Sequence[Handin], earlier: Collection[str]) -> str | None:
-    """Whose work counts: the latest that can be read, from whoever handed it in first.
-
-    Without times, that of the last download is later than that of the students in `earlier`.
-    """
+def _counting(work: Sequence[Handin]) -> str | None:
+    """Whose work counts: the latest that can be read, from whoever handed it in first."""
     work = [handin for handin in work if handin.digest] or work
     if all(handin.submitted for handin in work):
         last = max(handin.time for handin in work)
         digests = {handin.digest for handin in work if handin.time == last}
     else:
-        digests = {h.digest for h in work if h.student not in earlier} or {handin.digest for handin in work}
+        last = max(handin.turn for handin in work)
+        digests = {handin.digest for handin in work if handin.turn == last}
     if len(digests) > 1:
         return None
-    return min((handin for handin in work if handin.digest in digests), key=lambda h: (h.time, bool(h.late))).student
+    return min(
+        (handin for handin in work if handin.digest in digests), key=lambda h: (h.time, h.turn, bool(h.late))
+    ).student

@@ -23,6 +23,8 @@ def take_in(book: Gradebook, download: Download, *, supplement: bool = False) ->
     """
     taken = taken_stems(book)
     repairs = book.setting("repairs", dict[str, str]) or {}
+    turn, turns = book.setting("turn", int) or 0, book.setting("turns", dict[str, int]) or {}
+    newest = max((s.submitted.timestamp() for s in download.submissions if s.submitted), default=0.0)
     superseded = []
     if supplement:
         download = _addressed(book, download)
@@ -33,22 +35,25 @@ def take_in(book: Gradebook, download: Download, *, supplement: bool = False) ->
                 for student in submission.students:
                     enrol(book, student, taken, rename=not supplement)
                     id = _text(student.id)
-                    outdated = supplement and repairs.get(id) == digest and _moved_on(book, id, digest)
-                    if outdated or not _hand_in(book, id, submission, digest, refusal, supplement):
+                    had = _held(book, id)
+                    outdated = supplement and repairs.get(id) == digest and had not in (None, digest)
+                    if outdated or not _hand_in(book, id, submission, digest, refusal, supplement, newest):
                         superseded.append(id)
                     elif supplement:
                         repairs[id] = digest
-            if supplement:
-                book.put("repairs", repairs)
+                    if turn and had != digest and _held(book, id) == digest:
+                        turns[id] = turn  # which orders work that has no time
+            book.put("repairs", repairs)
+            book.put("turns", turns)
+    book.put("turn", turn + 1)
 
     present = {_text(student.id) for submission in download.submissions for student in submission.students}
     absent = [id for (id,) in book.db.execute("SELECT student FROM handins") if id not in present]
     notes = list(download.notes)
     if superseded:
         notes.append(f"The gradebook holds later work than this download, and keeps it: {some(superseded)}.")
-    if not supplement:
-        book.put("absent", absent)
-        notes += [f"Not in this download, and kept from an earlier one: {some(absent)}."] if absent else []
+    if absent and not supplement:
+        notes.append(f"Not in this download, and kept from an earlier one: {some(absent)}.")
     return notes
 
 
@@ -101,18 +106,24 @@ def _store(book: Gradebook, submission: Submission) -> tuple[str, str]:
     return digest, ""
 
 
-def _moved_on(book: Gradebook, id: str, digest: str) -> bool:
-    return bool(book.db.execute("SELECT 1 FROM handins WHERE student = ? AND digest != ?", (id, digest)).fetchone())
+def _held(book: Gradebook, id: str) -> str | None:
+    return next((digest for (digest,) in book.db.execute("SELECT digest FROM handins WHERE student = ?", (id,))), None)
 
 
-def _hand_in(book: Gradebook, id: str, submission: Submission, digest: str, refusal: str, supplement: bool) -> bool:
-    """Record this as the student's work, unless a later attempt is known."""
+def _hand_in(
+    book: Gradebook, id: str, submission: Submission, digest: str, refusal: str, supplement: bool, newest: float
+) -> bool:
+    """Record this as the student's work, unless a later attempt is known.
+
+    A student may move to a group that handed in earlier. A download whose `newest` work is later still shows that.
+    """
     known = book.db.execute("SELECT * FROM handins WHERE student = ?", (id,)).fetchone()
     time = submission.submitted
-    if known and known[3] and time and time.timestamp() < datetime.fromisoformat(known[3]).timestamp():
-        return False
     origin = to_json({key: _text(value) for key, value in submission.origin.items()})
     team = " + ".join(sorted(_text(s.id) for s in submission.students)) if submission.students[1:] else ""
+    held = datetime.fromisoformat(known[3]).timestamp() if known and known[3] else 0.0
+    if time and time.timestamp() < held and (team == known[6] or newest < held):
+        return False
     row: tuple[object, ...]
     row = (id, digest, refusal, time and time.isoformat(), submission.late, origin, team, None)
     if known and supplement:

@@ -57,7 +57,8 @@ class Form:
             items.append(self._save_item(problem).id)
         old = row.entry.marks.get(problem)
         mark = replace(self._mark(old), items=tuple(items))
-        return self._give(rows, problem, replace(mark, reason=old.reason if old and old.score == mark.score else ""))
+        reason = old.reason if old and old.score == mark.score and old.reason != AS_A_GROUP else ""
+        return self._give(rows, problem, replace(mark, reason=reason))
 
     def override(self, row: Marks, problem: str) -> int:
         rows = self.now.sharers(row, problem)

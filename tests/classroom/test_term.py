@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from classroom.desk import COURSE, FOUR, HW1, SIX, TEN, grades, pack, say, under
+from classroom.desk import COURSE, FOUR, HW1, SIX, TEN, grades, pack, refusal, say, under
 from support import write
 
 from grader.classroom import staff
@@ -49,10 +49,15 @@ def test_a_group_shares_its_longest_extension_but_no_time_of_other_work(out):
     say("adjust", out, "submitted", "Rook, Ben", "3")
     assert grades(out, "days_late") == {"1": "0", "2": "3", "3": "0"}
     say("adjust", out, "deadline", "2026-02-03")
-    more = "student,extension\nAda Quill,2 days\n2,1 day\n3,2025-02-05\n"
+    more = "student,extension\nAda Quill,2 days\n2.0,1 day\n3,2025-02-05\n"
     say("adjust", out, "extension", "--file", write(out.parent, {"more.csv": more}) / "more.csv")
     say("adjust", out, "submitted", "3", "2026-02-03 12:00")
     assert grades(out, "days_late") == {"1": "0", "2": "1", "3": "0"}
+
+
+def test_an_id_that_a_spreadsheet_has_mangled_is_refused(graded, tmp_path):
+    write(tmp_path, {"more.csv": "student,days\n4.1E+03,2\n"})
+    assert "line 2: the id '4.1E+03'" in refusal("adjust", graded, "extension", "--file", tmp_path / "more.csv")
 
 
 def test_a_groups_work_may_come_again_under_another_member(out):
@@ -113,6 +118,21 @@ def test_feedback_does_not_show_the_fault_of_a_check(tmp_path):
     before = (out / "feedback/ada.txt").read_text("utf-8")
     say("adjust", out, "override", "ada", "10", "--reason", "read by eye")
     assert "hw1.py" not in before + (out / "feedback/ada.txt").read_text("utf-8")
+
+
+def test_a_student_may_move_to_a_group_that_handed_in_earlier_on_gradescope(tmp_path):
+    def download(*teams):
+        records = (
+            f"s{n}:\n  :created_at: 2026-02-0{n} 12:00:00 Z\n  :submitters:"
+            + "".join(f"\n  - :sid: {id}" for id in ids)
+            for n, ids in enumerate(teams, 1)
+        )
+        return {"submission_metadata.yml": "\n".join(records), "s1/hw.py": SIX, "s2/hw.py": FOUR}
+
+    grade(out := tmp_path / "out", download("a", "bc"))
+    say("adjust", out, "override", "a", "1", "--problem", "half", "--reason", "close")
+    grade(out, download("ac", "b"))
+    assert grades(out) == {"a": "7", "b": "4", "c": "7"}
 
 
 def test_a_moodle_group_takes_its_time_from_its_members_rows(tmp_path):
