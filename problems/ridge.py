@@ -18,6 +18,7 @@ from grader import Answer, Case, Matrix, Rng, Vector, problem
 from grader.checks import approaches, close, converges
 
 from ._matrices import with_spectrum
+from ._runs import LONG, schedule
 
 PINV = ["numpy.linalg.pinv", "scipy.linalg.pinv", "scipy.linalg.pinvh", "torch.linalg.pinv", "torch.pinverse"]
 
@@ -39,10 +40,11 @@ def plainly_ranked(A: Matrix) -> Matrix:
     return next((B for B in nudged if np.linalg.lstsq(B, B[:, 0], rcond=1e-16)[2] == rank), A)
 
 
-def design(rng: Rng, size: int) -> Matrix:
-    """Every third is rank-deficient."""
+def design(rng: Rng, size: int, narrow: bool = False) -> Matrix:
+    """Every third is rank-deficient. If `narrow`, its null space is at most a line."""
     n, d = sides(rng, size)
     rank = min(n, d) - (size % 3 == 0)
+    d = min(d, rank + 1) if narrow else d
     return plainly_ranked(
         with_spectrum(rng, n, d, rng.uniform(1.5, 3) * np.geomspace(1, rng.uniform(0.25, 0.45), rank))
     )
@@ -55,6 +57,11 @@ def regression(rng: Rng, size: int) -> Case:
 
 def damped(rng: Rng, size: int) -> Case:
     return dict(A=design(rng, size), delta=rng.uniform(0.1, 0.7))
+
+
+def narrowly_damped(rng: Rng, size: int) -> Case:
+    """AᵀA with delta added to every entry is invertible, so that this mistake looks the same with any solver."""
+    return dict(A=design(rng, size, narrow=True), delta=rng.uniform(0.1, 0.7))
 
 
 def graded_spectrum(rng: Rng, size: int) -> Case:
@@ -73,7 +80,7 @@ def descent(rng: Rng, size: int) -> Case:
     case = regression(rng, size)
     X = case["X"]
     step = rng.uniform(0.3, 0.9) / norm(X, 2) ** 2
-    return dict(X=X, y=case["y"], w0=rng.normal(size=X.shape[1]), step=step, steps=(1, 2, 0, 5, 9, 14)[size % 6 - 1])
+    return dict(X=X, y=case["y"], w0=rng.normal(size=X.shape[1])) | schedule(step, (1, 2, 0, 5, 9, LONG)[size % 6 - 1])
 
 
 @problem(points=3, inputs=regression)
@@ -100,7 +107,7 @@ def path(ax: Any, ridge: Answer, X: Matrix, y: Vector) -> None:
     ax.set(xlabel=r"penalty $\lambda$", ylabel="weight")
 
 
-@problem(points=2, inputs=damped)
+@problem(points=2, inputs=narrowly_damped)
 def ridge_operator(A: Matrix, delta: float) -> Matrix:
     r"""Return $(A^\top A + \delta I)^{-1} A^\top$, of shape $(d, n)$, for $\delta > 0$.
 
@@ -108,7 +115,7 @@ def ridge_operator(A: Matrix, delta: float) -> Matrix:
     """
 
 
-@ridge_operator.check(points=1, cases=3)
+@ridge_operator.check(points=1, inputs=damped, cases=3)
 def tends_to_pseudoinverse(ridge_operator: Answer, pseudoinverse: Answer, A: Matrix) -> None:
     """It approaches the pseudoinverse as delta falls."""
     operators = [ridge_operator(A, delta * norm(A, 2) ** 2) for delta in (1, 0.1, 0.01, 0.001)]

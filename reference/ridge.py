@@ -50,7 +50,7 @@ def mean_convention(A: Matrix, delta: float) -> Matrix:
 @mistake(ridge_operator)
 def delta_everywhere(A: Matrix, delta: float) -> Matrix:
     """Adding a number to a matrix adds it to every entry. Which entries should delta reach?"""
-    return np.linalg.pinv(A.T @ A + delta) @ A.T
+    return solve(A.T @ A + delta, A.T)
 
 
 @alternative(ridge_operator)
@@ -137,6 +137,12 @@ def averaged_gradient(X: Matrix, y: Vector, w0: Vector, step: float, steps: int)
 def starts_at_zero(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Vector:
     """What should come back when steps is 0?"""
     return least_squares_gd(X, y, 0 * w0, step, steps)
+
+
+@mistake(least_squares_gd)
+def stops_early(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Vector:
+    """Short runs are right, but not a long one. Can anything end your loop before it has made every update?"""
+    return least_squares_gd(X, y, w0, step, min(steps, 100))
 
 
 @alternative(least_squares_gd)
