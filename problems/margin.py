@@ -65,6 +65,10 @@ def rescaled(rng: Rng, size: int) -> Case:
     return dict(X=case["X"] * (0.11 / case["gamma"] if size % 3 == 0 else 1), y=case["y"])
 
 
+NARROW = dict(X=np.array([[3.0, 0], [-1, -2], [4, 4]]) / 500, y=np.array([1.0, -1, 1]))
+"""Its largest dual variable is about 40,000. It is small and fixed, as general solvers grow erratic at this scale."""
+
+
 def angle(w: Vector, best: Vector) -> float:
     """In degrees, from the unit vector `best`. A zero w has no direction, and gets NaN."""
     return float(np.degrees(np.arccos(np.clip(w @ best / norm(w), -1, 1))))
@@ -167,10 +171,13 @@ def fast_turn(ax: Any, normalized_gd: Answer, X: Matrix, y: Vector, best: Vector
     ax.legend()
 
 
-@problem(points=4, inputs=rescaled)
+@problem(points=4, inputs=rescaled, examples=[NARROW])
 def hard_margin_svm(X: Matrix, y: Vector) -> Vector:
     r"""Return the $w^*$ of least Euclidean norm with $y_i \langle w^*, x_i \rangle \ge 1$ for every $i$.
 
-    Use any solver, your own or a library's. The one test is $\|w - w^*\| \le 10^{-3} \|w^*\|$. The maximum margin
-    is $1 / \|w^*\|$, and $w^*$ points where both descents were heading, though neither had any penalty.
+    Use any solver, your own or a library's. The one test is $\|w - w^*\| \le 10^{-3} \|w^*\|$, so tighten
+    your solver's tolerance. $\|w^*\|$ may be as large as 250, where a soft margin with a usual $C$ falls short.
+
+    The maximum margin is $1 / \|w^*\|$, and $w^*$ points where both descents were heading, though neither had any
+    penalty.
     """

@@ -185,6 +185,12 @@ def soft_margin(X: Matrix, y: Vector) -> Vector:
     return _by_the_dual(y[:, None] * X, 1)
 
 
+@mistake(hard_margin_svm)
+def large_cost(X: Matrix, y: Vector) -> Vector:
+    """A large C is not an infinite one. As the data shrinks, what happens to w, and to the price of a hard margin?"""
+    return _by_the_dual(y[:, None] * X, 10_000)
+
+
 @alternative(hard_margin_svm)
 def dual_program(X: Matrix, y: Vector) -> Vector:
     return _by_the_dual(y[:, None] * X, np.inf)
