@@ -8,6 +8,7 @@ import numpy as np
 from grader import Array, Case, Matrix, Rng, Vector, oracle
 
 from ._matrices import with_spectrum
+from ._runs import LONG
 
 Value = Callable[[Vector], float]
 Gradient = Callable[[Vector], Vector]
@@ -66,11 +67,11 @@ def objective(rng: Rng, profile: str, A: Matrix, offset: Vector) -> Case:
 
 
 def bowl(rng: Rng, size: int, profile: str = "soft", kappa: float = 16) -> Case:
-    """An objective whose AᵀA has the condition number `kappa`, with a few `steps` to take on it."""
+    """An objective whose AᵀA has the condition number `kappa`, with some `steps` to take on it."""
     d = size + 1
     A = with_spectrum(rng, d, d, rng.uniform(1.3, 2) * np.geomspace(1, kappa**-0.5, d))
     offset = np.linalg.solve(A, rng.choice([-1, 1], d) * rng.uniform(0.7, 1.5, d))
-    return objective(rng, profile, A, offset) | dict(steps=(2, 3, 0, 1, 6, 9)[size % 6 - 1])
+    return objective(rng, profile, A, offset) | dict(steps=(2, 3, 0, 1, 6, LONG)[size % 6 - 1])
 
 
 def whole_path(path: Matrix, w0: Vector, steps: int) -> Matrix:

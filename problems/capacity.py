@@ -119,7 +119,7 @@ def sauer(got: int, growth: Answer, H: Matrix) -> None:
         assert m > got or count == bound, f"No {got} points get all {bound} labellings."
 
 
-@problem(inputs=configuration, cases=8)
+@problem(inputs=configuration, examples=[dict(X=np.array([[2.0, 0], [0, 0], [0, 0]]))], cases=8)
 def impossible_labels(X: Matrix) -> Vector | None:
     r"""Return any $\pm1$ labels $y$, of shape $(n,)$, for which no $w$ and $b$ give $y_i(\langle w, x_i\rangle + b)>0$
     at every row of `X`. Return `None` if there are none, that is, if half-spaces shatter the points.

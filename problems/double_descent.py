@@ -20,6 +20,7 @@ from grader import Answer, Case, Indices, Matrix, Rng, Vector, problem
 from grader.checks import at_least, at_most, close, is_gradient
 
 from ._matrices import with_spectrum
+from ._runs import LONG, schedule
 
 SAMPLES, FEATURES, NOISE = 20, 60, 0.01
 """The experiment that the plots and the checks of shape repeat. `NOISE` is a variance."""
@@ -141,8 +142,9 @@ def clusters(rng: Rng, n: int, d: int, classes: int, widths: Any, steps: int) ->
     )
 
 
-def short_training(rng: Rng, size: int) -> Case:
-    return clusters(rng, 6 + 2 * size, 5, 2 + size % 3, [1, 2 + size % 2, 5 + size], (2, 5, 12, 20)[(size - 1) % 4])
+def small_training(rng: Rng, size: int) -> Case:
+    case = clusters(rng, 6 + 2 * size, 5, 2 + size % 3, [1, 2 + size % 2, 5 + size], (2, 5, 12, LONG)[(size - 1) % 4])
+    return case | schedule(case["step"], case["steps"])
 
 
 def long_training(rng: Rng, size: int) -> Case:
@@ -366,7 +368,7 @@ def matches_its_loss(softmax_loss: Answer, logits: Matrix, labels: Indices) -> N
     is_gradient(gradient, lambda Z: softmax_loss(Z, labels)[0], logits, step=0.05, tolerance=0.02)
 
 
-@problem(points=4, inputs=short_training, cases=4, builds_on=[softmax_loss])
+@problem(points=4, inputs=small_training, cases=4, builds_on=[softmax_loss])
 def width_sweep(
     train: tuple[Matrix, Indices], test: tuple[Matrix, Indices], W0: Matrix, widths: Indices, step: float, steps: int
 ) -> tuple[Vector, Vector]:

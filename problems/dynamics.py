@@ -21,6 +21,7 @@ from grader import Answer, Case, Matrix, Rng, Settings, Tensor, Vector, problem
 from grader.checks import at_least, at_most, close, stationary
 
 from ._matrices import with_spectrum
+from ._runs import LONG, schedule
 from ._separable import separable
 
 settings = Settings(requires=["torch"])
@@ -37,8 +38,8 @@ def shapes(size: int) -> list[tuple[int, int]]:
     return list(zip(widths[1:], widths))
 
 
-def few_steps(size: int) -> int:
-    return (2, 3, 0, 1, 5, 8)[size % 6 - 1]
+def duration(size: int) -> int:
+    return (2, 3, 0, 1, 5, LONG)[size % 6 - 1]
 
 
 def off_the_kinks(V: list[Matrix], x: Vector) -> bool:
@@ -64,8 +65,7 @@ def relu_network(rng: Rng, size: int) -> Case:
         V=V,
         X=np.array(X),
         y=rng.permutation((-1.0) ** np.arange(len(X))),
-        step=rng.uniform(0.02, 0.04) / len(X),
-        steps=few_steps(size),
+        **schedule(rng.uniform(0.02, 0.04) / len(X), duration(size)),
     )
 
 
@@ -90,7 +90,7 @@ def linear_layers(rng: Rng, size: int) -> Case:
     weights = [rng.uniform(0.8, 1.3) * unit(rng.normal(size=shape)) for shape in shapes(size)]
     n = weights[0].shape[1] + (1 if size % 2 else -1)
     X, y = rng.normal(size=(n, weights[0].shape[1])), rng.normal(0, 2, n)
-    return dict(weights=weights, X=X, y=y, step=rng.uniform(0.2, 0.3) / norm(y), steps=few_steps(size))
+    return dict(weights=weights, X=X, y=y) | schedule(rng.uniform(0.2, 0.3) / float(norm(y)), duration(size))
 
 
 def small_start(rng: Rng, size: int) -> Case:
@@ -102,7 +102,7 @@ def small_start(rng: Rng, size: int) -> Case:
 def wide(rng: Rng, size: int) -> Case:
     X, y = rng.normal(size=(size + 1, size + 3)), rng.choice([-1, 1], size + 1) * rng.uniform(0.5, 1.5, size + 1)
     step = rng.uniform(0.1, 0.2) * len(X) / norm(X, 2) ** 2
-    return dict(X=X, y=y, scale=rng.uniform(0.4, 0.7), step=step, steps=few_steps(size))
+    return dict(X=X, y=y, scale=rng.uniform(0.4, 0.7)) | schedule(step, duration(size))
 
 
 def sparse_truth(rng: Rng, size: int) -> Case:
@@ -117,7 +117,7 @@ def partly_seen(rng: Rng, size: int) -> Case:
     seen = rng.permutation(np.arange(n * m) % 3 > 0).reshape(n, m).astype(float)
     U, V = (rng.normal(size=(side, rank)) / rank**0.5 for side in (n, m))
     step = rng.uniform(0.3, 0.5) / (norm(U, 2) ** 2 + norm(V, 2) ** 2 + 2)
-    return dict(M=seen * rng.normal(size=(n, m)), seen=seen, U=U, V=V, step=step, steps=few_steps(size))
+    return dict(M=seen * rng.normal(size=(n, m)), seen=seen, U=U, V=V) | schedule(step, duration(size))
 
 
 def rank_one(rng: Rng, size: int) -> Case:
@@ -132,7 +132,7 @@ def weak_learners(rng: Rng, size: int) -> Case:
     """The best first move lowers a weight."""
     H, y = rng.uniform(-1, 1, (size + 4, size + 2)), rng.choice([-1.0, 1.0], size + 4)
     H *= -np.sign(max(y @ H, key=abs))
-    return dict(H=H, y=y, step=rng.uniform(0.3, 0.6), steps=3 * few_steps(size))
+    return dict(H=H, y=y) | schedule(rng.uniform(0.3, 0.6), min(3 * duration(size), LONG))
 
 
 def planted_vote(rng: Rng, size: int) -> Case:

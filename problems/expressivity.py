@@ -22,6 +22,7 @@ from grader import Answer, Array, Case, Indices, Matrix, Rng, Vector, oracle, pr
 from grader.checks import at_least, at_most, close
 
 from ._matrices import with_spectrum
+from ._runs import LONG
 
 Layers = list[tuple[Matrix, Vector]]
 Function = Callable[[Array], Array]
@@ -84,6 +85,17 @@ def lipschitz_function(rng: Rng, size: int) -> Case:
     return dict(f=f, lipschitz=1 + waves[:, 0] @ waves[:, 1], eps=rng.uniform(0.15, 0.25) / size**0.5)
 
 
+def zigzag(x: Array, slope: float, period: float, shift: float) -> Array:
+    return slope * np.abs((x + shift) % period - period / 2)
+
+
+def steep_function(rng: Rng, size: int) -> Case:
+    """As steep everywhere as its constant allows, with teeth 3 eps high, so that a coarser grid misses them."""
+    lipschitz, eps = rng.uniform(5, 8), rng.uniform(0.04, 0.05)
+    f = oracle(zigzag, slope=lipschitz, period=6 * eps / lipschitz, shift=rng.uniform())
+    return dict(f=f, lipschitz=lipschitz, eps=eps)
+
+
 def large_network(rng: Rng, size: int) -> Case:
     """Units that lean the same way once their signs are counted, so that the sum is far from zero."""
     n, units, d = 30, 100 + 20 * size, 5 * size
@@ -131,8 +143,8 @@ def noisy_classes(rng: Rng, size: int) -> Case:
     n, d = 16 + 4 * size, 3
     X = rng.normal(size=(2 * n, d))
     y = np.sign(X[:, 0] + 2 * (size % 2) * np.sin(2 * X[:, 1]) + rng.logistic(size=2 * n))
-    W0 = rng.normal(size=(4 + size, d))
-    return dict(train=(X[:n], y[:n]), validation=(X[n:], y[n:]), W0=W0, step=rng.uniform(0.2, 0.3), steps=15 * size)
+    W0, steps = rng.normal(size=(4 + size, d)), (15, 30, 45, LONG)[size % 4 - 1]
+    return dict(train=(X[:n], y[:n]), validation=(X[n:], y[n:]), W0=W0, step=rng.uniform(0.2, 0.3), steps=steps)
 
 
 @problem(points=2, inputs=random_network, cases=8)
@@ -214,13 +226,19 @@ def approximate(f: Function, lipschitz: float, eps: float) -> Layers:
     """
 
 
-@approximate.check(points=3)
+@approximate.check(points=2)
 def is_within_eps(got: Layers, network: Answer, f: Function, lipschitz: float, eps: float) -> None:
     """It is small enough, and within eps of f on a fine grid and at each of its own kinks."""
     require_size(got, 1, ceil(lipschitz / eps) + 2)
     slopes, biases = got[0][0][:, 0], got[0][1]
     x = np.append(np.linspace(0, 1, 1001), np.clip(-biases[slopes != 0] / slopes[slopes != 0], 0, 1))
     at_most(np.abs(network(got, x[:, None], "relu") - f(x)).max(), eps, "The largest error")
+
+
+@approximate.check(points=1, inputs=steep_function, cases=1)
+def follows_steep_teeth(got: Layers, network: Answer, f: Function, lipschitz: float, eps: float) -> None:
+    """It is so too for a function that needs its whole Lipschitz constant everywhere."""
+    is_within_eps(got, network, f, lipschitz, eps)
 
 
 @approximate.plot

@@ -57,6 +57,11 @@ def off_centre(rng: Rng, size: int) -> Case:
     return dict(X=X, y=case["y"], lam=case["lam"])
 
 
+LINE = np.array([[1], [3.5], [4.5], [4.8], [5], [5.2]])
+ALL_INSIDE = dict(X=LINE, K=LINE @ LINE.T, y=np.repeat([-1.0, 1], 3), lam=1.2)
+"""No point lies on the margin. Drawn cases are so only now and then, which must not make a grade a matter of luck."""
+
+
 def scatter(rng: Rng, size: int) -> Case:
     sigma = rng.uniform(1.3, 2)
     return dict(X=0.7 * sigma * rng.normal(size=(size + 3, 1 + size % 3)), sigma=sigma)
@@ -143,13 +148,14 @@ def svm_objectives(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) ->
     """
 
 
-@problem(inputs=classes, forbid=["sklearn"])
+@problem(inputs=classes, examples=[ALL_INSIDE], forbid=["sklearn"])
 def svm(K: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     r"""Train the soft-margin support vector machine on the $(n, n)$ Gram matrix `K`, with $n \le 30$.
 
     Return `(alpha, b)`, with $0 \le \alpha_i \le 1/(2n\lambda)$ and $\sum_i \alpha_i y_i = 0$, at which the values of
     `svm_objectives` have $P - D \le 10^{-3} D$. That gap certifies the answer, whichever method found it. You might
-    maximise $D$ over two $\alpha_i$ at a time, or give it to a general optimiser. Do not use scikit-learn.
+    maximise $D$ over two $\alpha_i$ at a time, or give it to a general optimiser. Every $\alpha_i$ may end at a
+    bound, with no point on the margin, and `b` must then still minimise $P$. Do not use scikit-learn.
     """
 
 
@@ -176,7 +182,7 @@ def support_vectors(ax: Any, got: tuple[Vector, float], K: Matrix, y: Vector, la
     ax.legend()
 
 
-@problem(inputs=off_centre, builds_on=[svm], forbid=["sklearn"])
+@problem(inputs=off_centre, examples=[ALL_INSIDE], builds_on=[svm], forbid=["sklearn"])
 def linear_svm(X: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     r"""Return `(w, b)`, with `w` of shape $(d,)$, at which
     $\frac1n \sum_i \max(0,\, 1 - y_i(\langle w, x_i\rangle + b)) + \lambda\|w\|^2$ is within 0.1% of its least value.

@@ -46,6 +46,7 @@ def candidates(rng: Rng, size: int) -> Case:
     n = size + 5
     if size % 2:
         K = gram(rng, n, singular=size != 3)
+        K -= 3e-7 * norm(K, 2) * np.eye(n)  # rounding, of a size that is no matter of luck
     else:
         Q = np.linalg.qr(rng.normal(size=(n, n)))[0]
         K = Q * np.append(rng.uniform(0.5, 1, n - 2), -rng.uniform(0.02, 0.08, 2)) @ Q.T

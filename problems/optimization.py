@@ -21,6 +21,7 @@ from grader.checks import at_least, at_most, close, stationary
 
 from ._matrices import with_spectrum
 from ._objectives import BUDGET, Gradient, Value, bowl, gradient, objective, whole_path
+from ._runs import LONG
 
 Hessian = Callable[[Vector], Matrix]
 
@@ -46,7 +47,7 @@ def bumpy(rng: Rng, size: int) -> Case:
 
 def kinked(rng: Rng, size: int) -> Case:
     """A weighted 1-norm in rotated axes. Each coordinate starts between two multiples of its stride, off the kink."""
-    d, steps = size + 1, (2, 1, 4, 5, 9, 12)[size % 6 - 1]
+    d, steps = size + 1, (2, 1, 4, 5, 9, LONG)[size % 6 - 1]
     axes, slopes = with_spectrum(rng, d, d, np.ones(d)), rng.uniform(1, 2, d)
     G, R = rng.uniform(1.2, 1.5) * norm(slopes), rng.uniform(2, 4)
     strides = rng.choice([-1, 1], d) * (rng.integers(int(steps**0.5), size=d) + rng.uniform(0.6, 0.9, d))
@@ -116,7 +117,10 @@ def egg_box(w: Vector, curvatures: Vector, centre: Vector) -> Vector:
 
 
 def near_a_saddle(rng: Rng, size: int) -> Case:
-    """On a saddle, or sliding straight into one. Its position is exact in float32, so rounding is no way out."""
+    """On a saddle, or sliding straight into one. Its position is exact in float32, so rounding is no way out.
+
+    For every third, the gradient is still within eps after a kick.
+    """
     d, L = 2 * size + 1, rng.uniform(2, 6)
     curvatures = L * rng.uniform(0.5, 1, d) * np.where(rng.permutation(d) < (size + 1) // 2, -1, 1)
     centre = rng.integers(4, 17, d) / 8
@@ -124,13 +128,17 @@ def near_a_saddle(rng: Rng, size: int) -> Case:
         grad=oracle(egg_box, budget=BUDGET, curvatures=curvatures, centre=centre),
         w0=centre + (size % 2 == 0) * (curvatures > 0) * rng.uniform(0.5, 1, d),
         L=L,
-        eps=(1e-3, 1e-2)[size % 2] * L / 2,
+        eps=(0.2, 1e-2, 1e-3)[size % 3] * L / 2,
         curvatures=curvatures,
         centre=centre,
     )
 
 
-@problem(points=2, inputs=bumpy, examples=[dict(x=np.array([0.0, 1, 3, 4]), y=np.array([1.0, 4, 3, 2]))])
+@problem(
+    points=2,
+    inputs=bumpy,
+    examples=[dict(x=np.array([0.0, 1, 3, 4])[:n], y=np.array([1.0, 4, 3, 2])[:n]) for n in (4, 2)],
+)
 def convex_envelope(x: Vector, y: Vector) -> Vector:
     r"""Return the values at $x_1 < \dots < x_n$ of the greatest convex function $g$ with every $g(x_i) \le y_i$.
 
@@ -143,7 +151,7 @@ def convex_envelope(x: Vector, y: Vector) -> Vector:
 def local_is_global(got: Vector, x: Vector, y: Vector) -> None:
     """It is convex, and each of its local minima is the global minimum of y."""
     assert got.shape == y.shape, f"The result should have shape {y.shape}, but has {got.shape}."
-    assert np.diff(np.diff(got) / np.diff(x)).min() > -1e-3, "Its slope falls somewhere, so it is not convex."
+    assert np.diff(np.diff(got) / np.diff(x)).min(initial=0) > -1e-3, "Its slope falls somewhere, so it is not convex."
     walled = np.pad(got, 1, constant_values=np.inf)
     dips = got[(got <= walled[:-2]) & (got <= walled[2:])]
     close(dips, np.full(len(dips), y.min()), floor=1, what="Its value at a local minimum")

@@ -143,6 +143,16 @@ def near_the_integral(got: float, F: Matrix, draws: int, gaussian: float) -> Non
     estimates(got, gaussian, draws=draws, deviation=2 / F.shape[1] * norm(F, axis=1).max())
 
 
+@gaussian_estimate.check(points=1, cases=1)
+def scatters_with_few_draws(got: float, gaussian_estimate: Answer, F: Matrix, draws: int, gaussian: float) -> None:
+    """It is that near with many draws, but scatters with few."""
+    near_the_integral(got, F, draws, gaussian)
+    shares = [gaussian_estimate(np.eye(n)[-1:], n) * n / 2 / (2 / np.pi) ** 0.5 for n in range(1, 17)]
+    assert np.abs(np.subtract(shares, 1)).max() > 0.1, (
+        "With 1 to 16 draws it is always within 10%. Does it use `draws`?"
+    )
+
+
 @problem(points={"lower bound": 0.5, "upper bound": 0.5}, inputs=table, builds_on=[rademacher_exact])
 def gaussian_range(F: Matrix) -> tuple[float, float]:
     r"""Return `(low, high)`, the bounds $a\hat R \le \hat G \le b\hat R$ for the class `F`, of shape $(k, n)$ with

@@ -8,7 +8,8 @@ shows how easily such a study fools itself. All the data is generated.
 $X$ has shape $(n, d)$ with one sample in each row, and indices count from 0. The *lasso* has no intercept, and
 minimises $F(w) = \frac1{2n}\|Xw - y\|^2 + \lambda\|w\|_1$ for `lam` $> 0$. The *SVM* has a bias and a hard margin: for
 labels $\pm 1$, it is the $(w, b)$ of least $\|w\|$ with every $y_i(\langle w, x_i\rangle + b) \ge 1$. You may find it
-with any solver, such as your own soft-margin SVM with a tiny penalty, or scikit-learn's linear `SVC` with a huge `C`.
+with any solver, such as your own soft-margin SVM with a penalty $\lambda \le 10^{-5}$, or scikit-learn's linear `SVC`
+with `C` of 1,000 or more.
 """
 
 from typing import Any
@@ -20,6 +21,7 @@ from grader import Answer, Case, Indices, Matrix, Rng, Vector, problem
 from grader.checks import at_least, at_most, close
 
 from ._matrices import with_spectrum
+from ._runs import LONG, schedule
 
 PATIENTS, GENES = 38, 7100
 
@@ -50,7 +52,7 @@ def descent(rng: Rng, size: int) -> Case:
     case = regression(rng, size)
     n, d = case["X"].shape
     step = rng.uniform(0.5, 0.95) * n / norm(case["X"], 2) ** 2
-    return case | dict(w0=rng.normal(size=d), step=step, steps=(1, 2, 0, 6, 12, 3)[(size - 1) % 6])
+    return case | dict(w0=rng.normal(size=d)) | schedule(step, (1, 2, 0, 6, LONG, 3)[(size - 1) % 6])
 
 
 def candidate(rng: Rng, size: int) -> Case:
@@ -89,8 +91,10 @@ def expression(rng: Rng, n: int, d: int, effect: float) -> Case:
 
 
 def small_study(rng: Rng, size: int) -> Case:
+    """The second is in units so small that a soft margin shows."""
     n = 14 + 2 * size
-    return expression(rng, n, 60 + 20 * size, 0.4) | dict(m=n + size, folds=3 + 2 * (size % 2))
+    X, y = expression(rng, n, 60 + 20 * size, 0.4).values()
+    return dict(X=X / 15 if size == 2 else X, y=y, m=n + size, folds=3 + 2 * (size % 2))
 
 
 def planted(rng: Rng, n: int, d: int, m: int) -> Case:
@@ -100,13 +104,19 @@ def planted(rng: Rng, n: int, d: int, m: int) -> Case:
     best = rng.permutation(sizes * np.resize([1, -1], d)) / norm(sizes)
     y, noise = diagnoses(rng, n), rng.normal(size=(n, d))
     support = np.arange(n) < 8
-    noise += np.outer(y * ~support, 2 * d**0.5 * sparse(rng, d, m, 1))
+    noise += np.outer(y * ~support, 4 * d**0.5 * sparse(rng, d, m, 1))
     noise -= np.outer(noise @ best, best)
     for side in support & (y > 0), support & (y < 0):
         noise[side] -= noise[side].mean(axis=0)
-    X = noise + np.outer(y * np.where(support, 1, rng.uniform(1.2, 2, n)), best) * d**0.5 / 2 + rng.normal(size=d)
+    X = noise + np.outer(y * np.where(support, 1, rng.uniform(1.2, 8, n)), best) * d**0.5 / 2 + rng.normal(size=d)
     order = rng.permutation(n)
     return dict(X=X[order], y=y[order], m=m, chosen=np.flatnonzero(np.abs(best) * norm(sizes) > 0.9))
+
+
+def small_planted(rng: Rng, size: int) -> Case:
+    """The third is in units so small that a soft margin shows."""
+    case = planted(rng, 14 + 2 * size, 50 * size, 1 + size)
+    return case | dict(X=case["X"] / (100 if size == 3 else 1))
 
 
 def confidences(rng: Rng, size: int) -> Case:
@@ -276,7 +286,7 @@ def ignores_units(signal_to_noise: Answer, X: Matrix, y: Vector, rng: Rng) -> No
     close(signal_to_noise(changed, -y), scores[order], what="The result on the changed data")
 
 
-@problem(points=2, inputs=lambda rng, size: planted(rng, 14 + 2 * size, 50 * size, 1 + size), cases=3, up_to="order")
+@problem(points=2, inputs=small_planted, cases=3, up_to="order")
 def svm_select(X: Matrix, y: Vector, m: int) -> Indices:
     r"""Train the SVM on all the features, as they are, and return the indices, in any order, of the $m$ features with
     the largest $|w_j|$. The data is separable, and the next weight is smaller by at least a fifth.

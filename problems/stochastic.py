@@ -20,6 +20,7 @@ from grader.checks import at_least, at_most, close, converges
 
 from ._matrices import with_spectrum
 from ._objectives import BUDGET, PROFILES, Gradient, bowl, gradient, whole_path
+from ._runs import schedule
 
 SampleLoss = Callable[[Vector, int], float]
 SampleGradient = Callable[[Vector, int], Vector]
@@ -91,11 +92,16 @@ def adaptive(rng: Rng, size: int) -> Case:
     case = bowl(rng, size)
     while np.abs(case["grad"](case["w0"])).min() < 0.05:
         case = bowl(rng, size)
-    return case | dict(step=rng.uniform(0.1, 0.3), decay=rng.uniform(0.2, 0.6))
+    return case | schedule(rng.uniform(0.1, 0.3), case["steps"]) | dict(decay=rng.uniform(0.2, 0.6))
 
 
 def rescaled(w: Vector, scales: Vector, A: Matrix, best: Vector) -> Vector:
     return scales * gradient(w, "soft", A, best)
+
+
+def faint(grad: Gradient, w0: Vector, A: Matrix, best: Vector) -> Gradient:
+    """Each entry has the size 1e-4 at w0: far above a guard of 1e-8, but not above its root."""
+    return oracle(rescaled, scales=1e-4 / np.abs(grad(w0)), A=A, best=best)
 
 
 def stream(rng: Rng, size: int) -> Case:
@@ -122,6 +128,8 @@ def game(rng: Rng, size: int) -> Case:
     rounds, d = 2 * size + 1, 2 + size // 3
     costs = rng.normal(size=(rounds, d)) + np.outer(np.sign(np.arange(rounds) - 0.3 * rounds), rng.normal(size=d))
     radius, plays = rng.uniform(1.5, 3), rng.normal(size=(rounds, d))
+    if size % 3 == 0:  # a learner that sees each cost coming, and so has a negative regret
+        plays = -costs / norm(costs, axis=1, keepdims=True)
     plays *= radius / norm(plays, axis=1).max()
     return dict(costs=costs, plays=plays, radius=radius, G=rng.uniform(1.2, 1.5) * norm(costs, axis=1).max())
 
@@ -282,9 +290,11 @@ def adagrad(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
 
 @adagrad.check(points=1, cases=2)
 def evens_out_coordinates(adagrad: Answer, grad: Gradient, w0: Vector, step: float, A: Matrix, best: Vector) -> None:
-    """Scaling each entry of the gradient by its own factor changes nothing."""
-    uneven = oracle(rescaled, scales=np.geomspace(3e-3, 100, len(w0)), A=A, best=best)
-    close(np.abs(adagrad(uneven, w0, step, 1) - w0), np.full(len(w0), step), what="The size of the first move")
+    """Scaling each entry of the gradient by its own factor changes nothing, and with no gradient nothing moves."""
+    none, uneven = (oracle(rescaled, scales=s * np.geomspace(3e-3, 100, len(w0)), A=A, best=best) for s in (0, 1))
+    close(adagrad(none, w0, step, 1), w0, what="The result with no gradient")
+    moves = np.abs(adagrad(faint(grad, w0, A, best), w0, step, 1) - w0)
+    close(moves, np.full(len(w0), step), what="With a faint gradient, the size of the first move")
     close(adagrad(uneven, w0, step, 6), adagrad(grad, w0, step, 6), floor=1, what="The result with scaled gradients")
 
 
@@ -308,9 +318,11 @@ def decay_is_decoupled(
     adamw: Answer, grad: Gradient, w0: Vector, step: float, decay: float, A: Matrix, best: Vector
 ) -> None:
     """With no gradient the weights decay geometrically, and scaling the loss changes nothing."""
-    none, faint = (oracle(rescaled, scales=np.full(len(w0), scale), A=A, best=best) for scale in (0.0, 3e-3))
+    none, scaled = (oracle(rescaled, scales=np.full(len(w0), scale), A=A, best=best) for scale in (0.0, 3e-3))
     close(adamw(none, w0, step, decay, 5), (1 - step * decay) ** 5 * w0, what="The result with no gradient")
-    close(adamw(faint, w0, step, decay, 5), adamw(grad, w0, step, decay, 5), floor=1, what="With a scaled loss, w")
+    moves = np.abs(adamw(faint(grad, w0, A, best), w0, step, 0.0, 1) - w0)
+    close(moves, np.full(len(w0), step), tolerance=0.01, what="With a faint gradient and no decay, the first move")
+    close(adamw(scaled, w0, step, decay, 5), adamw(grad, w0, step, decay, 5), floor=1, what="With a scaled loss, w")
 
 
 @problem(points=dict(weights=1, count=1), inputs=stream, examples=[ON_THE_BOUNDARY], forbid=["sklearn"])

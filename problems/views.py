@@ -68,6 +68,13 @@ def gallery(rng: Rng, size: int) -> Case:
     )
 
 
+def lopsided_gallery(rng: Rng, size: int) -> Case:
+    """Each object lacks some views from one side, so that the biases matter. The rest are in no order."""
+    case = gallery(rng, size)
+    kept = rng.permutation(np.flatnonzero(np.arange(len(case["views"])) % 8 < 4 + case["identities"]))
+    return case | {name: case[name][kept] for name in ("views", "identities", "angles")}
+
+
 def turntable(rng: Rng, size: int) -> Case:
     angles = around(rng, 4 + size)
     views = orbit(rng.normal(size=(3, 4 + 2 * size)), angles)
@@ -183,7 +190,7 @@ def three_views_suffice(view: Answer, shape: Matrix, angle: float) -> None:
     close(view(shape, angle), combined, what="The view, against a combination of three others,")
 
 
-@problem(points={"identities": 1, "angles": 2}, inputs=gallery, cases=3)
+@problem(points={"identities": 1, "angles": 2}, inputs=lopsided_gallery, cases=3)
 def recognise(
     views: Matrix, identities: Indices, angles: Vector, new: Matrix, sigma: float, lam: float
 ) -> tuple[Indices, Vector]:
@@ -197,7 +204,7 @@ def recognise(
     """
 
 
-@recognise.check(points=1)
+@recognise.check(points=1, inputs=gallery, cases=3)
 def generalizes_to_new_views(got: tuple[Indices, Vector], who: Indices, where: Vector) -> None:
     """From eight stored views of each object, it names the object in a new view, and its angle within 0.2."""
     close(got[0], who, what="The list of objects")

@@ -16,6 +16,8 @@ import numpy as np
 from grader import Answer, Array, Case, Indices, Matrix, Rng, Vector, problem
 from grader.checks import close, optimal
 
+from ._runs import LONG, schedule
+
 FIGURE = np.array(
     [
         [0, 0, 1, 1, 1, 1, 0, 0],
@@ -57,7 +59,7 @@ def training_patches(rng: Rng, size: int) -> Case:
     patches = np.array([c * np.roll(FIGURE, shift, (0, 1)) for c, shift in zip(contrast, shifts)])
     patches[np.flatnonzero(labels < 0)[::3]] = 0
     noisy = patches + 0.15 * rng.normal(size=patches.shape)
-    return dict(patches=noisy, labels=labels, size=4, lam=rng.uniform(0.4, 0.6))
+    return dict(patches=noisy, labels=labels, size=2 + 2 * (size % 2), lam=rng.uniform(0.4, 0.6) * (4, 1)[size % 2])
 
 
 def scene(rng: Rng, size: int) -> Case:
@@ -99,6 +101,12 @@ def clustering(rng: Rng, size: int) -> Case:
     return dict(patches=patches, start=start, steps=(1, 2, 0, 3, 8, 1)[(size - 1) % 6])
 
 
+def crowded_start(rng: Rng, size: int) -> Case:
+    """Patches along a line, and templates that start at one end of it and take dozens of rounds to spread out."""
+    patches = np.outer(np.arange(240) + rng.uniform(0, 0.5, 240), rng.uniform(0.002, 0.004, 2))
+    return dict(patches=patches, start=patches[:8] + 1e-4, steps=int(rng.integers(22, 26)))
+
+
 def complex_maps(rng: Rng, size: int) -> Case:
     side = 2 + size % 2
     bands, templates = rng.random((2 + size % 2, 2, 4 + size, 6 + size)), rng.random((3 + size, 2, side, side))
@@ -109,7 +117,8 @@ def convolution(rng: Rng, size: int) -> Case:
     side = 2 + size % 2
     images, K0 = rng.normal(size=(2 + size, 5 + size, 7 + size)), 0.3 * rng.normal(size=(side, side))
     targets = rng.uniform(-1, 1, np.subtract(images.shape, (0, side - 1, side - 1)))
-    return dict(images=images, targets=targets, K0=K0, step=rng.uniform(0.3, 0.8), steps=(1, 2, 0, 6)[(size - 1) % 4])
+    steps = (1, 4, 0, LONG)[(size - 1) % 4]
+    return dict(images=images, targets=targets, K0=K0) | schedule(rng.uniform(0.3, 0.8), steps)
 
 
 @problem(points=2, inputs=textured, cases=4)
@@ -290,7 +299,13 @@ def learn_templates(patches: Matrix, start: Matrix, steps: int) -> Matrix:
     """
 
 
-@learn_templates.check(points=1, cases=2)
+@learn_templates.check(points=0.5, inputs=crowded_start, cases=1)
+def spreads_out(got: Matrix, expected: Matrix) -> None:
+    """It stays right over a long run from a poor start."""
+    close(got, expected)
+
+
+@learn_templates.check(points=0.5, cases=2)
 def never_fits_worse(learn_templates: Answer, patches: Matrix, start: Matrix) -> None:
     """No round raises the total squared distance from the patches to their nearest templates."""
     rounds = [start, *(learn_templates(patches, start, steps) for steps in (1, 2, 3, 6))]

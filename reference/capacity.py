@@ -100,6 +100,13 @@ def only_counts_points(X: Matrix) -> Vector | None:
     return impossible_labels(X) if len(X) > X.shape[1] + 1 else None
 
 
+@mistake(impossible_labels)
+def sign_of_zero(X: Matrix) -> Vector | None:
+    """A point may take no part in the dependence. What label does it then get?"""
+    relation = svd(np.column_stack([X, np.ones(len(X))]))[0][:, -1]
+    return None if impossible_labels(X) is None else np.sign(relation.round(9))
+
+
 @alternative(impossible_labels)
 def by_trying_every_labelling(X: Matrix) -> Vector | None:
     from scipy.optimize import linprog

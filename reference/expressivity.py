@@ -155,7 +155,7 @@ def approximate(f: Function, lipschitz: float, eps: float) -> Layers:
     knots = np.linspace(0, 1, m + 1)
     values = f(knots)
     bends = np.diff(m * np.diff(values), prepend=0)
-    return one_hidden_layer(np.ones(m), -knots[:-1], bends, values[0])  # survives: the next value is within eps
+    return one_hidden_layer(np.ones(m), -knots[:-1], bends, values[0])
 
 
 @mistake(approximate)
@@ -170,6 +170,12 @@ def starts_at_zero(f: Function, lipschitz: float, eps: float) -> Layers:
     """What does your network give at x = 0?"""
     hidden, (v, offset) = approximate(f, lipschitz, eps)
     return [hidden, (v, 0 * offset)]
+
+
+@mistake(approximate)
+def ignores_the_slope(f: Function, lipschitz: float, eps: float) -> Layers:
+    """Your grid does for a gentle function. How far can f stray between two of its knots?"""
+    return approximate(f, 1.5, eps)
 
 
 @alternative(approximate)

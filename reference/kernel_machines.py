@@ -140,6 +140,13 @@ def bias_from_all_support_vectors(K: Matrix, y: Vector, lam: float) -> tuple[Vec
     return alpha, (y - K @ (alpha * y))[alpha > PRECISION].mean()
 
 
+@mistake(svm)
+def needs_a_point_on_the_margin(K: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
+    """If no point lies on the margin, from what do you get the bias? As a function of b alone, where can P bend?"""
+    alpha, b = svm(K, y, lam)
+    return alpha, b if (np.minimum(alpha, 1 / (2 * len(y) * lam) - alpha) > PRECISION).any() else np.nan
+
+
 @alternative(svm)
 def by_a_general_solver(K: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     from scipy.optimize import minimize

@@ -73,7 +73,7 @@ def negative_direction(K: Matrix) -> Vector | None:
 
 @mistake(negative_direction)
 def trusts_rounding(K: Matrix) -> Vector | None:
-    """Print the eigenvalues of a singular Gram matrix. Do its zeros come out as zeros?"""
+    """Print the eigenvalues of a singular Gram matrix. Do its zeros come out as zeros? How far below may they be?"""
     values, vectors = eigh(K)
     return vectors[:, 0] if values[0] < 0 else None
 

@@ -295,7 +295,7 @@ def perturbed_descent(grad: Gradient, w0: Vector, L: float, eps: float) -> Vecto
 @mistake(perturbed_descent)
 def trusts_a_small_gradient(grad: Gradient, w0: Vector, L: float, eps: float) -> Vector:
     """The gradient is small at a saddle too, and still small just after a kick. When does your loop stop?"""
-    return settle(grad, w0, L, eps)
+    return settle(grad, kicked(w0), L, eps)
 
 
 @mistake(perturbed_descent)

@@ -88,6 +88,12 @@ def uniform_noise(F: Matrix, draws: int) -> float:
     return correlation(F, np.random.rand(draws, F.shape[1]))
 
 
+@mistake(gaussian_estimate)
+def own_number_of_draws(F: Matrix, draws: int) -> float:
+    """Your estimate is too good for so few draws. How many vectors do you draw?"""
+    return gaussian_estimate(F, 10_000)
+
+
 @alternative(gaussian_estimate)
 def as_a_gaussian_process(F: Matrix, draws: int) -> float:
     sums = np.random.multivariate_normal(np.zeros(len(F)), F @ F.T, draws)

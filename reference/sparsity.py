@@ -223,6 +223,18 @@ def class_means(X: Matrix, y: Vector, m: int) -> Indices:
     return largest((y - y.mean()) @ X, m)
 
 
+@mistake(svm_select)
+def least_squares(X: Matrix, y: Vector, m: int) -> Indices:
+    """The constraints are inequalities. Must every sample lie exactly on the margin?"""
+    return largest(lstsq(X - X.mean(axis=0), y, rcond=1e-6)[0], m)
+
+
+@mistake(svm_select)
+def default_cost(X: Matrix, y: Vector, m: int) -> Indices:
+    """It goes wrong when the features are small. Does your solver let samples into the margin, at a price?"""
+    return largest(linear_svm(X, y, 1 / (2 * len(y)))[0], m)
+
+
 def between_hulls(X: Matrix, y: Vector) -> tuple[Vector, float]:
     """The SVM, from the differences of opposite samples, in which the bias cancels. It works in the span of X."""
     basis, R = np.linalg.qr(X.T)
@@ -236,11 +248,11 @@ def by_differences(X: Matrix, y: Vector, m: int) -> Indices:
     return np.argpartition(between_hulls(X, y)[0] ** 2, -m)[-m:]
 
 
-def cross_validated(X: Matrix, y: Vector, m: int, fold: Indices) -> Vector:
+def cross_validated(X: Matrix, y: Vector, m: int, fold: Indices, lam: float = HARD) -> Vector:
     scores = np.zeros(len(y))
     for out in (fold == each for each in set(fold)):
         kept = X[:, largest(signal_to_noise(X[~out], y[~out]), m)]
-        w, b = linear_svm(kept[~out], y[~out], HARD)
+        w, b = linear_svm(kept[~out], y[~out], lam)
         scores[out] = kept[out] @ w + b
     return scores
 
@@ -259,6 +271,12 @@ def selects_first(X: Matrix, y: Vector, m: int, folds: int) -> Vector:
 def folds_in_blocks(X: Matrix, y: Vector, m: int, folds: int) -> Vector:
     """Should samples 0 and 1 be in the same fold?"""
     return cross_validated(X, y, m, np.sort(np.arange(len(y)) % folds))
+
+
+@mistake(held_out_scores)
+def soft_margin(X: Matrix, y: Vector, m: int, folds: int) -> Vector:
+    """It goes wrong when the features are small. Does your solver let samples into the margin, at a price?"""
+    return cross_validated(X, y, m, np.arange(len(y)) % folds, 1 / (2 * (len(y) - len(y) / folds)))
 
 
 @alternative(held_out_scores)

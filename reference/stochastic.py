@@ -232,6 +232,17 @@ def forgets_the_past(grad: Gradient, w0: Vector, step: float, steps: int) -> Vec
     return w
 
 
+@mistake(adagrad)
+def no_guard(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
+    """Only a gradient of zero goes wrong. What keeps your denominator positive?"""
+    w, squares = w0, 0 * w0
+    for _ in range(steps):
+        g = grad(w)
+        squares = squares + g**2
+        w = w - step * g / np.sqrt(squares)
+    return w
+
+
 @alternative(adagrad)
 def from_the_whole_history(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
     w, history = w0, []
@@ -345,6 +356,12 @@ def best_in_each_round(costs: Matrix, plays: Matrix, radius: float) -> float:
 def worst_rival(costs: Matrix, plays: Matrix, radius: float) -> float:
     """The best fixed play pays as little as it can. What sign does its payment have?"""
     return regret(costs, plays, -radius)
+
+
+@mistake(regret)
+def never_negative(costs: Matrix, plays: Matrix, radius: float) -> float:
+    """The learner may change its play, and its rival may not. Can the learner come out ahead?"""
+    return max(regret(costs, plays, radius), 0)
 
 
 @alternative(regret)

@@ -109,6 +109,19 @@ def half_a_circle(views: Matrix, identities: Indices, angles: Vector, new: Matri
     return objects, np.arctan(np.tan(found))
 
 
+@mistake(recognise)
+def without_biases(views: Matrix, identities: Indices, angles: Vector, new: Matrix, sigma: float, lam: float) -> Named:
+    """Far from every stored view, should each output of the network be zero?"""
+    weights = gaussian_gram(new, views, sigma) @ np.linalg.inv(
+        gaussian_gram(views, views, sigma) + len(views) * lam * np.eye(len(views))
+    )
+    return voted(weights, identities, angles)
+
+
+def voted(weights: Matrix, identities: Indices, angles: Vector) -> Named:
+    return np.array([np.bincount(identities, row).argmax() for row in weights]), np.angle(weights @ np.exp(1j * angles))
+
+
 def smoother(X: Matrix, Z: Matrix, sigma: float, lam: float) -> Matrix:
     """The weight of each target in the RBF network's output at each row of Z, with the bias eliminated."""
     inverse = np.linalg.inv(gaussian_gram(X, X, sigma) + len(X) * lam * np.eye(len(X)))
@@ -120,8 +133,7 @@ def smoother(X: Matrix, Z: Matrix, sigma: float, lam: float) -> Matrix:
 def by_weighted_votes(
     views: Matrix, identities: Indices, angles: Vector, new: Matrix, sigma: float, lam: float
 ) -> Named:
-    weights = smoother(views, new, sigma, lam)
-    return np.array([np.bincount(identities, row).argmax() for row in weights]), np.angle(weights @ np.exp(1j * angles))
+    return voted(smoother(views, new, sigma, lam), identities, angles)
 
 
 def synthesize(angles: Vector, views: Matrix, new: Vector, sigma: float, lam: float) -> Matrix:
