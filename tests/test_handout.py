@@ -183,6 +183,10 @@ def test_a_notebook_checks_its_live_definitions_in_a_real_kernel(course, venv, d
     cells = [cell for cell in notebook.cells if cell.cell_type == "code" and "%pip" not in cell.source]
     cells[1].source = "def means(X):\n    return X.mean(0)"
     cells[2].source = "def ridge(X, y, lam):\n    return X[99]"
+    cells[0].source += "\nclass Loop:\n    def times(c, x): return [c * each for each in x]"
+    next(
+        cell for cell in cells if "def scaler" in cell.source
+    ).source = "def scaler(x): return lambda c: Loop.times(c, x)"
     nbformat.write(notebook, desk / "kinds.ipynb")
 
     # The kernel's Python is the student's, with this environment's ipykernel behind it.
@@ -202,5 +206,7 @@ def test_a_notebook_checks_its_live_definitions_in_a_real_kernel(course, venv, d
         client.stop_channels()
         manager.shutdown_kernel(now=True)
     shown = "".join(message["content"].get("text", "") for message in messages)
-    assert all(part in shown for part in ("✓ means", "✗ ridge", "IndexError", "line 2", "Score: 6/"))
-    assert scores(check(course / "problems/kinds.py", desk / "kinds.ipynb"))["means"] == 6
+    assert all(part in shown for part in ("✓ means", "✗ ridge", "IndexError", "line 2", "✗ There is no loop"))
+    saved = check(course / "problems/kinds.py", desk / "kinds.ipynb")
+    assert scores(saved)["means"] == 6 and saved["problems"]["scaler"]["checks"]["no_loop"] == 0
+    assert "Score: 7/" in shown

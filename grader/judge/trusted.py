@@ -1,11 +1,15 @@
 """Answers that run in this very process: the reference, its variants, or a notebook's live definitions."""
 
+import ast
 import inspect
 import io
+import linecache
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 from grader.judge.answers import Answers
@@ -24,7 +28,7 @@ class TrustedAnswers(Answers):
         super().__init__()
         self.answers = dict(answers)
         self.watched = watched
-        self.files = {file for answer in answers.values() if (file := _file(answer))}
+        self.files = {each.__code__.co_filename for answer in answers.values() if (each := _function(answer))}
         self._desk = Desk(self, lambda question: self._answer(self._read(question)), caught=Exception)
         self._printed = io.StringIO()
 
@@ -43,7 +47,16 @@ class TrustedAnswers(Answers):
         return filename in self.files
 
     def source(self, name: str) -> str:
-        return inspect.getsource(self.answers[name]) if _file(self.answers.get(name)) else ""
+        """An answer's definition, with those of the helpers that it reaches."""
+        reached, texts = [self.answers.get(name)], []
+        for function in filter(None, map(_function, reached)):
+            code = function.__code__
+            if self.owns(code.co_filename):
+                text, names = _statement("".join(linecache.getlines(code.co_filename)), code.co_firstlineno)
+                if text not in texts:
+                    texts.append(text)
+                    reached += map(function.__globals__.get, names)
+        return "\n".join(texts)
 
     def output(self) -> str:
         printed, self._printed = self._printed.getvalue()[:4000], io.StringIO()
@@ -60,7 +73,18 @@ class TrustedAnswers(Answers):
             yield self._read(reply)
 
 
-def _file(answer: Any) -> str | None:
-    """Where a function, or a class's first method, was written."""
-    members = vars(answer).values() if inspect.isclass(answer) else [answer]
-    return next((member.__code__.co_filename for member in members if inspect.isfunction(member)), None)
+def _function(answer: Any) -> FunctionType | None:
+    """A function itself, or a class's first method, without its decorators."""
+    members = filter(inspect.isfunction, vars(answer).values() if inspect.isclass(answer) else [answer])
+    return next(filter(inspect.isfunction, map(inspect.unwrap, members)), None)
+
+
+@cache
+def _statement(text: str, line: int) -> tuple[str, list[str]]:
+    """The top-level statement at a line, and the names in it. `inspect` cannot find a notebook's classes."""
+    for node in ast.parse(text).body:
+        if line <= (node.end_lineno or 0):
+            vars(node)["decorator_list"] = []  # `@alternative(ridge)` does not use `ridge`
+            names = [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
+            return ast.get_source_segment(text, node) or "", names
+    return "", []

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any, Literal
 
 import numpy as np
@@ -64,7 +65,7 @@ def _single(value: Any) -> Any:
 
 
 def _in_float32(solution: Any) -> Callable[..., Any]:
-    return lambda *arguments: _mapped(_single, solution(*_mapped(_single, arguments)))
+    return wraps(solution)(lambda *arguments: _mapped(_single, solution(*_mapped(_single, arguments))))
 
 
 def _constant(solution: Any) -> Callable[..., Any]:
