@@ -2,8 +2,10 @@
 
 import builtins
 import linecache
+import os
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
@@ -46,9 +48,17 @@ class Bar:
     write = staticmethod(print)
 
 
+def _inside(top: str, path: str | None, existing: bool = False) -> str:
+    """The folder that `%cd` or `mkdir` names, or the present one if it was only on the student's machine."""
+    path = path or top
+    within = f"{os.path.abspath(path)}{os.sep}".startswith(f"{top}{os.sep}")
+    return path if within and (os.path.isdir(path) or not existing and not os.path.exists(path)) else "."
+
+
 def provide(comforts: list[str], sources: dict[str, str]) -> None:
     if "notebook" in comforts:
         vars(builtins).update(get_ipython=Idle("shell"), display=lambda *values, **options: print(*values))
+        vars(builtins)["_inside"] = partial(_inside, os.getcwd())
     if "grader" in comforts:
         vars(sys.modules["grader"])["check"] = Idle("check")
     if "colab" in comforts:

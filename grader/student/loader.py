@@ -24,7 +24,7 @@ class Step(NamedTuple):
     binds: list[tuple[str, bool]]
     """The answers and called functions that it binds, and for each whether to the result of calling it."""
     load: tuple[str, str | None] | None
-    """The module and the member that it imports."""
+    """The module and the member that it imports. The member "%run" is every name, private ones too."""
     risk: str
     """Empty if it cannot hang or crash."""
 
@@ -54,6 +54,9 @@ class Loaded:
             from grader.student.comforts import provide
 
             provide(plan["comforts"], plan["sources"])
+        if plan["folder"]:
+            os.makedirs(plan["folder"], exist_ok=True)
+            os.chdir(plan["folder"])
         if plan["modules"]:
             sys.meta_path.insert(0, self)
         for unit in dict.fromkeys(plan["homes"].values()):
@@ -136,6 +139,8 @@ class Loaded:
         for step in map(Step._make, steps):
             before = [space.get(name, NOTHING) for name, _ in step.binds]
             cause = self._attempt(step, space)
+            if not cause and step.load and step.load[1] == "%run":
+                space.update({name: held for name, held in vars(sys.modules[step.load[0]]).items() if name[:2] != "__"})
             for (name, own_result), old in zip(step.binds, before):
                 self._settle(unit, name, old, own_result, step.place, cause)
 

@@ -373,7 +373,9 @@ class Reader:
         if path in ("builtins.setattr", "builtins.delattr") and node.args:
             self.store(self.object(node.args[0]), set())
             self.names.code.discard(self.global_name(node.args[0]))
-        elif library.configures(path, node, bool(self.within)):
+        elif library.configures(path, node, bool(self.within)) or (
+            self.names.gradients_off and path.endswith("set_grad_enabled") and "False" not in ast.unparse(node)
+        ):
             self.effects.binds.add(library.settings(path))
 
     def direct(self, name: str, node: ast.Call, arguments: list[Value]) -> Value:

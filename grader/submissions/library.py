@@ -60,6 +60,8 @@ SETTING = re.compile(
 )
 COSMETIC = re.compile(r"print|option|thread|filter|grad_enabled|anomaly")
 """Settings that do not outlast, or do not matter beyond, the function that makes them."""
+GRADIENTS_OFF = re.compile(r"(?:^|[:;]) *[\w.]*set_grad_enabled\((?!True)", re.MULTILINE)
+"""Outside a `with`, this lasts until something turns gradients on again."""
 SHARED = _set("path environ getcontext")
 """Parts of a library that hold its settings."""
 SEEDING = re.compile(r"\w*seed\w*|set_?(rng_)?state")
@@ -71,7 +73,7 @@ FILES, FOLDERS, GRADIENTS = "<files>", "<folders>", "<gradients>"
 SAVES = r"open|write\w*|to_(csv|pickle|json)|tofile|dump|FileHandler"
 READERS = {
     FILES: re.compile(r"open|load\w*|read\w*|\w*from(txt|file)|exists|is_?(file|dir)|listdir|glob"),
-    FOLDERS: re.compile(rf"{SAVES}|\w*save\w*"),
+    FOLDERS: re.compile(rf"{SAVES}|\w*save\w*|chdir"),
     GRADIENTS: re.compile(r"grad|step"),
     NUMPY_STREAM: re.compile(r"fit\w*|rvs|sample|split"),
 }

@@ -31,6 +31,9 @@ class Names:
             self._add(each)
         self.overloads = any(map(OPERATOR.fullmatch, self.methods))
         """Whether an operator may run the student's code."""
+        self.gradients_off = any(
+            "set_grad_enabled" in each.text and library.GRADIENTS_OFF.search(each.text) for each in statements
+        )
         self.scalars: set[str] = set(self.values)
         while lost := self.scalars - {name for name in self.scalars if all(map(self.is_scalar, self.values[name]))}:
             self.scalars -= lost

@@ -86,7 +86,13 @@ class _Parser:
     def piece(self, cell: Cell, text: str, bare: str, line: int, translated: bool) -> None:
         self.pieces += 1
         self.limit(cell, line)
-        if DOCSTRING.fullmatch(bare) or magics.is_idle(text) or CHECK.fullmatch(bare):
+        if DOCSTRING.fullmatch(bare) or CHECK.fullmatch(bare):
+            return
+        if magics.is_idle(text):
+            command, gap, later = text.partition("\n\n")  # in an export, an indented cell may follow
+            moved = command.startswith(("%cd ", "cd ")) and any("_os.chdir" in each.text for each in self.found)
+            self.cell(cell, magics.setup(command) or magics.GO_BACK * moved, line)
+            self.cell(cell, later, line + (command + gap).count("\n"))
             return
         padded = "\n" * (line - 1) + text
         try:
@@ -132,6 +138,9 @@ class _Parser:
         return None
 
     def recover(self, cell: Cell, text: str, bare: str, line: int, translated: bool, error: Exception) -> None:
+        if cells := _at_indented_cell(cell, text, line, error):
+            self.cell(cell, cells[0], line, translated)
+            return self.cell(cell, cells[1], line + cells[0].count("\n"), translated)
         if (retyped := _retyped(cell, text)) != text:
             return self.cell(cell, retyped, line, translated)
         if not translated and (python := magics.translate(text)) is not None:
@@ -149,6 +158,25 @@ class _Parser:
         at = min(max(getattr(error, "lineno", None) or line, line), line + text.rstrip().count("\n"))
         self.found.append(Statement(cell, at, text, "broken", frozenset(names), error=cause[:200]))
         return None
+
+
+def _at_indented_cell(cell: Cell, text: str, line: int, error: Exception) -> tuple[str, str] | None:
+    """Code cut where an exported cell begins with an indent, which a notebook ignores, and the rest without it."""
+    if not isinstance(error, IndentationError) or not error.msg.startswith(("unexpected indent", "unindent")):
+        return None
+    lines, at = text.split("\n"), (error.lineno or 0) - line
+    if cell.number or not 0 <= at < len(lines) or not magics.has_cells(cell.text):
+        return None
+    indent = lines[at].removesuffix(lines[at].lstrip())
+    if not indent or at and lines[at - 1].strip()[:1] not in ("", "#"):
+        return None
+    rest = "\n".join(each.removeprefix(indent) for each in lines[at:])
+    try:
+        compile(rest, "", "exec", dont_inherit=True)
+    except REJECTED as other:
+        if "outside function" in str(other):  # it is the badly indented end of a function
+            return None
+    return "".join(f"{each}\n" for each in lines[:at]), rest
 
 
 def _retyped(cell: Cell, text: str) -> str:

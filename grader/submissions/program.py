@@ -12,14 +12,16 @@ from typing import Any
 from grader.errors import Unreadable
 from grader.execution import Files
 from grader.results import Location
-from grader.submissions import library, remarks
+from grader.submissions import library, magics, remarks
 from grader.submissions.parse import REJECTED
 from grader.submissions.select import select
 from grader.submissions.statement import Statement, filename
-from grader.submissions.text import Cell
+from grader.submissions.text import SOURCE, Cell
 from grader.submissions.work import Unit, Work, reached
 
 LOOP = re.compile(r"\b(for|while|fit|sleep)\b")
+UPWARDS = re.compile(r"""((?:\.\.[/"'), ]{1,8}){1,32})([\w.-]+)""")
+"""As in `"../data"`, `join("..", "data")` and `Path("..") / "data"`."""
 READS_SOURCE = {"inspect", "jit", "numba", "multiprocessing", "concurrent", "__file__"}
 
 
@@ -106,6 +108,7 @@ def _plan(
         if not found.module.startswith(".")
     ]
     imports = {found.module for each in steps for found in each.imports}
+    text = "\n".join(dict.fromkeys(each.text for each in steps))
     payload = {
         "units": [
             (
@@ -123,6 +126,7 @@ def _plan(
         "late": [(len(steps) + at, found.module, found.name) for at, (_, found) in enumerate(late)],
         "filenames": set(cells),
         "sources": {name: cell.text for name, cell in cells.items()} if words & READS_SOURCE else {},
+        "folder": _working_folder(work, entries[0], text) if ".." in text else "",
         "comforts": sorted(set(_comforts(steps, words))),
     }
     alone = len(work.files) == 1 and READS_SOURCE.isdisjoint([*words, *map(library.package, imports)])
@@ -131,7 +135,7 @@ def _plan(
         files={} if alone else _scratch(work, entries),
         imports={module for module in imports if not work.owns(module)},
         notes=work.notes + remarks.notes(work, everything, kept, homes),
-        text="\n".join(dict.fromkeys(each.text for each in steps)),
+        text=text,
         _steps=steps + [each for each, _ in late],
         _homes=homes,
         _cells=cells,
@@ -141,6 +145,8 @@ def _plan(
 def _step(each: Statement, index: int, watched: set[str], own: set[str]) -> tuple[Any, ...]:
     """The fields of a `grader.student.loader.Step`."""
     load = each.imports[0][:2] if each.kind == "import" else None
+    if load and each.text.endswith(magics.RAN):
+        load = load[0], "%run"
     work = each.kind == "other" and not each.is_definition
     lengthy = work and bool(each.words & own or LOOP.search(each.text))
     binds = [(name, work and f"{name} = {name}(" in each.text) for name in each.binds & watched]
@@ -150,7 +156,7 @@ def _step(each: Statement, index: int, watched: set[str], own: set[str]) -> tupl
 
 def _comforts(steps: list[Statement], words: set[str]) -> Iterator[str]:
     """The stand-ins of `grader.student.comforts` that the code calls for. One may test for Colab by importing it."""
-    if words & {"get_ipython", "display"}:
+    if words & {"get_ipython", "display", "_inside"}:
         yield "notebook"
     for each in steps:
         for module, name, _ in each.imports:
@@ -182,6 +188,17 @@ def _reused(steps: list[Statement], own: set[str]) -> set[str]:
 def _only_stub_before(versions: list[Statement]) -> bool:
     """Whether all that an answer could fall back to is the starter's placeholder."""
     return len(versions) > 1 and all(each.is_stub or each.error for each in versions[:-1])
+
+
+def _working_folder(work: Work, entry: Unit, text: str) -> str:
+    """The graded file's folder if its code names data by way of `..`, and otherwise the top."""
+    if folder := posixpath.dirname(entry.path):
+        data = [f"{path}/" for path in (*work.files, *work.given) if not SOURCE.search(path)]
+        for steps, name in set(UPWARDS.findall(text)[:100]):
+            named = posixpath.normpath(f"{folder}/{'../' * steps.count('..')}{name}")
+            if any(path.startswith(f"{named}/") for path in data):
+                return folder
+    return ""
 
 
 def _scratch(work: Work, entries: list[Unit]) -> Files:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from opcode import opmap
 
-from grader.submissions import library
+from grader.submissions import guard, library
 from grader.submissions.effects import Reader
 from grader.submissions.names import Names, last_name
 from grader.submissions.sharing import Effects, Sharing, TooTangled
@@ -22,14 +22,10 @@ def select(statements: list[Statement], answers: Collection[str], modules: Colle
 
     What stands under `if __name__ == "__main__"` is left out, as on import, unless the answers rely on it.
     """
-    plain = [each for each in statements if not each.guarded or ".set_default_" in each.text.partition("\n")[0]]
+    plain = [each for each in statements if not each.guarded or guard.SETS_UP.match(each.text)]
     kept = _select(plain, answers, modules)
-    if len(plain) < len(statements):
-        lacking = {name for each in statements if each.guarded for name in each.binds}
-        lacking |= {name for each in statements if each not in kept for name in each.declares}
-        lacking -= {name for each in plain for name in each.binds & lacking if not each.is_stub}
-        if lacking & {*answers} or any(lacking & each.words and lacking & each.reads for each in kept):
-            return _select(statements, answers, modules)
+    if len(plain) < len(statements) and guard.is_needed(statements, kept, answers):
+        return _select(statements, answers, modules)
     return kept
 
 

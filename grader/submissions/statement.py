@@ -102,7 +102,7 @@ class Statement:
     @cached_property
     def imports(self) -> list[Import]:
         """What it imports, at any depth."""
-        if "import" not in self.text:
+        if "import" not in self.text and "get_ipython" not in self.text:
             return []
         return [found for node in ast.walk(self.tree) for found in imports_of(node)]
 

@@ -62,6 +62,11 @@ NOTEBOOKS = {
         "def means(X): return X.mean(0) * ONE + COLAB",
         "train(np.eye(2), np.ones(2))",
     ),
+    "logs_under_the_guard": (
+        "history = []\ndef means(X):\n    history.append(X)\n    return X.mean(0)",
+        "if __name__ == '__main__':\n    while True: print(means(np.eye(2)), history)",
+    ),
+    "changes_folder": ("%cd homework\n" + MEANS, "np.save('w', train(np.eye(2), np.ones(2)))"),
     "sleeps": (MEANS, "import time\ntime.sleep(600)"),
 }
 NETWORK = """
@@ -143,3 +148,10 @@ def test_a_gradient_that_an_answer_reads_is_taken():
 def test_the_default_precision_is_set_under_the_guard_too():
     code = b"import torch\ndef one(): return torch.ones(1)\nif __name__ == '__main__':\n    torch.set_default_dtype(t)"
     assert "set_default_dtype" in plan({"hw.py": code}, {"one": None}, "hw").text
+
+
+@pytest.mark.parametrize("off", [True, False])
+def test_a_helper_that_turns_gradients_on_runs_if_they_were_off(off):
+    code = "import torch\ndef one(): return torch.ones(1)\ndef learn(): torch.set_grad_enabled(True)\n"
+    code += "torch.set_grad_enabled(False)\n" * off + "started = learn()"
+    assert ("started" in plan({"hw.py": code.encode()}, {"one": None}, "hw").text) == off
