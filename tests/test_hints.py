@@ -116,6 +116,24 @@ def test_check_only_points_at_the_earlier_answer(tmp_path):
     assert "may come from your answer to means" in row["problems"]["centred"]["feedback"]
 
 
+def test_a_check_that_makes_its_own_data_shows_no_case(tmp_path):
+    own_data = """
+        @means.check(points=1)
+        def on_many_rows(means, rng):
+            'It holds for many rows.'
+            assert means(rng.uniform(1, 2, (99, 1))) > 1
+    """
+    files = {
+        "problems/basics.py": SET.read_text() + textwrap.dedent(own_data),
+        "reference/basics.py": (SET.parents[1] / "reference/basics.py").read_text(),
+        "ada.py": changed("def means(X): return X.mean(0) * (len(X) < 99)"),
+    }
+    feedback = check(write(tmp_path, files) / "problems/basics.py", tmp_path / "ada.py")["problems"]["means"][
+        "feedback"
+    ]
+    assert "✗ It holds for many rows" in feedback and "X = " not in feedback and "To load it" not in feedback
+
+
 def test_a_failure_shows_its_smallest_case_and_how_to_load_it(tmp_path):
     write(tmp_path, {"ada.py": "def ridge(X, y, lam): return X[0] if X.size > 12 else X[0] * y[0]"})
     feedback = check("ridge", tmp_path / "ada.py")["problems"]["ridge"]["feedback"]

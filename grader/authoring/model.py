@@ -83,6 +83,10 @@ class Check:
     def needs(self) -> tuple[str, ...]:
         return tuple(inspect.signature(self.function).parameters)
 
+    def reads(self, case: Case) -> bool:
+        """Whether it uses the case's values, and does not only make data of its own."""
+        return not {"got", "expected", *case}.isdisjoint(self.needs)
+
 
 def make_check(function: Callable[..., Any], points: float, suite: Suite | None, staff: bool = False) -> Check:
     if not points >= 0:

@@ -67,12 +67,8 @@ class Key:
         if secret and (self.secret is None or not (suite.inputs or "rng" in check.needs)):
             return []
         cases = self._suite(problem, suite, secret)
-        if (
-            {"got", "expected", "rng"}.isdisjoint(check.needs)
-            and cases
-            and cases[0].values.keys().isdisjoint(check.needs)
-        ):
-            return [] if secret else cases[:1]  # it reads nothing of the case
+        if cases and "rng" not in check.needs and not check.reads(cases[0].values):
+            return [] if secret else cases[:1]
         return cases
 
     def _suite(self, problem: Problem, suite: Suite, secret: bool) -> list[Drawn]:

@@ -71,8 +71,9 @@ def _check(trial: Trial, check: Check, reveal: bool) -> CheckResult:
     result.secret, result.where = verdict.secret, fault.where if fault else None
     if reveal or not (verdict.secret or check.staff):
         result.message = str(verdict.failure)[:1000]
-        if verdict.case and verdict.case.values and not (fault and fault.cause == "is missing"):
-            result.case, result.values = verdict.case.number, _values(trial, check, verdict)
+        shown = verdict.case
+        if shown and shown.values and check.reads(shown.values) and not (fault and fault.cause == "is missing"):
+            result.case, result.values = shown.number, _values(trial, check, verdict)
             if not verdict.secret:
                 names = ", ".join(f'"{name}"' for name in (trial.key.set.name, trial.problem.name, check.name))
                 result.replay = f"import grader; case = grader.case({names}, {result.case})"
