@@ -7,8 +7,8 @@ the way in which a linear model is written down, and descent prefers another kin
 Arrays reach you as float64 torch tensors, so you can use autograd, and you may return tensors or arrays. $X$ has
 shape $(n, d)$ with a sample in each row. `weights` lists the matrices $W_1, \dots, W_K$, each of shape (out, in),
 and $W_K$ has one row. The *ReLU network* is $f(x) = W_K\, \sigma(W_{K-1} \cdots \sigma(W_1 x))$ with
-$\sigma(z) = \max(z, 0)$, no biases and $K \ge 2$. No case sits on a kink. Its labels are $\pm1$, and its loss is
-the sum $L = \sum_i e^{-y_i f(x_i)}$. The norm of a matrix is the Frobenius norm.
+$\sigma(z) = \max(z, 0)$, no biases and $K \ge 2$. Its labels are $\pm1$, and its loss is the sum
+$L = \sum_i e^{-y_i f(x_i)}$. No case sits on a kink. The norm of a matrix is the Frobenius norm.
 """
 
 from math import log

@@ -397,8 +397,8 @@ def early_stopping(
     2. Make `steps` more updates, each of which moves $w$, $v$ and $W$ together.
 
     Return the training losses and the validation losses, each of shape `(steps + 1,)`, at the start of stage 2 and
-    after each of its updates. Third, return $f$ on the validation points, for the one of those networks with the
-    least validation loss.
+    after each of its updates. The third output is $f$ on the validation points, for the one of those networks with
+    the least validation loss.
 
     With a small step, the training loss can only improve on logistic regression. The network kept is no worse on the
     validation set either, as the start is a candidate. No such promise holds for the last network, or on test data.

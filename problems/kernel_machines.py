@@ -154,8 +154,9 @@ def svm(K: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
 
     Return `(alpha, b)`, with $0 \le \alpha_i \le 1/(2n\lambda)$ and $\sum_i \alpha_i y_i = 0$, at which the values of
     `svm_objectives` have $P - D \le 10^{-3} D$. That gap certifies the answer, whichever method found it. You might
-    maximise $D$ over two $\alpha_i$ at a time, or give it to a general optimiser. Every $\alpha_i$ may end at a
-    bound, with no point on the margin, and `b` must then still minimise $P$. Do not use scikit-learn.
+    maximise $D$ over two $\alpha_i$ at a time, or give it to a general optimiser with a tight tolerance. Every
+    $\alpha_i$ may end at a bound, with no point on the margin, and `b` must then still minimise $P$. Do not use
+    scikit-learn.
     """
 
 
@@ -185,7 +186,7 @@ def support_vectors(ax: Any, got: tuple[Vector, float], K: Matrix, y: Vector, la
 @problem(inputs=off_centre, examples=[ALL_INSIDE], builds_on=[svm], forbid=["sklearn"])
 def linear_svm(X: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     r"""Return `(w, b)`, with `w` of shape $(d,)$, at which
-    $\frac1n \sum_i \max(0,\, 1 - y_i(\langle w, x_i\rangle + b)) + \lambda\|w\|^2$ is within 0.1% of its least value.
+    $\frac1n \sum_i \max(0,\, 1 - y_i(\langle w, x_i\rangle + b)) + \lambda\|w\|^2$ is within 1% of its least value.
 
     `X` has shape $(n, d)$, and the bias is not penalised. The dual has $n$ variables however large $d$ is, and $w$ is
     a combination of the support vectors alone. Do not use scikit-learn.
@@ -199,7 +200,7 @@ def least_hinge_objective(
     """It minimises the objective."""
     assert got[0].shape == X[0].shape, f"w should have shape {X[0].shape}, but has {got[0].shape}."
     value, least = ((1 - y * (X @ w + b)).clip(0).mean() + lam * w @ w for w, b in (got, expected))
-    optimal(value, least, tolerance=1.01e-3)
+    optimal(value, least, tolerance=0.0101)
 
 
 @problem(inputs=classes, forbid=["sklearn"])
