@@ -7,6 +7,7 @@ from pathlib import Path
 
 from grader.authoring.model import Settings
 from grader.errors import GraderError
+from grader.folders import expanded
 from grader.registry import locate
 
 BORROWED = "borrowed"
@@ -84,5 +85,4 @@ def _data(file: Path, course: Path, private: bool) -> list[Path]:
     elif private and file.suffix == ".py" and file.parent == course / "reference":
         text = file.read_bytes()
         named = [path for path in file.parent.iterdir() if path.suffix != ".py" and path.name.encode() in text]
-    inner = (path for each in named for path in (sorted(each.rglob("*")) if each.is_dir() else [each]))
-    return [path for path in inner if path.is_file() and "__pycache__" not in path.parts]
+    return list(expanded({str(path): path for path in named}).values())

@@ -18,6 +18,7 @@ CORE = (
     "student",
     "submissions",
     "checks.py",
+    "folders.py",
     "limits.py",
     "results.py",
     "sets.py",

@@ -16,6 +16,7 @@ from typing import IO, Any
 from grader.cli import ONE_THREAD
 from grader.errors import GraderError
 from grader.execution import Files, Job
+from grader.folders import put
 from grader.results import Result
 
 IDLE_SECONDS = 600
@@ -106,9 +107,7 @@ def _listen(stream: IO[bytes], inbox: SimpleQueue[Any]) -> None:
 def _prepared(order: Order, folder: Path) -> Job:
     from grader.stamp import stamp
 
-    for name, content in order.course.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+    put(order.course, folder)
     spec = str(folder / "problems" / order.file) if order.course else order.job.set
     if stamp(spec) != order.stamp:
         raise GraderError("It has another version of the set or of the grader.")

@@ -7,8 +7,9 @@ from msgspec import json
 
 from grader.errors import GraderError
 from grader.execution import Files
+from grader.folders import expanded, put
 from grader.handout import starters
-from grader.handout.rehearsal import put, rehearse
+from grader.handout.rehearsal import rehearse
 from grader.handout.wheel import checker, requirements, slug, wheel
 from grader.judge.grading import quietly
 from grader.judge.key import CheckError
@@ -42,12 +43,7 @@ def handout(problem_set: ProblemSet) -> Files:
     if any(problem.file == f"{name}.py" for problem in problem_set.problems.values()):
         raise GraderError(f'{problem_set.path}: {name}.py is the main starter, so leave out file="{name}.py".')
     texts |= {p.file: starters.script(problem_set, p.file) for p in problem_set.problems.values() if p.file}
-    given = {
-        (relative / file.relative_to(path)).as_posix(): file.read_bytes()
-        for relative, path in zip(map(Path, problem_set.files), problem_set.files.values())
-        for file in (path, *path.rglob("*"))
-        if file.is_file() and "__pycache__" not in file.parts
-    }
+    given = {path: file.read_bytes() for path, file in expanded(problem_set.files).items()}
     if clash := sorted(texts.keys() & given.keys()):
         raise GraderError(
             f"{problem_set.path}: its settings name {clash[0]}, and a release writes a file of that name."

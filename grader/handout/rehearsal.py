@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 from grader.errors import GraderError
 from grader.execution import Files
+from grader.folders import put
 from grader.judge.grading import examine, quietly
 from grader.judge.key import CheckError, Key
 from grader.judge.recording import open_key
@@ -38,9 +39,3 @@ def _examine(original: ProblemSet, copy: ProblemSet) -> None:
             answers = solutions.variant(original.problems[name])
             for check in examine(key, answers, [problem])[name].failures:
                 raise CheckError(f"the reference fails {name}.{check.name}: {check.message}")
-
-
-def put(files: Files, folder: Path) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)

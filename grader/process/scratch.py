@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader.errors import GraderError
+from grader.folders import expanded
 
 _PREFIX = "theory-grader-scratch-"
 _BAD_NAME = {errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ}
@@ -30,12 +31,10 @@ class Root:
         for name in ("home", "shared", "work"):
             os.mkdir(os.path.join(self.path, name))
         self._shared: dict[str, Path] = {}
-        for name, source in shared.items():
-            for file in filter(Path.is_file, source.rglob("*") if source.is_dir() else [source]):
-                relative = Path(name, file.relative_to(source))
-                copy = self._shared[relative.as_posix()] = Path(self.path, "shared", relative)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, copy)
+        for name, file in expanded(shared).items():
+            copy = self._shared[name] = Path(self.path, "shared", name)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
         for path in Path(self.path).rglob("*"):
             path.chmod(0o755 if path.is_dir() else 0o444)
 
