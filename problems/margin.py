@@ -176,7 +176,8 @@ def hard_margin_svm(X: Matrix, y: Vector) -> Vector:
     r"""Return the $w^*$ of least Euclidean norm with $y_i \langle w^*, x_i \rangle \ge 1$ for every $i$.
 
     Use any solver, your own or a library's. The one test is $\|w - w^*\| \le 10^{-3} \|w^*\|$, so tighten
-    your solver's tolerance. $\|w^*\|$ may be as large as 250, where a soft margin with a usual $C$ falls short.
+    your solver's tolerance: SciPy's L-BFGS-B can stop early unless it has `tol=0`. $\|w^*\|$ may be as large as 250,
+    where a soft margin with a usual $C$ falls short.
 
     The maximum margin is $1 / \|w^*\|$, and $w^*$ points where both descents were heading, though neither had any
     penalty.

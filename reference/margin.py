@@ -207,4 +207,5 @@ def _by_the_dual(Z: Matrix, cost: float) -> Vector:
         w = alpha @ Z
         return w @ w / 2 - alpha.sum(), Z @ w - 1
 
-    return minimize(dual, np.zeros(len(Z)), jac=True, bounds=[(0, cost)] * len(Z), tol=1e-12).x @ Z
+    # With any tolerance above zero, L-BFGS-B now and then takes one poor step for convergence.
+    return minimize(dual, np.zeros(len(Z)), jac=True, bounds=[(0, cost)] * len(Z), tol=0).x @ Z
