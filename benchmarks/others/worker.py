@@ -74,6 +74,7 @@ def nbgrader() -> Grade:
     from nbgrader.api import Gradebook
     from nbgrader.apps import NbGraderAPI
     from nbgrader.converters import Autograde
+    from traitlets.config import Config
 
     def cell(source: str, id: str, **role: object) -> object:
         metadata = dict(grade=False, solution=False, locked=False, task=False, grade_id=id, schema_version=3) | role
@@ -94,10 +95,11 @@ def nbgrader() -> Grade:
     api.coursedir.course_id = "benchmark"
     generated = api.generate_assignment("hw")
     assert generated["success"], generated
+    sockets = dict(transport="ipc", ip=os.path.abspath("kernel"))  # over TCP, two workers may pick one port
 
     def grade(files: list[Path]) -> list[Scores]:
         api.coursedir.assignment_id, api.coursedir.student_id = "hw", "*" if files == FILES else files[0].stem
-        Autograde(coursedir=api.coursedir, force=True).start()
+        Autograde(coursedir=api.coursedir, force=True, config=Config(KernelManager=sockets)).start()
         with Gradebook(api.coursedir.db_url) as book:
             return [{name: book.find_grade(name, "hw", "hw", file.stem).score for name in CASES} for file in files]
 
