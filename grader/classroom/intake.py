@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from grader.classroom.gradebook import Gradebook, pack, to_json
 from grader.classroom.roster import Roster, file_stem, fold
@@ -12,6 +13,14 @@ from grader.platforms import Download, Student, Submission
 
 BATCH = 200
 """Submissions to a transaction: few enough that a TA who is marking hardly waits."""
+PLAIN = "folder"
+"""The platform of a download that is only files."""
+
+
+class Stored(NamedTuple):
+    submission: Submission
+    digest: str
+    refusal: str
 
 
 def take_in(book: Gradebook, download: Download, *, supplement: bool = False) -> list[str]:
@@ -28,16 +37,21 @@ def take_in(book: Gradebook, download: Download, *, supplement: bool = False) ->
     superseded = []
     if supplement:
         download = _addressed(book, download)
+    stored: list[Stored] = []
     for start in range(0, len(download.submissions), BATCH):
         with book.transaction():
-            for submission in download.submissions[start : start + BATCH]:
-                digest, refusal = _store(book, submission)
+            stored += (Stored(each, *_store(book, each)) for each in download.submissions[start : start + BATCH])
+    overtaken = download.platform != PLAIN and not newest and _is_overtaken(book, stored)
+    for start in range(0, len(stored), BATCH):
+        with book.transaction():
+            for submission, digest, refusal in stored[start : start + BATCH]:
                 for student in submission.students:
                     enrol(book, student, taken, rename=not supplement)
                     id = _text(student.id)
                     had = _held(book, id)
-                    outdated = supplement and repairs.get(id) == digest and had not in (None, digest)
-                    if outdated or not _hand_in(book, id, submission, digest, refusal, supplement, newest):
+                    if had is not None and (overtaken or supplement and repairs.get(id) == digest):
+                        superseded += [id] * (had != digest)
+                    elif not _hand_in(book, id, submission, digest, refusal, supplement, newest):
                         superseded.append(id)
                     elif supplement:
                         repairs[id] = digest
@@ -104,6 +118,22 @@ def _store(book: Gradebook, submission: Submission) -> tuple[str, str]:
     digest = hashlib.sha256(content).hexdigest()[:32]
     book.db.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", (digest, content))
     return digest, ""
+
+
+def _is_overtaken(book: Gradebook, stored: list[Stored]) -> bool:
+    """Whether this very download was taken in before another. If not, record it as the latest.
+
+    What lies where the latest lay is never overtaken: staff have put it back there.
+    """
+    whole = hashlib.sha256()
+    for submission, digest, _ in stored:
+        whole.update(pack([[student.id for student in submission.students], submission.origin, digest]))
+    mark, place = whole.hexdigest()[:32], book.setup.download
+    earlier, latest, its_place = book.setting("downloads", tuple[set[str], str, str]) or (set(), "", "")
+    if mark in earlier and mark != latest and place != its_place:
+        return True
+    book.put("downloads", (sorted({*earlier, mark}), mark, place))
+    return False
 
 
 def _held(book: Gradebook, id: str) -> str | None:

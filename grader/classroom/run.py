@@ -16,15 +16,13 @@ from grader.classroom import database, publish
 from grader.classroom.downloads import read_download
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.groups import apply_groups, share_marks
-from grader.classroom.intake import some, take_in
+from grader.classroom.intake import PLAIN, some, take_in
 from grader.classroom.records import Heading, Outline, Setup
 from grader.classroom.staff import claim_times
 from grader.errors import GraderError
 from grader.execution import Executor, Job
 from grader.stamp import stamp
 
-PLAIN = "folder"
-"""The platform of a download that is only files."""
 SHORTEST_SECRET = 8
 
 

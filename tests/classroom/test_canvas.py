@@ -210,3 +210,35 @@ def test_a_plain_folder_is_matched_by_key_and_then_by_name(tmp_path):
     assert under("Handed in nothing", printed) == ["4106", "4108"]
     assert "Matched by name alone: zoë_núñez." in printed
     assert not (out / "upload/canvas-feedback.zip").exists()
+
+
+def resubmitted(name, content):
+    """The download after student 4101 has handed in again."""
+    return {file: code for file, code in DOWNLOAD.items() if "_4101_" not in file} | {name: content}
+
+
+def test_an_earlier_download_given_again_replaces_no_later_work(graded, out):
+    first = graded[0].with_name("submissions.zip")
+    second = pack(out.with_name("submissions (1).zip"), resubmitted("quillada_4101_88300_hw1-1.py", SIX))
+    say("grade", HW1, second, "--out", out)
+    for _ in range(2):
+        assert "holds later work than this download, and keeps it: 4101." in say("grade", HW1, first, "--out", out)
+        assert grades(out)["4101"] == "6"
+
+    say("adjust", out, "forget", "4101")
+    say("grade", HW1, first, "--out", out)
+    assert grades(out)["4101"] == "10"
+
+
+def test_a_student_may_hand_in_their_earlier_file_again(out):
+    for attempt, (code, score) in enumerate([(SIX, "6"), (TEN, "10")], 1):
+        files = resubmitted(f"quillada_4101_8830{attempt}_hw1-{attempt}.py", code)
+        say("grade", HW1, pack(out.with_name(f"{attempt}.zip"), files), "--out", out)
+        assert grades(out)["4101"] == score
+
+
+def test_an_edit_of_an_unpacked_download_can_be_undone(out):
+    for code, score in [(SIX, "6"), (TEN, "10")]:
+        folder = write(out.with_name("submissions"), DOWNLOAD | {"quillada_4101_88213_hw1.py": code})
+        say("grade", HW1, folder, "--out", out)
+        assert grades(out)["4101"] == score
