@@ -6,8 +6,10 @@ import sys
 from base64 import urlsafe_b64encode
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
-from importlib import metadata, resources
+from importlib import resources
 from pathlib import Path
+
+import importlib_metadata as metadata  # Python 3.10's own cannot tell who provides pandas or sklearn
 
 from grader.classroom.entries import zipped
 from grader.execution import Files

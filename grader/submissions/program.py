@@ -4,9 +4,11 @@ import ast
 import marshal
 import posixpath
 import re
+import sys
 import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any
 
 from grader.errors import Unreadable
@@ -151,7 +153,17 @@ def _step(each: Statement, index: int, watched: set[str], own: set[str]) -> tupl
     lengthy = work and bool(each.words & own or LOOP.search(each.text))
     binds = [(name, work and f"{name} = {name}(" in each.text) for name in each.binds & watched]
     risk = "lengthy" if lengthy else "work" if work else "definition" if each.kind == "other" else ""
-    return index, each.error or each.compiled(), str(each.place), binds, load, risk
+    code = each.error or each.compiled()
+    return index, code if sys.version_info >= (3, 11) else _ordered(code), str(each.place), binds, load, risk
+
+
+def _ordered(constant: Any) -> Any:
+    """Python 3.10 marshals a set literal with strings in the order of the judge's random hashes. Fix that order."""
+    if type(constant) is CodeType:
+        return constant.replace(co_consts=tuple(map(_ordered, constant.co_consts)))
+    if type(constant) is frozenset and any(isinstance(item, str | bytes | tuple) for item in constant):
+        return tuple(sorted(constant, key=repr))
+    return constant
 
 
 def _comforts(steps: list[Statement], words: set[str]) -> Iterator[str]:
