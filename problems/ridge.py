@@ -33,11 +33,13 @@ def sides(rng: Rng, size: int) -> tuple[int, int]:
 def plainly_ranked(A: Matrix) -> Matrix:
     """A, nudged until rounding leaves its zero singular values below every library's default cutoff.
 
-    Otherwise `scipy.linalg.lstsq` inverts one of them in about one case of five hundred.
+    Otherwise `scipy.linalg.lstsq` inverts one of them in about one case of five hundred. Its LAPACK is not numpy's.
     """
+    from scipy.linalg import lstsq
+
     nudged = (A * (1 + 1e-12 * k) for k in range(20))
     rank = np.linalg.matrix_rank(A, 1e-6)
-    return next((B for B in nudged if np.linalg.lstsq(B, B[:, 0], rcond=1e-16)[2] == rank), A)
+    return next((B for B in nudged if lstsq(B, B[:, 0], cond=1e-16)[2] == rank), A)
 
 
 def design(rng: Rng, size: int, narrow: bool = False) -> Matrix:
