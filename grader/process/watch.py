@@ -148,7 +148,8 @@ class Process:
         self._raise(cause, message)
 
     def _raise(self, cause: Cause, message: str) -> NoReturn:
-        stack = self._child.trace().rpartition(b"(most recent call first):")[2]
+        trace = self._child.trace().partition(b"Current thread's C stack")[0]  # which Python 3.14 adds
+        stack = trace.rpartition(b"(most recent call first):")[2]
         lines = re.findall(rb'^  File "(.{1,600}?)", line (\d{1,9}) in ', stack, re.MULTILINE)
         self._stopped = Stopped(cause, message, [(_unescape(name), int(line)) for name, line in lines])
         raise self._stopped
