@@ -12,6 +12,8 @@ from grader.classroom.entries import listing, read_files
 from grader.errors import GraderError
 from grader.platforms import Download, Entry, Student, Submission
 
+PLAIN = "folder"
+"""The platform of a download that is only files."""
 _CODE = (".py", ".ipynb")
 _SUFFIX = re.compile(r"(\.tar)?\.[A-Za-z0-9]+$")
 
@@ -59,7 +61,7 @@ def _inside(entries: Iterable[Entry]) -> list[Entry]:
 
 def _plain(entries: Sequence[Entry]) -> Download:
     tops = _tops(entries)
-    download = Download("folder", [])
+    download = Download(PLAIN, [])
     if outside := tops.pop("../", None):
         download.notes.append(f"Not graded, as it points outside the download: {outside[0].name}")
     stems = defaultdict(list)

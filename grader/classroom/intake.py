@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
+from grader.classroom.downloads import PLAIN
 from grader.classroom.gradebook import Gradebook, pack, to_json
 from grader.classroom.roster import Roster, file_stem, fold
 from grader.errors import GraderError, Unreadable
@@ -13,8 +14,6 @@ from grader.platforms import Download, Student, Submission
 
 BATCH = 200
 """Submissions to a transaction: few enough that a TA who is marking hardly waits."""
-PLAIN = "folder"
-"""The platform of a download that is only files."""
 
 
 class Stored(NamedTuple):
@@ -37,10 +36,7 @@ def take_in(book: Gradebook, download: Download, *, supplement: bool = False) ->
     superseded = []
     if supplement:
         download = _addressed(book, download)
-    stored: list[Stored] = []
-    for start in range(0, len(download.submissions), BATCH):
-        with book.transaction():
-            stored += (Stored(each, *_store(book, each)) for each in download.submissions[start : start + BATCH])
+    stored = _store_all(book, download.submissions)
     overtaken = download.platform != PLAIN and not newest and _is_overtaken(book, stored)
     for start in range(0, len(stored), BATCH):
         with book.transaction():
@@ -50,7 +46,8 @@ def take_in(book: Gradebook, download: Download, *, supplement: bool = False) ->
                     id = _text(student.id)
                     had = _held(book, id)
                     if had is not None and (overtaken or supplement and repairs.get(id) == digest):
-                        superseded += [id] * (had != digest)
+                        if had != digest:
+                            superseded.append(id)
                     elif not _hand_in(book, id, submission, digest, refusal, supplement, newest):
                         superseded.append(id)
                     elif supplement:
@@ -109,15 +106,23 @@ def _addressed(book: Gradebook, supplement: Download) -> Download:
     return Download(supplement.platform, list(submissions.values()), supplement.notes + notes)
 
 
-def _store(book: Gradebook, submission: Submission) -> tuple[str, str]:
-    """Keep the files, and return their digest; or else why they cannot be read."""
+def _store_all(book: Gradebook, submissions: list[Submission]) -> list[Stored]:
+    stored: list[Stored] = []
+    for start in range(0, len(submissions), BATCH):
+        with book.transaction():
+            stored += (_store(book, submission) for submission in submissions[start : start + BATCH])
+    return stored
+
+
+def _store(book: Gradebook, submission: Submission) -> Stored:
+    """Keep the files, and give their digest; or else why they cannot be read."""
     try:
         content = pack(dict(sorted(submission.read().items())))
     except (Unreadable, OSError) as error:
-        return "", _text(str(error))
+        return Stored(submission, "", _text(str(error)))
     digest = hashlib.sha256(content).hexdigest()[:32]
     book.db.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", (digest, content))
-    return digest, ""
+    return Stored(submission, digest, "")
 
 
 def _is_overtaken(book: Gradebook, stored: list[Stored]) -> bool:

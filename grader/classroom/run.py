@@ -13,10 +13,10 @@ import click
 
 from grader import registry
 from grader.classroom import database, publish
-from grader.classroom.downloads import read_download
+from grader.classroom.downloads import PLAIN, read_download
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.groups import apply_groups, share_marks
-from grader.classroom.intake import PLAIN, some, take_in
+from grader.classroom.intake import some, take_in
 from grader.classroom.records import Heading, Outline, Setup
 from grader.classroom.staff import claim_times
 from grader.errors import GraderError
