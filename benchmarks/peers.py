@@ -31,7 +31,7 @@ from common import (
 )
 
 from grader.judge.cases import draw
-from grader.sets import ProblemSet, load, module, reference_of
+from grader.sets.loading import ProblemSet, load, module, reference_of
 
 PEERS = {  # the distribution that each needs, and its title
     "otter": ("otter-grader", "otter-grader, no container"),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from common import GRADER, HERE, heading, row
 
-from grader.sets import load
+from grader.sets.loading import load
 
 
 def proofs(name: str, seeds: int, folder: Path) -> list[dict]:

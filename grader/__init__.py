@@ -19,40 +19,40 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from grader.authoring.declare import borrow as borrow
-    from grader.authoring.declare import problem as problem
-    from grader.authoring.declare import value as value
-    from grader.authoring.declare import written as written
-    from grader.authoring.forms import Array as Array
-    from grader.authoring.forms import Indices as Indices
-    from grader.authoring.forms import Matrix as Matrix
-    from grader.authoring.forms import Tensor as Tensor
-    from grader.authoring.forms import Vector as Vector
-    from grader.authoring.model import Answer as Answer
-    from grader.authoring.model import Case as Case
-    from grader.authoring.model import Rng as Rng
-    from grader.authoring.model import Settings as Settings
-    from grader.authoring.oracle import oracle as oracle
-    from grader.authoring.private import alternative as alternative
-    from grader.authoring.private import mistake as mistake
-    from grader.authoring.private import staff_check as staff_check
-    from grader.hooks import hookimpl as hookimpl
-    from grader.limits import Limits as Limits
-    from grader.notebook import case as case
-    from grader.notebook import check as check
+    from grader.base.limits import Limits as Limits
+    from grader.commands.notebook import case as case
+    from grader.commands.notebook import check as check
+    from grader.hooks.specs import hookimpl as hookimpl
+    from grader.sets.declare import borrow as borrow
+    from grader.sets.declare import problem as problem
+    from grader.sets.declare import value as value
+    from grader.sets.declare import written as written
+    from grader.sets.model import Answer as Answer
+    from grader.sets.model import Case as Case
+    from grader.sets.model import Rng as Rng
+    from grader.sets.model import Settings as Settings
+    from grader.sets.oracle import oracle as oracle
+    from grader.sets.private import alternative as alternative
+    from grader.sets.private import mistake as mistake
+    from grader.sets.private import staff_check as staff_check
+    from grader.values.forms import Array as Array
+    from grader.values.forms import Indices as Indices
+    from grader.values.forms import Matrix as Matrix
+    from grader.values.forms import Tensor as Tensor
+    from grader.values.forms import Vector as Vector
 
 __version__ = "0.1.0"
 
 # Imported on first use, so that the command line and each student process load only what they need.
 _HOMES = {
-    "authoring.declare": "borrow problem value written",
-    "authoring.forms": "Array Indices Matrix Tensor Vector",
-    "authoring.model": "Answer Case Rng Settings",
-    "authoring.oracle": "oracle",
-    "authoring.private": "alternative mistake staff_check",
-    "hooks": "hookimpl",
-    "limits": "Limits",
-    "notebook": "case check",
+    "sets.declare": "borrow problem value written",
+    "values.forms": "Array Indices Matrix Tensor Vector",
+    "sets.model": "Answer Case Rng Settings",
+    "sets.oracle": "oracle",
+    "sets.private": "alternative mistake staff_check",
+    "hooks.specs": "hookimpl",
+    "base.limits": "Limits",
+    "commands.notebook": "case check",
 }
 
 

@@ -7,9 +7,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from grader.authoring.forms import items, kind, numeric, trimmed
-from grader.authoring.remarks import use_tolerance
-from grader.errors import Failure
+from grader.base.errors import Failure
+from grader.values.forms import items, kind, numeric, trimmed
+from grader.values.remarks import use_tolerance
 
 UpTo = Literal["sign", "row signs", "column signs", "scale", "order"]
 

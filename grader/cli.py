@@ -8,7 +8,7 @@ from importlib import import_module
 import click
 
 from grader import __version__
-from grader.errors import GraderError
+from grader.base.errors import GraderError
 
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
 """A judge's environment, set before numpy loads: sums then have one order, and the process is safe to fork."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.results import Result
+from grader.base.results import Result
 
 Files = dict[str, bytes]
 """A submission: the content of each file, by its relative path with forward slashes."""
@@ -21,6 +21,12 @@ class Job:
     confined: bool = True
     hidden: tuple[Path, ...] = ()
     """What student code must not read, wherever it lies: the submissions and the output folder."""
+    staff: bool = True
+    """Whether to run the staff-only checks and hidden tests too, where the assignment has them."""
+    reveal: bool = False
+    """Whether results show secret cases in full. They are then not for students."""
+    disallowed_modules: tuple[str, ...] = ()
+    """The missing libraries that staff have ruled out. An answer that needs one is graded as it stands."""
     jobs: int | None = None
     """How many submissions to grade at once. None means one for each core."""
     cluster: str | None = None

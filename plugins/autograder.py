@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader.errors import GraderError, Unreadable
-from grader.feedback import details, printable, text
+from grader.base.errors import GraderError, Unreadable
+from grader.base.results import ProblemResult, Result
 from grader.judge.grading import Judge
 from grader.judge.recording import open_key
-from grader.results import ProblemResult, Result
-from grader.sets import ProblemSet, load
+from grader.sets.loading import ProblemSet, load
 from grader.submissions import read
+from grader.views.feedback import details, printable, text
 
 DEFAULT_MB = 768
 RESERVED_MB = {False: 256, True: 560}

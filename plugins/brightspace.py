@@ -7,10 +7,10 @@ from datetime import datetime
 from functools import lru_cache
 
 from grader import hookimpl
-from grader.classroom.sheets import Sheet
 from grader.classroom.uploads import gather
 from grader.execution import Files
 from grader.platforms import Column, Download, Entry, Exporter, Feedback, Roster, Seat, Student, Upload
+from grader.platforms.sheets import Sheet
 
 ENTRY = re.compile(
     r"(?P<prefix>(?P<id>\d+-\d+) - (?P<name>[^/]+?) - "

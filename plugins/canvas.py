@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from grader import hookimpl
+from grader.base.errors import GraderError
 from grader.classroom.entries import zipped
-from grader.classroom.sheets import Sheet, plain
 from grader.classroom.uploads import gather
-from grader.errors import GraderError
 from grader.execution import Files
 from grader.platforms import Column, Download, Entry, Exporter, Feedback, Roster, Seat, Student, Upload
+from grader.platforms.sheets import Sheet, plain
 
 ENTRY = re.compile(
     r"""(?: (?:LATE_)? (?P<anonymous>anon_[A-Za-z0-9]{5})

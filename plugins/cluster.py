@@ -12,12 +12,12 @@ from typing import Any
 import click
 import distributed
 
-from grader import registry
-from grader.errors import GraderError
+from grader.base.errors import GraderError
+from grader.base.results import Result
 from grader.execution import Files, Job
-from grader.results import Result
-from grader.sets import load
-from grader.stamp import course_files, stamp
+from grader.hooks import registry
+from grader.sets.fingerprint import course_files, stamp
+from grader.sets.loading import load
 
 from . import node
 

@@ -11,11 +11,11 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
-from grader import guess, sets
-from grader.errors import GraderError
-from grader.feedback import details, printable
+from grader.base.errors import GraderError
+from grader.base.results import Result
 from grader.judge.grading import Judge
-from grader.results import Result
+from grader.sets import guess, loading
+from grader.views.feedback import details, printable
 
 
 class Test(pytest.Item):
@@ -37,7 +37,7 @@ class Test(pytest.Item):
 class SetFile(pytest.File):
     def collect(self) -> Iterator[Test]:
         try:
-            names = sets.declared(self.path.resolve())
+            names = loading.declared(self.path.resolve())
         except GraderError as error:
             raise self.CollectError(str(error)) from None
         return (Test.from_parent(self, name=name, run=partial(self.verify, name)) for name in names)
@@ -59,7 +59,7 @@ class SetFile(pytest.File):
 class Submission(pytest.File):
     def collect(self) -> Iterator[Test]:
         try:
-            self.set = sets.load(self.config.option.grader_set or guess.for_file(self.path))
+            self.set = loading.load(self.config.option.grader_set or guess.for_file(self.path))
         except GraderError as error:
             raise self.CollectError(f"{error} Its option here is --grader-set.") from None
         return (

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 from grader import hookimpl
-from grader.errors import GraderError
+from grader.base.errors import GraderError
 from grader.execution import Executor, Job
 
 

@@ -6,9 +6,9 @@ from datetime import datetime, timezone
 from typing import Any
 
 from grader import hookimpl
+from grader.base.errors import GraderError, Unreadable
 from grader.classroom.entries import read_entry
 from grader.classroom.uploads import gather
-from grader.errors import GraderError, Unreadable
 from grader.platforms import Download, Entry, Student, Upload
 
 MANIFEST = "submission_metadata.yml"

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 
-from grader import hookimpl, registry
+from grader import hookimpl
+from grader.base.results import Result
 from grader.execution import Executor, Files, Job
-from grader.results import Result
+from grader.hooks import registry
 
 
 @hookimpl(trylast=True)
 def grader_executor(job: Job) -> Executor | None:
     if job.cluster:
         return None
-    from grader.guess import required
-    from grader.process.nursery import head_start
+    from grader.sandbox.prestart import head_start
+    from grader.sets.guess import required
 
     head_start(required(registry.locate(job.set)))
     from grader.judge.grading import Judge

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from grader import hookimpl
-from grader.classroom.sheets import Sheet, number
+from grader.base.errors import GraderError
 from grader.classroom.uploads import gather
-from grader.errors import GraderError
 from grader.execution import Files
 from grader.platforms import Column, Download, Entry, Exporter, Feedback, Roster, Seat, Student, Upload
+from grader.platforms.sheets import Sheet, number
 
 ENTRY = re.compile(r"(?P<name>[^/]*?)_(?:(?P<id>\d*)_)?assignsubmission_[a-z0-9]+(?:_?/|_)(?P<file>.*)", re.S)
 GROUP = ("Group", "Gruppe", "Groupe", "Grupo", "Gruppo", "Groep")

@@ -13,11 +13,11 @@ from tempfile import TemporaryDirectory
 from threading import Thread, main_thread
 from typing import IO, Any
 
+from grader.base.errors import GraderError
+from grader.base.folders import put
+from grader.base.results import Result
 from grader.cli import ONE_THREAD
-from grader.errors import GraderError
 from grader.execution import Files, Job
-from grader.folders import put
-from grader.results import Result
 
 IDLE_SECONDS = 600
 """After that a judge ends, in case its run was killed."""
@@ -105,7 +105,7 @@ def _listen(stream: IO[bytes], inbox: SimpleQueue[Any]) -> None:
 
 
 def _prepared(order: Order, folder: Path) -> Job:
-    from grader.stamp import stamp
+    from grader.sets.fingerprint import stamp
 
     put(order.course, folder)
     spec = str(folder / "problems" / order.file) if order.course else order.job.set

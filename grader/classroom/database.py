@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from grader.errors import GraderError
+from grader.base.errors import GraderError
 
 FILE = "gradebook.sqlite"
 LOCK = "gradebook.lock"

@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfoNotFoundError, available_timezones
 
 from dateutil import parser
 
+from grader.base.errors import GraderError
 from grader.classroom.lateness import zone_named
-from grader.classroom.sheets import plain
-from grader.errors import GraderError
+from grader.platforms.sheets import plain
 
 EXAMPLE = "2026-02-03 23:59"
 MOST_DAYS = 999

@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from grader import registry
+from grader.base.errors import GraderError
 from grader.classroom.entries import listing, read_files
-from grader.errors import GraderError
+from grader.hooks import registry
 from grader.platforms import Download, Entry, Student, Submission
 
 PLAIN = "folder"

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, NoReturn
 
 from grader import submissions
-from grader.errors import GraderError, Unreadable
+from grader.base.errors import GraderError, Unreadable
 from grader.execution import Files
 from grader.platforms import Entry
 from grader.submissions.files import CLUTTER, MAX_ENTRIES

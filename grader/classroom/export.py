@@ -10,17 +10,17 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from grader import registry
-from grader.classroom import publish, sheets
+from grader.base.errors import GraderError
+from grader.classroom import publish
 from grader.classroom.entries import zip_into
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
 from grader.classroom.records import Entry
 from grader.classroom.roster import Roster
-from grader.classroom.seating import label, seat_class
+from grader.classroom.row_matching import label, seat_class
 from grader.classroom.summary import who
-from grader.errors import GraderError
-from grader.platforms import Column, Exporter, Feedback, Seat
+from grader.hooks import registry
+from grader.platforms import Column, Exporter, Feedback, Seat, sheets
 
 UPLOAD = "upload"
 THOUSANDS = re.compile(r"\d+[.,]\d{3}")

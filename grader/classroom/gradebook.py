@@ -12,12 +12,13 @@ import msgpack
 import msgspec
 from msgspec import json
 
+from grader.base.errors import GraderError
+from grader.base.outline import Outline
+from grader.base.results import ProblemResult, Result
 from grader.classroom import database, lateness
-from grader.classroom.records import Arrival, Entry, Extension, Mark, Outline, Policy, RubricItem, Setup
-from grader.errors import GraderError
+from grader.classroom.records import Arrival, Entry, Extension, Mark, Policy, RubricItem, Setup
 from grader.execution import Files
 from grader.platforms import Student
-from grader.results import ProblemResult, Result
 
 T = TypeVar("T")
 

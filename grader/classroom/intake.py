@@ -6,10 +6,10 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
+from grader.base.errors import GraderError, Unreadable
 from grader.classroom.downloads import PLAIN
 from grader.classroom.gradebook import Gradebook, pack, to_json
 from grader.classroom.roster import Roster, file_stem, fold
-from grader.errors import GraderError, Unreadable
 from grader.platforms import Download, Student, Submission
 
 BATCH = 200

@@ -8,10 +8,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.base.errors import GraderError
 from grader.classroom import dates
 from grader.classroom.roster import Roster, name_key
-from grader.classroom.sheets import Row, Sheet, plain, read_sheet
-from grader.errors import GraderError
+from grader.platforms.sheets import Row, Sheet, plain, read_sheet
 
 IDS = ("student id", "id", "identifier", "canvas user id", "user id", "sid")
 LOGINS = ("email", "e-mail", "email address", "login", "login id", "username")

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.base.results import ProblemResult, Result
 from grader.classroom import lateness
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import AS_A_GROUP, TOTAL, Entry, Mark, Policy, RubricItem
 from grader.platforms import Student
-from grader.results import ProblemResult, Result
 
 
 class Marks(Struct, frozen=True):

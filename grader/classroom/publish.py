@@ -9,10 +9,10 @@ from collections.abc import Callable, Collection
 from itertools import count
 from typing import IO
 
-from grader import feedback
+from grader.base.outline import Outline
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
-from grader.classroom.records import Outline
+from grader.views import feedback
 
 GRADES = "grades.csv"
 FEEDBACK = "feedback"

@@ -5,27 +5,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.base.outline import Outline
+from grader.base.results import Result
 from grader.platforms import Student
-from grader.results import Result
 
 TOTAL = ""
 """Stands for the whole submission where a problem's name is expected."""
 AS_A_GROUP = "One mark for all who answered alike."
 """The reason of a group's mark, which tells it from a member's own."""
-
-
-class Heading(Struct, frozen=True):
-    possible: float
-    kind: str
-
-
-class Outline(Struct, frozen=True):
-    """As much of a set as the views need, so that they do not have to import it."""
-
-    name: str
-    title: str
-    problems: dict[str, Heading]
-    possible: float
 
 
 class Setup(Struct, frozen=True):

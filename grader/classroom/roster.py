@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
-from grader.errors import GraderError
+from grader.base.errors import GraderError
 from grader.platforms import Student
 
 DEVICES = re.compile(r"(con|prn|aux|nul|com\w|lpt\w) *(\..*)?", re.IGNORECASE)

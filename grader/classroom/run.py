@@ -11,17 +11,18 @@ from pathlib import Path
 
 import click
 
-from grader import registry
+from grader.base.errors import GraderError
+from grader.base.outline import Heading, Outline
 from grader.classroom import database, publish
 from grader.classroom.downloads import PLAIN, read_download
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.groups import apply_groups, share_marks
 from grader.classroom.intake import some, take_in
-from grader.classroom.records import Heading, Outline, Setup
+from grader.classroom.records import Setup
 from grader.classroom.staff import claim_times
-from grader.errors import GraderError
+from grader.classroom.teams import apply_groups, share_marks
 from grader.execution import Executor, Job
-from grader.stamp import stamp
+from grader.hooks import registry
+from grader.sets.fingerprint import stamp
 
 SHORTEST_SECRET = 8
 
@@ -167,7 +168,7 @@ def read_secret(path: Path) -> str:
 
 
 def _outline(spec: str, name: str) -> Outline:
-    from grader.sets import load
+    from grader.sets.loading import load
 
     loaded = load(spec)
     problems = {name: Heading(problem.possible, problem.kind) for name, problem in loaded.problems.items()}

@@ -8,12 +8,12 @@ from typing import Literal
 from msgspec import json
 from msgspec.structs import replace
 
+from grader.base.errors import GraderError
 from grader.classroom.gradebook import Gradebook, to_json
 from grader.classroom.marks import number
 from grader.classroom.publish import withdraw
 from grader.classroom.records import TOTAL, Arrival, Extension, Mark, Policy, RubricItem, now
 from grader.classroom.roster import Roster
-from grader.errors import GraderError
 
 Times = Literal["extensions", "arrivals"]
 

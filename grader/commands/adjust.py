@@ -10,13 +10,13 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
+from grader.base.errors import GraderError
 from grader.classroom import dates, lists, staff
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
 from grader.classroom.publish import one_line, publish
 from grader.classroom.records import TOTAL, Arrival, Extension, Mark, Policy
 from grader.classroom.roster import Roster
-from grader.errors import GraderError
 
 REMOVE = click.option("--remove", is_flag=True, help="Take it away again.")
 ORDER = click.option("--day-first/--month-first", default=None, help="How to read a date such as 03/02/2026.")

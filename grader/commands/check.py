@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from grader.errors import GraderError
-from grader.process.nursery import head_start
+from grader.base.errors import GraderError
+from grader.sandbox.prestart import head_start
 
 SLOW_IMPORT = re.compile(rb'(?m)^[\s"]*(?:import|from) (torch|scipy[\w.]*)')
 REPORT_MARK = b'<meta name="generator" content="theory-grader report">'
@@ -37,16 +37,19 @@ def command(words: tuple[str, ...], as_json: bool, page: Path | None) -> int:
         raise GraderError(f"{page} exists, and is not an earlier report. Give --report another name.")
     content = path.read_bytes() if path.is_file() and path.stat().st_size < 2**22 else b""
     head_start(name.decode() for name in SLOW_IMPORT.findall(content))
-    from grader import guess, sets  # only now, so that these load beside the student's libraries
-    from grader.feedback import record
     from grader.judge.grading import Judge
-    from grader.terminal import show
+    from grader.sets import (
+        guess,
+        loading,  # only now, so that these load beside the student's libraries
+    )
+    from grader.views.feedback import record
+    from grader.views.terminal import show
 
-    problem_set = sets.load(words[0] if len(words) == 2 else guess.for_file(path))
+    problem_set = loading.load(words[0] if len(words) == 2 else guess.for_file(path))
     with Judge(problem_set, confined=False) as judge:
         result, files, main = judge.check(path)
         if page:
-            from grader.pages.report import report
+            from grader.views.report import report
 
             page.write_text(report(judge, path.name, result, files, main), encoding="utf-8")
     if as_json:

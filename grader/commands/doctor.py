@@ -8,12 +8,13 @@ from pathlib import Path
 
 import click
 
-from grader import __version__, registry
-from grader.errors import GraderError
+from grader import __version__
+from grader.base.errors import GraderError
+from grader.base.limits import Limits
+from grader.hooks import registry
 from grader.judge.answers import request
 from grader.judge.student import StudentAnswers
-from grader.limits import Limits
-from grader.process import Launcher, require_confinement
+from grader.sandbox import Launcher, require_confinement
 from grader.submissions import plan
 
 LIBRARIES = ("numpy", "scipy", "torch", "matplotlib", "scikit-learn")

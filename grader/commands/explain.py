@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
-from grader import feedback, terminal
+from grader.base.errors import GraderError
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
 from grader.classroom.publish import one_line
 from grader.classroom.roster import Roster
-from grader.errors import GraderError
 from grader.execution import Files
-from grader.stamp import stamp
+from grader.sets.fingerprint import stamp
+from grader.views import feedback, terminal
 
 
 @click.command()
@@ -37,7 +37,7 @@ def command(folder: Path, student: str, spec: str | None, save: Path | None, as_
     result, spec = marks.entry.result, spec or setup.set
     if files:
         from grader.judge.grading import Judge
-        from grader.sets import load
+        from grader.sets.loading import load
 
         try:
             changed = stamp(spec) != setup.stamp

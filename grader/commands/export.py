@@ -10,7 +10,7 @@ from grader.classroom.export import Export, Request
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.intake import some
 from grader.classroom.publish import one_line
-from grader.classroom.seating import label
+from grader.classroom.row_matching import label
 from grader.classroom.summary import lateness_unknown, noted, section, who
 
 
@@ -39,7 +39,7 @@ def command(folder: Path, as_reports: bool, **options: Any) -> None:
             sheet = export.write_sheet()
             archive = None if as_reports else export.write_feedback((marks, None) for marks in export.recipients)
         if as_reports:  # which take too long for markers to wait
-            from grader.pages.reports import reports
+            from grader.classroom.reports import reports
 
             archive = export.write_feedback(reports(book, [marks.student.id for marks in export.recipients]))
         uploads = (f"Upload {one_line(str(path))}" for path in (sheet, archive) if path)

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from grader import feedback
 from grader.classroom.marks import Marks, final_marks
 from grader.classroom.publish import publish
 from grader.classroom.run import Request, Run
 from grader.classroom.summary import Summary
+from grader.views import feedback
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 

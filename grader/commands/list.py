@@ -6,7 +6,7 @@ import click
 from rich.console import Console
 from rich.table import Table
 
-from grader import registry
+from grader.hooks import registry
 
 
 @click.command("list")
@@ -37,7 +37,7 @@ def _sets(table: Table) -> None:
 
 
 def _problems(table: Table, spec: str) -> None:
-    from grader.sets import load
+    from grader.sets.loading import load
 
     problem_set = load(spec)
     table.title, table.show_footer = f"{problem_set.title} (stamp {problem_set.stamp})", True

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from grader import registry
-from grader.errors import GraderError
-from grader.pages.render import render
+from grader.base.errors import GraderError
+from grader.hooks import registry
+from grader.views.render import render
 
 FILES = ("problems/NAME.py", "reference/NAME.py", "plugin.py", "pyproject.toml")
 NEXT = """

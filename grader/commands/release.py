@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from grader.errors import GraderError
-from grader.sets import load
+from grader.base.errors import GraderError
+from grader.sets.loading import load
 
 
 @click.command("release")
@@ -22,7 +22,7 @@ def command(spec: str, out: Path | None, gradescope: bool, secret_file: Path | N
     problem_set = load(spec)
     problem_set.require()
     if gradescope:
-        from grader.handout.gradescope import write as write_autograder
+        from grader.release.gradescope import write as write_autograder
 
         archive, secret = write_autograder(problem_set, out or Path(), secret_file)
         click.echo(f"Upload {archive} to Gradescope. It holds the solutions and the secret: keep it from students.")
@@ -30,7 +30,7 @@ def command(spec: str, out: Path | None, gradescope: bool, secret_file: Path | N
     elif not out or secret_file:
         raise GraderError("Give --out DIR for a handout, which has no secret, or --gradescope for an autograder.")
     else:
-        from grader.handout.folder import write
+        from grader.release.folder import write
 
         click.echo("\n".join(f"  {out / name}" for name in write(problem_set, out)))
         click.echo(f"Hand out all of {out}. Its stamp is {problem_set.stamp}.")

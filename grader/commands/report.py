@@ -7,8 +7,8 @@ import click
 
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.publish import write
+from grader.classroom.reports import reports
 from grader.classroom.roster import Roster
-from grader.pages.reports import reports
 
 
 @click.command("report")

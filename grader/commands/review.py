@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 from waitress.server import create_server
 
+from grader.base.errors import GraderError
 from grader.classroom.publish import one_line
-from grader.errors import GraderError
 
 
 @click.command()
@@ -26,7 +26,7 @@ def command(folder: Path, port: int, no_browser: bool) -> None:
     from grader.review.access import Access
     from grader.review.app import create_app
     from grader.review.course import course
-    from grader.review.desk import Desk
+    from grader.review.state import Desk
 
     warnings.filterwarnings("ignore", category=SyntaxWarning)  # about students' code, which is parsed for display
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)

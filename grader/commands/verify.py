@@ -9,10 +9,10 @@ import click
 from rich.console import Console
 from rich.table import Table
 
-from grader.errors import GraderError
+from grader.base.errors import GraderError
 from grader.judge.pool import cores, keep_off_stdout
-from grader.sets import ProblemSet, load, reference_of
-from grader.verification.proof import Proof, prove
+from grader.sets.loading import ProblemSet, load, reference_of
+from grader.verify.proof import Proof, prove
 
 
 @click.command("verify")

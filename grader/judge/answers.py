@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.authoring.oracle import Oracle
-from grader.errors import Failure
-from grader.results import Location
-from grader.wire import Garbled, Remote, Tensorial, pack, unpack
+from grader.base.errors import Failure
+from grader.base.results import Location
+from grader.sets.oracle import Oracle
+from grader.values.wire import Garbled, Remote, Tensorial, pack, unpack
 
 HEAD_LIMIT = 16 * 2**20
 """Bytes of a reply outside its arrays. Each can become a Python object in the judge."""
@@ -63,7 +63,7 @@ class Kept(Remote):
 
 
 def request(operation: str, seed: int, *details: Any, owner: object = None) -> Request:
-    """A request for `grader.student.desk.Desk`, whose methods are the operations."""
+    """A request for `grader.runtime.calls.Desk`, whose methods are the operations."""
     oracles = {}
 
     def refer(thing: Any) -> list[Any]:

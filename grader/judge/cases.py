@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from grader.authoring.forms import as_argument
-from grader.authoring.model import Problem, Suite
-from grader.authoring.oracle import Oracle
 from grader.judge.answers import Request, request
-from grader.wire import pack, unpack
+from grader.sets.model import Problem, Suite
+from grader.sets.oracle import Oracle
+from grader.values.forms import as_argument
+from grader.values.wire import pack, unpack
 
 
 @lru_cache(maxsize=2**14)

@@ -4,14 +4,14 @@ import inspect
 from time import process_time
 from typing import Any
 
-from grader.authoring.model import Problem
-from grader.authoring.oracle import Oracle
-from grader.errors import Failure
+from grader.base.errors import Failure
+from grader.base.results import CheckResult, ProblemResult
 from grader.judge.answers import Answers, Request, request
 from grader.judge.bounds import OutOfTime, memory_limit, time_limit
 from grader.judge.key import Key
 from grader.judge.proxies import Line, Proxy
-from grader.results import CheckResult, ProblemResult
+from grader.sets.model import Problem
+from grader.sets.oracle import Oracle
 
 
 def failed_earlier(problem: Problem, results: dict[str, ProblemResult]) -> list[Problem]:

@@ -8,20 +8,20 @@ from pathlib import Path
 
 import numpy as np
 
-from grader import registry
-from grader.authoring.model import Problem
-from grader.errors import GraderError, Unreadable
+from grader.base.errors import GraderError, Unreadable
+from grader.base.results import ProblemResult, Result
 from grader.execution import Files
+from grader.hooks import registry
 from grader.judge.answers import Answers
 from grader.judge.follow import credited, failed_earlier, stand_in
 from grader.judge.key import CheckError, Key
-from grader.judge.marks import mark
 from grader.judge.recording import open_key
+from grader.judge.score import mark
 from grader.judge.student import StudentAnswers
 from grader.judge.trial import Trial
-from grader.process import Launcher, require_confinement
-from grader.results import ProblemResult, Result
-from grader.sets import STAMP_LINE, ProblemSet, reference_of
+from grader.sandbox import Launcher, require_confinement
+from grader.sets.loading import STAMP_LINE, ProblemSet, reference_of
+from grader.sets.model import Problem
 from grader.submissions import plan, read, read_beside
 
 STAMPED = re.compile(f"{STAMP_LINE}([0-9a-f]{{8}})".encode())

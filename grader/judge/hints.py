@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from grader.authoring.forms import numeric
-from grader.authoring.model import Problem
+from grader.base.results import Behaviour
 from grader.judge.key import CheckError, Conduct, Key, Known
 from grader.judge.trial import Trial
-from grader.results import Behaviour
-from grader.wire import Remote
+from grader.sets.model import Problem
+from grader.values.forms import numeric
+from grader.values.wire import Remote
 
 
 def conduct(trial: Trial) -> dict[str, Conduct]:

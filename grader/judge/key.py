@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from grader.authoring.model import Check, Problem, Suite
+from grader.hooks.registry import fault
 from grader.judge.answers import Answers
 from grader.judge.cases import Drawn, draw
 from grader.judge.trusted import TrustedAnswers
-from grader.registry import fault
-from grader.sets import ProblemSet, declared
+from grader.sets.loading import ProblemSet, declared
+from grader.sets.model import Check, Problem, Suite
 
 
 class CheckError(Exception):

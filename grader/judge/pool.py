@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from grader.execution import Job
 from grader.judge.grading import Judge, quietly
-from grader.sets import load
+from grader.sets.loading import load
 
 Label = TypeVar("Label")
 

@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.authoring.forms import as_argument, conform, returns
-from grader.authoring.model import Observation, Problem
 from grader.judge.answers import Answers, Kept, Reply, request
 from grader.judge.cases import derive
-from grader.wire import Remote
+from grader.sets.model import Observation, Problem
+from grader.values.forms import as_argument, conform, returns
+from grader.values.wire import Remote
 
 
 @dataclass

@@ -8,17 +8,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from grader import sets
-from grader.authoring.model import Check, Problem
-from grader.authoring.oracle import Oracle
-from grader.errors import GraderError
+from grader.base.errors import GraderError
 from grader.judge.answers import Answers, Fault, Reply, Request
 from grader.judge.cases import Drawn
 from grader.judge.hints import alike, known_mistakes, leaves
 from grader.judge.key import Conduct, Key, Known
 from grader.judge.trial import Trial
-from grader.sets import ProblemSet
-from grader.wire import Garbled, pack, unpack
+from grader.sets import loading
+from grader.sets.loading import ProblemSet
+from grader.sets.model import Check, Problem
+from grader.sets.oracle import Oracle
+from grader.values.wire import Garbled, pack, unpack
 
 Calls = dict[str, list[tuple[list[Any], Any]]]
 """What checks asked of other problems' solutions: by a name and a seed, the arguments' leaves and the result."""
@@ -35,7 +35,7 @@ def record(problem_set: ProblemSet, files: Mapping[str, Path]) -> bytes:
         if not isinstance(thing, Oracle):
             raise GraderError("A check's `expected` is an object, and a handout can only record plain data.")
         home = Path(thing.function.__code__.co_filename)
-        if home not in names or getattr(sets.module(home), thing.name, None) is not thing.function:
+        if home not in names or getattr(loading.module(home), thing.name, None) is not thing.function:
             raise GraderError(f"The oracle {thing.name} must be defined at the top level of a public module.")
         return ["oracle", names[home], thing.name, thing.bound, thing.budget]
 
@@ -117,7 +117,7 @@ class _Recorder(Key):
 @cache
 def _read(path: Path) -> dict[str, Any]:
     def resolve(tag: str, file: str, name: str, bound: dict[str, Any], budget: int) -> Oracle:
-        return Oracle(getattr(sets.module(path.parents[1] / file), name), bound, budget)
+        return Oracle(getattr(loading.module(path.parents[1] / file), name), bound, budget)
 
     return unpack(path.read_bytes(), resolve)
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
+from grader.base.limits import Limits
+from grader.base.results import Location
 from grader.judge.answers import Answers, Fault, Request
-from grader.limits import Limits
-from grader.process import Launcher, Process, Stopped
-from grader.results import Location
+from grader.sandbox import Launcher, Process, Stopped
 from grader.submissions import Program
-from grader.wire import Garbled, pack
+from grader.values.wire import Garbled, pack
 
 STOPS = 6
 """How many top-level statements may hang or crash before the submission is given up."""

@@ -10,16 +10,16 @@ from typing import Any, get_args
 
 import numpy as np
 
-from grader.authoring.forms import items
-from grader.authoring.model import Check, Problem
-from grader.authoring.remarks import Remarks, remarks
-from grader.errors import Failure, GraderError
+from grader.base.errors import Failure, GraderError
+from grader.hooks.registry import fault
 from grader.judge.answers import Answers, Fault, Reply
 from grader.judge.cases import Drawn, derive
 from grader.judge.key import CheckError, Key
 from grader.judge.proxies import Line, Student, answer
-from grader.registry import fault
-from grader.sets import declared
+from grader.sets.loading import declared
+from grader.sets.model import Check, Problem
+from grader.values.forms import items
+from grader.values.remarks import Remarks, remarks
 
 
 @dataclass

@@ -12,10 +12,10 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+from grader.base.results import Location
 from grader.judge.answers import Answers
-from grader.results import Location
-from grader.student.desk import Desk
-from grader.student.loader import Missing
+from grader.runtime.calls import Desk
+from grader.runtime.loader import Missing
 
 
 class TrustedAnswers(Answers):

@@ -4,17 +4,17 @@ from flask import Flask, render_template
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from grader import feedback
+from grader.base.errors import GraderError
 from grader.classroom.marks import Marks, number
 from grader.classroom.records import AS_A_GROUP
-from grader.errors import GraderError
-from grader.pages.typeset import typeset
 from grader.review.access import Access
-from grader.review.desk import Desk
-from grader.review.groups import spelt
+from grader.review.clusters import spelt
 from grader.review.marking import seal, seal_of
 from grader.review.overview import concerns
 from grader.review.pages import pages
+from grader.review.state import Desk
+from grader.views import feedback
+from grader.views.typeset import typeset
 
 
 def create_app(desk: Desk, access: Access) -> Flask:

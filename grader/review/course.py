@@ -4,10 +4,10 @@ import inspect
 from dataclasses import dataclass, field
 from functools import cache
 
-from grader import sets
-from grader.errors import GraderError
-from grader.handout import starters
+from grader.base.errors import GraderError
+from grader.release import starters
 from grader.review.listing import Excerpt, answer_in, bare
+from grader.sets import loading
 from grader.submissions import Cell
 
 
@@ -31,7 +31,7 @@ class Course:
 @cache
 def course(spec: str) -> Course:
     try:
-        loaded = sets.load(spec)
+        loaded = loading.load(spec)
     except GraderError as error:
         return Course(fault=str(error))
     stubs = [starters.script(loaded, file) for file in {problem.file for problem in loaded.problems.values()}]

@@ -9,7 +9,7 @@ from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks
 from grader.classroom.records import RubricItem
 from grader.classroom.roster import fold
-from grader.review.groups import Group, grouped
+from grader.review.clusters import Group, grouped
 from grader.review.overview import Overview
 
 GRADING = (

@@ -10,7 +10,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from grader.errors import Unreadable
+from grader.base.errors import Unreadable
 from grader.submissions import Cell, parse
 from grader.submissions.work import Unit, reached
 

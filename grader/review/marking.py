@@ -11,12 +11,12 @@ from msgspec import json
 from msgspec.structs import replace
 from werkzeug.datastructures import MultiDict
 
+from grader.base.errors import GraderError
 from grader.classroom import staff
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks
 from grader.classroom.records import AS_A_GROUP, Mark, RubricItem
-from grader.errors import GraderError
-from grader.review.groups import standing
+from grader.review.clusters import standing
 from grader.review.ledger import Snapshot
 from grader.review.publisher import owe
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from math import ceil
 from statistics import fmean, median
 
+from grader.base.outline import Outline
 from grader.classroom.marks import Marks
-from grader.classroom.records import Outline
 
 MOST_BINS = 24
 

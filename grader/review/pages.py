@@ -10,18 +10,18 @@ from flask import Blueprint, abort, current_app, flash, g, redirect, render_temp
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
+from grader.base.errors import GraderError
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks
 from grader.classroom.records import TOTAL
 from grader.classroom.roster import fold
-from grader.errors import GraderError
+from grader.review.clusters import Group, standing
 from grader.review.course import course
-from grader.review.desk import Desk
-from grader.review.groups import Group, standing
 from grader.review.ledger import Snapshot
 from grader.review.listing import Excerpt, Listing, Spot, answer_in, code_of, listing, whole
 from grader.review.marking import Conflict, Form
 from grader.review.overview import concerns
+from grader.review.state import Desk
 from grader.submissions import Cell, cells
 
 T = TypeVar("T")

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
+from grader.base.errors import GraderError
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.publish import one_line, publish
-from grader.errors import GraderError
 
 OWED = "unpublished"
 """The students whose files lag behind their marks. It is in the gradebook, so it outlasts a crash."""

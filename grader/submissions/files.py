@@ -10,7 +10,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO
 
-from grader.errors import Unreadable
+from grader.base.errors import Unreadable
 from grader.execution import Files
 from grader.submissions.text import SOURCE, named_as_source
 

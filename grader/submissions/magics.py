@@ -107,7 +107,7 @@ def is_idle(statement: str) -> bool:
 
 
 def setup(line: str) -> str:
-    """The Python for `%env`, `%aimport`, `%cd` or `mkdir`, or "". `_inside` is in `grader.student.comforts`."""
+    """The Python for `%env`, `%aimport`, `%cd` or `mkdir`, or "". `_inside` is in `grader.runtime.shims`."""
     if not (match := SETUP.match(line)):
         return ""
     command, rest = match[1] or match[2] or match[3], match[4].strip()

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.errors import Unreadable
+from grader.base.errors import Unreadable
 from grader.submissions import magics
 from grader.submissions.statement import Import, Kind, Scope, Statement, bound_by, filename
 from grader.submissions.text import Cell

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
-from grader.errors import Unreadable
+from grader.base.errors import Unreadable
+from grader.base.results import Location
 from grader.execution import Files
-from grader.results import Location
 from grader.submissions import library, magics, remarks
 from grader.submissions.parse import REJECTED
 from grader.submissions.select import select
@@ -30,7 +30,7 @@ READS_SOURCE = {"inspect", "jit", "numba", "multiprocessing", "concurrent", "__f
 @dataclass
 class Program:
     payload: bytes
-    """For `grader.student.loader.Loaded`."""
+    """For `grader.runtime.loader.Loaded`."""
     files: Files
     """To lay in the scratch folder."""
     imports: set[str]
@@ -145,7 +145,7 @@ def _plan(
 
 
 def _step(each: Statement, index: int, watched: set[str], own: set[str]) -> tuple[Any, ...]:
-    """The fields of a `grader.student.loader.Step`."""
+    """The fields of a `grader.runtime.loader.Step`."""
     load = each.imports[0][:2] if each.kind == "import" else None
     if load and each.text.endswith(magics.RAN):
         load = load[0], "%run"
@@ -167,7 +167,7 @@ def _ordered(constant: Any) -> Any:
 
 
 def _comforts(steps: list[Statement], words: set[str]) -> Iterator[str]:
-    """The stand-ins of `grader.student.comforts` that the code calls for. One may test for Colab by importing it."""
+    """The stand-ins of `grader.runtime.shims` that the code calls for. One may test for Colab by importing it."""
     if words & {"get_ipython", "display", "_inside"}:
         yield "notebook"
     for each in steps:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from itertools import groupby
 
-from grader.errors import Unreadable
+from grader.base.errors import Unreadable
 from grader.submissions.statement import Statement
 from grader.submissions.work import Unit, Work
 

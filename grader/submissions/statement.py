@@ -9,7 +9,7 @@ from functools import cached_property
 from types import CodeType
 from typing import Literal, NamedTuple
 
-from grader.results import Location
+from grader.base.results import Location
 from grader.submissions.text import Cell
 
 Kind = Literal["def", "import", "constant", "other", "broken"]

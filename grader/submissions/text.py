@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from grader.errors import Unreadable
+from grader.base.errors import Unreadable
 from grader.execution import Files
 
 MAX_CODE_BYTES = 2 * 2**20

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.machinery import PathFinder
 
-from grader.errors import Unreadable
+from grader.base.errors import Unreadable
 from grader.execution import Files
 from grader.submissions import magics, parse
 from grader.submissions.files import ARCHIVE

@@ -6,8 +6,8 @@ import pytest
 from classroom.desk import FOUR, SIX, TEN, pack
 from support import write
 
+from grader.base.errors import GraderError, Unreadable
 from grader.classroom.downloads import read_download
-from grader.errors import GraderError, Unreadable
 
 NAMES = {
     "folder": ("Zoë/hw1.py", "ben/hw1.py"),

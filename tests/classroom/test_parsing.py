@@ -8,9 +8,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from grader.classroom import dates, marks, sheets
+from grader.base.errors import GraderError
+from grader.classroom import dates, marks
 from grader.classroom.roster import file_stem, fold
-from grader.errors import GraderError
+from grader.platforms import sheets
 
 quick = settings(derandomize=True, deadline=None, max_examples=80, database=None)
 HEADER = ["Student", "ID", "Grade"]

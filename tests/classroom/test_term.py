@@ -9,7 +9,7 @@ from support import write
 from grader.classroom import staff
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import AS_A_GROUP, Mark
-from grader.stamp import stamp
+from grader.sets.fingerprint import stamp
 
 CLASS = {"quillada_1_11_hw.py": SIX, "rookben_LATE_2_12_hw.py": FOUR, "valecy_3_13_hw.py": TEN}
 

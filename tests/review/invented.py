@@ -4,8 +4,8 @@ import random
 import re
 import textwrap
 
-from grader import sets
-from grader.handout.starters import script
+from grader.release.starters import script
+from grader.sets import loading
 
 FIRST = "Ada Bruno Chen Dalia Emeka Farah Goran Hana Ivo Jun Kaveh Lena Mateo Nia Oskar Priya Quinn Rosa Sami Tuva"
 LAST = "Abara Berg Costa Demir Eze Fischer Gill Haddad Ito Jansen Kim Lindqvist Moreau Novak Okafor Park Rao"
@@ -90,7 +90,7 @@ WAYS = {
     ],
 }
 WORDS = {"$M": "M G gram mat B", "$s": "s S sigma sv", "$f": "f g coef z", "$k": "k m keep idx"}
-STARTER = script(sets.load("ridge"))
+STARTER = script(loading.load("ridge"))
 
 
 def submission(seed, slips=0.3, **bodies):

@@ -15,8 +15,8 @@ from grader.classroom.staff import give_mark
 from grader.review.access import Access
 from grader.review.app import create_app
 from grader.review.course import course
-from grader.review.desk import Desk
 from grader.review.similar import Similarity
+from grader.review.state import Desk
 
 HONEST = 30
 LEAKED = re.sub(

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.results import Behaviour, CheckResult, ProblemResult
-from grader.review.groups import TOLERANCE, grouped
+from grader.base.results import Behaviour, CheckResult, ProblemResult
+from grader.review.clusters import TOLERANCE, grouped
 from grader.review.listing import MOST_LINES, answer_in, bare, listing, whole
 from grader.submissions import Cell
 

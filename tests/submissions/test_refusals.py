@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import check, grade, write
 
-from grader.errors import Unreadable
+from grader.base.errors import Unreadable
 from grader.submissions import plan
 
 NOTEBOOK = notebook(*PARTS)

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.student.loader import Loaded
+from grader.runtime.loader import Loaded
 from grader.submissions import plan
 
 # In these, $V is a variable, $E an expression, $S a statement, $N a new number, and $F, $O and $C name

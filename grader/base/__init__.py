@@ -1,0 +1,1 @@
+"""Errors, limits, results and other plain things that every other package may use."""

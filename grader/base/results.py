@@ -1,0 +1,112 @@
+"""What grading gives: plain data that a student may see in full. Every view only formats it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Status = Literal["graded", "unreadable", "error"]
+State = Literal["pass", "fail", "wait"]
+
+
+class Location(Struct, frozen=True, omit_defaults=True):
+    """A line of a student's own work."""
+
+    file: str
+    line: int
+    """From 1, within the cell if there is one."""
+    cell: int | None = None
+    """From 1, counting every cell of the notebook."""
+
+    def __str__(self) -> str:
+        cell = f"cell {self.cell}, " if self.cell else ""
+        return f"{self.file}, {cell}line {self.line}"
+
+
+class CheckResult(Struct, omit_defaults=True):
+    name: str
+    title: str
+    score: float
+    possible: float
+    message: str = ""
+    """Why the check failed or is pending. Empty if it passed."""
+    where: Location | None = None
+    case: int | None = None
+    """The number of the smallest failing case, if it may be shown."""
+    values: dict[str, str] = {}
+    """That case's arguments, then "expected" and "got", as short text."""
+    replay: str = ""
+    """Python that loads that case."""
+    secret: bool = False
+    """The public cases passed, or are none of this check's: only a secret one failed."""
+    pending: bool = False
+    """Only staff can judge this, and have not. Its score counts as 0 until they do."""
+
+    @property
+    def state(self) -> State:
+        return "wait" if self.pending else "fail" if self.message else "pass"
+
+
+class Behaviour(Struct, frozen=True):
+    """A sketch of what a failing answer did on the public cases.
+
+    Two answers behave alike if their shapes are equal and their numbers close.
+    """
+
+    shape: str
+    numbers: tuple[float, ...] = ()
+
+
+class ProblemResult(Struct, omit_defaults=True):
+    score: float
+    possible: float
+    checks: list[CheckResult] = []
+    mistake: str = ""
+    """The name of the known mistake or diagnosis that the answer matches."""
+    hint: str = ""
+    notes: list[str] = []
+    output: str = ""
+    """What the answer printed on public cases, if it lost marks."""
+    text: str | None = None
+    """A written answer, for staff to mark."""
+    code: str = ""
+    """Code that staff are to mark."""
+    figures: list[bytes] = []
+    """The pictures that the answer drew, as PNG, for staff to mark."""
+    behaviour: Behaviour | None = None
+    absent: bool = False
+    """The answer is missing, or still the starter's."""
+
+    @property
+    def pending(self) -> float:
+        """The points that wait for staff."""
+        return sum(check.possible for check in self.checks if check.pending)
+
+    @property
+    def failures(self) -> list[CheckResult]:
+        return [check for check in self.checks if check.state == "fail"]
+
+    @property
+    def state(self) -> State:
+        return "fail" if self.failures else "wait" if self.pending else "pass"
+
+
+class Result(Struct, omit_defaults=True):
+    """One submission's marks. `score` is None unless `status` is "graded", and `message` then says why."""
+
+    status: Status
+    score: float | None
+    possible: float
+    problems: dict[str, ProblemResult] = {}
+    message: str = ""
+    notes: list[str] = []
+    """About the submission as a whole: statements that were skipped or failed, repeated definitions."""
+    missing_modules: list[str] = []
+    """The libraries that an answer needs and the grading machine lacks. The status is then "error"."""
+
+    @property
+    def pending(self) -> float:
+        return sum(problem.pending for problem in self.problems.values())
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "graded" and not any(problem.failures for problem in self.problems.values())

@@ -1,0 +1,102 @@
+"""What students call from Python: `grader.check()` on live definitions, and `grader.case()`."""
+
+import random
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from runpy import run_path
+from typing import Any
+
+import click
+import numpy as np
+
+from grader.base.errors import GraderError
+from grader.judge.grading import examine, quietly, summed
+from grader.judge.recording import open_key
+from grader.judge.trusted import TrustedAnswers
+from grader.sets import guess
+from grader.sets.loading import ProblemSet, load
+from grader.values.forms import as_argument
+from grader.values.wire import pack, unpack
+from grader.views.terminal import coloured
+
+
+def check(problem_set: str | None = None, *problems: str) -> None:
+    """Check the answers that are defined where this is called, and print the result.
+
+    Name some problems to check only those. The set's name can be left out when it is the only one installed.
+    """
+    namespace = sys._getframe(1).f_globals
+    loaded = load(guess.candidates().get(problem_set, problem_set) if problem_set else guess.for_names(namespace))
+    chosen = [_problem(loaded, name) for name in problems or loaded.problems]
+    defined = {name: value for name, value in namespace.items() if not name.startswith("_")}
+    notes = []
+    for problem in chosen:
+        if problem.kind == "written":  # a Markdown cell cannot be seen from here
+            defined.setdefault(problem.name, "See the saved file.")
+        elif problem.file and Path(problem.file).is_file():
+            defined.pop(problem.name, None)
+            try:
+                defined |= {name: value for name, value in _run(problem.file).items() if name == problem.name}
+            except Exception as error:
+                notes.append(f"{problem.file} could not be run: {type(error).__name__}: {error}")
+    with quietly(), _random_state_kept():
+        results = examine(open_key(loaded), TrustedAnswers(defined, watched=True), chosen)
+    reminder = (
+        f"This checked your live definitions, with the handout stamped {loaded.stamp}. "
+        "Before you hand in, run `grader check` on the saved file."
+    )
+    click.echo(
+        coloured(summed(loaded, results, [*dict.fromkeys(notes), reminder])),
+        color=True if "get_ipython" in namespace else None,
+    )
+
+
+def _run(file: str) -> dict[str, Any]:
+    """What a file defines as it is now, with its folder as the package of its relative imports."""
+    return run_path(file, run_name=".".join(Path(file).with_suffix("").parts))
+
+
+def case(problem_set: str, problem: str, check: str, number: int) -> dict[str, Any]:
+    """The arguments of a public case, in order: call your answer with `*case.values()`."""
+    loaded = load(guess.candidates().get(problem_set, problem_set))
+    asked = _problem(loaded, problem)
+    checks = [each for each in asked.checks if each.name == check and not each.staff]
+    cases = open_key(loaded).cases(asked, checks[0], False) if checks else []
+    if not 1 <= number <= len(cases):
+        raise GraderError(f"{problem} has no public check {check!r} with a case {number}.")
+    values = cases[number - 1].values
+    names = [name for name in asked.parameters if name in values] or values
+    return {name: _writable(values[name], asked.parameters.get(name)) for name in names}
+
+
+def _writable(value: Any, annotation: Any) -> Any:
+    """A case's value as an answer gets it."""
+    if callable(value):
+        return lambda *arguments, **named: value(*value.admit(*unpack(pack([list(arguments), named]))))
+    tensor = lambda tag, array: import_module("torch").as_tensor(array)  # noqa: E731
+    return unpack(pack(as_argument(value, annotation), lambda part: ["tensor", part.array]), tensor, copy=True)
+
+
+def _problem(loaded: ProblemSet, name: str) -> Any:
+    if name not in loaded.problems:
+        raise GraderError(f"{loaded.name} has no problem {name!r}; it has {', '.join(loaded.problems)}.")
+    return loaded.problems[name]
+
+
+@contextmanager
+def _random_state_kept() -> Iterator[None]:
+    """Checks seed the generators that the student's own experiments go on to use."""
+    torch = sys.modules.get("torch")
+    entropy = vars(np.random.bit_generator)["randbits"]
+    states = random.getstate(), np.random.get_state(), torch.get_rng_state() if torch else None
+    try:
+        yield
+    finally:
+        vars(np.random.bit_generator)["randbits"] = entropy
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+        if torch:
+            torch.set_rng_state(states[2])

@@ -1,0 +1,112 @@
+"""Turns a finished trial into a result, leaving out all that a student may not see."""
+
+from typing import Any
+
+import numpy as np
+
+from grader.base.results import CheckResult, ProblemResult
+from grader.judge.answers import UNWRITTEN, Fault
+from grader.judge.diagnosis import diagnose
+from grader.judge.hints import behaviour, conduct, constant, recognise
+from grader.judge.trial import Trial, Verdict
+from grader.sets.model import Check
+
+STAFF_ONLY = "Only staff can judge this."
+
+
+def mark(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
+    """With `reveal`, secret cases and staff-only checks are shown in full."""
+    problem = trial.problem
+    checks = [_check(trial, check, reveal) for check in problem.checks]
+    result = ProblemResult(0, problem.possible, checks)
+    public = [trial.verdicts[check.name] for check in problem.checks if not check.staff]
+    result.notes = list(dict.fromkeys(note for verdict in public for note in verdict.remarks.notes))
+    if problem.kind == "written":
+        _written(trial, result)
+    elif result.failures:
+        _explain(trial, result)
+        result.output = output
+    result.score = round(sum(check.score for check in checks), 6)
+    return result
+
+
+def _written(trial: Trial, result: ProblemResult) -> None:
+    """Only a place that was left empty scores without staff: a missing answer may be elsewhere in the file."""
+    [check], replies = result.checks, trial.verdicts["marked"].replies
+    if not check.message:
+        result.text = replies[0].value.strip()[:100_000]
+        check.message = "Staff will mark this." if result.text else UNWRITTEN
+    result.absent = check.message == UNWRITTEN
+    check.score, check.pending = 0, not result.absent
+
+
+def _explain(trial: Trial, result: ProblemResult) -> None:
+    done = conduct(trial)
+    result.behaviour = behaviour(trial, done)
+    result.absent = {each.site for each in done.values()} - {""} == {"is missing"}
+    called = any(each.outputs for each in done.values())
+    earned = any(check.score and done[check.name].outputs for check in result.checks)  # by more than its source
+    if called and (not earned or not trial.answered or (trial.problem.parameters and constant(done))):
+        for check in result.checks:
+            if check.score:
+                check.score = 0
+                check.message = check.message or "This counts only for an answer that works, at least in part."
+    result.absent &= not any(check.score for check in result.checks)
+    if known := recognise(trial, done):
+        result.mistake, result.hint = known.name, known.hint
+    elif found := diagnose(trial):
+        result.mistake, result.hint = found
+
+
+def _check(trial: Trial, check: Check, reveal: bool) -> CheckResult:
+    verdict = trial.verdicts.get(check.name)
+    result = CheckResult(check.name, check.title, 0, round(check.points, 6))
+    if not verdict:
+        result.pending, result.message = True, STAFF_ONLY
+        return result
+    result.score = round(check.points * verdict.share, 6) if verdict.share < 1 else check.points
+    if verdict.share == 1:
+        return result
+    fault = verdict.failure if isinstance(verdict.failure, Fault) else None
+    result.secret, result.where = verdict.secret, fault.where if fault else None
+    if reveal or not (verdict.secret or check.staff):
+        result.message = str(verdict.failure)[:1000]
+        shown = verdict.case
+        if shown and shown.values and check.reads(shown.values) and not (fault and fault.cause == "is missing"):
+            result.case, result.values = shown.number, _values(trial, check, verdict)
+            if not verdict.secret:
+                names = ", ".join(f'"{name}"' for name in (trial.key.set.name, trial.problem.name, check.name))
+                result.replay = f"import grader; case = grader.case({names}, {result.case})"
+    else:
+        case = "a secret case" if verdict.secret else "this staff-only check"
+        result.message = f"Your answer {fault.cause if fault else 'is wrong'} on {case}."
+        if trial.problem.kind == "value":
+            result.message = "It does not."
+    return result
+
+
+def _values(trial: Trial, check: Check, verdict: Verdict) -> dict[str, str]:
+    assert verdict.case
+    case = verdict.case
+    names = [name for name in trial.problem.parameters if name in case.values]
+    values = {name: case.values[name] for name in names or case.values}
+    if "expected" in check.needs and "expected" in case.known:
+        values["expected"] = case.known["expected"]
+    if "got" in check.needs and case in trial.got and not trial.got[case].fault:
+        values["got"] = trial.got[case].value
+    return {name: show(value)[:600] for name, value in values.items()}
+
+
+def show(value: Any, depth: int = 4) -> str:
+    """A value as short text."""
+    if isinstance(value, np.ndarray):
+        if value.size > 36 and value.ndim > 1 or value.ndim > 3:
+            return f"an array of shape {value.shape}"
+        return np.array2string(value, 80, 4, separator=", ", threshold=36, formatter={"float_kind": "{:.5g}".format})
+    if isinstance(value, list | tuple):
+        parts = [show(item, depth - 1) for item in value[:8]] if depth else []
+        inner = ", ".join(parts + ["..."] * (len(value) > len(parts)))
+        return f"[{inner}]" if isinstance(value, list) else f"({inner})"
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "a very large whole number"
+    return f"{value:.6g}" if isinstance(value, float) else repr(value)[:200]

@@ -1,0 +1,140 @@
+"""What a platform plugin reads from a download, and is given for an upload."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import IO, NamedTuple
+
+from grader.execution import Files
+from grader.platforms.sheets import Row, Sheet
+
+
+class Entry(NamedTuple):
+    """A file of a download, zipped or not. An empty folder is an entry whose name ends in a slash."""
+
+    name: str
+    """Its path in the download, with forward slashes."""
+    open: Callable[[], IO[bytes]]
+    """Raises `Unreadable` if the entry points outside the download."""
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    """Stable between downloads, and unique in the class."""
+    name: str = ""
+    aliases: tuple[str, ...] = ()
+    """Other keys that a grade sheet, a groups file or a TA may use: an email address, a login."""
+
+
+@dataclass(frozen=True)
+class Submission:
+    """The latest attempt of one student or group."""
+
+    students: tuple[Student, ...]
+    read: Callable[[], Files]
+    """Reads the files, with archives unpacked. Raises `Unreadable`."""
+    submitted: datetime | None = None
+    """Without a zone where the platform gives none."""
+    late: bool | None = None
+    """Whether the platform marks it as late. None if the platform has no such mark."""
+    origin: dict[str, str] = field(default_factory=dict)
+    """What the platform's export needs to address feedback. The gradebook keeps it."""
+
+
+@dataclass(frozen=True)
+class Download:
+    """A class, as one platform packs it."""
+
+    platform: str
+    submissions: list[Submission]
+    notes: list[str] = field(default_factory=list)
+    """For the TA: entries that belong to nobody, students who share a name."""
+
+
+@dataclass(frozen=True)
+class Upload:
+    """Whose an entry of a download is."""
+
+    students: tuple[Student, ...]
+    file: Entry
+    """The entry, under the name that its author gave it."""
+    attempt: str = ""
+    """Equal for files that were handed in together."""
+    submitted: datetime | None = None
+    late: bool | None = None
+    origin: dict[str, str] = field(default_factory=dict)
+    """`origin["id"]` repeats a student's id if that is the platform's own, and means nothing elsewhere."""
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    """A student's row in a grade sheet."""
+
+    row: Row
+    name: str
+    id: str = ""
+    """The id that this platform's downloads give, if its sheets have it."""
+    keys: tuple[str, ...] = ()
+    """Logins, email addresses and student numbers."""
+    group: str = ""
+    locked: bool = False
+    witness: str = ""
+    """For an `id` that may also be a group's: text with which the name in the download must share a word."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """An assignment in a grade sheet."""
+
+    index: int
+    title: str
+    maximum: str = ""
+    """As the sheet spells it."""
+    comments: int | None = None
+    """The column that takes feedback, as HTML."""
+    extras: tuple[int, ...] = ()
+    """Other columns that belong to this assignment."""
+    formats: dict[int, str] = field(default_factory=dict)
+    """What some of those must say beside a comment."""
+
+
+@dataclass(frozen=True)
+class Roster:
+    """What a grade sheet holds."""
+
+    seats: list[Seat]
+    columns: list[Column]
+    identity: Sequence[int]
+    """The columns that an upload needs beside one assignment's."""
+    preamble: Sequence[Row] = ()
+    """Rows that an upload needs between the header and the students."""
+    blanks: Collection[str] = ()
+    """What a cell may say that has no grade yet."""
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What goes back to one student."""
+
+    text: str
+    html: bytes | None
+    seat: Seat | None
+    origin: dict[str, str]
+    """Empty unless the submission came from this platform."""
+
+    def file(self, prefix: str) -> Files:
+        """The best form of it, for a platform that shows any kind of file."""
+        return {f"{prefix}.html": self.html} if self.html else {f"{prefix}.txt": self.text.encode()}
+
+
+@dataclass(frozen=True)
+class Exporter:
+    """How grades go back to one platform."""
+
+    name: str
+    titles: Collection[str]
+    """Some titles that mark the header row."""
+    roster: Callable[[Sheet], Roster]
+    feedback: Callable[[Feedback], Files] | None = None
+    """One student's entries in the feedback archive, if the platform takes one."""

@@ -1,0 +1,59 @@
+"""The life of a student process: load a submission, then answer the judge until it hangs up."""
+
+import os
+import sys
+from contextlib import suppress
+from types import SimpleNamespace
+from typing import Any, Protocol
+
+import numpy as np
+
+from grader.runtime.calls import Desk
+from grader.runtime.loader import Loaded
+from grader.runtime.seeding import seed
+from grader.values.wire import pack, unpack
+
+
+class Channel(Protocol):
+    def send(self, message: bytes) -> None: ...
+
+    def receive(self) -> bytes: ...
+
+
+def warm() -> None:
+    """Do in the template what each student process would otherwise do for the first time."""
+    import grader.runtime.forbidden  # noqa: F401
+
+    sys.modules["grader.reference"] = None  # type: ignore[assignment]
+    answers: Any = SimpleNamespace(find=lambda name: lambda *arguments: arguments[0] if name else arguments)
+    desk = Desk(answers, bytes)
+    for name in ("one", "") * 10:
+        desk.reply(pack(["call", 2**62, name, [np.ones((2, 2)), (np.float64(1), np.int64(1))], {}, False]))
+
+
+def serve(channel: Channel) -> None:
+    process, streams = os.getpid(), (sys.stdout, sys.stderr)
+
+    def send(message: bytes) -> None:
+        if os.getpid() != process:  # a fork that student code made, and let return
+            os._exit(0)
+        for stream in streams:
+            with suppress(Exception):
+                stream.flush()
+        channel.send(message)
+
+    def ask(question: bytes) -> bytes:
+        channel.send(question)
+        return channel.receive()
+
+    with suppress(EOFError):
+        payload, skip = unpack(channel.receive())
+        seed(0)
+        loaded = Loaded(payload, skip, lambda index: send(pack(["loading", index])))
+        send(pack(["loaded", loaded.notes]))
+        desk = Desk(loaded, ask)
+        while True:
+            forbidden, requests = unpack(channel.receive())
+            desk.forbid(forbidden)
+            for request in requests:
+                send(desk.reply(request))

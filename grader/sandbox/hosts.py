@@ -1,0 +1,86 @@
+"""What this machine can confine, and by which means."""
+
+import os
+import stat
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from grader.base.errors import GraderError
+
+Confinement = Literal["landlock", "user"]
+
+_UNCONFINED = "or pass --unconfined if you trust every submission."
+
+
+def require_confinement() -> Confinement:
+    """How student code is confined here. If it cannot be, raises `GraderError` with what to do."""
+    if sys.platform != "linux":
+        raise _cannot("that needs Linux", "Grade in Docker (`grader doctor` prints the commands)")
+    from grader.sandbox.linux import landlock, seccomp, syscalls
+
+    if syscalls.MACHINE not in syscalls.MACHINES or sys.maxsize < 2**32:
+        raise _cannot("that needs a 64-bit Python on x86-64 or ARM64", "Grade on such a machine")
+    if not seccomp.filters():
+        raise _cannot("seccomp filters are missing", "Use a stock kernel, not emulated, with seccomp")
+    if landlock.version() and seccomp.supports(seccomp.ASK_JUDGE):
+        return "landlock"
+    missing = "seccomp's user notification" if landlock.version() else "Landlock"
+    advice = "Use Linux 5.13 or later with Landlock in its `lsm=` list"
+    if os.geteuid() != 0:
+        raise _cannot(f"{missing} is missing", f"{advice}, grade as root in a container")
+    for path in _installation():
+        if closed := _closed(path):
+            reason = f"{missing} is missing, so it must run as another user, who cannot read {closed}"
+            raise _cannot(reason, f"{advice}, install Python and the grader where all users can read them")
+    if closed := _closed(Path(tempfile.gettempdir()).resolve(), stat.S_IXOTH):
+        reason = f"{missing} is missing, so it must run as another user, who cannot enter {closed}"
+        raise _cannot(reason, f"{advice}, set TMPDIR to /tmp")
+    return "user"
+
+
+def user_for(pid: int) -> int:
+    """The user id that a student process takes where Landlock is missing."""
+    # A container may map only 65,536 ids. Otherwise, take them from far above any real user's.
+    uid_map = Path("/proc/self/uid_map")
+    whole = not uid_map.exists() or uid_map.read_text().split()[2] == str(2**32 - 1)
+    return 0x70000000 + pid if whole else 30000 + pid % 30000
+
+
+def close_to_others(hidden: Iterable[str]) -> None:
+    """Without Landlock only file modes hide a path, so take other users' rights from each, and from home."""
+    home = Path(os.path.expanduser("~")).resolve()
+    for path in (*([] if _needed(home) else [home]), *map(Path, hidden)):
+        if not path.exists() or _closed(path, stat.S_IRWXO):
+            continue
+        if _needed(path):
+            raise _cannot(f"Landlock is missing and others need {path}", "Use a folder of its own for it")
+        with suppress(OSError):
+            path.chmod(path.stat().st_mode & ~stat.S_IRWXO)
+        if not _closed(path, stat.S_IRWXO):  # Some file systems ignore modes.
+            raise _cannot(f"Landlock is missing and all users can read {path}", "Copy it to a local disk")
+
+
+def _needed(path: Path) -> bool:
+    """Whether it is a folder for all, such as /tmp, or student code cannot run without it."""
+    within = [*_installation(), Path(tempfile.gettempdir()).resolve()]
+    sticky = path.exists() and path.stat().st_mode & stat.S_ISVTX
+    return bool(sticky) or any(needed.is_relative_to(path) for needed in within)
+
+
+def _installation() -> list[Path]:
+    return [Path(path).resolve() for path in (*map(sysconfig.get_path, ("stdlib", "purelib")), __file__)]
+
+
+def _closed(path: Path, rights: int = stat.S_IROTH) -> Path | None:
+    """The first step on the way to `path` that stops other users."""
+    steps = [*((parent, stat.S_IXOTH) for parent in reversed(path.parents)), (path, rights)]
+    return next((step for step, needed in steps if step.exists() and not step.stat().st_mode & needed), None)
+
+
+def _cannot(reason: str, advice: str) -> GraderError:
+    return GraderError(f"Cannot confine student code: {reason}. {advice}, {_UNCONFINED}")

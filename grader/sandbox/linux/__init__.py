@@ -1,0 +1,1 @@
+"""The parts of the sandbox that need the Linux kernel."""

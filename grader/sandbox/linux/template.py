@@ -1,0 +1,109 @@
+"""The template: an interpreter that imports the libraries once, then forks each student process."""
+
+import ctypes
+import faulthandler
+import gc
+import os
+import re
+import resource
+import signal
+import socket
+from pathlib import Path
+from struct import Struct
+from typing import NoReturn
+
+from grader.base.limits import Limits
+from grader.sandbox import inside
+from grader.sandbox.channel import Channel
+from grader.sandbox.interpreter import Plan
+from grader.sandbox.linux import confine, sharing
+from grader.sandbox.linux.syscalls import libc
+
+PIPES = Struct("4i")
+_HUGE_PAGE, _COLLAPSE = 2 << 20, 25
+
+
+def main() -> None:
+    gc.disable()
+    serve(Plan.received())
+
+
+def serve(plan: Plan) -> NoReturn:
+    control = socket.socket(fileno=os.dup(0))
+    null = os.open(os.devnull, os.O_RDWR)
+    os.dup2(null, 0)
+    # Each child puts its own pipes at these numbers, so all that refers to them is built once.
+    incoming, outgoing, trace = os.dup(null), os.dup(null), null
+    channel = Channel(incoming, outgoing)
+    inside.prepare(plan, trace, os.getpid())
+    faulthandler.register(signal.SIGXCPU, trace, all_threads=False)
+    sharing.avoid_dev_shm()
+    enter = confine.prepare(plan, control)
+    _limit(plan.limits)
+    gc.freeze()
+    if plan.confinement:  # It pays only over a whole class.
+        _use_huge_pages()
+    # `os.fork` runs hooks that mend what other threads left behind. There are none, and the hooks copy many pages.
+    fork = ctypes.PyDLL(None).fork if len(os.listdir("/proc/self/task")) == 1 else os.fork
+
+    def child(scratch: str, pipes: tuple[int, ...]) -> NoReturn:
+        try:
+            os.dup2(pipes[0], incoming, False)
+            os.dup2(pipes[1], outgoing, False)
+            os.dup2(pipes[2], trace, False)
+            os.setpgid(0, 0)
+            inside.settle(scratch)
+            enter()
+            os.dup2(pipes[3], 1)
+            os.dup2(pipes[3], 2)
+            for pipe in pipes:
+                os.close(pipe)
+            control.close()
+            gc.enable()
+        except BaseException as error:
+            channel.send(str(error).encode())
+            inside.leave(1)
+        inside.run(channel)
+
+    ended: list[int] = []
+    room = socket.CMSG_SPACE(PIPES.size)
+    while True:
+        request, attached, _, _ = control.recvmsg(8192, room)
+        if attached:
+            # A child is reaped only once the judge has let go of it, so its id cannot be reused before.
+            scratch, *released = request.split(b"\0")
+            ended = [pid for pid in (*ended, *map(int, released)) if not os.waitpid(pid, os.WNOHANG)[0]]
+            pipes = PIPES.unpack(attached[0][2])
+            if (forked := fork()) == 0:
+                child(os.fsdecode(scratch), pipes)
+            if forked < 0:
+                raise OSError("the system has no room for another process")
+            for pipe in pipes:
+                os.close(pipe)
+        elif request:
+            end = os.waitid(os.P_PID, int(request), os.WEXITED | os.WNOWAIT)
+            control.send(b"%d" % (end.si_status if end and end.si_code != os.CLD_EXITED else 0))
+        else:
+            inside.leave(0)
+
+
+def _use_huge_pages() -> None:
+    """A fork and an exit each walk every page, so this halves their cost with torch. Linux before 6.1 declines."""
+    for span in re.findall(rb"(?m)^(\w+)-(\w+) rw-p \w+ 00:00 0 ", Path("/proc/self/maps").read_bytes()):
+        start, end = (int(address, 16) for address in span)
+        for page in range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE):
+            libc.madvise(ctypes.c_void_p(page), ctypes.c_size_t(_HUGE_PAGE), _COLLAPSE)
+
+
+def _limit(limits: Limits) -> None:
+    with open("/proc/self/statm") as statm:
+        mapped = int(statm.read().split()[0]) * resource.getpagesize()
+    for kind, most in (
+        (resource.RLIMIT_AS, mapped + (limits.memory_mb << 20)),
+        (resource.RLIMIT_FSIZE, limits.disk_mb << 20),
+        (resource.RLIMIT_NOFILE, 256),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        hard = resource.getrlimit(kind)[1]
+        most = most if hard == resource.RLIM_INFINITY else min(most, hard)
+        resource.setrlimit(kind, (most, most))

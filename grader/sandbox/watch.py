@@ -1,0 +1,161 @@
+"""Talking to a student process while holding it to its limits."""
+
+import re
+import signal
+from time import monotonic
+from typing import Literal, NoReturn
+
+from grader.sandbox.channel import HEADER, MAGIC, frame
+from grader.sandbox.child import Child
+from grader.sandbox.scratch import Scratch
+
+Cause = Literal["time", "memory", "crash", "exit", "disk", "reply"]
+
+_INTERVAL = 0.02
+_FLOOD = 1 << 18
+_CRASHES = {
+    "SIGSEGV": "crashed with a segmentation fault",
+    "SIGBUS": "crashed with a bus error",
+    "SIGABRT": "crashed (aborted)",
+    "SIGFPE": "crashed with an arithmetic fault",
+    "SIGILL": "crashed with an illegal instruction",
+    "SIGKILL": "was killed, or closed its channel to the grader",
+}
+
+
+class Stopped(Exception):
+    """The process is gone. The message is a predicate for the student, and holds nothing that they chose."""
+
+    def __init__(self, cause: Cause, message: str, frames: list[tuple[str, int]]) -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.frames = frames
+        """Where the code was, as (file name, line), innermost first."""
+
+
+class Process:
+    """One running student process."""
+
+    def __init__(self, child: Child, scratch: Scratch) -> None:
+        self._child = child
+        self._scratch = scratch
+        self._limits = child.limits
+        self._stopped: Stopped | None = None
+        self._closed = self._heard = False
+        self._unwatched = 0.0
+        self._interval = _INTERVAL
+        self.allow(self._limits.loading)
+
+    def allow(self, seconds: float) -> None:
+        """Give a new budget of CPU time, from now."""
+        self._seconds = seconds
+        self._deadline = self._child.cpu() + seconds
+        self._waited = self._idle = 0.0
+
+    def send(self, message: bytes) -> None:
+        if self._stopped:
+            raise self._stopped
+        self._child.post(frame(message))
+        while self._child.sending():
+            if len(self._child.inbox) > HEADER.size:
+                self._size()
+            self._wait()
+
+    def receive(self) -> bytes:
+        if self._stopped:
+            raise self._stopped
+        inbox = self._child.inbox
+        while len(inbox) < HEADER.size:
+            if inbox and not MAGIC.startswith(inbox[: len(MAGIC)]):
+                self._stop("reply", "sent a garbled reply")
+            self._wait()
+        end = self._size()
+        while len(inbox) < end:
+            self._wait()
+        message = bytes(memoryview(inbox)[HEADER.size : end])
+        del inbox[:end]
+        self._heard = True
+        return message
+
+    def audit(self, unlinked: int = 0) -> None:
+        """Check the scratch folder now, so that a quick excess is not blamed on whatever runs next."""
+        if self._scratch.exceeds((self._limits.disk_mb << 20) - unlinked):
+            self._stop("disk", f"wrote more than the limit of {self._limits.disk_mb} MB of files")
+
+    def output(self) -> str:
+        """What was printed since the last call, on stdout and stderr."""
+        kept, size = self._child.take_printed()
+        note = f"\n[output cut at {self._limits.output_kb} kB]" if size > len(kept) else ""
+        return kept.decode(errors="replace") + note
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self._stopped = self._stopped or Stopped("exit", "was ended by the grader", [])
+            self._child.close()
+            self._scratch.remove(self._child.join)
+
+    def _size(self) -> int:
+        """The length of the first frame in the inbox, which must be sound."""
+        magic, size = HEADER.unpack_from(self._child.inbox)
+        if magic != MAGIC:
+            self._stop("reply", "sent a garbled reply")
+        if max(size, len(self._child.inbox) - HEADER.size) > self._limits.reply_mb << 20:
+            self._stop("reply", f"returned more than the limit of {self._limits.reply_mb} MB")
+        return HEADER.size + size
+
+    def _wait(self) -> None:
+        if self._child.hung_up:
+            self._ended()
+        if self._unwatched >= self._interval:
+            began = monotonic()
+            self._inspect()
+            self._interval = min(max(_INTERVAL, 100 * (monotonic() - began)), 0.1)
+        began = monotonic()
+        self._child.pump(self._interval)
+        self._unwatched += min(monotonic() - began, 1)  # A longer wait means that the judge was suspended.
+
+    def _inspect(self) -> None:
+        child, limits, seconds = self._child, self._limits, self._seconds
+        usage = child.usage()
+        self._waited += self._unwatched
+        self._idle += 0 if usage.busy or self._heard else self._unwatched
+        self._unwatched, self._heard = 0, False
+        if not usage.alive:
+            self._ended()
+        if child.cpu() > self._deadline:
+            flood = ", while flooding its output" if child.printed_size > _FLOOD else ""
+            self._stop("time", f"ran past the limit of {seconds:g} s of CPU time{flood}")
+        if self._idle > 2 * seconds + 3 or self._waited > 100 * seconds + 60:
+            self._stop("time", f"was still asleep or waiting long after the limit of {seconds:g} s")
+        if usage.memory > limits.memory_mb << 20:
+            self._stop("memory", f"used more than the limit of {limits.memory_mb} MB of memory")
+        if usage.tasks > limits.processes:
+            self._stop("memory", f"ran more than the limit of {limits.processes} processes and threads")
+        self.audit(usage.unlinked)
+
+    def _ended(self) -> NoReturn:
+        self._child.kill()
+        if number := self._child.fatal_signal():
+            known = (text for name, text in _CRASHES.items() if getattr(signal, name, None) == number)
+            self._raise("crash", next(known, "was ended by a signal"))
+        self._raise("exit", "ended the process (os._exit)")
+
+    def _stop(self, cause: Cause, message: str) -> NoReturn:
+        if cause != "reply":
+            self._child.interrupt()
+        self._child.kill()
+        self._raise(cause, message)
+
+    def _raise(self, cause: Cause, message: str) -> NoReturn:
+        trace = self._child.trace().partition(b"Current thread's C stack")[0]  # which Python 3.14 adds
+        stack = trace.rpartition(b"(most recent call first):")[2]
+        lines = re.findall(rb'^  File "(.{1,600}?)", line (\d{1,9}) in ', stack, re.MULTILINE)
+        self._stopped = Stopped(cause, message, [(_unescape(name), int(line)) for name, line in lines])
+        raise self._stopped
+
+
+def _unescape(name: bytes) -> str:
+    """faulthandler writes what is not ASCII as escapes, but leaves backslashes alone."""
+    escape = r"\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5})"
+    return re.sub(escape, lambda match: chr(int(match[0][2:], 16)), name.decode("ascii", "replace"))

@@ -1,0 +1,159 @@
+"""The four kinds of problem, and borrowing one from another set."""
+
+import inspect
+import re
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+from grader.base.errors import GraderError
+from grader.checks import UpTo, close
+from grader.sets.files import lender
+from grader.sets.loading import declared as problems_of
+from grader.sets.model import Case, Check, Count, Inputs, Problem, Suite
+from grader.sets.validate import admit, require_module_path, require_names
+from grader.values.forms import returns
+
+Declare = Callable[[Any], Problem]
+
+
+def problem(
+    *,
+    points: float | Mapping[str, float] = 0,
+    inputs: Inputs | None = None,
+    examples: Sequence[Case] = (),
+    cases: Count = 6,
+    tolerance: float = 1e-3,
+    floor: float = 0,
+    up_to: UpTo | None = None,
+    float64: bool = False,
+    forbid: Sequence[str] = (),
+    builds_on: Sequence[Problem] = (),
+    file: str | None = None,
+) -> Declare:
+    """Declare a function or a class that students write. Its docstring is the statement.
+
+    points: for agreeing with the reference, or a mapping with the points for each output of a tuple, in
+        order. Leave it out where many answers are right, and for a class: the checks then carry the points.
+    inputs, examples, cases: fixed examples come first, then `cases` generated ones, and as many secret ones.
+    tolerance, floor, up_to: passed to `grader.checks.close`.
+    float64: the statement asks for double precision, so a float32 answer need not pass.
+    forbid: functions, classes or packages that the answer may not use, such as "numpy.linalg.pinv".
+    builds_on: earlier problems whose answers this one is likely to call, for follow-through credit.
+    file: where the answer must live, such as "pkg/layers.py".
+    """
+
+    def declare(stub: Any) -> Problem:
+        kind = "class" if inspect.isclass(stub) else "function"
+        if kind == "class" and points:
+            raise TypeError(f"{stub.__name__} is a class, so its checks must carry its points")
+        if isinstance(builds_on, Problem) or not all(isinstance(earlier, Problem) for earlier in builds_on):
+            raise TypeError("builds_on takes a list of earlier problems")
+        if up_to not in (None, *get_args(UpTo)):
+            raise ValueError(f"up_to is one of {', '.join(map(repr, get_args(UpTo)))}")
+        require_names(forbid, "forbid")
+        banned = [re.sub(r"^np\.", "numpy.", name) for name in forbid]
+        declared = _declare(stub, kind, Suite("", inputs, examples, cases), file)
+        declared.checks = _comparisons(declared, points, tolerance=tolerance, floor=floor, up_to=up_to)
+        return replace(declared, tolerance=tolerance, float64=float64, forbid=banned, builds_on=builds_on)
+
+    return declare
+
+
+def value(*, points: float, tolerance: float = 1e-3, floor: float = 0, file: str | None = None) -> Declare:
+    """Declare a variable that students set. The stub's return annotation is its form: `Literal` for a choice.
+
+    A handout checks the form alone.
+    """
+
+    def declare(stub: Any) -> Problem:
+        declared = _declare(stub, "value", Suite(""), file)
+        [right] = _comparisons(declared, points, tolerance=tolerance, floor=floor)
+        declared.checks = [
+            Check("form", "It has the right form.", 0, lambda got: None),
+            replace(right, title="It has the right value.", staff=True),
+        ]
+        return replace(declared, tolerance=tolerance)
+
+    return declare
+
+
+def written(*, points: float, file: str | None = None) -> Declare:
+    """Declare an answer in words, such as a proof, that staff mark."""
+
+    def declare(stub: Any) -> Problem:
+        marked = Check("marked", "Marked by staff.", points, lambda got: None)
+        return replace(_declare(stub, "written", Suite(""), file), returns=str, checks=[marked])
+
+    return declare
+
+
+def borrow(
+    problem_set: str,
+    name: str,
+    *,
+    points: float | None = None,
+    inputs: Inputs | None = None,
+    file: str | None = None,
+) -> Problem:
+    """A problem of another set, with its reference, hints and checks.
+
+    `problem_set` is a registered name, or a file name such as "week1.py" beside this module. Its checks
+    share `points` as they shared their own. `inputs` replaces its generator.
+    """
+    require_module_path(file)
+    try:
+        public = lender(Path(sys._getframe(1).f_code.co_filename), problem_set)
+    except GraderError as error:
+        raise LookupError(f'{error} For a set of this course, write "{problem_set}.py".') from None
+    offered = problems_of(public)
+    if name not in offered:
+        raise LookupError(f"{problem_set} has no problem {name!r}; it has {', '.join(offered)}")
+    original = offered[name]
+    suite = replace(original.suite, inputs=inputs or original.suite.inputs)
+    checks, plots = list(original.checks), list(original.plots)
+    worth = original.worth if points is None else points
+    return replace(original, suite=suite, checks=checks, plots=plots, worth=worth, file=file)
+
+
+def _declare(stub: Any, kind: Any, suite: Suite, file: str | None) -> Problem:
+    if not stub.__doc__:
+        raise ValueError(f"{stub.__name__} needs a docstring: it is the statement")
+    admit(stub)
+    require_module_path(file)
+    parameters = inspect.signature(stub, eval_str=True).parameters
+    if any(p.kind > p.POSITIONAL_OR_KEYWORD for p in parameters.values()):
+        advice = "give it an __init__ with no *" if kind == "class" else "leave out the *"
+        raise TypeError(f"{stub.__name__} gets each of its arguments by position: {advice}")
+    return Problem(
+        name=stub.__name__,
+        kind=kind,
+        stub=stub,
+        origin=Path(inspect.getfile(stub)),
+        parameters={name: Any if p.annotation is p.empty else p.annotation for name, p in parameters.items()},
+        returns=stub if kind == "class" else returns(stub),
+        suite=suite,
+        file=file,
+    )
+
+
+def _comparisons(declared: Problem, points: float | Mapping[str, float], **options: Any) -> list[Check]:
+    def check(name: str, title: str, worth: float, what: str, part: int | None) -> Check:
+        if not worth >= 0:
+            raise ValueError(f"the points of {declared.name} must be a number, 0 or more")
+
+        def agrees(got: Any, expected: Any) -> None:
+            close(got, expected, what=what, **options)
+
+        return Check(name, title, worth, agrees, compares=True, part=part)
+
+    if not isinstance(points, Mapping):
+        return [check("values", "It returns the right values.", points, "The result", None)] if points else []
+    if len(points) != len(get_args(declared.returns)):
+        raise TypeError(f"{declared.name} has points for {len(points)} outputs: annotate a tuple of as many")
+    return [
+        check(output, f"It returns the right {output}.", worth, f"The output `{output}`", part)
+        for part, (output, worth) in enumerate(points.items())
+    ]

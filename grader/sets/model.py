@@ -1,0 +1,190 @@
+"""Problems, their checks, and where their cases come from."""
+
+import inspect
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar, get_args, get_origin
+
+import numpy as np
+
+from grader.base.limits import Limits
+from grader.sets.validate import admit, require_names
+
+Rng = np.random.Generator
+Case = dict[str, Any]
+"""A problem's arguments by name. Any other key is for the checks alone."""
+Inputs = Callable[[Rng, int], Case]
+"""Makes a case. `size` counts from 1, and cases should grow with it."""
+Count = int | tuple[int, int]
+"""How many public and how many secret cases to generate."""
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Observation(NamedTuple):
+    result: Any
+    arguments: dict[str, Any]
+    """The arguments as the call left them."""
+    queries: list[tuple[Any, ...]]
+    """The arguments of each call to an oracle, in order."""
+
+
+class Answer(Protocol):
+    """A student's answer, as a check sees it. Each call gets its own copies of the arguments."""
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any: ...
+
+    def observe(self, *arguments: Any, **named: Any) -> Observation: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What a set needs. Assign one to `settings` in its public module."""
+
+    requires: Sequence[str] = ()
+    """Modules that answers need, such as "torch". They are imported before any student's time counts."""
+    files: Sequence[str] = ()
+    """Data files and helper modules beside the public module. Answers find them in their own folder."""
+    limits: Limits = Limits()
+
+    def __post_init__(self) -> None:
+        require_names(self.requires, "requires")
+        if isinstance(self.files, str) or not isinstance(self.limits, Limits):
+            raise TypeError("files takes a list of names, and limits a Limits(...)")
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    """A source of cases. Its name seeds them."""
+
+    name: str
+    inputs: Inputs | None = None
+    examples: Sequence[Case] = ()
+    count: Count = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    name: str
+    title: str
+    points: float
+    function: Callable[..., Any]
+    suite: Suite | None = None
+    """None for the problem's own cases."""
+    staff: bool = False
+    compares: bool = False
+    """It is the comparison with the reference that the problem's own points are for."""
+    part: int | None = None
+    """The one output that `got` and `expected` stand for."""
+
+    @cached_property
+    def needs(self) -> tuple[str, ...]:
+        return tuple(inspect.signature(self.function).parameters)
+
+    def reads(self, case: Case) -> bool:
+        """Whether it uses the case's values, and does not only make data of its own."""
+        return not {"got", "expected", *case}.isdisjoint(self.needs)
+
+
+def make_check(function: Callable[..., Any], points: float, suite: Suite | None, staff: bool = False) -> Check:
+    if not points >= 0:
+        raise ValueError(f"the points of {function.__name__} must be a number, 0 or more")
+    title = " ".join((inspect.getdoc(function) or function.__name__).split("\n\n")[0].split())
+    return Check(function.__name__, title, points, function, suite, staff)
+
+
+@dataclass(eq=False, kw_only=True)
+class Problem:
+    name: str
+    kind: Literal["function", "class", "value", "written"]
+    stub: Any
+    """The function or class that holds the signature and the statement."""
+    origin: Path
+    """The public module that defines it. Its reference has the same file name."""
+    parameters: dict[str, Any]
+    returns: Any
+    suite: Suite
+    checks: list[Check] = field(default_factory=list)
+    plots: list[Check] = field(default_factory=list)
+    tolerance: float = 1e-3
+    float64: bool = False
+    forbid: Sequence[str] = ()
+    builds_on: Sequence["Problem"] = ()
+    file: str | None = None
+    worth: float | None = None
+    """For a borrowed problem: the total to which its checks' points are scaled."""
+
+    @property
+    def statement(self) -> str:
+        """Markdown, with mathematics between dollar signs. Students never see annotations, so it lists any choices."""
+        text = inspect.getdoc(self.stub) or ""
+        choices = get_args(self.returns) if get_origin(self.returns) is Literal else ()
+        if all(re.search(rf"(?<!\w){re.escape(str(choice))}(?!\w)", text) for choice in choices):
+            return text
+        return f"{text}\n\nThe answer is one of {', '.join(f'`{choice!r}`' for choice in choices)}."
+
+    @property
+    def call(self) -> str:
+        """Its name, with any parameters."""
+        return f"{self.name}({', '.join(self.parameters)})" if self.kind in ("function", "class") else self.name
+
+    @property
+    def possible(self) -> float:
+        return round(sum(check.points for check in self.checks), 6)
+
+    @property
+    def compared(self) -> bool:
+        """Whether it has one right answer."""
+        return any(check.compares for check in self.checks)
+
+    def check(
+        self,
+        *,
+        points: float,
+        inputs: Inputs | None = None,
+        examples: Sequence[Case] = (),
+        cases: Count | None = None,
+    ) -> Callable[[Function], Function]:
+        """Add a check. Its docstring is its title. It earns its points if it passes on every case.
+
+        It fails by raising or by returning False, and may return a share from 0 to 1 (the least one counts).
+        It runs on the problem's cases, unless it has `inputs`, `examples` or a number of `cases` of its own.
+        Its parameters are filled by name:
+
+        - the problem's name: the student's answer, an `Answer`
+        - `got`, `expected`: what the student's answer and the reference return on this case
+        - a key of the case: its value
+        - another problem's name: its reference solution (in a handout, the student's own answer)
+        - `student`: all the student's answers, as attributes
+        - `rng`: a generator seeded from the case
+        - `source`: the text of the student's answer and the helpers that it uses
+        """
+
+        def add(function: Function) -> Function:
+            admit(function)
+            check = make_check(function, points, self.suite_for(function, inputs, examples, cases))
+            # To run that in a handout, the handout would have to hold the answer.
+            self.checks.append(replace(check, staff=self.kind == "value" and "expected" in check.needs))
+            return function
+
+        return add
+
+    def plot(self, function: Function) -> Function:
+        """Add a figure to reports. It takes `ax` and what a check takes, on the last public case."""
+        admit(function)
+        self.plots.append(make_check(function, 0, None))
+        return function
+
+    def suite_for(
+        self,
+        function: Callable[..., Any],
+        inputs: Inputs | None,
+        examples: Sequence[Case],
+        cases: Count | None,
+    ) -> Suite | None:
+        if not inputs and not examples and cases is None:
+            return None
+        inputs = inputs or (None if examples else self.suite.inputs)
+        return Suite(function.__name__, inputs, examples, self.suite.count if cases is None else cases)

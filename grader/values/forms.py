@@ -1,0 +1,211 @@
+"""Annotations that say what form a value has, and `conform`, which brings a value to that form.
+
+A check so sees a float64 array whether the student returned a list, a float32 array or a tensor.
+"""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grader.base.errors import Failure
+from grader.values.remarks import note
+from grader.values.wire import Remote, Tensorial
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """The form of a number or an array."""
+
+    name: str
+    axes: int | None
+    whole: bool = False
+    tensor: bool = False
+
+    def __call__(self, value: Any, what: str) -> Any:
+        if type(value) is int and self.whole and not self.axes:
+            return value
+        array = numeric(value)
+        if array is None:
+            raise Failure(f"{what} should be {self.name}, but is {kind(value)}.")
+        if self.axes is not None and array.ndim != self.axes:
+            array = trimmed(array, self.axes)
+            if array.ndim != self.axes:
+                raise Failure(f"{what} should be {self.name}, but is {kind(array)}.")
+        if np.isnan(array).any():
+            raise Failure(f"{what} {'holds' if array.ndim else 'is'} NaN.")
+        if self.whole:
+            if not (np.isfinite(array).all() and (array == np.round(array)).all()):
+                raise Failure(f"{what} should be {self.name}, but is not whole.")
+            return array.astype(np.int64) if array.ndim else int(array)
+        return array if array.ndim or self.axes is None else float(array)
+
+
+Array = Annotated[NDArray[Any], Numbers("an array", None)]
+Vector = Annotated[NDArray[Any], Numbers("a vector", 1)]
+Matrix = Annotated[NDArray[Any], Numbers("a matrix", 2)]
+Indices = Annotated[NDArray[Any], Numbers("a vector of whole numbers", 1, whole=True)]
+Tensor = Annotated[Any, Numbers("a tensor", None, tensor=True)]
+"""As an argument, it reaches the student and the reference as a torch tensor. Checks see an array."""
+
+Form = Callable[[Any, str], Any]
+
+
+def numeric(value: Any) -> NDArray[np.float64] | None:
+    """The value as a new float64 array, or None if it is not made of real numbers."""
+    if type(value) is np.ndarray and value.dtype.kind == "f":
+        return value.astype(np.float64)
+    try:
+        array = np.asarray(sorted(value) if isinstance(value, set) else value)
+        if type(value) is int:
+            array = np.asarray(float(value))
+    except (ValueError, TypeError, OverflowError):
+        return None
+    if array.dtype.kind == "c" and np.linalg.norm(array.imag) <= 1e-6 * np.linalg.norm(array.real):
+        array = array.real
+    return array.astype(np.float64) if array.dtype.kind in "biuf" else None
+
+
+def trimmed(array: NDArray[Any], axes: int) -> NDArray[Any]:
+    """The array without extra axes of length one, if that leaves it with `axes` axes."""
+    ones = [axis for axis, length in enumerate(array.shape) if length == 1]
+    if not 0 < array.ndim - axes <= len(ones):
+        return array
+    note("The result has an extra axis of length one. That is accepted here, but can broadcast by surprise.")
+    return array.squeeze(tuple(ones[axes - array.ndim :]))
+
+
+def kind(value: Any) -> str:
+    """What a value is, for a message."""
+    if isinstance(value, np.ndarray):
+        return f"an array of shape {value.shape}" if value.ndim else "a single number"
+    if isinstance(value, list | tuple):
+        return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
+    if value is None:
+        return "None (is a `return` missing?)"
+    return f"of type {value._kind if isinstance(value, Remote) else type(value).__name__}"
+
+
+def conform(value: Any, annotation: Any, what: str = "The result") -> Any:
+    """The value in the annotated form. Raises `Failure` if it has another."""
+    return form(annotation)(value, what)
+
+
+@cache
+def form(annotation: Any) -> Form:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return arguments[1] if isinstance(arguments[1], Numbers) else form(arguments[0])
+    if annotation in (float, int):
+        return Numbers("a number" if annotation is float else "a whole number", 0, whole=annotation is int)
+    if annotation is np.ndarray or origin is np.ndarray:
+        return form(Array)
+    if annotation is bool:
+        return _truth
+    if annotation is str:
+        return _text
+    if origin is Literal:
+        return partial(_choice, arguments)
+    if origin is tuple and Ellipsis not in arguments:
+        return partial(_several, arguments)
+    if origin in (list, tuple, Sequence):
+        return partial(_each, arguments[0])
+    if origin in (Union, UnionType):
+        return partial(_either, arguments)
+    if origin is Callable:
+        return partial(_remote, arguments[-1] if arguments else Any, None)
+    if inspect.isclass(annotation) and annotation is not Any and annotation.__module__ != "builtins":
+        return partial(_remote, returns(getattr(annotation, "forward", annotation.__call__)), annotation)
+    return lambda value, what: value
+
+
+def returns(function: Any) -> Any:
+    """The annotation of what a function returns."""
+    if not inspect.isfunction(function):
+        return Any
+    return inspect.get_annotations(function, eval_str=True).get("return", Any)
+
+
+def _truth(value: Any, what: str) -> bool:
+    number = Numbers("True or False", 0)(value, what)
+    if number not in (0, 1):
+        raise Failure(f"{what} should be True or False, but is a number.")
+    return bool(number)
+
+
+def _text(value: Any, what: str) -> str:
+    if not isinstance(value, str):
+        raise Failure(f"{what} should be text, but is {kind(value)}.")
+    return value
+
+
+def _choice(choices: tuple[Any, ...], value: Any, what: str) -> Any:
+    if (number := numeric(value)) is not None and number.size == 1 and number.item() in choices:
+        return choices[choices.index(number.item())]
+    if isinstance(value, str | int | float):
+        typed = str(value).strip()
+        exact = [choice for choice in choices if str(choice) == typed]
+        if found := exact or [choice for choice in choices if str(choice).casefold() == typed.casefold()]:
+            return found[0]
+    raise Failure(f"{what} should be one of {', '.join(map(repr, choices))}.")
+
+
+def items(value: Any, what: str, count: int | None = None) -> list[Any]:
+    """The items of a tuple, a list or an array."""
+    sized = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    if not sized or count not in (None, len(value)):
+        raise Failure(f"{what} should be {f'{count} values' if count else 'a list'}, but is {kind(value)}.")
+    return list(value)
+
+
+def _several(annotations: tuple[Any, ...], value: Any, what: str) -> tuple[Any, ...]:
+    pairs = zip(items(value, what, len(annotations)), annotations)
+    return tuple(conform(item, each, f"{what}[{index}]") for index, (item, each) in enumerate(pairs))
+
+
+def _each(annotation: Any, value: Any, what: str) -> list[Any]:
+    return [conform(item, annotation, f"{what}[{index}]") for index, item in enumerate(items(value, what))]
+
+
+def _either(annotations: tuple[Any, ...], value: Any, what: str) -> Any:
+    if value is None and NoneType in annotations:
+        return None
+    *others, last = (annotation for annotation in annotations if annotation is not NoneType)
+    for annotation in others:
+        try:
+            return conform(value, annotation, what)
+        except Failure:
+            continue
+    return conform(value, last, what)
+
+
+def _remote(result: Any, interface: type | None, value: Any, what: str) -> Remote:
+    if not isinstance(value, Remote):
+        raise Failure(f"{what} should be {'an object' if interface else 'a function'}, but is {kind(value)}.")
+    return value._typed(result, interface)
+
+
+def as_argument(value: Any, annotation: Any) -> Any:
+    """The value, with each part that is annotated as `Tensor` marked to arrive as one."""
+    if value is None or not _holds_tensor(annotation):
+        return value
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return Tensorial(np.asarray(value))
+    if origin in (Union, UnionType):
+        return as_argument(value, arguments[0])
+    if origin is tuple and Ellipsis not in arguments:
+        return tuple(map(as_argument, value, arguments))
+    return [as_argument(item, arguments[0]) for item in value]
+
+
+@cache
+def _holds_tensor(annotation: Any) -> bool:
+    if isinstance(annotation, Numbers):
+        return annotation.tensor
+    return get_origin(annotation) is not Callable and any(map(_holds_tensor, get_args(annotation)))

@@ -1,0 +1,171 @@
+"""Tries one problem's checks on its variants and mutants, over many seeds."""
+
+import inspect
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from time import process_time
+
+from grader.hooks.registry import fault
+from grader.judge.bounds import OutOfTime, memory_limit, time_limit
+from grader.judge.grading import quietly
+from grader.judge.key import CheckError, Key
+from grader.judge.score import mark
+from grader.judge.trial import Trial
+from grader.sets.loading import declared, load
+from grader.sets.model import Problem
+from grader.verify.mutants import mutants
+from grader.verify.variants import Variant, variants
+
+
+@dataclass
+class Survivor:
+    line: int
+    change: str
+    remark: str
+
+
+@dataclass
+class Proof:
+    """What was found about one problem."""
+
+    problem: str
+    seeds: int = 0
+    right: int = 0
+    mistakes: int = 0
+    faults: dict[str, list[str]] = field(default_factory=dict)
+    """For each rule that was broken, what happened on each seed that broke it."""
+    tries: dict[str, int] = field(default_factory=dict)
+    """For each of those rules, the number of seeds on which it was tried."""
+    warnings: list[str] = field(default_factory=list)
+    tolerance: dict[str, float] = field(default_factory=dict)
+    """For each check, the largest share of its tolerance that a right answer used."""
+    seconds: dict[str, float] = field(default_factory=dict)
+    """For each check, the most CPU time that a right answer took."""
+    cost: float = 0
+    """CPU seconds for the reference to pass every check, summed over the seeds."""
+    one_answer: bool = False
+    mutants: int = 0
+    survivors: list[Survivor] = field(default_factory=list)
+
+    def fault(self, rule: str, detail: str, tries: int) -> None:
+        self.faults.setdefault(rule, []).append(detail)
+        self.tries[rule] = min(tries, self.seeds)
+
+    def complaints(self) -> Iterator[str]:
+        for rule, details in self.faults.items():
+            flaky = "flaky: " * (len(details) < self.tries[rule])
+            yield f"{self.problem}: {flaky}{rule} on {len(details)} of {self.tries[rule]} seeds; {details[0]}"
+
+
+def prove(spec: str, name: str, seeds: int, thorough: bool) -> Proof:
+    """Seed 0 has the real public cases, and every other seed has different ones. `thorough` adds plots and mutants."""
+    problem_set = load(spec)
+    problem = problem_set.problems[name]
+    assert problem_set.private
+    private = problem_set.private[name]
+    proof = Proof(name, seeds, len(private.alternatives) + 1, len(private.mistakes), one_answer=problem.compared)
+    if problem.kind == "written":
+        return Proof(name, seeds)
+    for forbidden in problem.forbid:  # importing a library can take seconds
+        if (thorough or forbidden.partition(".")[0] in sys.modules) and (why := _moot(forbidden)):
+            proof.warnings.append(f"{name}: it forbids {forbidden}, which {why}")
+    keys = (Key(problem_set, f"verify {seed}", f"seed {seed}" if seed else "public") for seed in range(seeds))
+    with quietly():
+        for seed, key in enumerate(keys):
+            try:
+                for variant in variants(key, problem):
+                    if seed < variant.tries:
+                        _try(proof, key, problem, variant, seed)
+            except CheckError as error:
+                proof.fault("the set is broken", f"seed {seed}: {error}", seeds)
+        if thorough and not proof.faults:
+            _plot(proof, Key(problem_set), problem)
+            if problem.kind != "value" and sys.platform != "win32":
+                _mutate(proof, Key(problem_set, "verify 0"), problem)
+    return proof
+
+
+def _moot(forbidden: str) -> str:
+    """Why forbidding that name stops nothing, if it does not."""
+    try:
+        target = resolve_name(forbidden)
+    except (AttributeError, ImportError, ValueError):
+        return "does not exist here"
+    inner = inspect.unwrap(target.__init__ if inspect.isclass(target) else target)
+    seen = inspect.ismodule(target) or inspect.isroutine(target) and inner is target or inspect.isfunction(inner)
+    return "" if seen else "is compiled code whose calls cannot be seen; check `source` instead"
+
+
+def _plot(proof: Proof, key: Key, problem: Problem) -> None:
+    """A report leaves out a plot that fails, and says nothing."""
+    for plot in problem.plots:
+        from grader.judge.plots import run
+
+        try:
+            run(Trial(key, problem, key.variant(problem)), plot)[0].draw_without_rendering()
+        except Exception as error:
+            proof.fault(f"the plot {plot.name} fails on the reference", fault(error), tries=1)
+
+
+def _try(proof: Proof, key: Key, problem: Problem, variant: Variant, seed: int) -> None:
+    trial = Trial(key, problem, key.variant(problem, variant.answer, watched=not seed), appeal=False)
+    start = process_time()
+    try:
+        with time_limit(2 * len(problem.checks) * key.set.settings.limits.seconds):
+            lost = _loses(trial, stop=variant.must == "lose marks" and seed > 0)
+    except OutOfTime:
+        proof.fault(f"{variant.name} does not finish", f"seed {seed}", variant.tries)
+        return
+    if variant.must == "earn full marks":
+        proof.cost += (process_time() - start) * (variant.name == "the reference")
+        _require_right(proof, trial, variant, seed)
+    elif not lost:
+        proof.fault(f"{variant.name} earns full marks", f"seed {seed}", variant.tries)
+    elif variant.must == "score zero" and (score := mark(trial).score):
+        proof.fault(f"{variant.name} earns marks", f"seed {seed}: {score:g} points", variant.tries)
+    elif variant.must == "lose marks" and not seed and (given := mark(trial).mistake) != variant.name:
+        instead = f"is taken for {given}" if given else "gets no hint"
+        proof.warnings.append(f"{problem.name}: on the public cases, the mistake {variant.name} {instead}")
+
+
+def _loses(trial: Trial, stop: bool) -> bool:
+    for secret in (False, True):
+        for check in trial.problem.checks:
+            trial.run(check, secret)
+            if stop and trial.verdicts[check.name].share < 1:
+                return True
+    return any(verdict.share < 1 for verdict in trial.verdicts.values())
+
+
+def _require_right(proof: Proof, trial: Trial, variant: Variant, seed: int) -> None:
+    for name, verdict in trial.verdicts.items():
+        if verdict.share < 1 and verdict.case:
+            case = f"{'secret ' * verdict.secret}case {verdict.case.number}"
+            where = f" ({place})" if (place := getattr(verdict.failure, "where", None)) else ""
+            shortcut = any(f"uses {each}," in str(verdict.failure) for each in trial.problem.forbid)
+            tries = 1 if shortcut else variant.tries  # only the first seed watches for those
+            proof.fault(f"{variant.name} fails {name}", f"seed {seed}, {case}: {verdict.failure}{where}", tries)
+        elif seed and verdict.seconds > trial.key.set.settings.limits.seconds:
+            proof.fault(
+                f"{variant.name} is too slow for {name}", f"seed {seed}: {verdict.seconds:.1f} s", proof.seeds - 1
+            )
+        proof.tolerance[name] = max(proof.tolerance.get(name, 0), verdict.remarks.used)
+        if seed or proof.seeds == 1:  # the first seed pays for imports, and for watching shortcuts
+            proof.seconds[name] = max(proof.seconds.get(name, 0), verdict.seconds)
+
+
+def _mutate(proof: Proof, key: Key, problem: Problem) -> None:
+    assert key.set.private
+    module = key.set.private[problem.name].module
+    for mutant in mutants(module, problem.name, declared(problem.origin)):
+        proof.mutants += 1
+        try:
+            with memory_limit(2 * key.set.settings.limits.memory_mb), time_limit(0.5 + 10 * proof.cost / proof.seeds):
+                answers = key.variant(problem, mutant.build(module, problem.name))
+                survives = not _loses(Trial(key, problem, answers, appeal=False), stop=True)
+        except (OutOfTime, Exception):
+            survives = False
+        if survives:
+            proof.survivors.append(Survivor(mutant.line, mutant.change, mutant.remark))

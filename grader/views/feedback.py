@@ -1,0 +1,105 @@
+"""A result as text. Each line has a style, which the terminal colours and a file ignores."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from grader.base.results import CheckResult, ProblemResult, Result
+
+Line = tuple[str, str]
+"""A style ("pass", "fail", "wait", "hint", "faint", "total" or ""), and the text."""
+
+UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+SIGNS = {"pass": "✓", "fail": "✗", "wait": "…"}
+
+
+def printable(text: str) -> str:
+    """The text with each control character spelt out, so that it cannot drive a terminal."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def points(score: float, possible: float) -> str:
+    return f"{round(score, 2):g}/{round(possible, 2):g}"
+
+
+def lines(result: Result) -> Iterator[Line]:
+    if result.score is None:
+        cause = (
+            "could not be read" if result.status == "unreadable" else "could not be graded, through no fault of yours"
+        )
+        yield "fail", f"This submission {cause}. {result.message}"
+        return
+    width = max(map(len, result.problems), default=0)
+    for name, problem in result.problems.items():
+        yield problem.state, f"{SIGNS[problem.state]} {name:<{width}}  {points(problem.score, problem.possible)}"
+        yield from _indented(details(problem), "    ")
+    if result.notes:
+        yield "", ""
+    yield from (("faint", f"Note: {note}") for note in result.notes)
+    waiting = f", and {round(result.pending, 2):g} more that only staff can judge" if result.pending else ""
+    yield "", ""
+    yield "total", f"Score: {points(result.score, result.possible)}{waiting}"
+
+
+def details(problem: ProblemResult) -> Iterator[Line]:
+    """What there is to say about a problem besides its marks."""
+    if problem.absent and problem.failures:
+        yield from _failure(problem.failures[0], with_case=False)
+    else:
+        yield from _checks(problem)
+    if problem.output:
+        yield "faint", "Your code printed:"
+        yield from _indented(iter([("faint", problem.output.rstrip())]), "  | ")
+    if problem.hint:
+        yield "hint", f"Hint: {problem.hint}"
+    yield from (("faint", f"Note: {note}") for note in problem.notes)
+
+
+def _checks(problem: ProblemResult) -> Iterator[Line]:
+    seen: set[object] = set()
+    for check in problem.checks:
+        if check.message or problem.failures:
+            yield check.state, f"{SIGNS[check.state]} {check.title} ({points(check.score, check.possible)})"
+        if check.message and (check.message, check.where) not in seen:
+            yield from _indented(_failure(check, with_case=not seen), "  ")
+            seen.add((check.message, check.where))
+
+
+def _failure(check: CheckResult, with_case: bool) -> Iterator[Line]:
+    yield "", check.message + (f" ({check.where})" if check.where else "")
+    if check.values and with_case:
+        yield (
+            "faint",
+            f"The smallest failing case is {'secret case' if check.secret else 'case'} {check.case}:",
+        )
+        width = max(map(len, check.values))
+        for name, value in check.values.items():
+            yield "", f"  {name:>{width}} = " + value.replace("\n", "\n" + " " * (width + 5))
+        if check.replay:
+            yield "faint", f"To load it: {check.replay}"
+
+
+def _indented(inner: Iterator[Line], margin: str) -> Iterator[Line]:
+    return ((style, margin + line) for style, text in inner for line in text.split("\n"))
+
+
+def text(result: Result) -> str:
+    return printable("".join(f"{line}\n" for _, line in lines(result)))
+
+
+def record(student: str, result: Result) -> dict[str, Any]:
+    """The line that `--json` prints."""
+    problems = {
+        name: {
+            "score": problem.score,
+            "possible": problem.possible,
+            "pending": problem.pending,
+            "mistake": problem.mistake or None,
+            "checks": {check.name: None if check.pending else check.score for check in problem.checks},
+            "feedback": printable("\n".join(line for _, line in details(problem))),
+        }
+        for name, problem in result.problems.items()
+    }
+    head = {"student": student, "status": result.status, "score": result.score, "possible": result.possible}
+    message = {"message": result.message} if result.message else {}
+    return {**head, **message, "pending": result.pending, "problems": problems, "notes": result.notes}

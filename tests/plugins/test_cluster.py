@@ -1,0 +1,106 @@
+"""`grader grade --cluster`, on a real Dask scheduler and workers that these tests start on loopback."""
+
+import json
+import os
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing, suppress
+
+import psutil
+import pytest
+from basics import SET, changed
+from support import ROOT, grade, grader, write
+
+SLOW = "import time\nnap = [0.3]\ndef noise(x): return time.sleep(nap.pop() if nap else 0) or np.random.rand(len(x))"
+CLASS = {
+    **{f"slow{number}.py": changed(f"{SLOW} + {number}") for number in range(12)},
+    "wrong.py": changed("def means(X): return X.sum(0)\ndef centred(X): return X - means(X)"),
+    "exits.py": changed("def means(X): os._exit(0)"),
+    "pries.py": changed(f"def means(X): print(open({str(SET.parents[1] / 'reference/basics.py')!r}).read())"),
+}
+
+
+def until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.1)
+    raise TimeoutError
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """The scheduler's address, and a function that starts a worker and waits for it."""
+    folder = tmp_path_factory.mktemp("cluster")
+    with ExitStack() as stack:
+
+        def start(name, *arguments, **env):
+            log = folder / f"{name}.log"
+            command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+            command += ["--dashboard-address", "127.0.0.1:0"]
+            process = subprocess.Popen(command, cwd=folder, env=os.environ | env, stderr=log.open("w"))
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            until(lambda: "Registered to" in log.read_text() or "Scheduler at" in log.read_text())
+            return process
+
+        start("scheduler", "scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+        until(lambda: (folder / "scheduler.json").exists() and (folder / "scheduler.json").read_text())
+        address = json.loads((folder / "scheduler.json").read_text())["address"]
+        options = ["--nthreads", "1", "--no-nanny", "--name"]
+        yield address, lambda name, **env: start(name, "worker", address, *options, name, **env)
+
+
+def test_a_worker_with_another_version_is_refused_by_name(cluster, tmp_path):
+    address, worker = cluster
+    edited = "import grader.sets.fingerprint\ngrader.sets.fingerprint.course_files = lambda course: {}\n"
+    process = worker("stale", PYTHONPATH=str(write(tmp_path / "old", {"sitecustomize.py": edited})))
+    done = grader("grade", "ridge", ROOT / "examples/class", "--out", tmp_path / "out", "--cluster", address)
+    process.kill()
+    assert done.returncode == 2
+    assert "Refused the worker stale: It has another version" in done.stderr
+
+
+def test_grades_equal_the_local_ones_though_one_worker_is_killed_and_one_cannot_confine(cluster, tmp_path):
+    address, worker = cluster
+    spec = shutil.copytree(SET.parents[1], tmp_path / "course") / "problems/basics.py"
+    local = grade(spec, write(tmp_path / "class", CLASS), tmp_path / "local")
+    unable = write(tmp_path / "arm", {"sitecustomize.py": "import sys\nsys.maxsize = 2**31 - 1\n"})
+    (scratch := tmp_path / "scratch").mkdir()
+    doomed, survivor = (worker(name, TMPDIR=str(scratch)) for name in ("doomed", "survivor"))
+    worker("unconfined", PYTHONPATH=str(unable), TMPDIR=str(scratch))
+
+    command = [sys.executable, "-m", "grader", "grade", spec, tmp_path / "class", "--out", tmp_path / "out", "--json"]
+    command += ["--cluster", address, "--secret-file", tmp_path / "local/secret.txt"]
+    grading = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
+
+    def finished():
+        book = f"file:{tmp_path}/out/gradebook.sqlite?mode=ro"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(book, uri=True)) as db:
+            return db.execute("SELECT count(*) FROM results").fetchone()[0]
+
+    until(lambda: finished() or grading.poll())
+    left = psutil.Process(doomed.pid).children(recursive=True)
+    doomed.kill()
+    assert left and finished() < len(CLASS)
+    printed, errors = grading.communicate(timeout=300)
+    assert grading.returncode == 0, errors
+    assert {row["student"]: row for row in map(json.loads, printed.splitlines())} == local
+    assert "PermissionError" in local["pries"]["problems"]["means"]["feedback"]
+    assert "Refused the worker unconfined: Cannot confine" in errors
+    until(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in left))
+    assert psutil.Process(survivor.pid).children() == []
+    assert not list(scratch.glob("*grader*"))
+
+
+def test_an_unreachable_scheduler_gets_one_line(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.shutdown(socket.SHUT_RDWR)  # the port stays ours, and refuses
+        address = f"tcp://127.0.0.1:{listener.getsockname()[1]}"
+        done = grader("grade", "ridge", ROOT / "examples/class", "--out", tmp_path / "out", "--cluster", address)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    assert f"Cannot reach a Dask scheduler at {address}" in done.stderr

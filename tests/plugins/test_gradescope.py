@@ -1,0 +1,88 @@
+"""The autograder zip, run by its own scripts in Gradescope's folder layout."""
+
+import json
+import os
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+from basics import scores
+from judge.test_kinds import LAYERS, MAIN, SET
+from support import ROOT, grade, grader, run, write
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    out = tmp_path_factory.mktemp("release")
+    assert grader("release", SET, "--gradescope", cwd=out).returncode == 0
+    return out
+
+
+@pytest.fixture(scope="module")
+def root(released, tmp_path_factory):
+    root = tmp_path_factory.mktemp("autograder")
+    with zipfile.ZipFile(released / "kinds-gradescope.zip") as archive:
+        archive.extractall(root / "source")
+    shutil.copy(root / "source/run_autograder", root)
+    run("bash", root / "source/setup.sh", env=os.environ | {"PIP_COMPILE": "0"})
+    return root
+
+
+def submit(root, files):
+    shutil.rmtree(root / "submission", ignore_errors=True)
+    write(root / "submission", files)
+    subprocess.run(["bash", "run_autograder"], cwd=root)
+    return json.loads((root / "results/results.json").read_text())
+
+
+def shown(results, visibility):
+    return {test["name"]: test for test in results["tests"] if test["visibility"] == visibility}
+
+
+def test_only_public_results_show_before_grades_are_published(root, released, tmp_path):
+    fails_in_secret = "calls = []\ndef twice(f):\n    calls.append(f)\n    return f(2 if len(calls) <= 12 else 3)\n"
+    files = {"kinds.py": MAIN.replace("list(c * x)", "abs(c) * x") + fails_in_secret, "pkg/layers.py": LAYERS}
+    results = submit(root, files)
+    assert {(test["status"], test["score"]) for test in shown(results, "visible").values()} == {("passed", 0)}
+    assert "score" not in results and results["output_format"] == "text"
+
+    write(tmp_path / "class/ada", files)
+    local = grade(SET, tmp_path / "class", tmp_path / "out", "--secret-file", released / "kinds-secret.txt")
+    final = {name: test["score"] for name, test in shown(results, "after_published").items()}
+    assert final | {"proof": 0} == scores(local["ada"])
+    assert final["twice"] == 0 and final["ridge"] == 2
+
+
+def test_student_code_reaches_neither_source_nor_results_nor_all_the_memory(root):
+    prying = f"""
+def means(X): return X.mean(0) * bool(open({str(root / "source/secret.txt")!r}).read())
+def twice(f): open({str(root / "results/results.json")!r}, "a"); return f(2)
+def look_up(row): np.ones(90_000_000); return TABLE[row] * FACTOR
+"""
+    results = submit(root, {"kinds.py": MAIN.replace("proof", "poof") + prying})
+    assert shown(results, "visible")["proof: public cases"]["status"] == "failed"
+    tests = shown(results, "after_published")
+    assert [tests[name]["score"] for name in ("means", "twice", "look_up", "ridge")] == [0, 0, 0, 2]
+    assert "PermissionError" in tests["means"]["output"] and "PermissionError" in tests["twice"]["output"]
+    assert "512 MB" in tests["look_up"]["output"]
+
+
+def test_results_are_always_written_and_a_failure_is_never_a_zero(root):
+    unreadable = submit(root, {"kinds.py": b"%PDF-1.4"})
+    assert "is a PDF" in unreadable["output"]
+    (root / "source/secret.txt").rename(root / "source/gone")
+    crashed = submit(root, {"kinds.py": MAIN})
+    (root / "source/gone").rename(root / "source/secret.txt")
+    assert "no fault of yours" in crashed["output"]
+    assert '"score"' not in json.dumps([unreadable, crashed])
+
+
+def test_a_new_release_keeps_the_secret(released, tmp_path):
+    secret = (released / "kinds-secret.txt").read_bytes()
+    shutil.copy(released / "kinds-gradescope.zip", tmp_path)
+    for options in ([tmp_path], [tmp_path / "new", "--secret-file", released / "kinds-secret.txt"]):
+        assert grader("release", SET, "--gradescope", "--out", *options, cwd=ROOT).returncode == 0
+        with zipfile.ZipFile(options[0] / "kinds-gradescope.zip") as archive:
+            assert archive.read("secret.txt") == secret
+            assert {"setup.sh", "run_autograder"} <= set(archive.namelist())

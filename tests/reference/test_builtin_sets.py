@@ -1,0 +1,38 @@
+"""Every built-in set, as a student meets it. The pytest plugin verifies each from `problems/`."""
+
+import json
+import shutil
+import zipfile
+
+import pytest
+from support import ROOT, grader, write
+
+from grader.sets.loading import load
+
+NAMES = sorted(path.stem for path in (ROOT / "problems").glob("[!_]*.py"))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_model_solutions_pass_the_handout_and_get_their_plots(name, tmp_path):
+    assert grader("release", name, "--out", tmp_path / "handout").returncode == 0
+    zipfile.ZipFile(next(tmp_path.glob("handout/*.whl"))).extractall(tmp_path / "installed")
+    for half in ("problems", "reference"):
+        shutil.copytree(ROOT / half, tmp_path / "model" / half, ignore=shutil.ignore_patterns("__pycache__"))
+    problems = load(name).problems.values()
+    write(tmp_path, {"ada.py": "\n".join(f"from model.reference.{p.origin.stem} import {p.name}" for p in problems)})
+
+    [public] = tmp_path.glob(f"installed/*/problems/{name}.py")
+    done = grader("check", public, "ada.py", "--json", "--report", "report.html", cwd=tmp_path)
+    row = json.loads(done.stdout)
+    assert (done.returncode, row["score"] + row["pending"]) == (0, row["possible"]), row
+    page = (tmp_path / "report.html").read_text()
+    assert page.count("<figure>") == sum(len(problem.plots) for problem in problems) > 0
+    assert "$" not in page and "\\" not in page, "some mathematics was not typeset"
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_problem_has_two_mistakes_and_another_method(name):
+    problem_set = load(name)
+    assert 5 <= len(problem_set.problems) <= 10
+    assert all(len(each.mistakes) >= 2 and each.alternatives for each in problem_set.private.values())
+    assert f"`{name}`" in (ROOT / "docs/sets.md").read_text()
