@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from grader import hookimpl
+from grader.base.archives import zipped
 from grader.base.errors import GraderError
-from grader.classroom.entries import zipped
 from grader.classroom.uploads import gather
 from grader.execution import Files
 from grader.platforms import Column, Download, Entry, Exporter, Feedback, Roster, Seat, Student, Upload
@@ -44,6 +44,7 @@ def _parse(entry: Entry) -> Upload | None:
         Entry(match["file"] or match["typed"], entry.open),
         late=bool(re.search("^LATE_|_(LATE|late)_", prefix)),
         origin={"id": student.id} | ({"prefix": prefix, "file": match["file"]} if match["file"] else {}),
+        order=int(match["attachment"]) if match["attachment"] else None,
     )
 
 

@@ -10,7 +10,7 @@ from grader.execution import Files
 from grader.platforms import Column, Download, Entry, Exporter, Feedback, Roster, Seat, Student, Upload
 from grader.platforms.sheets import Sheet, number
 
-ENTRY = re.compile(r"(?P<name>[^/]*?)_(?:(?P<id>\d*)_)?assignsubmission_[a-z0-9]+(?:_?/|_)(?P<file>.*)", re.S)
+ENTRY = re.compile(r"(?P<name>[^/]*?)_(?:(?P<id>\d*)_)?assignsubmission_(?P<kind>[a-z0-9]+)(?:_?/|_)(?P<file>.*)", re.S)
 GROUP = ("Group", "Gruppe", "Groupe", "Grupo", "Gruppo", "Groep")
 PARTICIPANT = re.compile(r"\D+?(\d+)")
 
@@ -25,7 +25,9 @@ def _parse(entry: Entry) -> Upload | None:
         return None
     id = match["id"] or match["name"]  # the default team has no id
     student = Student(id, match["name"], (f"Participant {id}",))
-    return Upload((student,), Entry(match["file"] or "/", entry.open), origin={"id": student.id})
+    # Online text is stamped with the time of the download, so only uploaded files tell the order.
+    order = entry.modified if match["kind"] == "file" else None
+    return Upload((student,), Entry(match["file"] or "/", entry.open), origin={"id": student.id}, order=order)
 
 
 @hookimpl

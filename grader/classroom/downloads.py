@@ -56,7 +56,7 @@ def _tops(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
 
 
 def _inside(entries: Iterable[Entry]) -> list[Entry]:
-    return [Entry(name, entry.open) for entry in entries if (name := entry.name.partition("/")[2])]
+    return [entry._replace(name=name) for entry in entries if (name := entry.name.partition("/")[2])]
 
 
 def _plain(entries: Sequence[Entry]) -> Download:

@@ -1,8 +1,9 @@
 """Lists a download and reads its entries, so that a folder and a zip are one case."""
 
-import io
+import calendar
 import os
 import stat
+import time
 import unicodedata
 import zipfile
 from collections.abc import Collection, Iterable, Iterator
@@ -80,6 +81,16 @@ def _open(path: str) -> IO[bytes]:
     return open(path, "rb", buffering=0)
 
 
+def _zip_time(clock: tuple[int, ...]) -> int | None:
+    return calendar.timegm(clock) if 1 <= clock[1] <= 12 else None
+
+
+def _unpacked_time(status: os.stat_result) -> int | None:
+    """Return the time that unzipping restored. A file that bears the time of its own copying has lost it."""
+    restored = abs(status.st_ctime - status.st_mtime) > 2
+    return calendar.timegm(time.localtime(status.st_mtime)) if restored else None
+
+
 def _walk(folder: str, prefix: str, ignore: Collection[str]) -> Iterator[Entry]:
     try:
         with os.scandir(folder) as scan:
@@ -96,7 +107,7 @@ def _walk(folder: str, prefix: str, ignore: Collection[str]) -> Iterator[Entry]:
         if item.is_dir(follow_symlinks=False):
             yield from _walk(item.path, name + "/", ignore)
         elif item.is_file(follow_symlinks=False):
-            yield Entry(name, partial(_open, item.path))
+            yield Entry(name, partial(_open, item.path), _unpacked_time(item.stat()))
         else:
             yield Entry(name, partial(refuse, f"{name} is a link or a device, not a file."))
 
@@ -122,20 +133,6 @@ def _members(path: Path) -> Iterator[Entry]:
         if ".." in parts or stat.S_ISLNK(member.external_attr >> 16):
             yield Entry("/".join(parts), partial(refuse, f"{_text(name)} is a link, or points outside its folder."))
         elif parts:
-            yield Entry("/".join(parts), partial(archive.open, member))
+            yield Entry("/".join(parts), partial(archive.open, member), _zip_time(member.date_time))
     for folder in folders - filled - {()}:
         yield Entry("/".join(folder) + "/", partial(refuse, f"{folder[-1]} is empty."))
-
-
-def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
-    zip_into(buffer := io.BytesIO(), files)
-    return buffer.getvalue()
-
-
-def zip_into(stream: IO[bytes], files: Iterable[tuple[str, bytes]]) -> None:
-    """The same files give the same bytes. Scripts are executable."""
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, content in files:
-            entry = zipfile.ZipInfo(name, (2020, 1, 1, 0, 0, 0))
-            entry.create_system, entry.external_attr = 3, (0o100755 if content[:2] == b"#!" else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)

@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from grader.base.archives import zip_into
 from grader.base.errors import GraderError
 from grader.classroom import publish
-from grader.classroom.entries import zip_into
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
 from grader.classroom.records import Entry

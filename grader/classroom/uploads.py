@@ -50,7 +50,8 @@ def gather(
             read = partial(refuse, f"Which attempt is the latest is unclear ({labels}). Remove the others.")
         elif len(history) > 1:
             notes += _left_behind(students[0], uploads, history)
-        submissions.append(Submission(students, read, first.submitted, first.late, first.origin))
+        order = max((upload.order for upload in uploads if upload.order is not None), default=None)
+        submissions.append(Submission(students, read, first.submitted, first.late, first.origin, order))
     return Download(platform, submissions, notes)
 
 

@@ -16,6 +16,8 @@ class Entry(NamedTuple):
     """Its path in the download, with forward slashes."""
     open: Callable[[], IO[bytes]]
     """Raises `Unreadable` if the entry points outside the download."""
+    modified: int | None = None
+    """The time that the zip gave the file, in seconds on an unknown clock. None if that time was lost."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Submission:
     """Whether the platform marks it as late. None if the platform has no such mark."""
     origin: dict[str, str] = field(default_factory=dict)
     """What the platform's export needs to address feedback. The gradebook keeps it."""
+    order: int | None = None
+    """A number that grows with each new attempt, for a platform that gives no time. It holds between downloads."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,8 @@ class Upload:
     late: bool | None = None
     origin: dict[str, str] = field(default_factory=dict)
     """`origin["id"]` repeats a student's id if that is the platform's own, and means nothing elsewhere."""
+    order: int | None = None
+    """A number that is higher for a file that was uploaded later. An attempt has the highest of its files."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,8 @@ import secrets
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+from grader.base.archives import zipped
 from grader.base.errors import GraderError
-from grader.classroom.entries import zipped
 from grader.classroom.run import read_secret
 from grader.release.folder import MANIFEST
 from grader.release.rehearsal import rehearse

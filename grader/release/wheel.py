@@ -11,7 +11,7 @@ from pathlib import Path
 
 import importlib_metadata as metadata  # Python 3.10's own cannot tell who provides pandas or sklearn
 
-from grader.classroom.entries import zipped
+from grader.base.archives import zipped
 from grader.execution import Files
 from grader.sets.loading import ProblemSet
 
