@@ -9,5 +9,9 @@ class Unreadable(Exception):
     """A submission that cannot be graded as it is. The message names the cause."""
 
 
+class NoCode(Unreadable):
+    """A submission that holds no code. It may still hold answers that staff mark."""
+
+
 class Failure(AssertionError):
     """An answer failed a check. The message is for the student."""

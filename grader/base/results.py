@@ -56,6 +56,21 @@ class Behaviour(Struct, frozen=True):
     numbers: tuple[float, ...] = ()
 
 
+class Pin(Struct, frozen=True):
+    """A marker's comment on one place of a page."""
+
+    document: str
+    """The digest of the PDF or picture, so that a pin never moves to other work."""
+    name: str
+    """What the student knows that document as, such as "proofs.pdf"."""
+    page: int
+    """From 1."""
+    x: float
+    y: float
+    """The place, as shares of the page's width and height, from its top left corner."""
+    text: str
+
+
 class ProblemResult(Struct, omit_defaults=True):
     score: float
     possible: float
@@ -72,6 +87,7 @@ class ProblemResult(Struct, omit_defaults=True):
     """Code that staff are to mark."""
     figures: list[bytes] = []
     """The pictures that the answer drew, as PNG, for staff to mark."""
+    pins: list[Pin] = []
     behaviour: Behaviour | None = None
     absent: bool = False
     """The answer is missing, or still the starter's."""
@@ -102,6 +118,8 @@ class Result(Struct, omit_defaults=True):
     """About the submission as a whole: statements that were skipped or failed, repeated definitions."""
     missing_modules: list[str] = []
     """The libraries that an answer needs and the grading machine lacks. The status is then "error"."""
+    no_code: bool = False
+    """Only work for staff to read was handed in, so the problems that ask for code have no answers."""
 
     @property
     def pending(self) -> float:
