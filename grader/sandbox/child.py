@@ -66,6 +66,10 @@ class Child(ABC):
         """Ask for the stack, and give the process a moment to write it."""
 
     @abstractmethod
+    def press_ctrl_c(self) -> None:
+        """Send the signal that raises `KeyboardInterrupt`, if this system has one."""
+
+    @abstractmethod
     def trace(self) -> bytes:
         """The stacks that faulthandler wrote."""
 

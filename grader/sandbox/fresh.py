@@ -29,7 +29,7 @@ def main() -> None:
     watched = psutil.Process(int(judge)), os.path.join(notes, "where"), trace, threading.get_ident()
     threading.Thread(target=_watch, args=watched, daemon=True).start()
     inside.settle(scratch)
-    inside.run(channel)
+    inside.run(plan, channel)
 
 
 def _watch(judge: psutil.Process, asked: str, trace: int, thread: int) -> None:

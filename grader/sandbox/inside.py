@@ -3,9 +3,9 @@
 import faulthandler
 import os
 import sys
+from importlib import import_module
 from typing import NoReturn
 
-from grader.runtime import serve
 from grader.sandbox import libraries
 from grader.sandbox.channel import Channel
 from grader.sandbox.interpreter import FOLDER_VARIABLES, Plan
@@ -16,7 +16,7 @@ leave = os._exit
 def prepare(plan: Plan, trace: int, parent: int) -> None:
     """Import the libraries, and have a child of `parent` write its stack to `trace` if it ends suddenly."""
     libraries.load(plan.required, plan.optional)
-    serve.warm()
+    import_module(plan.server).warm()
     del os.environ["MPLCONFIGDIR"]
     sys.dont_write_bytecode = True
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
@@ -40,11 +40,11 @@ def settle(scratch: str) -> None:
         tempfile.tempdir = scratch  # type: ignore[attr-defined]
 
 
-def run(channel: Channel) -> NoReturn:
+def run(plan: Plan, channel: Channel) -> NoReturn:
     """Greet the judge with the process id, then serve it."""
     try:
         channel.send(b"%d" % os.getpid())
-        serve.serve(channel)
+        sys.modules[plan.server].serve(channel)
     except EOFError:
         pass
     except BaseException:

@@ -12,6 +12,8 @@ from typing import Any
 from grader.base.limits import Limits
 
 PACKAGE = Path(__file__).parents[1]
+SERVER = "grader.runtime.serve"
+"""The module that answers the judge, unless a launcher names another."""
 
 # The package is loaded by its path, so the child runs the judge's own copy however that was found.
 _BOOT = """\
@@ -46,6 +48,7 @@ class Plan:
     limits: Limits
     hidden: list[str]
     confinement: str | None
+    server: str = SERVER
 
     @property
     def text(self) -> str:

@@ -11,7 +11,7 @@ from grader.base.errors import GraderError
 from grader.base.limits import Limits
 from grader.sandbox.child import Child
 from grader.sandbox.hosts import close_to_others, require_confinement
-from grader.sandbox.interpreter import PACKAGE, Plan
+from grader.sandbox.interpreter import PACKAGE, SERVER, Plan
 from grader.sandbox.libraries import heavy
 from grader.sandbox.scratch import Root
 from grader.sandbox.watch import Process
@@ -35,6 +35,9 @@ class Launcher:
 
     `preload` names the modules that the set needs. Each of `shared` appears, read-only, at its relative path
     in every scratch folder. `hidden` paths stay unreadable even if they lie in the Python installation.
+
+    `server` names the module that runs in each process. Its `warm()` is called once, before processes are forked
+    and confined, and its `serve(channel)` then answers the judge in each of them.
     """
 
     def __init__(
@@ -45,7 +48,9 @@ class Launcher:
         shared: Mapping[str, Path],
         hidden: Sequence[Path],
         confined: bool,
+        server: str = SERVER,
     ) -> None:
+        self._server = server
         self._preload = list(preload)
         self._implied = heavy(preload)
         self._limits = limits
@@ -112,6 +117,7 @@ class Launcher:
             limits=self._limits,
             hidden=_with_copies(self._hidden) if self._confined else [],
             confinement=require_confinement() if self._confined else None,
+            server=self._server,
         )
         if plan.confinement == "user":
             close_to_others(plan.hidden)

@@ -29,6 +29,8 @@ _GROUPS = {
     "torch": {"torch"},
     "torchvision": {"torch", "torchvision"},
     "sympy": {"sympy"},
+    "IPython": {"IPython"},
+    "pytest": {"pytest"},
     "cvxpy": _SCIPY | {"cvxpy"},
 }
 

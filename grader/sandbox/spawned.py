@@ -1,6 +1,7 @@
 """The judge's side of a process that is started afresh, where fork is missing or unsafe. Never confined."""
 
 import os
+import signal
 import subprocess
 import tempfile
 import threading
@@ -129,6 +130,10 @@ class Spawned(Child):
         asked = self._notes / "where"
         asked.touch()
         until(lambda: not asked.exists())
+
+    def press_ctrl_c(self) -> None:
+        if os.name == "posix":
+            self._popen.send_signal(signal.SIGINT)
 
     def trace(self) -> bytes:
         with suppress(OSError), open(self._notes / "trace", "rb") as file:

@@ -46,8 +46,17 @@ class Process:
         self._interval = _INTERVAL
         self.allow(self._limits.loading)
 
-    def allow(self, seconds: float) -> None:
-        """Give a new budget of CPU time, from now."""
+    def allow(self, seconds: float, grace: float = 0) -> None:
+        """Give a new budget of CPU time, from now.
+
+        With `grace`, code that runs out of time first gets a `KeyboardInterrupt`, and that much longer to reply.
+        """
+        self.overrun = ""
+        """How the code ran out of time, if it has been interrupted for that."""
+        self._grace = grace
+        self._start_clock(seconds)
+
+    def _start_clock(self, seconds: float) -> None:
         self._seconds = seconds
         self._deadline = self._child.cpu() + seconds
         self._waited = self._idle = 0.0
@@ -125,14 +134,21 @@ class Process:
             self._ended()
         if child.cpu() > self._deadline:
             flood = ", while flooding its output" if child.printed_size > _FLOOD else ""
-            self._stop("time", f"ran past the limit of {seconds:g} s of CPU time{flood}")
+            self._out_of_time(f"ran past the limit of {seconds:g} s of CPU time{flood}")
         if self._idle > 2 * seconds + 3 or self._waited > 100 * seconds + 60:
-            self._stop("time", f"was still asleep or waiting long after the limit of {seconds:g} s")
+            self._out_of_time(f"was still asleep or waiting long after the limit of {seconds:g} s")
         if usage.memory > limits.memory_mb << 20:
             self._stop("memory", f"used more than the limit of {limits.memory_mb} MB of memory")
         if usage.tasks > limits.processes:
             self._stop("memory", f"ran more than the limit of {limits.processes} processes and threads")
         self.audit(usage.unlinked)
+
+    def _out_of_time(self, message: str) -> None:
+        if self.overrun or not self._grace:
+            self._stop("time", self.overrun or message)
+        self.overrun = message
+        self._child.press_ctrl_c()
+        self._start_clock(self._grace)
 
     def _ended(self) -> NoReturn:
         self._child.kill()

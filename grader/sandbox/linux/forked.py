@@ -199,6 +199,10 @@ class Forked(Child):
         # The stack comes in many small writes. The handler blocks its own signal until it has done.
         until(lambda: not procfs.handling(self._pid, signal.SIGXCPU))
 
+    def press_ctrl_c(self) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self._pid, signal.SIGINT)
+
     def trace(self) -> bytes:
         return _available(self._trace)
 

@@ -63,7 +63,7 @@ def serve(plan: Plan) -> NoReturn:
         except BaseException as error:
             channel.send(str(error).encode())
             inside.leave(1)
-        inside.run(channel)
+        inside.run(plan, channel)
 
     ended: list[int] = []
     room = socket.CMSG_SPACE(PIPES.size)
