@@ -8,10 +8,8 @@ from dataclasses import replace
 from datetime import datetime
 
 from grader import hookimpl
-from grader.base.errors import Unreadable
-from grader.classroom.entries import read_entry
-from grader.classroom.uploads import gather
-from grader.platforms import Column, Download, Entry, Exporter, Roster, Seat, Student, Upload
+from grader.classroom.uploads import gather, read_entry
+from grader.platforms import Column, Download, Entry, Exporter, Roster, Seat, Student, Unreadable, Upload
 from grader.platforms.sheets import Sheet
 
 ENTRY = re.compile(r"(?P<attempt>(?P<head>[^/]+?_[^/]+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5}))(?:\.txt|_(?P<file>.+))")

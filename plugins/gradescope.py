@@ -6,10 +6,8 @@ from datetime import datetime, timezone
 from typing import Any
 
 from grader import hookimpl
-from grader.base.errors import GraderError, Unreadable
-from grader.classroom.entries import read_entry
-from grader.classroom.uploads import gather
-from grader.platforms import Download, Entry, Student, Upload
+from grader.classroom.uploads import gather, read_entry
+from grader.platforms import Download, Entry, GraderError, Student, Unreadable, Upload
 
 MANIFEST = "submission_metadata.yml"
 UNUSED = re.compile(rb"^(?:  :(?:results|history):.*\n(?:(?:   |  -).*\n|\r?\n)*|\.\.\.\r?\n)", re.M)

@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
-from grader.classroom.entries import read_files, refuse
+from grader.base.archives import refuse
+from grader.classroom.entries import read_entry, read_files
 from grader.execution import Files
 from grader.platforms import Download, Entry, Student, Submission, Upload
+
+__all__ = ["gather", "read_entry"]
 
 
 def gather(
@@ -16,7 +19,7 @@ def gather(
     manifests: Collection[str] = (),
     rename: Callable[[list[Entry]], list[Entry]] = list,
 ) -> Download | None:
-    """The download, or None unless `parse` knows whose most of it is.
+    """Return each student's latest attempt, or None if `parse` does not know the owner of most entries.
 
     `manifests` names the platform's own files. `rename` may restore the names of one attempt's files.
     """
@@ -56,7 +59,7 @@ def gather(
 
 
 def _time(attempt: list[Upload]) -> str:
-    """Sorts by time, whether or not that is known. A plugin gives all its times in one zone."""
+    """Return a key that sorts attempts by time, unknown times first. A plugin gives all its times in one zone."""
     return str(attempt[0].submitted or "")
 
 

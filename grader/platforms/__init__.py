@@ -5,8 +5,26 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import IO, NamedTuple
 
+from grader.base.archives import zipped
+from grader.base.errors import GraderError, Unreadable
 from grader.execution import Files
 from grader.platforms.sheets import Row, Sheet
+
+__all__ = [
+    "Column",
+    "Download",
+    "Entry",
+    "Exporter",
+    "Feedback",
+    "GraderError",
+    "Roster",
+    "Seat",
+    "Student",
+    "Submission",
+    "Unreadable",
+    "Upload",
+    "zipped",
+]
 
 
 class Entry(NamedTuple):
@@ -58,7 +76,7 @@ class Download:
 
 @dataclass(frozen=True)
 class Upload:
-    """Whose an entry of a download is."""
+    """An entry of a download, and the students who handed it in."""
 
     students: tuple[Student, ...]
     file: Entry
@@ -87,6 +105,16 @@ class Seat:
     locked: bool = False
     witness: str = ""
     """For an `id` that may also be a group's: text with which the name in the download must share a word."""
+    group_spellings: tuple[str, ...] = ()
+    """How a download may spell `group`, if it changes the name."""
+    submitted: str = ""
+    """When the work came in, as the sheet spells that date."""
+    extension: str = ""
+    """The date until which the platform gave this student more time."""
+    draft: bool = False
+    """Whether the student uploaded their work but never confirmed it."""
+    enrolled: bool = True
+    """False for an account that is no real student, such as the one with which staff try a course."""
 
 
 @dataclass(frozen=True)
@@ -130,7 +158,7 @@ class Feedback:
     """Empty unless the submission came from this platform."""
 
     def file(self, prefix: str) -> Files:
-        """The best form of it, for a platform that shows any kind of file."""
+        """Return the HTML report if there is one, or else the text, as a file whose name starts with `prefix`."""
         return {f"{prefix}.html": self.html} if self.html else {f"{prefix}.txt": self.text.encode()}
 
 
@@ -144,3 +172,9 @@ class Exporter:
     roster: Callable[[Sheet], Roster]
     feedback: Callable[[Feedback], Files] | None = None
     """One student's entries in the feedback archive, if the platform takes one."""
+    advice: str = ""
+    """What the TA must know when uploading. `grader export` prints it last."""
+    has_times: bool = False
+    """Whether the sheet, and not the download, says when work came in."""
+    deducts: bool = False
+    """Whether the platform can itself lower the grade of late work, and give a grade for missing work."""

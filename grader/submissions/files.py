@@ -3,13 +3,12 @@
 import os
 import posixpath
 import re
-import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import IO
 
+from grader.base.archives import LITTER, Member, file_member, folder_members, tar_members, zip_members
 from grader.base.errors import Unreadable
 from grader.execution import Files
 from grader.submissions.text import SOURCE, named_as_source
@@ -21,47 +20,44 @@ MAX_NESTING = 3
 MAX_FOLDERS = 32
 
 ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
-CLUTTER = re.compile(
-    r"(^|/)(__MACOSX|__pycache__|site-packages|node_modules|\.?venv|bin/python[\d.]*|Thumbs\.db|desktop\.ini"
-    r"|\.(ipynb_checkpoints|virtual_documents|git|idea|vscode|history|DS_Store|\w+_cache)|(\._|\.#|~\$)[^/]*)(/|$)"
-)
-
-Entry = tuple[str, int, Callable[[], IO[bytes] | None]]
-"""A file's name, its stated size, and how to open it."""
 
 
 def read(path: Path) -> Files:
     """Read one student's file, folder or archive."""
-    bag = _Bag()
+    collector = _Collector()
+    root = path if path.is_dir() else path.parent
     try:
-        entries = _folder(path) if path.is_dir() else [_file(path, path.name, path.parent)]
-        for entry in entries:
-            bag.take(entry, "", 0)
+        members = folder_members(str(path)) if path.is_dir() else [file_member(str(path), path.name)]
+        for member in members:
+            if member.link and not Path(member.link).is_relative_to(root.resolve()):
+                raise Unreadable(f"The link {member.name!r} points outside the submission.")
+            if not member.name.endswith("/") and not (member.link and os.path.isdir(member.link)):
+                collector.take(member, "", 0)
     except OSError as error:
         raise Unreadable(f"{path.name} cannot be read: {error.strerror}.") from error
-    return bag.tidy()
+    return collector.tidy()
 
 
 def unpack(files: Files) -> Files:
-    """Expand the archives among one student's files, and drop clutter and wrapper folders."""
-    bag = _Bag()
+    """Expand the archives among one student's files, and drop litter and wrapper folders."""
+    collector = _Collector()
     for name, data in files.items():
-        bag.take((name, len(data), partial(BytesIO, data)), "", 0)
-    return bag.tidy()
+        collector.take(Member(name, len(data), partial(BytesIO, data)), "", 0)
+    return collector.tidy()
 
 
-class _Bag:
-    """The files so far, and what they have used of the limits."""
+class _Collector:
+    """Holds the files so far, and counts what they have used of the limits."""
 
     def __init__(self) -> None:
         self.files: Files = {}
         self.entries = self.size = 0
         self.damage: list[Unreadable] = []
 
-    def take(self, entry: Entry, folder: str, nesting: int) -> None:
-        name, size, opener = entry
-        path = posixpath.join(folder, _inside(name))
-        if CLUTTER.search(path):
+    def take(self, member: Member, folder: str, nesting: int) -> None:
+        size = member.size
+        path = posixpath.join(folder, _inside(member.name))
+        if LITTER.search(path):
             return
         self.entries += 1
         self.size += size
@@ -71,7 +67,7 @@ class _Bag:
             raise Unreadable(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB for one file.")
         if self.size > MAX_TOTAL_BYTES:
             raise Unreadable(f"The submission unpacks to more than the limit of {MAX_TOTAL_BYTES >> 20} MB.")
-        with opener() or BytesIO() as stream:
+        with member.open() as stream:
             data = stream.read(size)
         if ARCHIVE.search(path):
             self.expand(path, data, nesting + 1)
@@ -88,8 +84,8 @@ class _Bag:
         if nesting > MAX_NESTING:
             raise Unreadable(f"{path} is past the limit of {MAX_NESTING} archives inside one another.")
         try:
-            for entry in _zip(data) if data.startswith(b"PK") else _tar(data):
-                self.take(entry, posixpath.dirname(path), nesting)
+            for member in _files_in(data):
+                self.take(member, posixpath.dirname(path), nesting)
         except Unreadable:
             raise
         except Exception as error:  # each decompressor has errors of its own
@@ -112,7 +108,7 @@ class _Bag:
 
 
 def _inside(name: str) -> str:
-    """The plain form of a relative path."""
+    """Return the plain form of a relative path, or refuse one that leads outside."""
     path = posixpath.normpath(name.replace("\\", "/"))
     if re.match(r"/|[A-Za-z]:/|\.\.?(/|$)", path):
         raise Unreadable(f"The entry {name[:200]!r} points outside the submission.")
@@ -121,66 +117,44 @@ def _inside(name: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", "_", path)
 
 
-def _link(name: str, target: str) -> None:
-    """Refuse a link in an archive that leads out of it. Others are dropped: their targets are there."""
-    if not CLUTTER.search(name):
+def _files_in(data: bytes) -> Iterator[Member]:
+    """List the files of a zip or a tar. Its links are dropped, since their targets are there too."""
+    import tarfile
+    import zipfile
+
+    if data.startswith(b"PK"):
+        _check_listing(count=data.count(b"PK\x01\x02"), size=0)
+        archive = zipfile.ZipFile(BytesIO(data))
+        for info in archive.infolist():
+            if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                # zipfile cannot bound what the other methods expand to.
+                raise Unreadable(f"{info.filename} is compressed in an unusual way: make an ordinary zip.")
+        members = zip_members(archive)
+    else:
+        members = tar_members(tarfile.open(fileobj=BytesIO(data)))  # noqa: SIM115
+    size = 0
+    for count, member in enumerate(members):
+        if member.link is not None:
+            _check_link(member.name, member.link)
+        elif not member.name.endswith("/"):
+            yield member
+        if not data.startswith(b"PK"):  # a tar must be unpacked to be passed over
+            size += member.size
+            _check_listing(count, size)
+
+
+def _check_link(name: str, target: str) -> None:
+    """Refuse a link that leads out of its archive."""
+    if not LITTER.search(name):
         try:
             _inside(posixpath.join(posixpath.dirname(name), target, "_"))
         except Unreadable:
             raise Unreadable(f"The link {name[:200]!r} points outside the submission.") from None
 
 
-def _file(path: Path, name: str, root: Path) -> Entry:
-    if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
-        raise Unreadable(f"The link {name!r} points outside the submission.")
-    status = path.stat()
-    return name, status.st_size, lambda: path.open("rb") if stat.S_ISREG(status.st_mode) else None
-
-
-def _folder(root: Path) -> Iterator[Entry]:
-    def fail(error: OSError) -> None:
-        raise error
-
-    for folder, folders, names in os.walk(root, onerror=fail):
-        folders[:] = sorted(name for name in folders if not CLUTTER.search(name))
-        for name in sorted(names + folders):
-            path = Path(folder, name)
-            if not CLUTTER.search(relative := path.relative_to(root).as_posix()):
-                entry = _file(path, _inside(relative), root)
-                if name not in folders:
-                    yield entry
-
-
-def _listing(count: int, size: int = 0) -> None:
-    """Even clutter, which is not kept, takes time to pass over."""
+def _check_listing(count: int, size: int) -> None:
+    """Refuse an archive that is slow even to list. Litter is not kept, but it takes time to pass over."""
     if count > 20 * MAX_ENTRIES or size > 4 * MAX_TOTAL_BYTES:
         raise Unreadable(
             f"An archive holds far more than the limits of {MAX_ENTRIES:,} files and {MAX_TOTAL_BYTES >> 20} MB."
         )
-
-
-def _zip(data: bytes) -> Iterator[Entry]:
-    import zipfile
-
-    _listing(data.count(b"PK\x01\x02"))
-    with zipfile.ZipFile(BytesIO(data)) as archive:
-        for member in archive.infolist():
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                # zipfile cannot bound what the other methods expand to.
-                raise Unreadable(f"{member.filename} is compressed in an unusual way: make an ordinary zip.")
-            if stat.S_ISLNK(member.external_attr >> 16):
-                _link(member.filename, archive.open(member).read(4096).decode(errors="replace"))
-            elif not member.filename.endswith(("/", "\\")):
-                yield member.filename, member.file_size, partial(archive.open, member)
-
-
-def _tar(data: bytes) -> Iterator[Entry]:
-    import tarfile
-
-    with tarfile.open(fileobj=BytesIO(data)) as archive:
-        for count, member in enumerate(archive):
-            if member.issym() or member.islnk():
-                _link(member.name, member.linkname)
-            elif member.isfile():
-                yield member.name, member.size, partial(archive.extractfile, member)
-            _listing(count, member.offset_data + member.size)
