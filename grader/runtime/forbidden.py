@@ -1,13 +1,24 @@
-"""Notices when student code itself calls something that its problem forbids."""
+"""Notices when student code calls something that its problem forbids, itself or by handing it to other code."""
 
 import inspect
+import marshal
+import mmap
+import operator
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from pkgutil import resolve_name
 from types import CodeType, FrameType, ModuleType
 from typing import Any
+
+from grader.runtime.callers import caller_to_blame
+
+ARRAY_CLASSES = {"numpy": "numpy.ndarray", "torch": "torch.Tensor"}
+"""A function of these packages is also forbidden as a method: `torch.pinverse(A)` is `A.pinverse()`."""
+_RECORD_SIZE = 2048
 
 
 class Shortcuts:
@@ -15,24 +26,43 @@ class Shortcuts:
 
     def __init__(self, names: Sequence[str], owns: Callable[[str], bool]) -> None:
         self.owns = owns
-        self.used: tuple[str, str, int] | None = None
-        """The first forbidden name that was called, with the file and line of the call."""
-        self.codes: dict[CodeType, tuple[str, set[CodeType]]] = {}
-        self.builtins: dict[str, list[tuple[str, Any]]] = {}
+        self.functions: dict[CodeType, str] = {}
+        self.decorators: set[CodeType] = set()
+        """The code that decorators have wrapped around forbidden functions."""
+        self.compiled: dict[str, list[tuple[str, Any]]] = {}
+        """The forbidden compiled functions, by their `__name__`."""
         self.folders: dict[str, str] = {}
-        self.unknown: list[str] = []
-        """The names that their library lacks: misspelt, or of another version."""
+        self._record = mmap.mmap(-1, _RECORD_SIZE)  # The student's forked workers share this memory.
         for name in names:
-            if name.partition(".")[0] in sys.modules:  # the loader has imported all that the answers import
-                try:
-                    self._add(name, resolve_name(name))
-                except (AttributeError, ImportError, ValueError):
-                    self.unknown.append(name)
+            if name.partition(".")[0] in sys.modules:  # The loader has imported all that the answers import.
+                for target in _targets(name):
+                    self._add(name, target)
+
+    @property
+    def used(self) -> tuple[str, str, int] | None:
+        """The first forbidden name that was called, with the file and line of the student's call, if it has one."""
+        return marshal.loads(self._record[:]) if self._record[0] else None
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Watch this thread, and the threads and forked processes that it starts."""
+        self._record[0] = 0
+        in_torch = any(name.startswith("torch") for group in self.compiled.values() for name, _ in group)
+        watch_threads = getattr(threading, "setprofile_all_threads", threading.setprofile)  # New in Python 3.12.
+        before, before_in_threads = sys.getprofile(), threading.getprofile()
+        with _torch_calls_through_python()() if in_torch else nullcontext():
+            watch_threads(self._see)
+            sys.setprofile(self._see)
+            try:
+                yield
+            finally:
+                watch_threads(before_in_threads)
+                sys.setprofile(before)
 
     def _add(self, name: str, target: Any) -> None:
         if isinstance(target, ModuleType):
-            file = str(target.__file__)
-            self.folders[os.path.dirname(file) + os.sep if hasattr(target, "__path__") else file] = name
+            if file := getattr(target, "__file__", None):
+                self.folders[os.path.dirname(file) + os.sep if hasattr(target, "__path__") else file] = name
             for member in vars(target).values():
                 if inspect.isbuiltin(member) and target.__name__.replace(".", "_") in _home(member):
                     self._add(name, member)
@@ -41,39 +71,57 @@ class Shortcuts:
         while hasattr(layers[-1], "__wrapped__"):
             layers.append(layers[-1].__wrapped__)
         if codes := [layer.__code__ for layer in layers if inspect.isfunction(layer)]:
-            self.codes[codes[-1]] = name, set(codes)
-        else:
-            self.builtins.setdefault(layers[-1].__name__, []).append((name, layers[-1]))
-
-    @contextmanager
-    def watching(self) -> Iterator[None]:
-        self.used = None
-        before = sys.getprofile()
-        sys.setprofile(self._see)
-        try:
-            yield
-        finally:
-            sys.setprofile(before)
+            self.functions[codes[-1]] = name
+            self.decorators.update(codes[:-1])
+        elif hasattr(layers[-1], "__name__"):
+            self.compiled.setdefault(layers[-1].__name__, []).append((name, layers[-1]))
 
     def _see(self, frame: FrameType, event: str, called: Any) -> None:
         if event == "c_call":
-            for name, target in self.builtins.get(called.__name__, ()):
+            for name, target in self.compiled.get(called.__name__, ()):
                 if called is target or isinstance(called.__self__, getattr(target, "__objclass__", ())):
-                    self._blame(name, frame)
-        elif event == "call" and (code := frame.f_code) in self.codes:
-            name, wrappers = self.codes[code]
+                    self._note(name, target, frame)
+        elif event == "call" and (code := frame.f_code) in self.functions:
             caller = frame.f_back
-            while caller and caller.f_code in wrappers:
+            while caller and caller.f_code in self.decorators:
                 caller = caller.f_back
-            self._blame(name, caller)
-        elif event == "call" and self.folders and code.co_name != "__getattr__":
+            self._note(self.functions[code], code, caller)
+        elif event == "call" and self.folders and code.co_name != "__getattr__" and (caller := frame.f_back):
             for folder, name in self.folders.items():
-                if code.co_filename.startswith(folder):
-                    self._blame(name, frame.f_back)
+                if code.co_filename.startswith(folder) and not caller.f_code.co_filename.startswith(folder):
+                    self._note(name, code, caller)
 
-    def _blame(self, name: str, caller: FrameType | None) -> None:
-        if caller and not self.used and self.owns(caller.f_code.co_filename):
-            self.used = name, caller.f_code.co_filename, caller.f_lineno
+    def _note(self, name: str, called: Any, caller: FrameType | None) -> None:
+        """Record a call of a forbidden function's code, or of a compiled function, if it is the student's doing."""
+        if not self._record[0] and (place := caller_to_blame(name, called, caller, self.owns)):
+            file, line = place
+            record = marshal.dumps((name, file[:400], line))
+            self._record[: len(record)] = record
+
+
+def _targets(name: str) -> Iterator[Any]:
+    """What a forbidden name stands for. That is nothing if it is misspelt, or of another version of its library."""
+    package, _, member = name.partition(".")
+    spellings = [name]
+    if package in ARRAY_CLASSES and member and not hasattr(operator, member):  # `A @ B` calls `A.matmul(B)`.
+        spellings += [f"{ARRAY_CLASSES[package]}.{member}", f"{ARRAY_CLASSES[package]}.{member}_"]
+    for spelling in spellings:
+        try:
+            yield resolve_name(spelling)
+        except (AttributeError, ImportError, ValueError):
+            continue
+
+
+@cache
+def _torch_calls_through_python() -> Callable[[], AbstractContextManager[Any]]:
+    """The profiler cannot see compiled code, such as `map` or `partial`, call torch. In this mode, Python calls it."""
+    from torch.overrides import TorchFunctionMode
+
+    class ThroughPython(TorchFunctionMode):
+        def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+            return func(*args, **(kwargs or {}))
+
+    return ThroughPython
 
 
 def _home(builtin: Any) -> str:
