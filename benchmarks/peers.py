@@ -31,7 +31,9 @@ from common import (
 )
 
 from grader.judge.cases import draw
-from grader.sets.loading import ProblemSet, load, module, reference_of
+from grader.sets.files import reference_of
+from grader.sets.loading import ProblemSet, load
+from grader.sets.modules import module
 
 PEERS = {  # the distribution that each needs, and its title
     "otter": ("otter-grader", "otter-grader, no container"),

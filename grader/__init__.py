@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from grader.values.forms import Tensor as Tensor
     from grader.values.forms import Vector as Vector
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that the command line and each student process load only what they need.
 _HOMES = {

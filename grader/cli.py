@@ -9,9 +9,8 @@ import click
 
 from grader import __version__
 from grader.base.errors import GraderError
+from grader.base.threads import ONE_THREAD
 
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
-"""A judge's environment, set before numpy loads: sums then have one order, and the process is safe to fork."""
 COMMANDS = {
     "check": "Check a .py or .ipynb file against a set's public cases.",
     "list": "List the sets, or one set's problems and points.",

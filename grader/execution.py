@@ -1,9 +1,11 @@
 """What an executor plugin is given, and what it gives back."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from grader.base.limits import Limits
 from grader.base.results import Result
 
 Files = dict[str, bytes]
@@ -15,7 +17,7 @@ class Job:
     """One class to grade."""
 
     set: str
-    """A registered name, or the path of `problems/NAME.py`."""
+    """A registered name, or the path of an assignment."""
     secret: str | None
     """None for the public cases alone."""
     confined: bool = True
@@ -29,7 +31,20 @@ class Job:
     """The missing libraries that staff have ruled out. An answer that needs one is graded as it stands."""
     jobs: int | None = None
     """How many submissions to grade at once. None means one for each core."""
-    cluster: str | None = None
+    caps: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """The most that this machine can allow, for some fields of `Limits`."""
+    options: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """The value of each option that an executor has added to `grader grade`. They are attributes of the job too."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return vars(self)["options"][name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+    def capped(self, limits: Limits) -> Limits:
+        """Return a set's limits, lowered to what this machine can allow."""
+        return replace(limits, **{name: min(getattr(limits, name), cap) for name, cap in self.caps.items()})
 
 
 Executor = Callable[[Iterable[tuple[str, Files]]], Iterator[tuple[str, Result]]]

@@ -12,12 +12,8 @@ from typing import Any
 import click
 import distributed
 
-from grader.base.errors import GraderError
-from grader.base.results import Result
+from grader.api import GraderError, Result, open_assignment
 from grader.execution import Files, Job
-from grader.hooks import registry
-from grader.sets.fingerprint import course_files, stamp
-from grader.sets.loading import load
 
 from . import node
 
@@ -29,10 +25,11 @@ class Cluster:
     """Each worker that passes `node.admit` gains a resource that this run's tasks need, so no other gets one."""
 
     def __init__(self, job: Job) -> None:
-        self.possible = load(job.set).possible
-        path = registry.locate(job.set)
-        sent = {} if registry.sets()[0].get(job.set) == path else course_files(path.parents[1])
-        self.order = node.Order(f"grader-{secrets.token_hex(8)}", job, stamp(job.set), path.name, sent)
+        assignment = open_assignment(job.set)
+        self.possible = assignment.outline().possible
+        path = assignment.path.relative_to(assignment.root).as_posix()
+        files = {name: file.read_bytes() for name, file in assignment.files.items()}
+        self.order = node.Order(f"grader-{secrets.token_hex(8)}", job, assignment.version, path, files)
         self.admitted: dict[str, bool] = {}
         self.threads = 0
         self.looked = 0.0
@@ -86,7 +83,7 @@ class Cluster:
                 if refusal:
                     click.echo(f"Refused the worker {workers[address]['name']}: {refusal}", err=True)
         if workers and not any(self.admitted.values()):
-            raise GraderError("Every worker was refused. Install this version of the grader and the set on them.")
+            raise GraderError("Every worker was refused. Install this version of the grader and its plugins on them.")
         threads = sum(worker["nthreads"] for address, worker in workers.items() if self.admitted.get(address))
         if not threads and (self.threads or not self.looked):
             click.echo("Waiting for workers to join.", err=True)

@@ -11,11 +11,9 @@ from typing import Any
 import pytest
 from msgspec.structs import replace
 
-from grader.base.errors import GraderError
-from grader.base.results import Result
-from grader.judge.grading import Judge
-from grader.sets import guess, loading
-from grader.views.feedback import details, printable
+from grader.api import GraderError, Result, open_assignment
+from grader.api.frontends import guess_problems, guess_set, printable, problem_feedback
+from grader.execution import Job
 
 
 class Test(pytest.Item):
@@ -37,7 +35,7 @@ class Test(pytest.Item):
 class SetFile(pytest.File):
     def collect(self) -> Iterator[Test]:
         try:
-            names = loading.declared(self.path.resolve())
+            names = open_assignment(self.path).outline().problems if guess_problems(self.path) else {}
         except GraderError as error:
             raise self.CollectError(str(error)) from None
         return (Test.from_parent(self, name=name, run=partial(self.verify, name)) for name in names)
@@ -59,18 +57,19 @@ class SetFile(pytest.File):
 class Submission(pytest.File):
     def collect(self) -> Iterator[Test]:
         try:
-            self.set = loading.load(self.config.option.grader_set or guess.for_file(self.path))
+            self.assignment = open_assignment(self.config.option.grader_set or guess_set(self.path))
+            problems = self.assignment.outline().problems
         except GraderError as error:
             raise self.CollectError(f"{error} Its option here is --grader-set.") from None
         return (
             Test.from_parent(self, name=f"{name}[{check.name}]", run=partial(self.judge, name, number))
-            for name, problem in self.set.problems.items()
+            for name, problem in problems.items()
             for number, check in enumerate(problem.checks)
         )
 
     @cached_property
     def result(self) -> Result:
-        with Judge(self.set, confined=False) as judge:
+        with self.assignment.judge(Job(set=str(self.assignment.path), secret=None, confined=False)) as judge:
             return judge.check(self.path)[0]
 
     def judge(self, name: str, number: int) -> None:
@@ -81,4 +80,4 @@ class Submission(pytest.File):
         if check.state == "wait":
             pytest.skip(check.message)
         if check.state == "fail":
-            pytest.fail("\n".join(line for _, line in details(replace(problem, checks=[check]))))
+            pytest.fail("\n".join(line for _, line in problem_feedback(replace(problem, checks=[check]))))

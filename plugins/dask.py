@@ -2,9 +2,16 @@
 
 from importlib.util import find_spec
 
+import click
+
 from grader import hookimpl
-from grader.base.errors import GraderError
+from grader.api import GraderError
 from grader.execution import Executor, Job
+
+
+@hookimpl
+def grader_executor_options() -> list[click.Option]:
+    return [click.Option(["--cluster"], metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")]
 
 
 @hookimpl

@@ -13,10 +13,8 @@ from tempfile import TemporaryDirectory
 from threading import Thread, main_thread
 from typing import IO, Any
 
-from grader.base.errors import GraderError
-from grader.base.folders import put
-from grader.base.results import Result
-from grader.cli import ONE_THREAD
+from grader.api import GraderError, Result, open_assignment
+from grader.api.executors import ONE_THREAD, judge_for, keep_off_stdout, put
 from grader.execution import Files, Job
 
 IDLE_SECONDS = 600
@@ -27,10 +25,10 @@ IDLE_SECONDS = 600
 class Order:
     token: str
     job: Job
-    stamp: str
-    file: str
-    course: Files
-    """The course of a set that was given by its path. A registered set must be installed on the worker."""
+    version: str
+    path: str
+    """Where the assignment is among its files."""
+    files: Files
 
 
 class Bench:
@@ -105,19 +103,15 @@ def _listen(stream: IO[bytes], inbox: SimpleQueue[Any]) -> None:
 
 
 def _prepared(order: Order, folder: Path) -> Job:
-    from grader.sets.fingerprint import stamp
-
-    put(order.course, folder)
-    spec = str(folder / "problems" / order.file) if order.course else order.job.set
-    if stamp(spec) != order.stamp:
-        raise GraderError("It has another version of the set or of the grader.")
+    put(order.files, folder)
+    spec = str(folder / order.path)
+    if open_assignment(spec).version != order.version:
+        raise GraderError("It has another version of the grader or of a plugin.")
     shared = [path for path in order.job.hidden if os.path.exists(path)]
     return replace(order.job, set=spec, hidden=(folder, *shared))
 
 
 def _serve() -> None:
-    from grader.judge.pool import judge_for, keep_off_stdout
-
     replies, inbox = os.fdopen(os.dup(1), "wb"), SimpleQueue[Any]()
     keep_off_stdout()
     signal.signal(signal.SIGTERM, lambda *details: sys.exit())
@@ -125,7 +119,7 @@ def _serve() -> None:
     with TemporaryDirectory(prefix="grader-course-") as folder, ExitStack() as stack, suppress(Empty):
         try:
             judge = stack.enter_context(judge_for(_prepared(inbox.get(), Path(folder))))
-            judge.launcher.start({}, ()).close()
+            judge.try_process()
             _send(None, replies)
             while True:
                 _send(judge.grade(inbox.get(timeout=IDLE_SECONDS)), replies)

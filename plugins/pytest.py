@@ -1,6 +1,7 @@
 """The pytest plugin. Every pytest run loads this module, so the work is in `collect`, which few need."""
 
 from collections.abc import Generator
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,18 @@ def pytest_configure(config: pytest.Config) -> None:
         if not submission.is_file():
             raise pytest.UsageError(f"There is no file {submission}: give --submission a .py, a .ipynb or a zip.")
         config.args[:] = [str(submission.resolve())]
+        _use_shipped_code(config, submission)
+
+
+def _use_shipped_code(config: pytest.Config, submission: Path) -> None:
+    """For the rest of the run, `collect` is that of the handout which the submission answers."""
+    from grader.api import GraderError, open_assignment
+    from grader.api.frontends import guess_set, shipped_code
+
+    stack = ExitStack()
+    config.add_cleanup(stack.close)
+    with suppress(GraderError):  # Collecting says what is wrong.
+        stack.enter_context(shipped_code(open_assignment(config.option.grader_set or guess_set(submission)).path))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -3,16 +3,17 @@
 import os
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import click
 
 from grader.base.errors import GraderError
-from grader.base.outline import Heading, Outline
+from grader.base.secret import read_secret
 from grader.classroom import database, publish
 from grader.classroom.downloads import PLAIN, read_download
 from grader.classroom.gradebook import Gradebook
@@ -22,9 +23,7 @@ from grader.classroom.staff import claim_times
 from grader.classroom.teams import apply_groups, share_marks
 from grader.execution import Executor, Job
 from grader.hooks import registry
-from grader.sets.fingerprint import stamp
-
-SHORTEST_SECRET = 8
+from grader.sets.locate import open_assignment, registered
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +36,8 @@ class Request:
     change_secret: bool = False
     groups: Path | None = None
     jobs: int | None = None
-    cluster: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The values of the options that executors add."""
 
 
 class Run:
@@ -45,12 +45,12 @@ class Run:
 
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.set_path = registry.locate(request.set)
+        self.assignment = open_assignment(request.set)
         self.private = [path.resolve() for path in (request.out, request.secret_file, request.groups) if path]
         self._check_paths()
         self.given_secret = read_secret(request.secret_file) if request.secret_file else None
         self.download = read_download(request.download, ignore=self.private)
-        self.notes: list[str] = []
+        self.notes = [self.assignment.caveat] if self.assignment.caveat else []
         self.executor = cache(self._executor)
 
     @contextmanager
@@ -103,21 +103,21 @@ class Run:
         """Record how the class is graded now. Results of another set, secret or confinement stop counting."""
         request, old = self.request, book.setting("setup", Setup)
         platform = self.download.platform
-        if old and old.outline.name != self.set_path.stem:
+        if old and old.outline.name != self.assignment.name:
             raise GraderError(f"{request.out} holds grades for {old.outline.name}. Give another --out.")
         if old and platform not in (old.platform, PLAIN):
             raise GraderError(
                 f"{request.out} was graded from a {old.platform} download, whose ids differ from "
                 f"{platform}'s. Give another --out."
             )
-        version, secret = stamp(request.set), self._secret(old)
+        version, secret = self.assignment.version, self._secret(old)
         changed = not old or (old.stamp, old.secret, old.confined) != (version, secret, request.confined)
         if changed:
             self.executor(secret)  # It may refuse, and the old results must then stand.
         setup = Setup(
-            set=str(self.set_path.resolve()) if Path(request.set).is_file() else request.set,
+            set=request.set if request.set in registered().paths else str(self.assignment.path),
             stamp=version,
-            outline=old.outline if old and not changed else _outline(request.set, self.set_path.stem),
+            outline=old.outline if old and not changed else self.assignment.outline(),
             secret=secret,
             confined=request.confined,
             platform=old.platform if old else platform,
@@ -152,24 +152,6 @@ class Run:
                 confined=request.confined,
                 hidden=(request.download.resolve(), *self.private),
                 jobs=request.jobs,
-                cluster=request.cluster,
+                options=request.options,
             )
         )
-
-
-def read_secret(path: Path) -> str:
-    secret = path.read_text(encoding="utf-8-sig", errors="replace").strip()
-    if len(secret) < SHORTEST_SECRET or not secret.isprintable() or "\ufffd" in secret:
-        raise GraderError(
-            f"{path} is not a secret: that is one line of UTF-8 text with at least {SHORTEST_SECRET} "
-            f"characters, like the {publish.SECRET} of a graded folder."
-        )
-    return secret
-
-
-def _outline(spec: str, name: str) -> Outline:
-    from grader.sets.loading import load
-
-    loaded = load(spec)
-    problems = {name: Heading(problem.possible, problem.kind) for name, problem in loaded.problems.items()}
-    return Outline(name, loaded.title, problems, loaded.possible)

@@ -7,7 +7,14 @@ from pathlib import Path
 import click
 
 from grader.base.errors import GraderError
+from grader.execution import Job
 from grader.sandbox.prestart import head_start
+from grader.sets import guess
+from grader.sets.files import is_handout
+from grader.sets.locate import open_assignment
+from grader.sets.shipped import hand_over_command
+from grader.views.feedback import record
+from grader.views.terminal import show
 
 SLOW_IMPORT = re.compile(rb'(?m)^[\s"]*(?:import|from) (torch|scipy[\w.]*)')
 REPORT_MARK = b'<meta name="generator" content="theory-grader report">'
@@ -35,27 +42,21 @@ def command(words: tuple[str, ...], as_json: bool, page: Path | None) -> int:
         raise GraderError(f"There is no file {path}. Give the path of your .py or .ipynb, after the set's name.")
     if page and page.exists() and REPORT_MARK not in page.read_bytes():
         raise GraderError(f"{page} exists, and is not an earlier report. Give --report another name.")
+    assignment = open_assignment(words[0] if len(words) == 2 else guess.for_file(path))
+    hand_over_command(assignment.path)
     content = path.read_bytes() if path.is_file() and path.stat().st_size < 2**22 else b""
-    head_start(name.decode() for name in SLOW_IMPORT.findall(content))
-    from grader.judge.grading import Judge
-    from grader.sets import (
-        guess,
-        loading,  # only now, so that these load beside the student's libraries
-    )
-    from grader.views.feedback import record
-    from grader.views.terminal import show
-
-    problem_set = loading.load(words[0] if len(words) == 2 else guess.for_file(path))
-    with Judge(problem_set, confined=False) as judge:
+    head_start([*assignment.libraries, *(name.decode() for name in SLOW_IMPORT.findall(content))])
+    with assignment.judge(Job(set=str(assignment.path), secret=None, confined=False)) as judge:
         result, files, main = judge.check(path)
         if page:
             from grader.views.report import report
 
-            page.write_text(report(judge, path.name, result, files, main), encoding="utf-8")
+            shown = judge.illustrate(files, main, result) if result.problems else {}
+            page.write_text(report(assignment.outline(), path.name, result, files, shown), encoding="utf-8")
     if as_json:
         click.echo(json.dumps(record(path.stem, result)))
     else:
         show(result)
-        if not problem_set.private:
-            click.secho(f"These are the public cases of the handout stamped {problem_set.stamp}.", dim=True)
+        if is_handout(assignment.path):
+            click.secho(f"These are the public cases of the handout stamped {assignment.fingerprint}.", dim=True)
     return 0 if result.passed else 1

@@ -15,6 +15,7 @@ from grader.hooks import registry
 from grader.judge.answers import request
 from grader.judge.student import StudentAnswers
 from grader.sandbox import Launcher, require_confinement
+from grader.sets.locate import registered
 from grader.submissions import plan
 
 LIBRARIES = ("numpy", "scipy", "torch", "matplotlib", "scikit-learn")
@@ -53,7 +54,7 @@ def command() -> None:
     for group, name, problem in registry.plugins():
         _line(not problem, f"{group}: {name}" + (f": {problem}" if problem else ""))
     _heading("\nSets")
-    sets, faults = registry.sets()
+    sets, faults = registered().paths, registered().faults
     click.echo(f"  {', '.join(sets) or 'none'}")
     for fault in faults:
         _line(False, fault)

@@ -10,8 +10,8 @@ from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
 from grader.classroom.publish import one_line
 from grader.classroom.roster import Roster
-from grader.execution import Files
-from grader.sets.fingerprint import stamp
+from grader.execution import Files, Job
+from grader.sets.locate import open_assignment
 from grader.views import feedback, terminal
 
 
@@ -36,16 +36,14 @@ def command(folder: Path, student: str, spec: str | None, save: Path | None, as_
 
     result, spec = marks.entry.result, spec or setup.set
     if files:
-        from grader.judge.grading import Judge
-        from grader.sets.loading import load
-
         try:
-            changed = stamp(spec) != setup.stamp
+            assignment = open_assignment(spec)
         except GraderError as error:
             raise GraderError(f"{error} If the set has moved, give --set.") from None
-        with Judge(load(spec), secret=setup.secret, confined=not unconfined, hidden=hidden, reveal=True) as judge:
+        job = Job(set=spec, secret=setup.secret, confined=not unconfined, hidden=hidden, reveal=True)
+        with assignment.judge(job) as judge:
             result = judge.grade(files)
-        if changed:
+        if assignment.version != setup.stamp:
             click.secho("The set or the grader has changed since this was graded.", fg="yellow", err=True)
     if as_json:
         return print(json.dumps(feedback.record(marks.student.id, result)))

@@ -10,12 +10,16 @@ from grader.classroom.marks import Marks, final_marks
 from grader.classroom.publish import publish
 from grader.classroom.run import Request, Run
 from grader.classroom.summary import Summary
+from grader.hooks import registry
 from grader.views import feedback
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+EXECUTOR_OPTIONS = [
+    option for options in registry.hooks("grader.executors").grader_executor_options() for option in options
+]
 
 
-@click.command()
+@click.command(params=list(EXECUTOR_OPTIONS))
 @click.argument("set")
 @click.argument("download", metavar="PATH", type=click.Path(exists=True, path_type=Path))
 @click.option(
@@ -31,13 +35,13 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--secret-file", type=FILE, help="Use the secret cases of another TA's secret.txt.")
 @click.option("--change-secret", is_flag=True, help="Replace the folder's secret, and regrade everyone.")
 @click.option("--groups", type=FILE, help="A CSV with the columns group and student. Later runs remember it.")
-@click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 def command(as_json: bool, unconfined: bool, **options: Any) -> None:
     """Grade a class: a folder, an archive, or a course platform's download.
 
     Run it again with the same --out, and it grades only what is new or unfinished.
     """
-    run = Run(Request(confined=not unconfined, **options))
+    added = {option.name: options.pop(option.name) for option in EXECUTOR_OPTIONS}
+    run = Run(Request(confined=not unconfined, options=added, **options))
     with run.gradebook() as book:
         graded = run.grade(book)
         summary = Summary(book)

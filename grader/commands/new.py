@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 
 import click
+from jinja2 import Template
 
 from grader.base.errors import GraderError
-from grader.hooks import registry
-from grader.views.render import render
+from grader.sets.locate import registered
 
+TEMPLATES = Path(__file__).with_name("templates") / "course"
 FILES = ("problems/NAME.py", "reference/NAME.py", "plugin.py", "pyproject.toml")
 NEXT = """
 Next, in {folder}:
@@ -24,13 +25,14 @@ def command(folder: Path) -> None:
     name = re.sub(r"[- .]+", "_", folder.resolve().name)
     if not re.fullmatch(r"[A-Za-z0-9]\w*", name, re.ASCII):
         raise GraderError(f"{name!r} cannot name a set: use the letters a to z, digits and underscores.")
-    if name in registry.sets()[0]:
+    if name in registered().paths:
         raise GraderError(f"A set named {name} is installed already. Choose another name.")
     paths = {file: folder / file.replace("NAME", name) for file in FILES}
     if taken := [path for path in paths.values() if path.exists()]:
         raise GraderError(f"{taken[0]} exists. Choose another name.")
     for file, path in paths.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(render(f"course/{file}.jinja", package=f"course_{name.lower().rstrip('_')}"), encoding="utf-8")
+        template = Template((TEMPLATES / f"{file}.jinja").read_text("utf-8"), keep_trailing_newline=True)
+        path.write_text(template.render(package=f"course_{name.lower().rstrip('_')}"), encoding="utf-8")
         click.echo(f"  {path}")
     click.echo(NEXT.format(folder=folder, name=name, pad=" " * len(name)))

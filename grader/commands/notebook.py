@@ -4,6 +4,7 @@ import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from runpy import run_path
@@ -18,6 +19,8 @@ from grader.judge.recording import open_key
 from grader.judge.trusted import TrustedAnswers
 from grader.sets import guess
 from grader.sets.loading import ProblemSet, load
+from grader.sets.locate import locate
+from grader.sets.shipped import shipped_code
 from grader.values.forms import as_argument
 from grader.values.wire import pack, unpack
 from grader.views.terminal import coloured
@@ -29,12 +32,18 @@ def check(problem_set: str | None = None, *problems: str) -> None:
     Name some problems to check only those. The set's name can be left out when it is the only one installed.
     """
     namespace = sys._getframe(1).f_globals
-    loaded = load(guess.candidates().get(problem_set, problem_set) if problem_set else guess.for_names(namespace))
+    path = _locate(problem_set) if problem_set else guess.for_names(namespace)
+    with shipped_code(path) as is_another:
+        if is_another:  # The other copy too looks for the answers among its caller's globals.
+            call = partial(import_module("grader").check, str(path), *problems)
+            eval("call()", namespace, {"call": call})
+            return
+    loaded = load(path)
     chosen = [_problem(loaded, name) for name in problems or loaded.problems]
     defined = {name: value for name, value in namespace.items() if not name.startswith("_")}
     notes = []
     for problem in chosen:
-        if problem.kind == "written":  # a Markdown cell cannot be seen from here
+        if problem.kind.by_hand:  # a Markdown cell cannot be seen from here
             defined.setdefault(problem.name, "See the saved file.")
         elif problem.file and Path(problem.file).is_file():
             defined.pop(problem.name, None)
@@ -54,6 +63,10 @@ def check(problem_set: str | None = None, *problems: str) -> None:
     )
 
 
+def _locate(problem_set: str) -> Path:
+    return guess.candidates().get(problem_set) or locate(problem_set)
+
+
 def _run(file: str) -> dict[str, Any]:
     """What a file defines as it is now, with its folder as the package of its relative imports."""
     return run_path(file, run_name=".".join(Path(file).with_suffix("").parts))
@@ -61,7 +74,10 @@ def _run(file: str) -> dict[str, Any]:
 
 def case(problem_set: str, problem: str, check: str, number: int) -> dict[str, Any]:
     """The arguments of a public case, in order: call your answer with `*case.values()`."""
-    loaded = load(guess.candidates().get(problem_set, problem_set))
+    with shipped_code(path := _locate(problem_set)) as is_another:
+        if is_another:
+            return import_module("grader").case(str(path), problem, check, number)
+    loaded = load(path)
     asked = _problem(loaded, problem)
     checks = [each for each in asked.checks if each.name == check and not each.staff]
     cases = open_key(loaded).cases(asked, checks[0], False) if checks else []

@@ -2,8 +2,7 @@
 
 import json
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from dataclasses import asdict
-from functools import partial
+from functools import cache, partial
 
 import click
 from rich.console import Console
@@ -11,8 +10,10 @@ from rich.table import Table
 
 from grader.base.errors import GraderError
 from grader.judge.pool import cores, keep_off_stdout
-from grader.sets.loading import ProblemSet, load, reference_of
-from grader.verify.proof import Proof, prove
+from grader.sets.assignment import Verification
+from grader.sets.locate import open_assignment
+
+STYLES = {"note": "dim", "warning": "yellow", "fault": "red"}
 
 
 @click.command("verify")
@@ -27,60 +28,48 @@ def command(spec: str, seeds: int, mutants: bool, only: tuple[str, ...], jobs: i
 
     Also lists the mutants of the reference that lose no marks. Exits with 1 if any rule is broken.
     """
-    problem_set = load(spec)
-    problem_set.require()
-    if not problem_set.private:
-        raise GraderError(f"This is the handout of {problem_set.name}, and verifying needs its reference.")
-    if unknown := set(only) - set(problem_set.problems):
+    assignment = open_assignment(spec)
+    problems = assignment.outline().problems
+    if unknown := set(only) - set(problems):
         raise GraderError(f"There is no problem {', '.join(unknown)}; `grader list {spec}` shows them.")
-    names = list(only or problem_set.problems)
-    task = partial(prove, str(problem_set.path), seeds=seeds, thorough=mutants)
+    names = list(only or problems)
+    task = partial(_verify, str(assignment.path), seeds=seeds, thorough=mutants)
     try:
         with ProcessPoolExecutor(min(jobs or cores(), len(names)), initializer=keep_off_stdout) as pool:
-            proofs = list(pool.map(task, names))
+            verifications = list(pool.map(task, names))
     except BrokenExecutor:
         raise GraderError("An answer or a mutant crashed Python. Find it with --only and --no-mutants.") from None
+    failed = any(each.faults for each in verifications)
     if as_json:
-        click.echo("\n".join(json.dumps({**asdict(proof), "complaints": [*proof.complaints()]}) for proof in proofs))
+        for each in verifications:
+            click.echo(json.dumps({"problem": each.problem, **each.details, "complaints": each.faults}))
     else:
-        _report(problem_set, proofs, seeds)
-    return int(any(proof.faults for proof in proofs))
+        verdict = f"{assignment.name}: {'FAILED' if failed else 'verified'}"
+        _report(verifications, f"{verdict} on {seeds} seeds" if assignment.has_seeds else verdict)
+    return int(failed)
 
 
-def _report(problem_set: ProblemSet, proofs: list[Proof], seeds: int) -> None:
-    console = Console(markup=False, highlight=False)
+_opened = cache(open_assignment)
+"""A worker keeps its assignment, which may share work between problems."""
+
+
+def _verify(spec: str, problem: str, seeds: int, thorough: bool) -> Verification:
+    return _opened(spec).verify(problem, seeds, thorough)
+
+
+def _report(verifications: list[Verification], verdict: str) -> None:
+    titles = dict.fromkeys(title for each in verifications for title in each.figures)
     table = Table("", "Problem", box=None, pad_edge=False)
-    for heading in ("Right", "Mistakes", "Mutants\ncaught", "Tolerance\nused", "Time limit\nused"):
-        table.add_column(heading, justify="right")
-    for proof in proofs:
-        table.add_row(
-            "✗" if proof.faults else "✓",
-            proof.problem,
-            str(proof.right),
-            str(proof.mistakes),
-            f"{proof.mutants - len(proof.survivors)}/{proof.mutants}" if proof.mutants else "",
-            f"{max(proof.tolerance.values(), default=0):.1%}",
-            f"{max(proof.seconds.values(), default=0) / problem_set.settings.limits.seconds:.1%}",
-            style="red" if proof.faults else None,
-        )
+    for title in titles:
+        table.add_column(title, justify="right")
+    for each in verifications:
+        figures = (each.figures.get(title, "") for title in titles)
+        table.add_row("✗" if each.faults else "✓", each.problem, *figures, style="red" if each.faults else None)
+    console = Console(markup=False, highlight=False)
     console.print(table)
     say = partial(console.print, soft_wrap=True)
     say()
-    for proof in proofs:
-        file = reference_of(problem_set.problems[proof.problem].origin).name
-        for check, used in proof.tolerance.items():
-            if used > 0.5:
-                say(
-                    f"{proof.problem}: a right answer uses {used:.0%} of the tolerance or bound of {check}", style="dim"
-                )
-        for survivor in proof.survivors:
-            remark = f"  ({survivor.remark})" if survivor.remark else ""
-            line = f"{proof.problem}: a mutant earns full marks, {file}:{survivor.line}: {survivor.change}{remark}"
-            say(line, style="dim" if remark else "yellow")
-        for warning in proof.warnings:
-            say(warning, style="yellow")
-        for complaint in proof.complaints():
-            say(complaint, style="red")
-    verdict = "FAILED" if any(proof.faults for proof in proofs) else "verified"
-    cost = sum(proof.cost for proof in proofs) / seeds
-    say(f"{problem_set.name}: {verdict} on {seeds} seeds. A right submission takes {cost:.2f} s of CPU.", style="bold")
+    for finding in (finding for each in verifications for finding in each.findings):
+        say(finding.text, style=STYLES[finding.severity])
+    cost = sum(each.seconds for each in verifications)
+    say(f"{verdict}. A right submission takes {cost:.2f} s of CPU.", style="bold")

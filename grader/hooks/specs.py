@@ -9,8 +9,13 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
+    import click
+
     from grader.execution import Executor, Job
     from grader.platforms import Download, Entry, Exporter
+    from grader.release.targets import ReleaseTarget
+    from grader.sets.assignment import Assignment
+    from grader.sets.kinds import Kind
 
 hookspec = pluggy.HookspecMarker("grader")
 hookimpl = pluggy.HookimplMarker("grader")
@@ -19,6 +24,23 @@ hookimpl = pluggy.HookimplMarker("grader")
 @hookspec
 def grader_sets() -> Iterable[Path]:
     """Return the path of each set's `problems/NAME.py`. Entry-point group: `grader.sets`."""
+    raise NotImplementedError
+
+
+@hookspec(firstresult=True)
+def grader_format(path: Path) -> Assignment | None:
+    """Return the assignment in this file or folder, or None if it has another format. Group: `grader.formats`."""
+
+
+@hookspec
+def grader_kinds() -> Iterable[type[Kind]]:
+    """Return this plugin's kinds of problem, so that handouts carry their code. Group: `grader.kinds`."""
+    raise NotImplementedError
+
+
+@hookspec
+def grader_release_target() -> ReleaseTarget:
+    """Describe something that `grader release` can write. Group: `grader.targets`."""
     raise NotImplementedError
 
 
@@ -36,3 +58,9 @@ def grader_exporter() -> Exporter:
 @hookspec(firstresult=True)
 def grader_executor(job: Job) -> Executor | None:
     """Return what will grade this class, or None to leave it to another. Group: `grader.executors`."""
+
+
+@hookspec
+def grader_executor_options() -> Iterable[click.Option]:
+    """Return options for `grader grade`. Their values are attributes of the job. Group: `grader.executors`."""
+    raise NotImplementedError

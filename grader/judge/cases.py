@@ -40,7 +40,7 @@ class Drawn:
 
     def varied(self, **changes: Any) -> Request:
         problem, seed = self.problem, derive(self.seed, "got")
-        if problem.kind in ("value", "written"):
+        if not problem.kind.called:
             return request("read", seed, problem.name)
         values = self.values | changes
         if lacking := [name for name in problem.parameters if name not in values]:

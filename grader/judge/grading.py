@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from grader.base.errors import GraderError, Unreadable
+from grader.base.places import fault
 from grader.base.results import ProblemResult, Result
-from grader.execution import Files
-from grader.hooks import registry
+from grader.execution import Files, Job
 from grader.judge.answers import Answers
 from grader.judge.follow import credited, failed_earlier, stand_in
 from grader.judge.key import CheckError, Key
@@ -20,7 +20,10 @@ from grader.judge.score import mark
 from grader.judge.student import StudentAnswers
 from grader.judge.trial import Trial
 from grader.sandbox import Launcher, require_confinement
-from grader.sets.loading import STAMP_LINE, ProblemSet, reference_of
+from grader.sets.assignment import Illustrations, Judge
+from grader.sets.files import reference_of
+from grader.sets.loading import STAMP_LINE, ProblemSet
+from grader.sets.locate import registered
 from grader.sets.model import Problem
 from grader.submissions import plan, read, read_beside
 
@@ -69,56 +72,51 @@ def summed(problem_set: ProblemSet, problems: dict[str, ProblemResult], notes: l
     return Result("graded", score, round(sum(p.possible for p in problems.values()), 6), problems, notes=notes)
 
 
-class Judge:
-    """Without a `secret` it runs the public cases alone, and without `staff` the public checks alone.
+class SetJudge(Judge):
+    """Grades a set of the native format. Without a secret, it runs the public cases alone."""
 
-    With `reveal`, results show secret cases and are not for students.
-    """
-
-    def __init__(
-        self,
-        problem_set: ProblemSet,
-        secret: str | None = None,
-        confined: bool = True,
-        hidden: Iterable[Path] = (),
-        reveal: bool = False,
-        staff: bool = True,
-    ) -> None:
+    def __init__(self, problem_set: ProblemSet, job: Job) -> None:
         problem_set.require()
         self.set = problem_set
-        self.key = open_key(problem_set, secret)
-        self.reveal = reveal
-        self.staff = staff
-        if confined:
+        self.job = job
+        self.possible = problem_set.possible
+        self.limits = job.capped(problem_set.settings.limits)
+        self.key = open_key(problem_set, job.secret)
+        hidden = list(job.hidden)
+        if job.confined:
             require_confinement()
-            publics = [problem_set.path, *(p.origin for p in problem_set.problems.values())]
-            references = {reference_of(path).parent for path in [*publics, *registry.sets()[0].values()]}
-            hidden = [*hidden, *sorted(path for path in references if path.exists())]
+            publics = [problem_set.path, *(problem.origin for problem in problem_set.problems.values())]
+            references = {reference_of(path).parent for path in [*publics, *registered().paths.values()]}
+            hidden += sorted(path for path in references if path.exists())
         self.launcher = Launcher(
             preload=["numpy", *problem_set.settings.requires],
-            limits=problem_set.settings.limits,
+            limits=self.limits,
             shared=problem_set.files,
-            hidden=list(hidden),
-            confined=confined,
+            hidden=hidden,
+            confined=job.confined,
         )
 
-    def __enter__(self) -> "Judge":
-        return self
-
-    def __exit__(self, *details: object) -> None:
+    def close(self) -> None:
         self.launcher.close()
+
+    def prepare(self) -> None:
+        with quietly():
+            self.key.prepare()
+
+    def try_process(self) -> None:
+        self.launcher.start({}, ()).close()
 
     def open(self, files: Files, main: str | None = None) -> StudentAnswers:
         """A submission's answers, as a context manager. Raises `Unreadable`."""
         wanted = {name: problem.file for name, problem in self.set.problems.items()}
-        values = [name for name, problem in self.set.problems.items() if problem.kind in ("value", "written")]
+        values = [name for name, problem in self.set.problems.items() if not problem.kind.called]
         program = plan(files, wanted, self.set.name, list(self.set.files), main, values)
-        return StudentAnswers(self.launcher, program, self.set.settings.limits)
+        return StudentAnswers(self.launcher, program, self.limits)
 
     def grade(self, files: Files, main: str | None = None) -> Result:
         try:
             with quietly(), self.open(files, main) as answers:
-                problems = examine(self.key, answers, self.set.problems.values(), self.staff, self.reveal)
+                problems = examine(self.key, answers, self.set.problems.values(), self.job.staff, self.job.reveal)
                 if self.key.secret is not None:
                     self._follow_through(answers, problems)
                 return summed(self.set, problems, self._outdated(files) + answers.program.notes + answers.notes)
@@ -127,19 +125,27 @@ class Judge:
         except (CheckError, GraderError) as cause:
             return Result("error", None, self.set.possible, message=str(cause))
         except Exception as error:
-            cause_text = registry.fault(error) if self.reveal else type(error).__name__
+            cause_text = fault(error) if self.job.reveal else type(error).__name__
             return Result("error", None, self.set.possible, message=f"The grader failed: {cause_text}.")
 
-    def check(self, path: Path) -> tuple[Result, Files, str | None]:
-        """Grade a file where it lies, with the modules beside it. Also returns what `open` takes."""
-        main = path.name if path.suffix.lower() in (".py", ".ipynb") else None
+    def read(self, path: Path) -> tuple[Files, str | None]:
+        if path.suffix.lower() not in (".py", ".ipynb"):
+            return read(path), None
+        return read_beside(path, [problem.file for problem in self.set.problems.values() if problem.file]), path.name
+
+    def illustrate(self, files: Files, main: str | None, result: Result) -> dict[str, Illustrations]:
+        """The plots come from a new process, which has seen no secret case."""
         try:
-            files = read_beside(path, [p.file for p in self.set.problems.values() if p.file]) if main else read(path)
-        except Unreadable as cause:
-            return Result("unreadable", None, self.set.possible, message=str(cause)), {}, main
-        with quietly():
-            self.key.prepare()  # while the student's libraries are still loading
-        return self.grade(files, main), files, main
+            with quietly(), self.open(files, main) as answers:
+                from grader.judge.plots import draw_all  # It imports matplotlib.
+
+                plots = draw_all(self.key, answers)
+                return {
+                    name: Illustrations(answers.source(name)[:20_000] if problem.failures else "", plots[name])
+                    for name, problem in result.problems.items()
+                }
+        except Unreadable:
+            return {}
 
     def _outdated(self, files: Files) -> list[str]:
         found = {match[1].decode() for content in files.values() if (match := STAMPED.search(content))}
@@ -154,14 +160,14 @@ class Judge:
         """Try each failed problem again with right answers to the failed ones that it builds on."""
         failed = dict(results)
         for name, problem in self.set.problems.items():
-            earlier = [each for each in failed_earlier(problem, failed) if each.kind == "function"]
+            earlier = [each for each in failed_earlier(problem, failed) if each.kind.replaceable]
             if not (earlier and results[name].failures and self.key.set.private):
                 continue
             if not any(each.name in answers.source(name) for each in earlier):
                 continue
             answers.reset()
             answers.stand_ins = [stand_in(self.key, each, answers) for each in earlier]
-            retried = examine(self.key, answers, [problem], self.staff)[name]
+            retried = examine(self.key, answers, [problem], self.job.staff)[name]
             answers.stand_ins = []
             if retried.score > results[name].score:
                 results[name] = credited(results[name], retried, earlier)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from grader.hooks.registry import fault
+from grader.base.places import fault
 from grader.judge.answers import Answers
 from grader.judge.cases import Drawn, draw
 from grader.judge.trusted import TrustedAnswers
-from grader.sets.loading import ProblemSet, declared
+from grader.sets.loading import ProblemSet
 from grader.sets.model import Check, Problem, Suite
+from grader.sets.modules import declared
 
 
 class CheckError(Exception):
@@ -115,6 +116,6 @@ class Key:
         answers = {name: module[name] for name in declared(problem.origin) if name in module}
         if answer is not None:
             answers[problem.name] = answer
-        if problem.kind == "value" and callable(answers[problem.name]):
-            answers[problem.name] = answers[problem.name]()
+        if problem.name in answers:
+            answers[problem.name] = problem.kind.unwrap(answers[problem.name])
         return TrustedAnswers(answers, watched)

@@ -13,8 +13,8 @@ from threading import Thread
 from typing import Any, TypeVar
 
 from grader.execution import Job
-from grader.judge.grading import Judge, quietly
-from grader.sets.loading import load
+from grader.sets.assignment import Judge
+from grader.sets.locate import open_assignment
 
 Label = TypeVar("Label")
 
@@ -22,9 +22,8 @@ Label = TypeVar("Label")
 @cache
 def judge_for(job: Job) -> Judge:
     """A judge with the reference's answers worked out. Forked workers inherit it."""
-    judge = Judge(load(job.set), job.secret, job.confined, job.hidden)
-    with quietly():
-        judge.key.prepare()
+    judge = open_assignment(job.set).judge(job)
+    judge.prepare()
     return judge
 
 

@@ -69,7 +69,7 @@ class Proxy:
 
 def answer(line: Line, problem: Problem) -> Any:
     """A proxy for a function or class, or the value of a variable."""
-    if problem.kind in ("function", "class"):
+    if problem.kind.called:
         return Proxy(line, problem)
     return line.receive(line.send("read", problem.name).value, problem.returns, problem.name)
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +12,11 @@ from grader.judge.cases import Drawn
 from grader.judge.hints import alike, known_mistakes, leaves
 from grader.judge.key import Conduct, Key, Known
 from grader.judge.trial import Trial
-from grader.sets import loading
 from grader.sets.loading import ProblemSet
-from grader.sets.model import Check, Problem
+from grader.sets.model import Problem
+from grader.sets.modules import module
 from grader.sets.oracle import Oracle
+from grader.sets.recordings import read_recording, write_recording
 from grader.values.wire import Garbled, pack, unpack
 
 Calls = dict[str, list[tuple[list[Any], Any]]]
@@ -35,24 +34,26 @@ def record(problem_set: ProblemSet, files: Mapping[str, Path]) -> bytes:
         if not isinstance(thing, Oracle):
             raise GraderError("A check's `expected` is an object, and a handout can only record plain data.")
         home = Path(thing.function.__code__.co_filename)
-        if home not in names or getattr(loading.module(home), thing.name, None) is not thing.function:
+        if home not in names or getattr(module(home), thing.name, None) is not thing.function:
             raise GraderError(f"The oracle {thing.name} must be defined at the top level of a public module.")
         return ["oracle", names[home], thing.name, thing.bound, thing.budget]
 
-    return pack({name: _problem(problem_set, problem) for name, problem in problem_set.problems.items()}, refer)
+    return write_recording(
+        {name: _problem(problem_set, problem) for name, problem in problem_set.problems.items()}, refer
+    )
 
 
 def _problem(problem_set: ProblemSet, whole: Problem) -> dict[str, Any]:
     """It works on a copy with the public checks alone, so that no other can leave a trace."""
     problem, key = copy(whole), _Recorder(problem_set)
     problem.checks = [check for check in whole.checks if not check.staff]
-    for check in [*problem.checks, *problem.plots] if problem.kind != "value" else problem.checks:
+    for check in [*problem.checks, *problem.plots] if problem.kind.called else problem.checks:
         cases = key.cases(problem, check, False)
         for case in cases if "expected" in check.needs else ():
             key.expected(case)
             if "got" in check.needs:
                 key.neighbours(case)
-    if problem.kind in ("function", "class"):
+    if problem.kind.called:
         trial = Trial(key, problem, key.variant(problem))
         for check in problem.checks:
             trial.run(check, secret=False)
@@ -114,28 +115,10 @@ class _Recorder(Key):
         return _Remembered(self.calls, super().others(problem, own), learn=True)
 
 
-@cache
-def _read(path: Path) -> dict[str, Any]:
-    def resolve(tag: str, file: str, name: str, bound: dict[str, Any], budget: int) -> Oracle:
-        return Oracle(getattr(loading.module(path.parents[1] / file), name), bound, budget)
-
-    return unpack(path.read_bytes(), resolve)
-
-
-def restore_checks(problem_set: ProblemSet) -> None:
-    """Give a handout's problems the staff's points, and the titles of the staff-only checks."""
-    for name, problem in problem_set.problems.items():
-        public = {check.name: check for check in problem.checks}
-        problem.checks = [
-            replace(public.get(check, Check(check, title, points, lambda: False, staff=True)), points=points)
-            for check, title, points in _read(problem_set.recording)[name]["checks"]
-        ]
-
-
 class RecordedKey(Key):
     def __init__(self, problem_set: ProblemSet) -> None:
         super().__init__(problem_set)
-        for name, recorded in _read(problem_set.recording).items():
+        for name, recorded in read_recording(problem_set.path).items():
             problem = problem_set.problems[name]
             for suite, cases in recorded["suites"].items():
                 self.drawn[name, suite, False] = [Drawn(problem, n, *case) for n, case in enumerate(cases, 1)]
@@ -145,7 +128,7 @@ class RecordedKey(Key):
             ]
 
     def others(self, problem: Problem, own: Answers) -> Answers:
-        return _Remembered(_read(self.set.recording)[problem.name]["calls"], own, learn=False)
+        return _Remembered(read_recording(self.set.path)[problem.name]["calls"], own, learn=False)
 
 
 def open_key(problem_set: ProblemSet, secret: str | None = None) -> Key:

@@ -21,7 +21,7 @@ def mark(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
     result = ProblemResult(0, problem.possible, checks)
     public = [trial.verdicts[check.name] for check in problem.checks if not check.staff]
     result.notes = list(dict.fromkeys(note for verdict in public for note in verdict.remarks.notes))
-    if problem.kind == "written":
+    if problem.kind.by_hand:
         _written(trial, result)
     elif result.failures:
         _explain(trial, result)
@@ -80,7 +80,7 @@ def _check(trial: Trial, check: Check, reveal: bool) -> CheckResult:
     else:
         case = "a secret case" if verdict.secret else "this staff-only check"
         result.message = f"Your answer {fault.cause if fault else 'is wrong'} on {case}."
-        if trial.problem.kind == "value":
+        if not trial.problem.kind.called:
             result.message = "It does not."
     return result
 

@@ -11,13 +11,13 @@ from typing import Any, get_args
 import numpy as np
 
 from grader.base.errors import Failure, GraderError
-from grader.hooks.registry import fault
+from grader.base.places import fault
 from grader.judge.answers import Answers, Fault, Reply
 from grader.judge.cases import Drawn, derive
 from grader.judge.key import CheckError, Key
 from grader.judge.proxies import Line, Student, answer
-from grader.sets.loading import declared
 from grader.sets.model import Check, Problem
+from grader.sets.modules import declared
 from grader.values.forms import items
 from grader.values.remarks import Remarks, remarks
 
@@ -176,14 +176,14 @@ class Trial:
     def received(self, check: Check, value: Any, line: Line) -> Any:
         """A returned value, or the one output of it that a check is for, in its annotated form."""
         annotation = self.problem.returns
-        what = self.problem.name if self.problem.kind in ("value", "written") else "The result"
+        what = "The result" if self.problem.kind.called else self.problem.name
         if check.part is None:
             return line.receive(value, annotation, what)
         parts = get_args(annotation)
         return line.receive(items(value, what, len(parts))[check.part], parts[check.part], f"The output `{check.name}`")
 
     def _hear(self, check: Check, case: Drawn) -> None:
-        if not self.appeal or not self.key.set.private or self.problem.kind == "written":
+        if not self.appeal or not self.key.set.private or self.problem.kind.by_hand:
             return
         label = f"appeal {check.name}"
         if label not in case.known:

@@ -35,7 +35,7 @@ def rehearse(problem_set: ProblemSet, course: Files) -> None:
 def _examine(original: ProblemSet, copy: ProblemSet) -> None:
     solutions, key = Key(original), open_key(copy)
     for name, problem in copy.problems.items():
-        if problem.kind != "written":
+        if not problem.kind.by_hand:
             answers = solutions.variant(original.problems[name])
             for check in examine(key, answers, [problem])[name].failures:
                 raise CheckError(f"the reference fails {name}.{check.name}: {check.message}")

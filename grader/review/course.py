@@ -1,14 +1,12 @@
 """What the page takes from the set itself: statements, the code that everyone was given, and the reference."""
 
-import inspect
 from dataclasses import dataclass, field
 from functools import cache
 
 from grader.base.errors import GraderError
-from grader.release import starters
 from grader.review.listing import Excerpt, answer_in, bare
-from grader.sets import loading
-from grader.submissions import Cell
+from grader.sets.locate import open_assignment
+from grader.submissions import cells
 
 
 @dataclass(frozen=True)
@@ -31,18 +29,13 @@ class Course:
 @cache
 def course(spec: str) -> Course:
     try:
-        loaded = loading.load(spec)
+        assignment = open_assignment(spec)
+        problems, starter, solutions = assignment.outline().problems, assignment.starter(), assignment.solutions()
     except GraderError as error:
         return Course(fault=str(error))
-    stubs = [starters.script(loaded, file) for file in {problem.file for problem in loaded.problems.values()}]
-    helpers = [path.read_text("utf-8", "replace") for path in loaded.files.values() if path.suffix == ".py"]
-    solved: dict[Cell, list[str]] = {}
-    for name, private in (loaded.private or {}).items():
-        if private.solution is not None:
-            file = f"reference/{loaded.problems[name].origin.name}"
-            solved.setdefault(Cell(file, None, inspect.getsource(private.module)), []).append(name)
+    answers = [name for name, heading in problems.items() if not heading.by_hand]
     return Course(
-        statements={name: problem.statement for name, problem in loaded.problems.items()},
-        given="\n".join(stubs + helpers),
-        reference=[excerpt for cell, names in solved.items() for excerpt in answer_in([cell], names)],
+        statements={name: heading.statement for name, heading in problems.items()},
+        given="\n".join(cell.text for cell in cells(starter) if cell.kind == "code"),
+        reference=answer_in(cells(solutions), answers),
     )

@@ -1,16 +1,19 @@
 """What the commands ask of whatever they are given as SET. Each format of set implements these two classes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from grader.base.errors import Unreadable
 from grader.base.outline import Outline
+from grader.base.package import JUDGING, core_files, plugin_files
 from grader.base.results import Result
 from grader.execution import Files, Job
+from grader.hooks.registry import JUDGING_GROUPS, entry_points
 
 AnyJudge = TypeVar("AnyJudge", bound="Judge")
 
@@ -53,6 +56,9 @@ class Judge(ABC):
     A judge is made and prepared once, and then forked for each core. So it must start no process until it grades.
     """
 
+    possible: float
+    """The points of the whole assignment."""
+
     def __enter__(self: AnyJudge) -> AnyJudge:
         return self
 
@@ -71,8 +77,20 @@ class Judge(ABC):
     def close(self) -> None:
         """End every process that the judge has started."""
 
+    def check(self, path: Path) -> tuple[Result, Files, str | None]:
+        """Grade the path that `grader check` was given. Also return what was read, for a report."""
+        try:
+            files, main = self.read(path)
+        except Unreadable as cause:
+            return Result("unreadable", None, self.possible, message=str(cause)), {}, None
+        self.prepare()  # The student's libraries are still loading meanwhile.
+        return self.grade(files, main), files, main
+
     def prepare(self) -> None:  # noqa: B027
         """Do the work that all submissions share."""
+
+    def try_process(self) -> None:  # noqa: B027
+        """Start a student process and end it, so that a machine that cannot do so raises `GraderError` at once."""
 
     def illustrate(self, files: Files, main: str | None, result: Result) -> dict[str, Illustrations]:
         """Return what a student's report shows for each problem."""
@@ -84,6 +102,8 @@ class Assignment(ABC):
 
     caveat = ""
     """A sentence that the summary of every `grader grade` repeats."""
+    has_seeds = False
+    """Its cases are drawn from seeds, so `grader verify` tries several."""
 
     def __init__(self, path: Path, root: Path) -> None:
         self.path = path
@@ -103,17 +123,29 @@ class Assignment(ABC):
     @cached_property
     def fingerprint(self) -> str:
         """Eight digits that change with the assignment's own files, and with nothing else."""
-        contents = [
-            # Two data files can swap contents without any code changing, so their names count too.
-            (b"" if name.endswith(".py") else name.encode()) + path.read_bytes().replace(b"\r\n", b"\n")
-            for name, path in self.files.items()
-        ]
-        return sha256(b"\0".join(sorted(contents))).hexdigest()[:8]
+        return fingerprint(self.files)
+
+    @cached_property
+    def version(self) -> str:
+        """A digest of all that can decide a mark: the fingerprint, and the code of the judge and of its plugins."""
+        code = core_files(JUDGING)
+        for group in JUDGING_GROUPS:
+            for target in entry_points()[group]:
+                code |= plugin_files(target)
+        return self.fingerprint + fingerprint(code)
 
     @property
     def libraries(self) -> list[str]:
         """A quick guess at the modules that answers import, which are then loaded early. Only speed depends on it."""
         return []
+
+    def required_modules(self) -> list[str]:
+        """Return the modules that must be installed wherever it is graded."""
+        return self.libraries
+
+    def staff_copy(self) -> Files:
+        """Return its files, for grading elsewhere. Raises `GraderError` if they would not work there."""
+        return {name: path.read_bytes() for name, path in self.files.items()}
 
     @abstractmethod
     def outline(self) -> Outline:
@@ -138,3 +170,13 @@ class Assignment(ABC):
     @abstractmethod
     def solutions(self) -> Files:
         """Return the scripts and notebooks that hold the staff's solutions."""
+
+
+def fingerprint(files: Mapping[str, Path]) -> str:
+    """Return a digest of some files that is the same on every system."""
+    contents = [
+        # Two data files can swap contents without any code changing, so their names count too.
+        (b"" if name.endswith(".py") else name.encode(errors="replace")) + path.read_bytes().replace(b"\r\n", b"\n")
+        for name, path in files.items()
+    ]
+    return sha256(b"\0".join(sorted(contents))).hexdigest()[:8]

@@ -1,4 +1,4 @@
-"""The four kinds of problem, and borrowing one from another set."""
+"""The decorators that declare problems, and borrowing one from another set."""
 
 import inspect
 import re
@@ -11,8 +11,9 @@ from typing import Any, get_args
 from grader.base.errors import GraderError
 from grader.checks import UpTo, close
 from grader.sets.files import lender
-from grader.sets.loading import declared as problems_of
+from grader.sets.kinds import ClassKind, FunctionKind, Kind, ValueKind, WrittenKind
 from grader.sets.model import Case, Check, Count, Inputs, Problem, Suite
+from grader.sets.modules import declared as problems_of
 from grader.sets.validate import admit, require_module_path, require_names
 from grader.values.forms import returns
 
@@ -45,9 +46,9 @@ def problem(
     file: where the answer must live, such as "pkg/layers.py".
     """
 
-    def declare(stub: Any) -> Problem:
-        kind = "class" if inspect.isclass(stub) else "function"
-        if kind == "class" and points:
+    def decorate(stub: Any) -> Problem:
+        kind = ClassKind() if inspect.isclass(stub) else FunctionKind()
+        if inspect.isclass(stub) and points:
             raise TypeError(f"{stub.__name__} is a class, so its checks must carry its points")
         if isinstance(builds_on, Problem) or not all(isinstance(earlier, Problem) for earlier in builds_on):
             raise TypeError("builds_on takes a list of earlier problems")
@@ -55,11 +56,11 @@ def problem(
             raise ValueError(f"up_to is one of {', '.join(map(repr, get_args(UpTo)))}")
         require_names(forbid, "forbid")
         banned = [re.sub(r"^np\.", "numpy.", name) for name in forbid]
-        declared = _declare(stub, kind, Suite("", inputs, examples, cases), file)
+        declared = declare(stub, kind, inputs=inputs, examples=examples, cases=cases, file=file)
         declared.checks = _comparisons(declared, points, tolerance=tolerance, floor=floor, up_to=up_to)
         return replace(declared, tolerance=tolerance, float64=float64, forbid=banned, builds_on=builds_on)
 
-    return declare
+    return decorate
 
 
 def value(*, points: float, tolerance: float = 1e-3, floor: float = 0, file: str | None = None) -> Declare:
@@ -68,8 +69,8 @@ def value(*, points: float, tolerance: float = 1e-3, floor: float = 0, file: str
     A handout checks the form alone.
     """
 
-    def declare(stub: Any) -> Problem:
-        declared = _declare(stub, "value", Suite(""), file)
+    def decorate(stub: Any) -> Problem:
+        declared = declare(stub, ValueKind(), file=file)
         [right] = _comparisons(declared, points, tolerance=tolerance, floor=floor)
         declared.checks = [
             Check("form", "It has the right form.", 0, lambda got: None),
@@ -77,17 +78,17 @@ def value(*, points: float, tolerance: float = 1e-3, floor: float = 0, file: str
         ]
         return replace(declared, tolerance=tolerance)
 
-    return declare
+    return decorate
 
 
 def written(*, points: float, file: str | None = None) -> Declare:
     """Declare an answer in words, such as a proof, that staff mark."""
 
-    def declare(stub: Any) -> Problem:
+    def decorate(stub: Any) -> Problem:
         marked = Check("marked", "Marked by staff.", points, lambda got: None)
-        return replace(_declare(stub, "written", Suite(""), file), returns=str, checks=[marked])
+        return replace(declare(stub, WrittenKind(), file=file), returns=str, checks=[marked])
 
-    return declare
+    return decorate
 
 
 def borrow(
@@ -118,14 +119,23 @@ def borrow(
     return replace(original, suite=suite, checks=checks, plots=plots, worth=worth, file=file)
 
 
-def _declare(stub: Any, kind: Any, suite: Suite, file: str | None) -> Problem:
+def declare(
+    stub: Any,
+    kind: Kind,
+    *,
+    inputs: Inputs | None = None,
+    examples: Sequence[Case] = (),
+    cases: Count = 6,
+    file: str | None = None,
+) -> Problem:
+    """Make a problem of any kind out of a stub. It has no checks yet."""
     if not stub.__doc__:
         raise ValueError(f"{stub.__name__} needs a docstring: it is the statement")
     admit(stub)
     require_module_path(file)
     parameters = inspect.signature(stub, eval_str=True).parameters
     if any(p.kind > p.POSITIONAL_OR_KEYWORD for p in parameters.values()):
-        advice = "give it an __init__ with no *" if kind == "class" else "leave out the *"
+        advice = "give it an __init__ with no *" if inspect.isclass(stub) else "leave out the *"
         raise TypeError(f"{stub.__name__} gets each of its arguments by position: {advice}")
     return Problem(
         name=stub.__name__,
@@ -133,8 +143,8 @@ def _declare(stub: Any, kind: Any, suite: Suite, file: str | None) -> Problem:
         stub=stub,
         origin=Path(inspect.getfile(stub)),
         parameters={name: Any if p.annotation is p.empty else p.annotation for name, p in parameters.items()},
-        returns=stub if kind == "class" else returns(stub),
-        suite=suite,
+        returns=stub if inspect.isclass(stub) else returns(stub),
+        suite=Suite("", inputs, examples, cases),
         file=file,
     )
 

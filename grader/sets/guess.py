@@ -1,31 +1,42 @@
 """What the text of sets suggests, without running them: above all, which set some work is for."""
 
+import ast
 import re
 from collections.abc import Collection
 from pathlib import Path
 
 from grader.base.errors import GraderError
-from grader.hooks import registry
-
-STATED = re.compile(
-    rb"^(?:\)|@(?:problem|value|written)\(.*\))\r?\n(?:def|class) (\w+)|^(\w+) = borrow\(", re.MULTILINE
-)
+from grader.sets.locate import registered
 
 
 def candidates() -> dict[str, Path]:
     """The installed sets, and those of the course folder that this is run in."""
     local = {path.stem: path.resolve() for path in Path("problems").glob("[!_]*.py") if stated(path)}
-    return registry.sets()[0] | local
+    return registered().paths | local
 
 
 def stated(path: Path) -> set[str]:
-    """The names of a module's problems, read from its text: running every set would be slow."""
-    return {(a or b).decode() for a, b in STATED.findall(path.read_bytes())} if path.exists() else set()
+    """Return the names that seem to be a module's problems, from its text: running every set would be slow."""
+    try:
+        statements = ast.parse(path.read_bytes()).body
+    except (OSError, SyntaxError, ValueError):
+        return set()
+    names = set()
+    for statement in statements:
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Name("borrow") | ast.Attribute(attr="borrow"))):
+                names.add(name)
+            case ast.FunctionDef() | ast.ClassDef() if any(map(_declares, statement.decorator_list)):
+                names.add(statement.name)
+    return names
 
 
-def required(path: Path) -> list[str]:
-    """The libraries that a module's settings seem to require."""
-    return re.findall(r"[\w.]+", " ".join(re.findall(r"requires=\[(.*?)\]", path.read_text("latin-1"))))
+def _declares(decorator: ast.expr) -> bool:
+    """A problem's decorator is called with options. So is a check's, but that is an attribute of its problem."""
+    match decorator:
+        case ast.Call(ast.Attribute(attr="check")):
+            return False
+    return isinstance(decorator, ast.Call)
 
 
 def for_names(names: Collection[str]) -> Path:
@@ -43,4 +54,5 @@ def for_file(path: Path) -> Path:
     if named := candidates().get(path.stem):
         return named
     content = path.read_bytes() if path.is_file() else b""
-    return for_names({name.decode() for name in re.findall(rb"(?:def|class) (\w+)", content)})
+    defined = re.findall(rb'(?m)(?:def|class) (\w+)|^(?: {0,9}")?(\w+) ?=', content)
+    return for_names({(code or variable).decode() for code, variable in defined})

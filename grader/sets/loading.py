@@ -1,24 +1,24 @@
 """Loads a set, joining its public half to its private half by name."""
 
 import inspect
-import sys
 from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
-from hashlib import sha256
-from importlib import import_module
-from importlib.machinery import ModuleSpec
-from importlib.util import find_spec, module_from_spec
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from grader.base.errors import GraderError
 from grader.base.limits import Limits
-from grader.hooks.registry import fault, locate, place
-from grader.sets.files import release_stamp
-from grader.sets.model import Problem, Settings, make_check
+from grader.base.outline import Outline
+from grader.base.places import place
+from grader.sets.files import is_handout, reference_of, set_fingerprint
+from grader.sets.locate import locate
+from grader.sets.model import Check, Problem, Settings, make_check
+from grader.sets.modules import declared, module
 from grader.sets.private import role
+from grader.sets.recordings import read_recording
 from grader.sets.validate import require_raw
 
 STAMP_LINE = "# Handout stamp: "
@@ -44,7 +44,7 @@ class ProblemSet:
     files: dict[str, Path]
     """Data files and helper modules, by the relative path at which answers find them."""
     private: dict[str, Private] | None
-    """None in a handout, which has `recording` instead."""
+    """None in a handout, which has a recording instead."""
 
     @property
     def name(self) -> str:
@@ -54,55 +54,24 @@ class ProblemSet:
     def possible(self) -> float:
         return round(sum(problem.possible for problem in self.problems.values()), 6)
 
-    @property
-    def recording(self) -> Path:
-        return recording_of(self.path)
-
     @cached_property
     def stamp(self) -> str:
-        """Tells one release of the handout from another."""
-        return release_stamp(self.path) if self.private else self.recording.with_suffix(".stamp").read_text()
+        """The set's fingerprint, which tells one release of the handout from another."""
+        return set_fingerprint(self.path)
 
     @property
     def stamp_line(self) -> str:
         return STAMP_LINE + self.stamp
+
+    def outline(self) -> Outline:
+        headings = {name: problem.heading() for name, problem in self.problems.items()}
+        return Outline(self.name, self.title, headings, self.possible)
 
     def require(self) -> None:
         """Refuse to start without a library that answers need."""
         packages = sorted({name.partition(".")[0] for name in self.settings.requires})
         if missing := [name for name in packages if not find_spec(name)]:
             raise GraderError(f"The set {self.name} needs {', '.join(missing)}: install that with pip.")
-
-
-def reference_of(public: Path) -> Path:
-    return public.parents[1] / "reference" / public.name
-
-
-def recording_of(public: Path) -> Path:
-    return public.parents[1] / "recorded" / f"{public.stem}.bin"
-
-
-def module(path: Path) -> ModuleType:
-    """Import a course's module, with the course folder as a package so that siblings import relatively."""
-    course = "_course_" + sha256(bytes(path.parents[1])).hexdigest()[:8]
-    if course not in sys.modules:
-        sys.modules[course] = module_from_spec(ModuleSpec(course, None, is_package=True))
-        sys.modules[course].__path__ = [str(path.parents[1])]
-    try:
-        return import_module(f"{course}.{path.parent.name}.{path.stem}")
-    except GraderError:
-        raise
-    except Exception as error:
-        raise GraderError(fault(error)) from error
-
-
-def declared(path: Path) -> dict[str, Problem]:
-    """The problems of a public module, in order."""
-    problems: dict[str, Problem] = {}
-    for name, problem in vars(module(path)).items():
-        if isinstance(problem, Problem) and problems.setdefault(problem.name, problem) is not problem:
-            raise GraderError(f"{place(problem.stub)}: {name} is a second problem named {problem.name}.")
-    return problems
 
 
 def load(spec: str | Path) -> ProblemSet:
@@ -117,7 +86,7 @@ def _load(path: Path) -> ProblemSet:
     problems = {name: replace(p, checks=list(p.checks)) for name, p in declared(path).items()}
     if not problems:
         raise GraderError(f"{path}:1: there is no problem here; declare one with @problem.")
-    handout = recording_of(path).exists() and not reference_of(path).exists()
+    handout = is_handout(path)
     private = None if handout else {name: _join(problem) for name, problem in problems.items()}
     if not handout:
         for problem in problems.values():
@@ -128,7 +97,7 @@ def _load(path: Path) -> ProblemSet:
         raise GraderError(f"{path}:1: {error}.") from None
     title, _, introduction = (inspect.getdoc(module(path)) or path.stem).partition("\n\n")
     homes = dict.fromkeys([*(problem.origin for problem in problems.values()), path])
-    settings = {home: _settings(home) for home in homes}
+    settings = {home: settings_of(home) for home in homes}
     files = {name: home.parent / name for home, each in settings.items() for name in each.files}
     if missing := [str(file) for file in files.values() if not file.exists()]:
         raise GraderError(f"{path}: its settings name {', '.join(missing)}, which is missing.")
@@ -139,16 +108,14 @@ def _load(path: Path) -> ProblemSet:
         merged = replace(merged, limits=Limits(**{name: max(each[name] for each in wanted) for name in wanted[0]}))
     loaded = ProblemSet(path, title.rstrip("."), introduction, problems, merged, files, private)
     if handout:
-        from grader.judge.recording import restore_checks
-
-        restore_checks(loaded)
+        _restore_checks(loaded)
         for problem in problems.values():  # students have no answer that could stand in for those solutions
             left_behind = declared(problem.origin).keys() - {*problems, *problem.parameters}
             problem.checks = [replace(c, staff=True) if left_behind & {*c.needs} else c for c in problem.checks]
     return loaded
 
 
-def _settings(path: Path) -> Settings:
+def settings_of(path: Path) -> Settings:
     names = vars(module(path))
     settings = names.get("settings", Settings())
     misnamed = "settings" not in names and any(isinstance(each, Settings) for each in names.values())
@@ -160,14 +127,14 @@ def _settings(path: Path) -> Settings:
 def _join(problem: Problem) -> Private:
     """Find a problem's private half, and add its staff-only checks to it."""
     path = reference_of(problem.origin)
-    if problem.kind == "written":
+    if problem.kind.by_hand:
         return Private(module(problem.origin), None)
     if not path.exists():
         raise GraderError(f"{place(problem.stub)}: {problem.name} needs a solution in {path}, which is missing.")
     private = Private(module(path), getattr(module(path), problem.name, None))
     if private.solution is None:
         raise GraderError(f"{place(problem.stub)}: {problem.name} has no solution of that name in {path}.")
-    _match(problem, private.solution)
+    _validate(problem, private.solution)
     for thing in vars(private.module).values():
         if not (cast := role(thing)) or thing.__module__ != private.module.__name__:
             continue
@@ -180,23 +147,27 @@ def _join(problem: Problem) -> Private:
             points = options.pop("points")
             problem.checks.append(make_check(thing, points, problem.suite_for(thing, **options), staff=True))
         else:
-            _match(problem, thing)
+            _validate(problem, thing)
             (private.mistakes if cast.kind == "mistake" else private.alternatives).append(thing)
     return private
 
 
-def _match(problem: Problem, answer: Any) -> None:
-    if problem.kind == "value":
-        return
-    if not callable(answer):
-        raise GraderError(f"{place(problem.stub)}: the solution of {problem.name} is not a {problem.kind}.")
-    taken = inspect.signature(answer).parameters
-    needed = [name for name, p in taken.items() if p.default is p.empty or name in problem.parameters]
-    if needed != list(problem.parameters):
-        raise GraderError(
-            f"{place(answer)}: {answer.__name__} takes ({', '.join(taken)}), "
-            f"but the problem {problem.name} takes ({', '.join(problem.parameters)})."
-        )
+def _validate(problem: Problem, answer: Any) -> None:
+    try:
+        problem.kind.validate(problem, answer)
+    except ValueError as error:
+        is_code = inspect.isfunction(answer) or inspect.isclass(answer)
+        raise GraderError(f"{place(answer if is_code else problem.stub)}: {str(error).rstrip('.')}.") from None
+
+
+def _restore_checks(problem_set: ProblemSet) -> None:
+    """Give a handout's problems the staff's points, and the titles of the staff-only checks."""
+    for name, problem in problem_set.problems.items():
+        public = {check.name: check for check in problem.checks}
+        problem.checks = [
+            replace(public.get(check, Check(check, title, points, lambda: False, staff=True)), points=points)
+            for check, title, points in read_recording(problem_set.path)[name]["checks"]
+        ]
 
 
 def _settle_points(problem: Problem) -> None:

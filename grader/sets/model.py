@@ -11,6 +11,8 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeVar, get_args, get_or
 import numpy as np
 
 from grader.base.limits import Limits
+from grader.base.outline import CheckHeading, Heading
+from grader.sets.kinds import Kind
 from grader.sets.validate import admit, require_names
 
 Rng = np.random.Generator
@@ -98,7 +100,7 @@ def make_check(function: Callable[..., Any], points: float, suite: Suite | None,
 @dataclass(eq=False, kw_only=True)
 class Problem:
     name: str
-    kind: Literal["function", "class", "value", "written"]
+    kind: Kind
     stub: Any
     """The function or class that holds the signature and the statement."""
     origin: Path
@@ -128,7 +130,7 @@ class Problem:
     @property
     def call(self) -> str:
         """Its name, with any parameters."""
-        return f"{self.name}({', '.join(self.parameters)})" if self.kind in ("function", "class") else self.name
+        return f"{self.name}({', '.join(self.parameters)})" if self.kind.called else self.name
 
     @property
     def possible(self) -> float:
@@ -138,6 +140,10 @@ class Problem:
     def compared(self) -> bool:
         """Whether it has one right answer."""
         return any(check.compares for check in self.checks)
+
+    def heading(self) -> Heading:
+        checks = tuple(CheckHeading(check.name, check.title, check.points, check.staff) for check in self.checks)
+        return Heading(self.possible, self.kind.name, self.kind.by_hand, self.call, self.statement, checks)
 
     def check(
         self,
@@ -166,7 +172,7 @@ class Problem:
             admit(function)
             check = make_check(function, points, self.suite_for(function, inputs, examples, cases))
             # To run that in a handout, the handout would have to hold the answer.
-            self.checks.append(replace(check, staff=self.kind == "value" and "expected" in check.needs))
+            self.checks.append(replace(check, staff=not self.kind.called and "expected" in check.needs))
             return function
 
         return add

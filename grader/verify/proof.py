@@ -2,21 +2,24 @@
 
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pkgutil import resolve_name
 from time import process_time
+from typing import Any
 
-from grader.hooks.registry import fault
+from grader.base.places import fault
 from grader.judge.bounds import OutOfTime, memory_limit, time_limit
 from grader.judge.grading import quietly
 from grader.judge.key import CheckError, Key
 from grader.judge.score import mark
 from grader.judge.trial import Trial
-from grader.sets.loading import declared, load
+from grader.sets.loading import Private, load
 from grader.sets.model import Problem
+from grader.sets.modules import declared
+from grader.sets.variants import Variant
 from grader.verify.mutants import mutants
-from grader.verify.variants import Variant, variants
 
 
 @dataclass
@@ -66,7 +69,7 @@ def prove(spec: str, name: str, seeds: int, thorough: bool) -> Proof:
     assert problem_set.private
     private = problem_set.private[name]
     proof = Proof(name, seeds, len(private.alternatives) + 1, len(private.mistakes), one_answer=problem.compared)
-    if problem.kind == "written":
+    if problem.kind.by_hand:
         return Proof(name, seeds)
     for forbidden in problem.forbid:  # importing a library can take seconds
         if (thorough or forbidden.partition(".")[0] in sys.modules) and (why := _moot(forbidden)):
@@ -75,16 +78,23 @@ def prove(spec: str, name: str, seeds: int, thorough: bool) -> Proof:
     with quietly():
         for seed, key in enumerate(keys):
             try:
-                for variant in variants(key, problem):
+                for variant in _variants(problem, private):
                     if seed < variant.tries:
                         _try(proof, key, problem, variant, seed)
             except CheckError as error:
                 proof.fault("the set is broken", f"seed {seed}: {error}", seeds)
         if thorough and not proof.faults:
             _plot(proof, Key(problem_set), problem)
-            if problem.kind != "value" and sys.platform != "win32":
+            if sys.platform != "win32":
                 _mutate(proof, Key(problem_set, "verify 0"), problem)
     return proof
+
+
+def _variants(problem: Problem, private: Private) -> Iterator[Variant]:
+    yield Variant("the reference", "earn full marks", private.solution)
+    yield from (Variant(each.__name__, "earn full marks", each) for each in private.alternatives)
+    yield from (Variant(each.__name__, "lose marks", each) for each in private.mistakes)
+    yield from problem.kind.variants(problem, problem.kind.unwrap(private.solution))
 
 
 def _moot(forbidden: str) -> str:
@@ -158,14 +168,20 @@ def _require_right(proof: Proof, trial: Trial, variant: Variant, seed: int) -> N
 
 def _mutate(proof: Proof, key: Key, problem: Problem) -> None:
     assert key.set.private
-    module = key.set.private[problem.name].module
-    for mutant in mutants(module, problem.name, declared(problem.origin)):
+    for survivor, build in _mutants(problem, key.set.private[problem.name]):
         proof.mutants += 1
         try:
             with memory_limit(2 * key.set.settings.limits.memory_mb), time_limit(0.5 + 10 * proof.cost / proof.seeds):
-                answers = key.variant(problem, mutant.build(module, problem.name))
-                survives = not _loses(Trial(key, problem, answers, appeal=False), stop=True)
+                survives = not _loses(Trial(key, problem, key.variant(problem, build()), appeal=False), stop=True)
         except (OutOfTime, Exception):
             survives = False
         if survives:
-            proof.survivors.append(Survivor(mutant.line, mutant.change, mutant.remark))
+            proof.survivors.append(survivor)
+
+
+def _mutants(problem: Problem, private: Private) -> Iterator[tuple[Survivor, Callable[[], Any]]]:
+    """Yield what to say of each mutant if it survives, and how to build it."""
+    for mutation in problem.kind.mutations(problem, problem.kind.unwrap(private.solution)):
+        yield Survivor(0, mutation.change, ""), partial(getattr, mutation, "answer")
+    for mutant in mutants(private.module, problem.name, declared(problem.origin)) if problem.kind.called else ():
+        yield Survivor(mutant.line, mutant.change, mutant.remark), partial(mutant.build, private.module, problem.name)

@@ -2,28 +2,20 @@
 
 from functools import cache
 
-from grader.base.errors import Unreadable
+from grader.base.outline import Outline
 from grader.base.results import Location, Result
 from grader.execution import Files
-from grader.judge.grading import Judge, quietly
-from grader.judge.plots import draw_all
+from grader.sets.assignment import Illustrations
 from grader.submissions import cells
 from grader.views.feedback import SIGNS, text
 from grader.views.render import render
 
 AROUND = 4
+"""How many lines are shown on each side of a failing one."""
 
 
-def report(judge: Judge, student: str, result: Result, files: Files, main: str | None = None) -> str:
-    """The plots come from a new process, which has seen no secret case."""
-    plots, sources = {}, {}
-    if result.problems:
-        try:
-            with quietly(), judge.open(files, main) as answers:
-                plots = draw_all(judge.key, answers)
-                sources = {name: answers.source(name)[:20_000] for name, p in result.problems.items() if p.failures}
-        except Unreadable:
-            pass
+def report(outline: Outline, student: str, result: Result, files: Files, shown: dict[str, Illustrations]) -> str:
+    """Return the report as a self-contained page."""
 
     @cache
     def lines() -> dict[tuple[str, int | None], list[str]]:
@@ -33,6 +25,14 @@ def report(judge: Judge, student: str, result: Result, files: Files, main: str |
         numbered = enumerate(lines().get((where.file, where.cell), []), 1)
         return [(number, line[:300]) for number, line in numbered if abs(number - where.line) <= AROUND]
 
-    ungraded = text(result) if result.score is None else ""
-    shown = {"plots": plots, "sources": sources, "excerpt": excerpt, "signs": SIGNS, "ungraded": ungraded}
-    return render("report.html", set=judge.set, student=student, result=result, **shown)
+    return render(
+        "report.html",
+        set=outline,
+        student=student,
+        result=result,
+        plots={name: each.plots for name, each in shown.items()},
+        sources={name: each.source for name, each in shown.items()},
+        excerpt=excerpt,
+        signs=SIGNS,
+        ungraded=text(result) if result.score is None else "",
+    )

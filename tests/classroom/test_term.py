@@ -9,7 +9,7 @@ from support import write
 from grader.classroom import staff
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import AS_A_GROUP, Mark
-from grader.sets.fingerprint import stamp
+from grader.sets.locate import open_assignment
 
 CLASS = {"quillada_1_11_hw.py": SIX, "rookben_LATE_2_12_hw.py": FOUR, "valecy_3_13_hw.py": TEN}
 
@@ -108,7 +108,7 @@ def test_a_change_of_points_in_a_data_file_regrades_and_flags_marks(out):
 def test_the_stamp_covers_what_a_set_names(tmp_path, code, path, counts):
     files = {"problems/hw1.py": "", "reference/hw1.py": code, "lender.py": "'tables'", "hw1/gradebook.sqlite": ""}
     spec = write(tmp_path / "course", files) / "problems/hw1.py"
-    stamps = {write(tmp_path, {path: text}) and stamp(spec) for text in "12"}
+    stamps = {write(tmp_path, {path: text}) and open_assignment(spec).version for text in "12"}
     assert len(stamps) == 1 + counts
 
 

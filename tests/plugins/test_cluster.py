@@ -57,7 +57,7 @@ def cluster(tmp_path_factory):
 
 def test_a_worker_with_another_version_is_refused_by_name(cluster, tmp_path):
     address, worker = cluster
-    edited = "import grader.sets.fingerprint\ngrader.sets.fingerprint.course_files = lambda course: {}\n"
+    edited = "import grader.base.package\ngrader.base.package.JUDGING = ()\n"
     process = worker("stale", PYTHONPATH=str(write(tmp_path / "old", {"sitecustomize.py": edited})))
     done = grader("grade", "ridge", ROOT / "examples/class", "--out", tmp_path / "out", "--cluster", address)
     process.kill()

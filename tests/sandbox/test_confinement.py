@@ -505,11 +505,12 @@ def test_a_busy_machine_changes_no_grade(world):
 
 GRADESCOPE = """
 from pathlib import Path
-from grader.judge.grading import Judge
-from grader.sets import load
+from grader.api import open_assignment
+from grader.execution import Job
 
 for hidden in ([], [Path('source'), Path('results')]):
-    with Judge(load('course/problems/hw.py'), hidden=hidden) as judge:
+    job = Job(set='course/problems/hw.py', secret=None, hidden=tuple(hidden))
+    with open_assignment(job.set).judge(job) as judge:
         print(*(judge.grade({'hw.py': file.read_bytes()}).score for file in sorted(Path('class').iterdir())))
 """
 

@@ -10,8 +10,10 @@ from support import write
 import grader
 from grader.base.errors import Failure, GraderError
 from grader.checks import close, converges
-from grader.release import folder, gradescope
+from grader.release.folder import write_handout
+from grader.release.handout import handout
 from grader.sets.loading import load
+from grader.sets.locate import open_assignment
 from grader.values.forms import conform
 from grader.verify.proof import prove
 
@@ -40,7 +42,7 @@ def option(text):
 def installed(path):
     """The folder of a handout's wheel, unpacked."""
     out = path.parents[1] / "handout"
-    folder.write(load(path), out)
+    write_handout(open_assignment(path), out)
     zipfile.ZipFile(next(out.glob("*.whl"))).extractall(out / "site")
     return out / "site"
 
@@ -90,11 +92,10 @@ def test_verify_calls_no_steady_fault_flaky(tmp_path):
 @pytest.mark.parametrize("reading", ["TABLE = {}", "@double.check(points=1)\ndef near(got): assert got > {}"])
 def test_a_release_that_lacks_a_data_file_is_refused(tmp_path, reading):
     public = PUBLIC + reading.format("np.loadtxt(Path(__file__).with_name('table.txt'))")
-    problem_set = load(course(tmp_path, public, **{"problems/table.txt": "1"}))
+    assignment = open_assignment(course(tmp_path, public, **{"problems/table.txt": "1"}))
     with pytest.raises(GraderError, match="table.txt.*Settings"):
-        folder.write(problem_set, tmp_path / "out")
-    with pytest.raises(GraderError, match="would not work.*Settings"):
-        gradescope.write(problem_set, tmp_path / "out", None)
+        write_handout(assignment, tmp_path / "out")
+    assert assignment.staff_copy()["problems/table.txt"] == b"1"
     assert not (tmp_path / "out").exists()
 
 
@@ -123,14 +124,14 @@ class Box:
 def exists(got): pass
 '''
     names = {}
-    exec(folder.handout(load(course(tmp_path, PUBLIC + box, REFERENCE + "class Box: pass")))["hw.py"], names)
+    exec(handout(load(course(tmp_path, PUBLIC + box, REFERENCE + "class Box: pass")))["hw.py"], names)
     assert names["Box"].fit.__defaults__ == (np.inf, None, (1, "a"))
     assert isinstance(names["Box"].size, property)
 
 
 def test_a_statement_lists_the_choices_that_it_does_not_mention(tmp_path):
     choice = "from typing import Literal\n" + VALUE.replace("float", "Literal['low', 'high']")
-    starter = folder.handout(load(course(tmp_path, PUBLIC + choice, REFERENCE + "gap = 'low'")))["hw.py"]
+    starter = handout(load(course(tmp_path, PUBLIC + choice, REFERENCE + "gap = 'low'")))["hw.py"]
     assert b"one of `'low'`, `'high'`" in starter
 
 

@@ -1,16 +1,13 @@
-"""The answers on which a problem's checks are tried."""
+"""Right and wrong answers that `grader verify` makes out of a solution."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Literal
 
 import numpy as np
-
-from grader.judge.key import Key
-from grader.sets.model import Problem
 
 
 @dataclass(frozen=True)
@@ -25,26 +22,7 @@ class Variant:
         return 3 if self.must == "score zero" else sys.maxsize
 
 
-def variants(key: Key, problem: Problem) -> Iterator[Variant]:
-    assert key.set.private
-    private = key.set.private[problem.name]
-    yield Variant("the reference", "earn full marks", private.solution)
-    for alternative in private.alternatives:
-        yield Variant(alternative.__name__, "earn full marks", alternative)
-    for mistake in private.mistakes:
-        yield Variant(mistake.__name__, "lose marks", mistake)
-    if problem.kind == "value":
-        yield Variant("the starter", "score zero", lambda: Ellipsis)
-        return
-    yield Variant("the starter", "score zero", _unwritten)
-    if problem.kind == "function" and not problem.float64:
-        yield Variant("the reference in float32", "earn full marks", _in_float32(private.solution))
-    if problem.kind == "function" and problem.parameters:
-        yield Variant("a constant answer", "score zero", _constant(private.solution))
-        yield Variant("an answer of zeros", "score zero", _zeros(private.solution))
-
-
-def _unwritten(*arguments: Any) -> None:
+def unwritten(*arguments: Any) -> None:
     raise NotImplementedError
 
 
@@ -64,11 +42,11 @@ def _single(value: Any) -> Any:
     return float(np.float32(value)) if type(value) is float else value
 
 
-def _in_float32(solution: Any) -> Callable[..., Any]:
+def in_float32(solution: Any) -> Callable[..., Any]:
     return wraps(solution)(lambda *arguments: _mapped(_single, solution(*_mapped(_single, arguments))))
 
 
-def _constant(solution: Any) -> Callable[..., Any]:
+def constant(solution: Any) -> Callable[..., Any]:
     first: list[Any] = []
 
     def answer(*arguments: Any) -> Any:
@@ -79,7 +57,7 @@ def _constant(solution: Any) -> Callable[..., Any]:
     return answer
 
 
-def _zeros(solution: Any) -> Callable[..., Any]:
+def zeros(solution: Any) -> Callable[..., Any]:
     def zero(value: Any) -> Any:
         with suppress(TypeError):
             return value * 0 if not isinstance(value, str) else ""

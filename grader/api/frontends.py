@@ -1,0 +1,19 @@
+"""What is needed to check work, and show the result, from somewhere other than the `grader` command."""
+
+from grader.sets.guess import for_file as guess_set
+from grader.sets.guess import stated as guess_problems
+from grader.sets.shipped import shipped_code
+from grader.submissions import read as read_submission
+from grader.views.feedback import details as problem_feedback
+from grader.views.feedback import printable
+from grader.views.feedback import text as feedback_text
+
+__all__ = [
+    "feedback_text",
+    "guess_problems",
+    "guess_set",
+    "printable",
+    "problem_feedback",
+    "read_submission",
+    "shipped_code",
+]

@@ -1,0 +1,95 @@
+"""The native format of set: `problems/NAME.py` beside `reference/NAME.py`.
+
+Each method imports what it needs, so that a run with nothing to grade loads neither numpy nor the set.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.base.errors import GraderError
+from grader.base.outline import Outline
+from grader.execution import Files, Job
+from grader.sets.assignment import Assignment, Judge, Verification
+from grader.sets.files import is_handout, reference_of, set_files, set_fingerprint
+
+if TYPE_CHECKING:
+    from grader.sets.loading import ProblemSet
+
+__all__ = ["NativeAssignment"]
+
+
+class NativeAssignment(Assignment):
+    has_seeds = True
+
+    def __init__(self, public: Path) -> None:
+        super().__init__(public, root=public.parents[1])
+
+    @cached_property
+    def problem_set(self) -> ProblemSet:
+        from grader.sets.loading import load
+
+        return load(self.path)
+
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        return set_files(self.path)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return set_fingerprint(self.path)
+
+    @property
+    def libraries(self) -> list[str]:
+        lists = re.findall(r"requires=\[(.*?)\]", self.path.read_text("latin-1"))
+        return re.findall(r"[\w.]+", " ".join(lists))
+
+    def required_modules(self) -> list[str]:
+        from grader.release.handout import required_modules
+
+        return required_modules(self.problem_set, self.files)
+
+    def staff_copy(self) -> Files:
+        from grader.release.handout import refuse_built_in_imports
+        from grader.release.rehearsal import rehearse
+
+        self.problem_set.require()
+        refuse_built_in_imports(self.files)
+        rehearse(self.problem_set, copy := super().staff_copy())
+        return copy
+
+    def outline(self) -> Outline:
+        return self.problem_set.outline()
+
+    def judge(self, job: Job) -> Judge:
+        from grader.judge.grading import SetJudge
+
+        return SetJudge(self.problem_set, job)
+
+    def verify(self, problem: str, seeds: int, thorough: bool) -> Verification:
+        if is_handout(self.path):
+            raise GraderError(f"This is the handout of {self.name}, and verifying needs its reference.")
+        from grader.verify.findings import findings
+        from grader.verify.proof import prove
+
+        self.problem_set.require()
+        return findings(self.problem_set, prove(str(self.path), problem, seeds, thorough))
+
+    def handout(self) -> Files:
+        from grader.release.handout import handout
+
+        self.problem_set.require()
+        return handout(self.problem_set)
+
+    def starter(self) -> Files:
+        from grader.release.starters import scripts
+
+        helpers = {name: path.read_bytes() for name, path in self.problem_set.files.items() if path.suffix == ".py"}
+        return helpers | {name: text.encode() for name, text in scripts(self.problem_set).items()}
+
+    def solutions(self) -> Files:
+        references = [reference_of(problem.origin) for problem in self.problem_set.problems.values()]
+        return {f"reference/{path.name}": path.read_bytes() for path in references if path.exists()}

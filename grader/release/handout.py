@@ -1,0 +1,113 @@
+"""The handout of a native set: starters, statements, data, and one wheel that holds the public checks."""
+
+import ast
+from collections.abc import Mapping
+from pathlib import Path
+
+from grader.base.errors import GraderError
+from grader.base.folders import expanded
+from grader.execution import Files
+from grader.hooks import registry
+from grader.judge.grading import quietly
+from grader.judge.key import CheckError
+from grader.judge.recording import record
+from grader.release import starters
+from grader.release.rehearsal import rehearse
+from grader.release.wheel import handout_wheel
+from grader.sets.files import borrowed_as, lender, mentions
+from grader.sets.loading import ProblemSet, settings_of
+from grader.views.render import render
+
+
+def handout(problem_set: ProblemSet) -> Files:
+    name = problem_set.name
+    [(wheel_name, wheel_content)] = _wheel(problem_set).items()
+    texts = {
+        f"{name}.ipynb": starters.notebook(problem_set, wheel_name),
+        f"{name}.html": render("statements.html", set=problem_set, wheel=wheel_name),
+        "README.md": render("README.md", set=problem_set, wheel=wheel_name),
+    }
+    if any(problem.file == f"{name}.py" for problem in problem_set.problems.values()):
+        raise GraderError(f'{problem_set.path}: {name}.py is the main starter, so leave out file="{name}.py".')
+    texts = starters.scripts(problem_set) | texts
+    given = {path: file.read_bytes() for path, file in expanded(problem_set.files).items()}
+    if clash := sorted(texts.keys() & given.keys()):
+        raise GraderError(
+            f"{problem_set.path}: its settings name {clash[0]}, and a release writes a file of that name."
+        )
+    return {wheel_name: wheel_content} | {file: text.encode() for file, text in texts.items()} | given
+
+
+def required_modules(problem_set: ProblemSet, files: Mapping[str, Path]) -> list[str]:
+    """Return the modules that answers need, and those that the set's own modules import as they load."""
+    names = list(problem_set.settings.requires)
+    for node in (node for path in files.values() if path.suffix == ".py" for node in ast.parse(path.read_bytes()).body):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.append(node.module)
+    helpers = {Path(name).stem for name in problem_set.files}
+    return [name for name in names if name.partition(".")[0] not in helpers]
+
+
+def refuse_built_in_imports(files: Mapping[str, Path]) -> None:
+    for file in (file for file in files.values() if file.suffix == ".py"):
+        for name, line in mentions(file, file.parent).libraries.items():
+            if name.startswith(("grader.problems", "grader.reference")):
+                raise GraderError(f"{file}:{line}: a release holds no built-in set; use borrow(), or copy the code.")
+
+
+def public_files(public: Path) -> dict[str, Path]:
+    """Return those of a set's files that students may have: its public modules, and what their settings name."""
+    course, files = public.parents[1], [public]
+    lent: dict[str, Path] = {}
+    for file in (file for file in files if file.suffix == ".py"):
+        found = mentions(file, course)
+        needed = [*found.imports, *_given_files(file, public.parent)]
+        for module, line in found.imports.items():
+            if not module.is_relative_to(public.parent):
+                raise GraderError(
+                    f"{file}:{line}: a public module may import only from its own folder, as students get no other. "
+                    f"If they may read {module.name}, move it to {public.parent}."
+                )
+        for name in found.lenders:
+            if name.endswith(".py"):
+                needed.append(lender(file, name))
+            else:
+                lent |= borrowed_as(name, public_files(lender(file, name)))
+        files += [path for path in dict.fromkeys(needed) if path not in files]
+    return {file.relative_to(course).as_posix(): file for file in files} | lent
+
+
+def _given_files(file: Path, folder: Path) -> list[Path]:
+    """Return the files that a public module's settings name."""
+    if file.parent != folder or b"settings" not in file.read_bytes():
+        return []
+    named = [(folder / name).resolve() for name in settings_of(file).files]
+    if outside := [path for path in named if not path.is_relative_to(folder)]:
+        raise GraderError(f"{file}: its settings name {outside[0]}, which is not in the public folder.")
+    return list(expanded({str(path): path for path in named}).values())
+
+
+def _wheel(problem_set: ProblemSet) -> Files:
+    name, public = problem_set.name, public_files(problem_set.path)
+    refuse_built_in_imports(public)
+    kinds = [kind for kinds in registry.hooks("grader.kinds").grader_kinds() for kind in kinds]
+    for problem in problem_set.problems.values():
+        if problem.origin not in public.values():
+            raise GraderError(f'To release {problem.name}, write out the name of its set: borrow("SET", ...).')
+        kind = type(problem.kind)
+        if kind not in kinds and not kind.__module__.startswith("_course_"):
+            raise GraderError(f"A handout cannot carry the kind {kind.name}: return it from a grader_kinds hook.")
+    try:
+        with quietly():
+            recording = record(problem_set, public)
+    except CheckError as error:
+        raise GraderError(f"{error} Run `grader verify`.") from None
+    course = {path: source.read_bytes() for path, source in public.items()} | {
+        "__init__.py": render("register.py.jinja", file=problem_set.path.name).encode(),
+        f"recorded/{name}.bin": recording,
+        f"recorded/{name}.stamp": problem_set.stamp.encode(),
+    }
+    rehearse(problem_set, course)
+    return handout_wheel(problem_set.path, course, required_modules(problem_set, public))

@@ -1,0 +1,116 @@
+"""Kinds of problem. The core asks a problem's kind whatever differs between them, and names none."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from grader.sets import stubs, variants
+from grader.sets.variants import Variant
+
+if TYPE_CHECKING:
+    from grader.sets.model import Problem
+
+
+class Mutation(NamedTuple):
+    """A solution with one small change, which should lose marks."""
+
+    change: str
+    answer: Any
+
+
+class Kind:
+    """What sets one kind of problem apart. As it stands, the answer is a variable that the student sets.
+
+    Each problem has an instance of its own, which may hold the options of its decorator.
+    """
+
+    name: ClassVar[str]
+    called: ClassVar[bool] = False
+    """The answer is called on each case. Otherwise it is read, and its solution never enters a handout."""
+    by_hand: ClassVar[bool] = False
+    """Staff mark the answer, so it needs no solution."""
+    replaceable: ClassVar[bool] = False
+    """For follow-through credit, the solution can stand in for the student's answer."""
+    placeholder: ClassVar[str] = "..."
+    """The Python that a starter assigns to the variable."""
+
+    def starter(self, problem: Problem, statement: str) -> str:
+        """Return the Python that students fill in. `statement` is empty if a cell above it has that already."""
+        comment = "".join(f"# {line}".rstrip() + "\n" for line in statement.splitlines())
+        return f"{comment}{problem.name} = {self.placeholder}"
+
+    def validate(self, problem: Problem, answer: Any) -> None:
+        """Raise `ValueError` if a solution, a mistake or an alternative cannot be an answer to this problem."""
+
+    def unwrap(self, answer: Any) -> Any:
+        """Return a solution, a mistake or an alternative as a student would define it.
+
+        A variable cannot be decorated, so a mistake is a function that returns the wrong value.
+        """
+        return answer() if inspect.isfunction(answer) else answer
+
+    def variants(self, problem: Problem, solution: Any) -> Iterator[Variant]:
+        """Yield the answers that `grader verify` tries besides those in the reference."""
+        yield Variant("the starter", "score zero", Ellipsis)
+
+    def mutations(self, problem: Problem, solution: Any) -> Iterator[Mutation]:
+        """Yield changed solutions for `grader verify`. It mutates the code of a called answer by itself."""
+        return iter(())
+
+
+class ValueKind(Kind):
+    name = "value"
+
+
+class WrittenKind(Kind):
+    name = "written"
+    by_hand = True
+    placeholder = 'r"""\n"""'
+
+
+class CalledKind(Kind):
+    """The answer is code that takes the stub's parameters."""
+
+    called = True
+
+    def validate(self, problem: Problem, answer: Any) -> None:
+        if not callable(answer):
+            raise ValueError(f"the solution of {problem.name} is not a {self.name}")
+        taken = inspect.signature(answer).parameters
+        needed = [name for name, each in taken.items() if each.default is each.empty or name in problem.parameters]
+        if needed != list(problem.parameters):
+            raise ValueError(
+                f"{answer.__name__} takes ({', '.join(taken)}), "
+                f"but the problem {problem.name} takes ({', '.join(problem.parameters)})"
+            )
+
+    def unwrap(self, answer: Any) -> Any:
+        return answer
+
+    def variants(self, problem: Problem, solution: Any) -> Iterator[Variant]:
+        yield Variant("the starter", "score zero", variants.unwritten)
+
+
+class FunctionKind(CalledKind):
+    name = "function"
+    replaceable = True
+
+    def starter(self, problem: Problem, statement: str) -> str:
+        return stubs.function_text(problem.stub, statement)
+
+    def variants(self, problem: Problem, solution: Any) -> Iterator[Variant]:
+        yield from super().variants(problem, solution)
+        if not problem.float64:
+            yield Variant("the reference in float32", "earn full marks", variants.in_float32(solution))
+        if problem.parameters:
+            yield Variant("a constant answer", "score zero", variants.constant(solution))
+            yield Variant("an answer of zeros", "score zero", variants.zeros(solution))
+
+
+class ClassKind(CalledKind):
+    name = "class"
+
+    def starter(self, problem: Problem, statement: str) -> str:
+        return stubs.class_text(problem.stub, statement)

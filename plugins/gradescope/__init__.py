@@ -1,0 +1,1 @@
+"""Gradescope: reading its download, building its autograder, and what runs inside that."""
