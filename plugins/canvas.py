@@ -3,52 +3,137 @@
 import json
 import re
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from grader import hookimpl
-from grader.base.archives import zipped
-from grader.base.errors import GraderError
-from grader.classroom.uploads import gather
+from grader.classroom.uploads import gather, read_entry
 from grader.execution import Files
-from grader.platforms import Column, Download, Entry, Exporter, Feedback, Roster, Seat, Student, Upload
+from grader.platforms import (
+    Column,
+    Download,
+    Entry,
+    Exporter,
+    Feedback,
+    GraderError,
+    Roster,
+    Seat,
+    Student,
+    Unreadable,
+    Upload,
+    zipped,
+)
 from grader.platforms.sheets import Sheet, plain
 
-ENTRY = re.compile(
-    r"""(?: (?:LATE_)? (?P<anonymous>anon_[A-Za-z0-9]{5})
-          | (?P<name>[^/ .]*? (?:_\d\d?(?=_\d{3,}_\d{3,}_))? )  # a group may be named team_7
-            _ (?:LATE_|late_)? (?P<user>\d+) )
-        _ (?: (?P<attachment>\d+) _ (?P<file>.+) | (?P<typed>(?:text|link)\.html) )""",
-    re.VERBOSE,
-)
+CONTENT = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
+USER = r"_(?P<late>LATE_|late_)?(?P<user>[1-9]\d*)"
+ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>)(?P<user>anon_[A-Za-z0-9]{5})" + CONTENT)
+NAMED = re.compile(r"(?P<name>[^/ .]*?)" + USER + CONTENT)
+NUMBERED = re.compile(r"(?P<name>(?P<stem>[^/ .]*?)_(?P<number>\d+))" + USER + CONTENT)
+"""The other reading of an entry, in which the name ends in a number, as a group's may: team_7."""
 REPEAT = re.compile(r"^([^.]+?)(?:-(?:\d{1,3}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}))+(?=\.)")
 """What Canvas adds to a file name that the student has used before."""
+HOMEWORK = re.compile(r"(hw|homework|ps|pset|problem_?set|lab|assignment|exercise|ex|sheet|week|submission)_?\d*", re.I)
+DATE = re.compile(r"20\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?")
+TOTAL = re.compile(r"\b(Current|Final|Override) (Score|Grade|Points|Status) \(\d+\)$")
+"""The title of a total in a grading period whose name is a number. An assignment's title ends in a number too."""
+TEST_STUDENT = ("student, test", "test student")
+
+
+class Name(NamedTuple):
+    """The parts of an entry's name. Typed text and links have no attachment."""
+
+    student: str
+    user: str
+    late: bool
+    attachment: str | None
+    file: str
 
 
 @hookimpl
 def grader_download(entries: Sequence[Entry]) -> Download | None:
-    found = (ENTRY.fullmatch(entry.name) for entry in entries if "/" not in entry.name)
-    ids = [match.group("anonymous", "user", "attachment") for match in found if match and match["file"]]
-    if len(set(ids)) <= len(ids) / 2 and ids:
-        return None  # such as hw_1_2026_ada.py, hw_1_2026_ben.py: Canvas gives each file its own id
-    return gather("canvas", entries, _parse, rename=_original_names)
-
-
-def _parse(entry: Entry) -> Upload | None:
-    if not (match := ENTRY.fullmatch(entry.name)):
+    names = _read_names([entry.name for entry in entries if "/" not in entry.name])
+    if not names or _named_by_people(names) or _several_authors(names, entries):
         return None
-    student = Student(match["anonymous"] or match["user"], match["name"] or "")
-    prefix = entry.name[: match.start("file" if match["file"] else "typed")]
-    return Upload(
-        (student,),
-        Entry(match["file"] or match["typed"], entry.open),
-        late=bool(re.search("^LATE_|_(LATE|late)_", prefix)),
-        origin={"id": student.id} | ({"prefix": prefix, "file": match["file"]} if match["file"] else {}),
-        order=int(match["attachment"]) if match["attachment"] else None,
+
+    def parse(entry: Entry) -> Upload | None:
+        if not (name := names.get(entry.name)):
+            return None
+        origin = {"id": name.user}
+        if name.attachment:
+            origin |= {"prefix": entry.name.removesuffix(name.file), "file": name.file}
+        order = int(name.attachment) if name.attachment else None
+        students = (Student(name.user, name.student),)
+        return Upload(students, entry._replace(name=name.file), late=name.late, origin=origin, order=order)
+
+    return gather("canvas", entries, parse, rename=_original_names)
+
+
+def _read_names(entries: list[str]) -> dict[str, Name]:
+    """Split each name that has Canvas's form. Where a number may end a group's name, the other entries help to tell."""
+    numbered = {entry: match for entry in entries if (match := NUMBERED.fullmatch(entry))}
+    series = defaultdict(list)
+    for match in numbered.values():
+        series[match["stem"]].append(match)
+    groups = {stem for stem, matches in series.items() if _is_series(matches)}
+    names = {}
+    for entry in entries:
+        other = numbered.get(entry)
+        is_group = other is not None and (other["stem"] in groups or _has_group_number(other))
+        if match := ANONYMOUS.fullmatch(entry) or (other if is_group else NAMED.fullmatch(entry)):
+            file = match["file"] or match["typed"]
+            names[entry] = Name(match["name"], match["user"], bool(match["late"]), match["attachment"], file)
+    return names
+
+
+def _has_group_number(match: re.Match[str]) -> bool:
+    """Tell team_7_4105_link.html from a file of user 7: the number is short, and the ids after it are long."""
+    return len(match["number"]) <= 2 and all(len(id) > 2 for id in match.group("user", "attachment") if id)
+
+
+def _is_series(matches: list[re.Match[str]]) -> bool:
+    """Tell groups such as team_101 and team_102 from namesakes whose own file names start with a number."""
+    attachments = [match["attachment"] for match in matches if match["attachment"]]
+    like_ids = all(len(id) > 4 for id in attachments) and len(set(attachments)) == len(attachments)
+    return like_ids and len({match["number"] for match in matches}) > 1
+
+
+def _named_by_people(names: dict[str, Name]) -> bool:
+    """Whether most names only look like Canvas's, as hw_1_20231001_ada.py does.
+
+    Canvas starts with a student's name, gives each user one name, and gives each file an id of its own.
+    """
+    students, files = defaultdict(set), defaultdict(set)
+    for name in names.values():
+        students[name.user].add(name.student)
+        files[name.attachment].add(name.file)
+    doubtful = sum(
+        bool(HOMEWORK.fullmatch(name.student))
+        or len(students[name.user]) > 1
+        or bool(name.attachment and len(files[name.attachment]) > 1)
+        or bool(name.attachment and len(name.user) <= 2 and DATE.fullmatch(name.attachment))
+        for name in names.values()
     )
+    return doubtful > len(names) / 2
+
+
+def _several_authors(names: dict[str, Name], entries: Sequence[Entry]) -> bool:
+    """Whether what reads as the work of a single student has several files that each define the same function."""
+    if len({name.user for name in names.values()}) > 1:
+        return False
+    stems = defaultdict(set)  # a notebook and the script that was exported from it have one stem
+    for entry in entries:
+        if entry.name in names and entry.name.endswith((".py", ".ipynb")):
+            with suppress(Unreadable):
+                for function in re.findall(rb'(?m)(?:^|")def (?!main\b)(\w+)', read_entry(entry)):
+                    stems[function].add(REPEAT.sub(r"\1", names[entry.name].file).rpartition(".")[0])
+    return any(len(found) > 1 for found in stems.values())
 
 
 def _original_names(files: list[Entry]) -> list[Entry]:
+    """Turn helper-1.py back into helper.py, so that imports work."""
     originals = [REPEAT.sub(r"\1", file.name) for file in files]
     counts = Counter(originals)
     restored = []
@@ -63,7 +148,8 @@ def _original_names(files: list[Entry]) -> list[Entry]:
 
 @hookimpl
 def grader_exporter() -> Exporter:
-    return Exporter("canvas", ("Student", "ID", "SIS User ID", "SIS Login ID", "Section"), _roster, _feedback)
+    titles = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
+    return Exporter("canvas", titles, _roster, _feedback, deducts=True)
 
 
 def _roster(sheet: Sheet) -> Roster:
@@ -73,15 +159,15 @@ def _roster(sheet: Sheet) -> Roster:
         raise GraderError(f"The ID column of {sheet.path} was moved or changed. Export the gradebook again.")
     points = [row for row in sheet.rows if plain(row[0]) == "points possible" and not row[id]][:1]
     logins = [sheet.column("SIS User ID"), sheet.column("SIS Login ID"), sheet.column("Integration ID")]
-    seats = [
-        Seat(row, ", ".join(row[index] for index in range(id)), row[id], tuple(row[index] for index in logins))
-        for row in sheet.rows
-        if row[id]
-    ]
+    seats = []
+    for row in sheet.rows:
+        if row[id]:
+            name, keys = ", ".join(row[index] for index in range(id)), tuple(row[index] for index in logins)
+            seats.append(Seat(row, name, row[id], keys, enrolled=plain(name) not in TEST_STUDENT))
     columns = [
         Column(index, match[1], points[0][index] if points else "")
         for index, title in enumerate(sheet.header)
-        if (match := re.fullmatch(r"(.*?)\s*\(\d+\)", title.strip()))
+        if (match := re.fullmatch(r"(.*?)\s*\(\d+\)", title.strip())) and not TOTAL.search(title.strip())
     ]
     return Roster(seats, columns, range(max(id, section) + 1), points)
 

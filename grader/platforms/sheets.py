@@ -1,11 +1,10 @@
 """Tables as people and platforms save them. A sheet keeps its dialect, for writing back."""
 
-import codecs
 import csv
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -16,11 +15,12 @@ from grader.base.errors import GraderError
 MAX_MB = 64
 HEADER_WITHIN = 30
 """How many rows from the top are searched for the header."""
-_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+ZIP = b"PK\x03\x04"
+WRITTEN_AS = {"utf-16le": "utf-16-le", "utf-16be": "utf-16-be"}
 
 
 def plain(text: str) -> str:
-    """A title or a key, without the case, spacing and underscores that vary with who typed it."""
+    """Return a title or a key without the case, spacing and underscores that vary with who typed it."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
 
 
@@ -31,7 +31,7 @@ class Row:
     """As saved, and at least as many as the header has."""
 
     def __getitem__(self, column: int | None) -> str:
-        """A cell without its padding. A column that the sheet lacks is empty."""
+        """Return a cell without its padding. A column that the sheet lacks is empty."""
         return "" if column is None else self.cells[column].strip()
 
 
@@ -47,9 +47,11 @@ class Sheet:
     newline: str
     quoted: bool
     """Every cell is in quotes."""
+    suffix: str = ".csv"
+    """How the name of a file in this dialect ends."""
 
     def column(self, *titles: str) -> int | None:
-        """The position of the first of `titles` that the header has."""
+        """Return the position of the first of `titles` that the header has."""
         header = [plain(title) for title in self.header]
         return next((header.index(title) for title in map(plain, titles) if title in header), None)
 
@@ -61,7 +63,7 @@ class Sheet:
         return column
 
     def encode(self, rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
-        """`rows`, the header among them, in this sheet's dialect."""
+        """Write `rows`, the header among them, in this sheet's dialect."""
         yield ("\ufeff" * self.bom).encode(self.encoding)
         for row in rows:  # csv quotes only the line ends that its terminator has, so that stays CRLF
             line = io.StringIO(newline="")
@@ -71,46 +73,71 @@ class Sheet:
 
 
 def read_sheet(path: Path, titles: Collection[str] = ()) -> Sheet:
-    """Read a table. Its header is the row with the most of `titles`, or else the first of the widest."""
+    """Read a text table or an Excel workbook.
+
+    The header is the row with the most of `titles`, or else the first of the widest rows.
+    """
     if path.stat().st_size > MAX_MB << 20:
         raise GraderError(f"{path} is larger than the limit of {MAX_MB} MB for a sheet.")
-    data = path.read_bytes()
-    encoding = next((name for bom, name in _BOMS.items() if data.startswith(bom)), "utf-8")
-    try:
-        saved = data.decode(encoding)
-    except UnicodeDecodeError:
-        raise GraderError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
-    if "\0" in saved:
-        raise GraderError(f"{path} is not a text table. Save it as 'CSV UTF-8'.")
-    text = saved.removeprefix("\ufeff")
-    known = set(map(plain, titles))
-    csv.field_size_limit(MAX_MB << 20)
+    data, known = path.read_bytes(), set(map(plain, titles))
+    sheet = _read_workbook(path, data, known) if data.startswith(ZIP) else _read_text(path, data, known)
+    for row in sheet.rows:
+        row.cells.extend([""] * (len(sheet.header) - len(row.cells)))
+    return sheet
 
-    def rank(row: Row) -> tuple[int, int]:
-        filled = [plain(cell) for cell in row.cells if cell.strip()]
+
+def _find_header(path: Path, readings: Mapping[str, Iterable[Row]], known: set[str]) -> tuple[str, Row]:
+    """Choose among the readings of a file, such as one for each delimiter. Return its key and its header."""
+
+    def rank(candidate: tuple[str, Row]) -> tuple[int, int]:
+        filled = [plain(cell) for cell in candidate[1].cells if cell.strip()]
         return len(known.intersection(filled)), len(filled)
 
-    tops = [(row, mark) for mark in ",;\t|" for row in islice(_rows(text, mark), HEADER_WITHIN)]
-    if not tops:
+    candidates = [(key, row) for key, rows in readings.items() for row in islice(rows, HEADER_WITHIN)]
+    if not candidates:
         raise GraderError(f"{path} is empty.")
-    header, delimiter = max(tops, key=lambda top: rank(top[0]))
+    return max(candidates, key=rank)
+
+
+def _read_workbook(path: Path, data: bytes, known: set[str]) -> Sheet:
+    """Platforms take no workbook, so it is written back as a UTF-8 CSV."""
+    from grader.platforms.workbooks import read_tabs
+
+    tabs = {title: [Row(*row) for row in rows] for title, rows in read_tabs(path, data, MAX_MB).items()}
+    title, header = _find_header(path, tabs, known)
+    if twins := [other for other, rows in tabs.items() if other != title and rows and rows[0].cells == header.cells]:
+        raise GraderError(f"The tabs {title!r} and {twins[0]!r} of {path} have the same header. Keep one.")
+    rows = [row for row in tabs[title] if row.line > header.line]
+    return Sheet(path, header.cells, rows, ",", "utf-8", bom=False, newline="\r\n", quoted=False, suffix=".csv")
+
+
+def _read_text(path: Path, data: bytes, known: set[str]) -> Sheet:
+    from bs4 import UnicodeDammit
+
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if "\0" in text:
+        raise GraderError(f"{path} is not a text table or an .xlsx workbook. Save it as one, without a password.")
+    csv.field_size_limit(MAX_MB << 20)
+    delimiter, header = _find_header(path, {mark: _rows(text, mark) for mark in ",;\t|"}, known)
     try:
         rows = [row for row in _rows(text, delimiter, strict=True) if row.line > header.line]
     except csv.Error as error:
         raise GraderError(f"{path}, {error}: a quote is misplaced or never closed.") from None
-    for row in rows:
-        row.cells.extend([""] * (len(header.cells) - len(row.cells)))
     first = re.split("\r\n|\r|\n", text, maxsplit=header.line)[header.line - 1]
     newline = re.search("\r\n|\r|\n", text)
+    # Platforms expect Unicode, so a sheet that Excel saved in a code page goes back as UTF-8.
+    encoding = WRITTEN_AS.get(decoded.original_encoding or "", "utf-8")
     return Sheet(
         path,
         header.cells,
         rows,
         delimiter,
         encoding,
-        bom=saved != text,
+        bom=data.startswith("\ufeff".encode(encoding)),
         newline=newline[0] if newline else "\n",
         quoted=first.startswith('"') and first.count(f'"{delimiter}"') >= len(header.cells) - 1,
+        suffix=path.suffix or ".csv",
     )
 
 
@@ -130,6 +157,6 @@ def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[Row]:
 
 
 def number(cell: str) -> float | None:
-    """A grade or a maximum as platforms write it: the last point or comma is the decimal mark."""
+    """Read a grade or a maximum as platforms write it: the last point or comma is the decimal mark."""
     match = re.fullmatch(r"(-?[\d.,\s']*?\d)(?:[.,](\d+))?", cell.strip())
     return float(re.sub(r"[^\d-]", "", match[1]) + "." + (match[2] or "0")) if match else None
