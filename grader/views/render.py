@@ -1,13 +1,12 @@
 """Fills in the templates. In HTML, every value is escaped unless it has been typeset."""
 
-import re
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, select_autoescape
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from grader.views.feedback import printable
-from grader.views.typeset import typeset
+from grader.views.typeset import typeset, typeset_line
 
 _templates = Environment(
     loader=PackageLoader("grader.views"),
@@ -16,8 +15,11 @@ _templates = Environment(
     keep_trailing_newline=True,
     finalize=lambda value: printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value,
 )
-_templates.filters["ticks"] = lambda text: Markup(re.sub("`([^`\n]+)`", r"<code>\1</code>", escape(printable(text))))
-_templates.filters.update(typeset=lambda text: typeset(printable(text)), number=lambda value: f"{round(value, 2):g}")
+_templates.filters.update(
+    typeset=lambda text: typeset(printable(text)),
+    ticks=lambda text: typeset_line(printable(text)),
+    number=lambda value: f"{round(value, 2):g}",
+)
 
 
 def render(template: str, **values: Any) -> str:

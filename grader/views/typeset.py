@@ -1,43 +1,103 @@
-"""Markdown with mathematics, as HTML and MathML, which browsers typeset with no script and no network."""
+"""Typesets Markdown with mathematics as HTML and MathML, which browsers show with no script and no network.
 
+As in Jupyter, formulas are taken out before the Markdown is read, so that neither damages the other. Anyone's text is
+safe here: HTML in it stays text, and it loads nothing. What cannot be typeset is shown exactly as it was typed.
+"""
+
+import re
+from collections.abc import Sequence
 from functools import lru_cache
-from html import unescape
 from typing import Any
-from xml.etree.ElementTree import tostring
 
-import nh3
-from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup, escape
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-MATHML = """
-    math menclose mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow ms mspace msqrt mstyle
-    msub msubsup msup mtable mtd mtext mtr munder munderover
-"""
-ATTRIBUTES = """
-    accent columnalign display displaystyle fence form largeop linethickness lspace mathvariant maxsize minsize
-    movablelimits rspace scriptlevel separator stretchy symmetric width
-"""
+from grader.views.formulas import Formula, to_mathml
 
-
-def _mathml(latex: str, options: dict[str, Any]) -> str:
-    """The converter copies parts of its input into text and attributes, and students write that input too."""
-    try:
-        tree = convert_to_element(latex, display="block" if options["display_mode"] else "inline")
-        for element in tree.iter():
-            element.text = element.text and unescape(element.text)
-        converted = tostring(tree, encoding="unicode", short_empty_elements=False)
-    except Exception:
-        return f"<code>{escape(latex)}</code>"
-    return nh3.clean(converted, tags=set(MATHML.split()), attributes={"*": set(ATTRIBUTES.split())})
-
-
-_markdown = MarkdownIt("js-default").disable("image")
-_markdown.use(dollarmath_plugin, allow_labels=False, double_inline=True, renderer=_mathml)
+PIECE = re.compile(
+    r"""
+    (?P<fence> ^[ ]{0,3}(?P<bars>`{3,}|~{3,})[^`\n]*$ .*? (?:^[ ]{0,3}(?P=bars)|\Z) )
+    | (?<!`)(?P<ticks>`{1,3}) (?P<code> (?!`) (?:(?!\n[ ]*\n).){1,500}? ) (?<!`)(?P=ticks)(?!`)
+    | \$\$ (?P<dollars> (?:\\.|\$(?!\$)|[^$\\])+ ) \$\$
+    | \\\[ (?P<brackets> (?:\\[^][]|[^\\])+ ) \\\]
+    | (?P<environment>
+        \\begin\{(?P<name>(?:equation|align|aligned|alignat|flalign|gather|multline|eqnarray|displaymath|split
+                            |cases|array|[pbvBV]?matrix)\*?)\}
+        (?:(?!\\begin\{(?P=name)\}).)*? \\end\{(?P=name)\} )
+    | \\\( (?P<parentheses> (?:\\[^()]|[^\\])+ ) \\\)
+    | \$ (?P<dollar> (?:\\text[a-z]{0,6}\{[^{}]*\}|\\(?!text[a-z]{0,6}\{[^{}]*\}).|(?!\n[ ]*\n)[^$\\])+ ) \$(?!\d)
+    | (?P<definition> ^[ ]*\\(?:(?:re)?newcommand|DeclareMathOperator|def)\b [^\n]* \}[ ]*$ )
+    | \\[$*_#`]
+    | (?P<literal> \\[^a-zA-Z\s] | (?<=[\w)])\*{1,2}(?=[\w(]) | ^-(?=[ ]*\d*[ ]*$) | [\ue000\ue001] )
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+"""Code, a formula, or characters that Markdown would swallow, such as the stars of 2*x*y."""
+DISPLAYED = ("dollars", "brackets", "environment")
+INLINE = ("parentheses", "dollar", "definition")
+PLACEHOLDER = re.compile("\ue000(\\d+)\ue001")
 
 
 @lru_cache(maxsize=256)
 def typeset(markdown: str) -> Markup:
-    """Safe for anyone's text: HTML in it stays text, and it loads nothing."""
-    return Markup(_markdown.render(markdown))
+    """Typeset paragraphs of Markdown, such as a statement or a proof."""
+    pieces = [piece for piece in PIECE.finditer(markdown) if piece.lastgroup not in (None, "fence", "code")]
+    text, done = "", 0
+    for number, piece in enumerate(pieces):
+        text += f"{markdown[done : piece.start()]}\ue000{number}\ue001"
+        done = piece.end()
+    context = {
+        "typed": {str(number): escape(piece[0]) for number, piece in enumerate(pieces)},
+        "typeset": {str(number): html for number, html in enumerate(_as_html(pieces))},
+    }
+    return Markup(_markdown.render(text + markdown[done:], context))
+
+
+@lru_cache(maxsize=1024)
+def typeset_line(text: str) -> Markup:
+    """Typeset the formulas and the `code` in a comment or a message, and leave every other character as it is."""
+    pieces = list(PIECE.finditer(text))
+    html, done = Markup(), 0
+    for piece, shown in zip(pieces, _as_html(pieces)):
+        html += text[done : piece.start()] + shown
+        done = piece.end()
+    return html + text[done:]
+
+
+def _as_html(pieces: list[re.Match[str]]) -> list[Markup]:
+    formulas = {
+        piece: Formula(piece[kind], display=kind in DISPLAYED)
+        for piece in pieces
+        if (kind := piece.lastgroup) and kind in DISPLAYED + INLINE
+    }
+    converted = dict(zip(formulas, to_mathml(list(formulas.values()))))
+
+    def html(piece: re.Match[str]) -> Markup:
+        if mathml := converted.get(piece):
+            # Only an HTML element can scroll to both ends of a formula that is wider than the screen.
+            return Markup(f'<span class="formula">{mathml}</span>' if formulas[piece].display else mathml)
+        if piece in formulas:
+            return Markup('<code class="typed">{}</code>').format(piece[0])
+        return Markup("<code>{}</code>").format(piece["code"]) if piece["code"] else escape(piece[0])
+
+    return [html(piece) for piece in pieces]
+
+
+def _restored(html: str, pieces: dict[str, Markup]) -> str:
+    return PLACEHOLDER.sub(lambda found: pieces.get(found[1], found[0]), str(html))
+
+
+def _text(renderer: Any, tokens: Sequence[Token], index: int, options: Any, context: Any) -> str:
+    return _restored(escape(tokens[index].content), context["typeset"])
+
+
+def _code(renderer: Any, tokens: Sequence[Token], index: int, options: Any, context: Any) -> str:
+    code = f"<code>{_restored(escape(tokens[index].content), context['typed'])}</code>"
+    return f"<pre>{code}</pre>\n" if tokens[index].block else code
+
+
+_markdown = MarkdownIt("js-default").disable(["image", "reference"])  # "[1]: by Jensen" is no link's definition.
+_markdown.add_render_rule("text", _text)
+for _rule in ("code_inline", "code_block", "fence"):
+    _markdown.add_render_rule(_rule, _code)

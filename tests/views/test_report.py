@@ -1,14 +1,10 @@
-"""HTML reports, and the typesetting that they share with other pages."""
+"""HTML reports."""
 
 import re
 from html.parser import HTMLParser
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import ROOT, grade, grader, write
-
-from grader.views.typeset import MATHML, typeset
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(1)>"
 RIGHT = (ROOT / "examples/class/ada.py").read_text()
@@ -66,13 +62,6 @@ def test_unreadable_work_gets_a_report_that_says_why(out):
     assert "is a PDF" in (out / "reports/gus.html").read_text()
 
 
-PIECES = ["$", "$$", "\n", "`", "{", "}", r"\text{", r"\href{", r"\style{", r"\color{", '"', "&lt;", MARKUP, "![a](b)"]
-
-
-@settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.lists(st.sampled_from([*PIECES, "[a](javascript:1)", "x^2", r"\frac"]), max_size=12).map("".join))
-def test_nothing_that_is_typeset_can_run_or_load(text):
-    page = Page(typeset(text))
-    assert page.tags <= {"p", "code", "pre", "span", "div", "a", *MATHML.split()}
-    assert not [name for name, _ in page.attributes if name.startswith("on") or name in ("src", "style")]
-    assert not [value for _, value in page.attributes if value.startswith("javascript")]
+def test_code_in_a_message_is_in_code_type(out):
+    [html] = [path.read_text() for path in (out / "reports").glob("*eve*")]
+    assert "<code>ridge_operator</code> is not defined" in html and "&lt;code&gt;" not in html
