@@ -1,0 +1,69 @@
+"""Finds where the answer to a problem starts, from the text of a student's pages."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.documents.renderer import Line
+
+LABEL = r"(?:problem|prob|question|exercise|ex|task|answer|solution|aufgabe|exercice|ejercicio|q|p)"
+CONTENTS = re.compile(r"(table of )?contents", re.IGNORECASE)
+
+
+class Sought(NamedTuple):
+    """What a student may call a problem by."""
+
+    name: str
+    number: int
+    statement: str
+
+
+class Place(NamedTuple):
+    page: int
+    """An index into the pages that were searched."""
+    depth: float = 0
+
+
+def find_start(pages: Sequence[Sequence[Line]], problem: Sought) -> Place | None:
+    """Return the first place with the clearest sign of this problem, or None if there is no sign."""
+    lines = [
+        (Place(index, line.depth), _words(line.text))
+        for index, page in enumerate(pages)
+        for line in _without_contents(page)
+    ]
+    for sign in _signs(problem):
+        if found := next((place for place, words in lines if sign.search(words)), None):
+            return found
+    return None
+
+
+def _signs(problem: Sought) -> list[re.Pattern[str]]:
+    """Return patterns for a line that starts the answer, from the surest to the least sure."""
+    name = re.escape(_words(problem.name)).replace(r"\ ", " ?") + r"\b"
+    number = rf"0?{problem.number}(?![\d]|\.\d)"
+    labelled = rf"(?:(?:answer|solution) (?:to|for|of) )?{LABEL}[ .#]*{number}"
+    opening = _words(problem.statement.partition("$")[0]).split()[:6]
+    is_ordinary_word = " " not in _words(problem.name)  # A problem may be called `proof`, and so may any proof.
+    signs = [
+        rf"^answer ?: ?{name}",
+        rf"^(?:{labelled}|{number}|{LABEL} ?\d+(?=[ .:(]+{name}))[ .:()]+{name}",
+        None if is_ordinary_word else rf"^(?:{LABEL} ?)?[\d .:()]*{name}[^a-z]*(?:points?\W*)?$",
+        rf"^{labelled}\s*(?:$|[^\w\s,]|[a-z]\b)",
+        rf"^{labelled}",
+        re.escape(" ".join(opening)) if len(opening) >= 5 else None,
+        rf"^{number}[.)](?: |$)|^{number} [a-z]{{4}}[a-z ,]{{0,50}}$",
+        rf"^{name}:?$" if is_ordinary_word else rf"\b{name}",
+    ]
+    return [re.compile(sign) for sign in signs if sign]
+
+
+def _words(text: str) -> str:
+    """Return the text in lower case, with single spaces where it had underscores, dashes or Markdown."""
+    return " ".join(re.sub(r"[_*`#–—-]", " ", text).lower().split())
+
+
+def _without_contents(page: Sequence[Line]) -> Sequence[Line]:
+    """Leave out a table of contents, whose lines name every problem and end in the numbers of pages."""
+    if any(CONTENTS.fullmatch(line.text.strip()) for line in page):
+        return [line for line in page if not re.search(r"(\d.*|\.) +\d+\s*$", line.text)]
+    return page
