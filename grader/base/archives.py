@@ -32,7 +32,7 @@ LITTER = re.compile(
 UTF8_FLAG = 0x800
 
 
-class Member(NamedTuple):
+class ArchiveMember(NamedTuple):
     """A file, link or folder in an archive or under a folder. Nothing is read until `open` is called."""
 
     name: str
@@ -45,33 +45,33 @@ class Member(NamedTuple):
     """Where a link points."""
 
 
-def zip_members(archive: ZipFile) -> Iterator[Member]:
+def zip_members(archive: ZipFile) -> Iterator[ArchiveMember]:
     for info in archive.infolist():
         name = info.filename
         if not info.flag_bits & UTF8_FLAG:  # macOS and Info-ZIP write UTF-8 without saying so
             name = name.encode("cp437", "replace").decode(errors="surrogateescape")
         name = _comparable(name.replace("\\", "/"))
         if stat.S_ISLNK(info.external_attr >> 16):
-            yield Member(name, link=archive.open(info).read(4096).decode(errors="replace"))
+            yield ArchiveMember(name, link=archive.open(info).read(4096).decode(errors="replace"))
         else:
             modified = calendar.timegm(info.date_time) if 1 <= info.date_time[1] <= 12 else None
-            yield Member(name, info.file_size, partial(archive.open, info), modified)
+            yield ArchiveMember(name, info.file_size, partial(archive.open, info), modified)
 
 
-def tar_members(archive: TarFile) -> Iterator[Member]:
+def tar_members(archive: TarFile) -> Iterator[ArchiveMember]:
     for info in archive:
         name = _comparable(info.name)
         if info.issym() or info.islnk():
-            yield Member(name, link=info.linkname)
+            yield ArchiveMember(name, link=info.linkname)
         elif info.isfile():
-            yield Member(name, info.size, partial(archive.extractfile, info))  # type: ignore[arg-type]
+            yield ArchiveMember(name, info.size, partial(archive.extractfile, info))  # type: ignore[arg-type]
         else:
-            yield Member(name + "/", info.size)
+            yield ArchiveMember(name + "/", info.size)
 
 
 def folder_members(
     folder: str, skip: Callable[[os.DirEntry[str]], bool] = lambda item: False, prefix: str = ""
-) -> Iterator[Member]:
+) -> Iterator[ArchiveMember]:
     """List everything under a folder but litter and what `skip` rules out. Links to folders are not followed."""
     try:
         with os.scandir(folder) as scan:
@@ -79,29 +79,29 @@ def folder_members(
     except OSError as error:
         if not prefix:
             raise
-        yield Member(prefix + "?", open=partial(refuse, f"{prefix} cannot be read: {error.strerror}."))
+        yield ArchiveMember(prefix + "?", open=partial(refuse, f"{prefix} cannot be read: {error.strerror}."))
         return
     for item in sorted(items, key=lambda item: item.name):
         name = prefix + _comparable(item.name)
         if item.is_dir(follow_symlinks=False):
-            yield Member(name + "/")
+            yield ArchiveMember(name + "/")
             yield from folder_members(item.path, skip, name + "/")
         else:
             yield file_member(item.path, name)
 
 
-def file_member(path: str, name: str) -> Member:
+def file_member(path: str, name: str) -> ArchiveMember:
     """Describe one file on disk. A link opens its target, and anything but a regular file reads as empty."""
     link = os.path.realpath(path) if os.path.islink(path) else None
     if link and not os.path.exists(link):
-        return Member(name, open=partial(refuse, f"{name} is a link to nothing."), link=link)
+        return ArchiveMember(name, open=partial(refuse, f"{name} is a link to nothing."), link=link)
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
-        return Member(name, link=link)
+        return ArchiveMember(name, link=link)
     # Unzipping restores a file's time. A file that bears the time of its own copying has lost it.
     restored = abs(status.st_ctime - status.st_mtime) > 2
     modified = calendar.timegm(time.localtime(status.st_mtime)) if restored else None
-    return Member(name, status.st_size, lambda: open(path, "rb"), modified, link)
+    return ArchiveMember(name, status.st_size, lambda: open(path, "rb"), modified, link)
 
 
 def refuse(message: str) -> NoReturn:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from grader import submissions
-from grader.base.archives import LITTER, Member, folder_members, refuse, zip_members
+from grader.base.archives import LITTER, ArchiveMember, folder_members, refuse, zip_members
 from grader.base.errors import GraderError, Unreadable
 from grader.execution import Files
 from grader.platforms import Entry
@@ -69,7 +69,7 @@ def _hidden(name: str) -> bool:
     return name.startswith(".") and name != ".."
 
 
-def _entries(members: Iterable[Member]) -> Iterator[Entry]:
+def _entries(members: Iterable[ArchiveMember]) -> Iterator[Entry]:
     """Yield the files, and then the folders that hold no file: each may be a student who handed in nothing."""
     folders: set[tuple[str, ...]] = set()
     filled: set[tuple[str, ...]] = set()

@@ -8,7 +8,7 @@ from functools import partial
 from io import BytesIO
 from pathlib import Path
 
-from grader.base.archives import LITTER, Member, file_member, folder_members, tar_members, zip_members
+from grader.base.archives import LITTER, ArchiveMember, file_member, folder_members, tar_members, zip_members
 from grader.base.errors import Unreadable
 from grader.execution import Files
 from grader.submissions.text import SOURCE, named_as_source
@@ -42,7 +42,7 @@ def unpack(files: Files) -> Files:
     """Expand the archives among one student's files, and drop litter and wrapper folders."""
     collector = _Collector()
     for name, data in files.items():
-        collector.take(Member(name, len(data), partial(BytesIO, data)), "", 0)
+        collector.take(ArchiveMember(name, len(data), partial(BytesIO, data)), "", 0)
     return collector.tidy()
 
 
@@ -54,7 +54,7 @@ class _Collector:
         self.entries = self.size = 0
         self.damage: list[Unreadable] = []
 
-    def take(self, member: Member, folder: str, nesting: int) -> None:
+    def take(self, member: ArchiveMember, folder: str, nesting: int) -> None:
         size = member.size
         path = posixpath.join(folder, _inside(member.name))
         if LITTER.search(path):
@@ -117,7 +117,7 @@ def _inside(name: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", "_", path)
 
 
-def _files_in(data: bytes) -> Iterator[Member]:
+def _files_in(data: bytes) -> Iterator[ArchiveMember]:
     """List the files of a zip or a tar. Its links are dropped, since their targets are there too."""
     import tarfile
     import zipfile

@@ -134,7 +134,7 @@ def test_a_moodle_groups_id_is_not_taken_for_a_students(tmp_path):
     rows = table(out / "upload/moodle-grades.csv")
     assert {row["Full name"]: row["Grade"] for row in rows} == {"Ada Quill": "10", "Ben Rook": "10"}
     assert under("Not matched", printed) == ["78"]
-    assert len(unpack(out / "upload/moodle-feedback.zip")) == 2
+    assert list(unpack(out / "upload/moodle-feedback.zip")) == ["Lab 1 Team 2_77_assignsubmission_file_/feedback.txt"]
 
 
 def attempt(user, name, time, files):
