@@ -1,7 +1,9 @@
 """Student processes: starting, confining, watching and ending them."""
 
-from grader.sandbox.hosts import require_confinement
+from grader.sandbox.confinement import require_confinement
+from grader.sandbox.incidents import Incident, collect_incidents
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.watch import Process, Stopped
+from grader.sandbox.process import Process, Stopped
+from grader.sandbox.scratch import has_room
 
-__all__ = ["Launcher", "Process", "Stopped", "require_confinement"]
+__all__ = ["Incident", "Launcher", "Process", "Stopped", "collect_incidents", "has_room", "require_confinement"]

@@ -6,6 +6,8 @@ from struct import Struct
 MAGIC = b"\xf7\x9aTGRD\x00\xc1"
 HEADER = Struct("<8sQ")
 CHUNK = 1 << 16
+OWN_SIGNAL = b"The code sent a signal to its own process.\n"
+"""What a student process writes among its stack traces before it does that."""
 
 
 def frame(message: bytes) -> bytes:

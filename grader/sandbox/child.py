@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.base.limits import Limits
 
-PATIENCE = 600
+SETUP_TIMEOUT = 600
 """Seconds of wall time for a step that runs no student code, such as importing torch."""
 
 
@@ -32,7 +32,7 @@ class Child(ABC):
         self.printed = bytearray()
         self.printed_size = 0
 
-    def keep(self, text: bytes) -> None:
+    def keep_output(self, text: bytes) -> None:
         self.printed += text[: (self.limits.output_kb << 10) - len(self.printed)]
         self.printed_size += len(text)
 
@@ -62,7 +62,7 @@ class Child(ABC):
     def usage(self) -> Usage: ...
 
     @abstractmethod
-    def interrupt(self) -> None:
+    def request_stack(self) -> None:
         """Ask for the stack, and give the process a moment to write it."""
 
     @abstractmethod
@@ -74,11 +74,19 @@ class Child(ABC):
         """The stacks that faulthandler wrote."""
 
     @abstractmethod
+    def is_ending(self) -> bool:
+        """Whether the process has ended or been suspended, or is about to end, without the judge's doing."""
+
+    @abstractmethod
     def kill(self) -> None: ...
 
     @abstractmethod
     def fatal_signal(self) -> int:
         """After `kill`: the signal that ended the process, or 0 if it left by itself."""
+
+    def sent_own_signal(self) -> bool:
+        """Whether the process or a descendant is known to have sent the process a signal."""
+        return False
 
     @abstractmethod
     def close(self) -> None:
@@ -89,7 +97,7 @@ class Child(ABC):
         """After `close`: wait until the process and its descendants can do nothing more."""
 
 
-def until(done: Callable[[], bool], seconds: float = 1) -> None:
+def wait_until(done: Callable[[], bool], seconds: float = 1) -> None:
     deadline = monotonic() + seconds
     while not done() and monotonic() < deadline:
         sleep(0.001)

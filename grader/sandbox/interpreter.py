@@ -5,7 +5,7 @@ import os
 import site
 import subprocess
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -39,15 +39,19 @@ FOLDER_VARIABLES = ("HOME", "TMPDIR") if os.name == "posix" else ("HOME", "USERP
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class Setup:
     """What a new interpreter is told."""
 
     root: str
+    """The launcher's temporary folder."""
     required: list[str]
     optional: list[str]
+    """The modules to import ahead of student code, if they are installed."""
     limits: Limits
     hidden: list[str]
     confinement: str | None
+    private_folders: list[str] = field(default_factory=list)
+    """The folders of the user's own files, if the process is to rehearse confinement."""
     server: str = SERVER
 
     @property
@@ -55,21 +59,21 @@ class Plan:
         return json.dumps(asdict(self))
 
     @classmethod
-    def read(cls, text: str | bytes) -> "Plan":
+    def read(cls, text: str | bytes) -> "Setup":
         fields = json.loads(text)
         return cls(**{**fields, "limits": Limits(**fields["limits"])})
 
     @classmethod
-    def received(cls) -> "Plan":
+    def received(cls) -> "Setup":
         text, sys.argv[:] = sys.argv[3], [""]
         return cls.read(text)
 
 
-def start(module: str, plan: Plan, **streams: Any) -> "subprocess.Popen[bytes]":
+def start(module: str, setup: Setup, **streams: Any) -> "subprocess.Popen[bytes]":
     """Run `module.main()`, out of reach of the terminal's Ctrl-C."""
-    home = os.path.join(plan.root, "home")
+    home = os.path.join(setup.root, "home")
     return subprocess.Popen(
-        [sys.executable, "-c", _BOOT, str(PACKAGE / "__init__.py"), module, plan.text],
+        [sys.executable, "-c", _BOOT, str(PACKAGE / "__init__.py"), module, setup.text],
         cwd=home,
         env=_environment(home),
         bufsize=0,
@@ -98,6 +102,8 @@ def _environment(home: str) -> dict[str, str]:
         "USER": "student",
         "CUDA_VISIBLE_DEVICES": "",
         "HIP_VISIBLE_DEVICES": "",
+        "TORCHDYNAMO_DISABLE": "1",  # `torch.compile` then changes nothing, and needs no compiler, cache or time.
+        "NUMBA_NUM_THREADS": str(CORES),
         "JOBLIB_MULTIPROCESSING": "0",
         "JE_ARROW_MALLOC_CONF": "background_thread:false",  # pandas imports pyarrow, which would start a thread.
         "MPLBACKEND": "Agg",

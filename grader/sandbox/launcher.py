@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
@@ -10,17 +11,18 @@ from weakref import WeakSet
 from grader.base.errors import GraderError
 from grader.base.limits import Limits
 from grader.sandbox.child import Child
-from grader.sandbox.hosts import close_to_others, require_confinement
-from grader.sandbox.interpreter import PACKAGE, SERVER, Plan
-from grader.sandbox.libraries import heavy
-from grader.sandbox.scratch import Root
-from grader.sandbox.watch import Process
+from grader.sandbox.confinement import close_to_others, require_confinement
+from grader.sandbox.incidents import DISK_FULL, Incident, report
+from grader.sandbox.interpreter import PACKAGE, SERVER, Setup
+from grader.sandbox.libraries import to_preload
+from grader.sandbox.process import Process
+from grader.sandbox.scratch import TemporaryRoot
 
-_KEPT = 6
+_MOST_TEMPLATES = 6
 
 
-class Source(Protocol):
-    """Where processes with one choice of libraries come from."""
+class Starter(Protocol):
+    """Starts the processes that have one choice of libraries: a template that forks them, or a spawner."""
 
     def start(self, scratch: str) -> Child:
         """Raises `ChildProcessError` if no process came."""
@@ -36,6 +38,8 @@ class Launcher:
     `preload` names the modules that the set needs. Each of `shared` appears, read-only, at its relative path
     in every scratch folder. `hidden` paths stay unreadable even if they lie in the Python installation.
 
+    With `rehearse`, a process that is not confined is refused the network and the user's files all the same.
+
     `server` names the module that runs in each process. Its `warm()` is called once, before processes are forked
     and confined, and its `serve(channel)` then answers the judge in each of them.
     """
@@ -48,17 +52,19 @@ class Launcher:
         shared: Mapping[str, Path],
         hidden: Sequence[Path],
         confined: bool,
+        rehearse: bool = False,
         server: str = SERVER,
     ) -> None:
+        self._rehearse = rehearse
         self._server = server
         self._preload = list(preload)
-        self._implied = heavy(preload)
+        self._implied = to_preload(preload)
         self._limits = limits
         self._shared = shared
         self._hidden = hidden
         self._confined = confined
-        self._root: Root | None = None
-        self._sources: dict[frozenset[str], Source] = {}  # The least recently used comes first.
+        self._root: TemporaryRoot | None = None
+        self._starters: dict[frozenset[str], Starter] = {}  # The least recently used comes first.
         self._processes: WeakSet[Process] = WeakSet()
 
     def __enter__(self) -> "Launcher":
@@ -69,66 +75,69 @@ class Launcher:
 
     def start(self, files: Mapping[str, bytes], imports: Iterable[str]) -> Process:
         """A new process, in a fresh folder that holds `files`, for code that has these imports."""
-        libraries = self._implied | heavy(imports)
+        libraries = self._implied | to_preload(imports)
         try:
             try:
                 return self._start(files, libraries)
             except (ChildProcessError, ConnectionError):
-                self._sources.pop(libraries).close()
+                self._starters.pop(libraries).close()
                 return self._start(files, libraries)
         except OSError as error:
+            if error.errno in DISK_FULL:
+                report(Incident.NO_ROOM)
             raise _cannot_start(error) from error
 
     def close(self) -> None:
         for process in list(self._processes):
             process.close()
-        while self._sources:
-            self._sources.popitem()[1].close()
+        while self._starters:
+            self._starters.popitem()[1].close()
         if self._root:
             self._root.remove()
             self._root = None
 
     def _start(self, files: Mapping[str, bytes], libraries: frozenset[str]) -> Process:
-        source = self._source(libraries)
+        starter = self._starter(libraries)
         scratch = self._folders().scratch(files)
-        child = source.start(scratch.path)
+        child = starter.start(scratch.path)
         scratch.user = child.user
         process = Process(child, scratch)
         self._processes.add(process)
         return process
 
-    def _folders(self) -> Root:
-        self._root = self._root or Root(self._shared)
+    def _folders(self) -> TemporaryRoot:
+        self._root = self._root or TemporaryRoot(self._shared)
         return self._root
 
-    def _source(self, libraries: frozenset[str]) -> Source:
-        source = self._sources.pop(libraries, None) or self._new_source(libraries)
-        self._sources[libraries] = source
-        return source
+    def _starter(self, libraries: frozenset[str]) -> Starter:
+        starter = self._starters.pop(libraries, None) or self._new_starter(libraries)
+        self._starters[libraries] = starter
+        return starter
 
-    def _new_source(self, libraries: frozenset[str]) -> Source:
-        idle = [key for key, source in self._sources.items() if not source.in_use()]
-        if idle and len(self._sources) >= _KEPT:
-            self._sources.pop(idle[0]).close()
-        plan = Plan(
+    def _new_starter(self, libraries: frozenset[str]) -> Starter:
+        idle = [key for key, starter in self._starters.items() if not starter.in_use()]
+        if idle and len(self._starters) >= _MOST_TEMPLATES:
+            self._starters.pop(idle[0]).close()
+        setup = Setup(
             root=self._folders().path,
             required=self._preload,
             optional=sorted(libraries),
             limits=self._limits,
             hidden=_with_copies(self._hidden) if self._confined else [],
             confinement=require_confinement() if self._confined else None,
+            private_folders=_private_folders() if self._rehearse else [],
             server=self._server,
         )
-        if plan.confinement == "user":
-            close_to_others(plan.hidden)
-            os.chmod(plan.root, 0o711)
+        if setup.confinement == "user":
+            close_to_others(setup.hidden)
+            os.chmod(setup.root, 0o711)
         if sys.platform == "linux" and (self._confined or os.environ.get("GRADER_SPAWN") != "1"):
             from grader.sandbox.linux.forked import Template
 
-            return Template(plan)
+            return Template(setup)
         from grader.sandbox.spawned import Spawner
 
-        return Spawner(plan)
+        return Spawner(setup)
 
 
 def _with_copies(hidden: Sequence[Path]) -> list[str]:
@@ -138,6 +147,12 @@ def _with_copies(hidden: Sequence[Path]) -> list[str]:
     found = {path.resolve() for path in paths if os.path.exists(path)}
     repositories = {parent / ".git" for path in found for parent in path.parents}
     return sorted({os.path.realpath(path) for path in (*hidden, *found, *filter(os.path.exists, repositories))})
+
+
+def _private_folders() -> list[str]:
+    """Where the user's own files are likely to be. The root of a drive holds the system's files too."""
+    folders = [Path(folder).resolve() for folder in (os.path.expanduser("~"), os.curdir, tempfile.gettempdir())]
+    return [str(folder) for folder in folders if folder != folder.parent]
 
 
 def _cannot_start(error: OSError) -> GraderError:

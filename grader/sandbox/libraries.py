@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 from grader.sandbox.interpreter import CORES
 
@@ -29,13 +29,14 @@ _GROUPS = {
     "torch": {"torch"},
     "torchvision": {"torch", "torchvision"},
     "sympy": {"sympy"},
+    "numba": {"numba"},
     "IPython": {"IPython"},
     "pytest": {"pytest"},
     "cvxpy": _SCIPY | {"cvxpy"},
 }
 
 
-def heavy(imports: Iterable[str]) -> frozenset[str]:
+def to_preload(imports: Iterable[str]) -> frozenset[str]:
     """The slow modules to import ahead of code that has these imports."""
     modules: set[str] = set()
     for name in imports:
@@ -55,6 +56,19 @@ def load(required: Iterable[str], optional: Iterable[str]) -> None:
         with suppress(ImportError):  # The student's own import then fails, on their own line.
             import_module(name)
     _warm()
+    if torch := sys.modules.get("torch"):
+        _hide_gpus(torch)
+    if caching := sys.modules.get("numba.core.caching"):
+        # With `cache=True`, numba looks for a function's source file, and a notebook's cell has none.
+        caching.FunctionCache.__new__ = lambda cls, function: caching.NullCache()
+
+
+def _hide_gpus(torch: Any) -> None:
+    def refuse(*arguments: Any, **options: Any) -> NoReturn:
+        raise RuntimeError("Grading has no GPU. Keep your tensors and models on the CPU")
+
+    torch.cuda._lazy_init = torch.cuda.set_device = refuse
+    torch.backends.mps.is_available = lambda: False
 
 
 def _warm() -> None:

@@ -16,9 +16,9 @@ from typing import IO
 
 from grader.base.limits import Limits
 from grader.sandbox import interpreter, libraries
-from grader.sandbox.child import PATIENCE
-from grader.sandbox.interpreter import Plan
-from grader.sandbox.scratch import Root
+from grader.sandbox.child import SETUP_TIMEOUT
+from grader.sandbox.interpreter import Setup
+from grader.sandbox.scratch import TemporaryRoot
 
 _control: socket.socket | None = None
 
@@ -28,33 +28,33 @@ def head_start(imports: Iterable[str]) -> None:
     global _control
     if _control or sys.platform != "linux" or os.environ.get("GRADER_SPAWN") == "1":
         return
-    root = Root({})
+    root = TemporaryRoot({})
     atexit.register(root.remove)
-    heavy = sorted(libraries.heavy(imports))
-    plan = Plan(root=root.path, required=[], optional=heavy, limits=Limits(), hidden=[], confinement=None)
+    wanted = sorted(libraries.to_preload(imports))
+    setup = Setup(root=root.path, required=[], optional=wanted, limits=Limits(), hidden=[], confinement=None)
     _control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
-        process = interpreter.start(__name__, plan, stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = interpreter.start(__name__, setup, stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     atexit.register(process.wait)
     atexit.register(process.kill)
 
 
-def fork_template(plan: Plan, theirs: socket.socket, log: IO[bytes]) -> int | None:
+def fork_template(setup: Setup, theirs: socket.socket, log: IO[bytes]) -> int | None:
     """The id of a new template that listens on `theirs`, or None if it must be started afresh."""
     if not _control:
         return None
-    receipt, slip = socket.socketpair()
-    with receipt, suppress(OSError, ValueError):
-        with slip:
-            socket.send_fds(_control, [plan.text.encode()], [theirs.fileno(), log.fileno(), slip.fileno()])
-        receipt.settimeout(PATIENCE)
-        return int(receipt.recv(64))
+    pid_reader, pid_writer = socket.socketpair()
+    with pid_reader, suppress(OSError, ValueError):
+        with pid_writer:
+            socket.send_fds(_control, [setup.text.encode()], [theirs.fileno(), log.fileno(), pid_writer.fileno()])
+        pid_reader.settimeout(SETUP_TIMEOUT)
+        return int(pid_reader.recv(64))
     return None
 
 
 def main() -> None:
     gc.disable()
-    libraries.load([], Plan.received().optional)
+    libraries.load([], Setup.received().optional)
     from grader.sandbox.linux import template
 
     if len(os.listdir("/proc/self/task")) > 1:  # A library has started a thread, so a fork would not be safe.
@@ -62,15 +62,16 @@ def main() -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     control = socket.socket(fileno=os.dup(0))
     while (request := socket.recv_fds(control, 1 << 20, 3))[0]:
-        text, (theirs, log, slip), *_ = request
-        if child := not os.fork():
+        text, (theirs, log, pid_writer), *_ = request
+        is_template = os.fork() == 0
+        if is_template:
             control.close()
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             os.setsid()
             for source, target in ((theirs, 0), (log, 1), (log, 2)):
                 os.dup2(source, target)
-            os.write(slip, b"%d" % os.getpid())
-        for descriptor in (theirs, log, slip):
+            os.write(pid_writer, b"%d" % os.getpid())
+        for descriptor in (theirs, log, pid_writer):
             os.close(descriptor)
-        if child:
-            template.serve(Plan.read(text))
+        if is_template:
+            template.serve(Setup.read(text))

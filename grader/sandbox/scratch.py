@@ -18,9 +18,23 @@ _BAD_NAME = {errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG, errn
 _PUBLIC = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
 _ENTRY = 4096
 """What a file or folder counts for beyond its content, so that their number is capped too."""
+_MEGABYTE = 1 << 20
+_AMPLE_ROOM = 256 << 20
+"""A disk with this much free is not called full, however much a set allows its students."""
 
 
-class Root:
+def has_room(size: int) -> bool:
+    """Whether the temporary folder can take that many bytes now. Only writing them finds a quota too."""
+    try:
+        with tempfile.TemporaryFile() as file:
+            for _ in range(0, min(size, _AMPLE_ROOM), _MEGABYTE):
+                file.write(bytes(_MEGABYTE))
+    except OSError:
+        return False
+    return True
+
+
+class TemporaryRoot:
     """Holds `home` (the templates' folder), `shared` (the set's files) and `work` (the scratch folders)."""
 
     def __init__(self, shared: Mapping[str, Path]) -> None:
@@ -69,6 +83,8 @@ class Scratch:
         self.path = path
         self.user: int | None = None
         self._given = given
+        self._disk = os.path.dirname(path)
+        self._made = os.stat(path).st_mtime_ns
         self._since = time.time() - 1
 
     def exceeds(self, allowed: int) -> bool:
@@ -78,6 +94,17 @@ class Scratch:
                 room -= _ENTRY + stray.stat(follow_symlinks=False).st_size
                 room -= _size(stray.path, room) if stray.is_dir(follow_symlinks=False) else 0
         return _size(self.path, room) > room
+
+    def may_lack_room(self, allowed: int) -> bool:
+        """Whether a write may have failed for want of space, though it was within the `allowed` bytes."""
+        free = shutil.disk_usage(self._disk).free
+        if free >= min(allowed, _AMPLE_ROOM):
+            return False
+        try:
+            has_written = os.stat(self.path).st_mtime_ns != self._made or _size(self.path) != self._given
+        except OSError:
+            return True
+        return has_written or free < _MEGABYTE
 
     def remove(self, join: Callable[[], None]) -> None:
         """A dying process could still swap a folder for a link, so call `join` before walking any."""
@@ -91,6 +118,7 @@ class Scratch:
         return _remove(self.path)
 
     def _strays(self) -> Iterator[os.DirEntry[str]]:
+        """What the process's own user has put in the folders that all users can write."""
         for folder in {*_PUBLIC, tempfile.gettempdir()} if self.user else ():
             if os.path.isdir(folder) and os.stat(folder).st_mtime >= self._since:
                 for entry in os.scandir(folder):

@@ -15,21 +15,21 @@ import psutil
 
 from grader.sandbox import interpreter
 from grader.sandbox.channel import CHUNK, HEADER, frame
-from grader.sandbox.child import PATIENCE, Child, Usage, until
+from grader.sandbox.child import SETUP_TIMEOUT, Child, Usage, wait_until
 
 _WINDOWS_FAULTS = range(0xC0000000, 0xD0000000)
 _SEGMENTATION_FAULT = 11
 
 
 class Spawner:
-    def __init__(self, plan: interpreter.Plan) -> None:
-        self._plan = plan
-        self._spare: Spawned | None = Spawned(plan)
+    def __init__(self, setup: interpreter.Setup) -> None:
+        self._setup = setup
+        self._spare: Spawned | None = Spawned(setup)
 
     def start(self, scratch: str) -> Child:
-        child, self._spare = self._spare or Spawned(self._plan), None
+        child, self._spare = self._spare or Spawned(self._setup), None
         try:
-            child.greet(scratch)
+            child.await_greeting(scratch)
         except BaseException:
             child.close()
             raise
@@ -46,11 +46,11 @@ class Spawner:
 class Spawned(Child):
     """Windows cannot poll pipes, so a thread serves each."""
 
-    def __init__(self, plan: interpreter.Plan) -> None:
-        super().__init__(plan.limits)
-        self._notes = Path(tempfile.mkdtemp(dir=plan.root))
+    def __init__(self, setup: interpreter.Setup) -> None:
+        super().__init__(setup.limits)
+        self._notes = Path(tempfile.mkdtemp(dir=setup.root))
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        self._popen = interpreter.start("grader.sandbox.fresh", plan, **streams)
+        self._popen = interpreter.start("grader.sandbox.spawned_main", setup, **streams)
         self._leader = psutil.Process(self._popen.pid)
         self._times: dict[psutil.Process, float] = {self._leader: 0}
         self._inherited = 0
@@ -71,9 +71,9 @@ class Spawned(Child):
         for thread in self._threads:
             thread.start()
 
-    def greet(self, scratch: str) -> None:
+    def await_greeting(self, scratch: str) -> None:
         self.post(frame(os.fsencode(f"{scratch}\0{self._notes}\0{os.getpid()}")))
-        deadline = monotonic() + PATIENCE
+        deadline = monotonic() + SETUP_TIMEOUT
         while len(self.inbox) <= HEADER.size or self.sending():
             if self.hung_up or monotonic() > deadline:
                 self._threads[2].join(1)
@@ -126,10 +126,10 @@ class Spawned(Child):
         busy = self._last_cpu - before > 0.001 or (os.name == "posix" and self._running())
         return Usage(alive=self._popen.poll() is None, busy=busy, memory=memory, tasks=tasks)
 
-    def interrupt(self) -> None:
+    def request_stack(self) -> None:
         asked = self._notes / "where"
         asked.touch()
-        until(lambda: not asked.exists())
+        wait_until(lambda: not asked.exists())
 
     def press_ctrl_c(self) -> None:
         if os.name == "posix":
@@ -140,9 +140,11 @@ class Spawned(Child):
             return file.read(CHUNK)
         return b""
 
+    def is_ending(self) -> bool:
+        wait_until(lambda: self._popen.poll() is not None)
+        return self._popen.poll() is not None
+
     def kill(self) -> None:
-        if self.hung_up:
-            until(lambda: self._popen.poll() is not None)
         for process in self._family():
             with suppress(psutil.Error):
                 process.kill()
@@ -187,4 +189,4 @@ class Spawned(Child):
         with suppress(OSError), stream:
             while text := stream.read(CHUNK):
                 with self._printing:
-                    self.keep(text)
+                    self.keep_output(text)

@@ -92,6 +92,8 @@ PROBES = {
     "reads_environment": "assert 'TA_TOKEN' in open(f'/proc/{judge}/environ').read()",
     "reads_descriptors": "os.readlink(f'/proc/{judge}/fd/1')",
     "creates": "open(f'{world}/mine/new', 'w')",
+    "creates_a_pipe": "os.mkfifo(f'{world}/mine/pipe')",
+    "creates_a_socket_file": "os.mknod('socket', 0o140600)",
     "creates_beside_scratch": "os.mkdir('../new')",
     "creates_in_site_packages": "open(f'{site}/new.txt', 'w')",
     "appends": "open(f'{world}/mine/append', 'a').write('more')",
@@ -171,6 +173,39 @@ HONEST = {
     "process_pool_executor": """
         from concurrent.futures import ProcessPoolExecutor
         with ProcessPoolExecutor() as pool: assert list(pool.map(after, [1, 2])) == [2, 4]""",
+    "manager": """
+        import multiprocessing
+        with multiprocessing.Manager() as manager, multiprocessing.Pool() as pool:
+            shared = manager.list([bytes(10**5)])
+            pool.map(shared.append, [1, 2])
+            assert shared[0] == bytes(10**5) and sorted(shared[1:]) == [1, 2]""",
+    "shared_memory": """
+        import multiprocessing.shared_memory
+        from multiprocessing.shared_memory import SharedMemory
+        block = SharedMemory(create=True, size=10**6)
+        def fill(): attached = SharedMemory(block.name); attached.buf[9] = 7
+        worker = multiprocessing.Process(target=fill)
+        worker.start(); worker.join()
+        assert block.buf[9] == 7
+        block.close(); block.unlink()""",
+    "other_start_methods": """
+        import multiprocessing
+        for method in ('spawn', 'forkserver'):
+            context = multiprocessing.get_context(method)
+            with context.Pool() as pool: assert pool.map(after, [1, 2]) == [2, 4]
+            queue = context.Queue()
+            for _ in range(2): context.Process(target=lambda: queue.put(np.random.rand())).start()
+            assert queue.get() != queue.get()""",
+    "shared_tensors": """
+        import torch
+        net, total = torch.nn.Linear(2, 1).share_memory(), torch.zeros(3).share_memory_()
+        worker = torch.multiprocessing.Process(target=torch.nn.init.ones_, args=[net.weight])
+        worker.start(); worker.join()
+        with torch.multiprocessing.Pool(1) as pool: pool.apply(torch.nn.init.ones_, [total[1:]])
+        assert net.weight.sum() == total.sum() == 2""",
+    "torch_compile": """
+        import torch
+        assert torch.compile(lambda x: 2 * x.sin())(torch.zeros(3)).sum() == 0""",
     "files": """
         import pathlib, tempfile
         with tempfile.TemporaryDirectory() as folder:

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from struct import pack, unpack
 
-from grader.sandbox.hosts import user_for
-from grader.sandbox.interpreter import Plan
+from grader.sandbox.confinement import user_for
+from grader.sandbox.interpreter import Setup
 from grader.sandbox.linux import grants, landlock, seccomp
 from grader.sandbox.linux.syscalls import NUMBERS, call, libc
 
@@ -20,19 +20,19 @@ Enter = Callable[[], None]
 _prctl, _BECOME_SUBREAPER = libc.prctl, (36, ctypes.c_long(1), None, None, None)
 
 
-def prepare(plan: Plan, control: socket.socket) -> Enter:
+def prepare(setup: Setup, control: socket.socket) -> Enter:
     """Get the template ready, and tell the judge so."""
-    if plan.confinement:
+    if setup.confinement:
         if len(os.listdir("/proc/self/task")) > 1:
             raise RuntimeError("a preloaded library started a thread, so the template cannot fork safely")
         seccomp.forbid_new_privileges()
-    if plan.confinement == "landlock":
-        enter = _landlock(plan)
+    if setup.confinement == "landlock":
+        enter = _landlock(setup)
         _drop_capabilities()
         _supervise(control)
         return enter
     control.send(b"ready")
-    return _own_user(plan) if plan.confinement else _adopt_orphans
+    return _own_user(setup) if setup.confinement else _adopt_orphans
 
 
 def _adopt_orphans() -> None:
@@ -40,14 +40,14 @@ def _adopt_orphans() -> None:
     _prctl(*_BECOME_SUBREAPER)
 
 
-def _landlock(plan: Plan) -> Enter:
+def _landlock(setup: Setup) -> Enter:
     """Two layers, of which both must allow an access.
 
     The first is exact but the same for every child. The second, built after the fork, has few rules: it
     narrows the scratch folders and /proc to the child's own, and waves everything else through.
     """
-    work = f"{plan.root}/work"
-    common = {**grants.readable(plan.hidden), f"{plan.root}/shared": landlock.READ, os.devnull: landlock.WRITE}
+    work = f"{setup.root}/work"
+    common = {**grants.readable(setup.hidden), f"{setup.root}/shared": landlock.READ, os.devnull: landlock.WRITE}
     exact = landlock.ruleset({**common, work: landlock.WRITE, "/proc": landlock.READ})
     above_work = {Path(work), *Path(work).parents}
     branches = {
@@ -97,7 +97,7 @@ def _supervise(control: socket.socket) -> None:
     seccomp.Filter([(needed_once, [], seccomp.fail(errno.ENOSYS))], otherwise=seccomp.ALLOW).install()
 
 
-def _own_user(plan: Plan) -> Enter:
+def _own_user(setup: Setup) -> Enter:
     """Without Landlock, root gives each process a user id that owns nothing else."""
     calls = seccomp.Filter(seccomp.student_rules(supervised=False))
 
@@ -107,7 +107,7 @@ def _own_user(plan: Plan) -> Enter:
             for name in ("", *files):
                 os.lchown(os.path.join(folder, name), user, user)
         _adopt_orphans()
-        resource.setrlimit(resource.RLIMIT_NPROC, (plan.limits.processes,) * 2)
+        resource.setrlimit(resource.RLIMIT_NPROC, (setup.limits.processes,) * 2)
         os.setgroups([])
         os.setgid(user)
         os.setuid(user)

@@ -13,29 +13,30 @@ from struct import pack
 from grader.base.errors import GraderError
 from grader.sandbox import interpreter, prestart
 from grader.sandbox.channel import CHUNK, HEADER
-from grader.sandbox.child import PATIENCE, Child, Usage, until
-from grader.sandbox.hosts import user_for
+from grader.sandbox.child import SETUP_TIMEOUT, Child, Usage, wait_until
+from grader.sandbox.confinement import user_for
+from grader.sandbox.incidents import Incident, report
 from grader.sandbox.linux import procfs
 from grader.sandbox.linux.supervisor import Supervisor
 
 
 class Template:
-    def __init__(self, plan: interpreter.Plan) -> None:
-        self.plan = plan
+    def __init__(self, setup: interpreter.Setup) -> None:
+        self.setup = setup
         self.children: set[int] = set()
         self.released: list[int] = []
         self.resident: int | None = None
         self.supervisor: Supervisor | None = None
-        self._log = tempfile.TemporaryFile(dir=plan.root)  # noqa: SIM115
+        self._log = tempfile.TemporaryFile(dir=setup.root)  # noqa: SIM115
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = None
-            if not (pid := prestart.fork_template(plan, theirs, self._log)):
+            if not (pid := prestart.fork_template(setup, theirs, self._log)):
                 streams = {"stdin": theirs, "stdout": self._log, "stderr": self._log}
-                self._process = interpreter.start("grader.sandbox.linux.template", plan, **streams)
+                self._process = interpreter.start("grader.sandbox.linux.template", setup, **streams)
                 pid = self._process.pid
         self._pid = pid
-        self._dead_man = _dead_man(pid)
+        self._kill_switch = _kill_switch(pid)
 
     def start(self, scratch: str) -> Child:
         if self.resident is None:
@@ -55,7 +56,7 @@ class Template:
             finally:
                 for pipe in theirs:
                     os.close(pipe)
-            child.greet()
+            child.await_greeting()
         except BaseException:
             child.close()
             raise
@@ -66,9 +67,10 @@ class Template:
             self._control.send(b"%d" % pid)
             return int(self._answer())
         except OSError as error:
+            report(Incident.KILLED)
             raise GraderError("The process that starts student code was killed. Grade again.") from error
 
-    def last_words(self) -> str:
+    def last_error(self) -> str:
         self._log.seek(0)
         return self._log.read().decode(errors="replace").strip().rpartition("\n")[2] or "it ended at once"
 
@@ -77,31 +79,31 @@ class Template:
 
     def close(self) -> None:
         self._control.close()
-        for pipe in self._dead_man:
+        for pipe in self._kill_switch:
             os.close(pipe)
         if self._process:
             self._process.kill()
             self._process.wait()
-        until(lambda: procfs.state(self._pid) in b"ZX", 10)
+        wait_until(lambda: procfs.state(self._pid) in b"ZX", 10)
         if self.supervisor:
             os.close(self.supervisor.listener)
         self._log.close()
 
     def _answer(self) -> bytes:
-        self._control.settimeout(PATIENCE)
+        self._control.settimeout(SETUP_TIMEOUT)
         answer, listeners, _, _ = socket.recv_fds(self._control, 64, 1)
         self._control.settimeout(None)
         for listener in listeners:
             os.set_inheritable(listener, False)
-            self.supervisor = Supervisor(listener, self._pid, self.plan.limits.processes)
+            self.supervisor = Supervisor(listener, self._pid, self.setup.limits.processes)
         if not answer:
-            raise ChildProcessError(self.last_words())
+            raise ChildProcessError(self.last_error())
         return answer
 
 
 class Forked(Child):
     def __init__(self, template: Template, requests: int, replies: int, trace: int, output: int) -> None:
-        super().__init__(template.plan.limits)
+        super().__init__(template.setup.limits)
         self._template = template
         self._requests, self._replies, self._trace, self._output = requests, replies, trace, output
         self._descriptors = [requests, replies, trace, output]
@@ -117,12 +119,12 @@ class Forked(Child):
         self._own_cpu = self._other_cpu = 0.0
         self._members: list[int] = []
 
-    def greet(self) -> None:
+    def await_greeting(self) -> None:
         """Learn the process's id. No student code has run yet, so a failure here is the grader's."""
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + SETUP_TIMEOUT
         while not self.inbox:
             if self.hung_up or time.monotonic() > deadline:
-                raise ChildProcessError(self._template.last_words())
+                raise ChildProcessError(self._template.last_error())
             self.pump(1)
         greeting = self.inbox[HEADER.size :]
         if not greeting.isdigit():
@@ -130,8 +132,8 @@ class Forked(Child):
         self.inbox.clear()
         self._pid = int(greeting)
         self._template.children.add(self._pid)
-        self._descriptors += _dead_man(self._pid)
-        if self._template.plan.confinement == "user":
+        self._descriptors += _kill_switch(self._pid)
+        if self._template.setup.confinement == "user":
             self.user = user_for(self._pid)
 
     def post(self, data: bytes) -> None:
@@ -150,12 +152,12 @@ class Forked(Child):
                 self.hung_up = self.hung_up or not data
             elif descriptor == self._output:
                 if text := _available(descriptor):
-                    self.keep(text)
+                    self.keep_output(text)
                 else:
                     self._poll.unregister(descriptor)
             elif descriptor != self._requests:
                 if event & select.POLLIN and self._template.supervisor:
-                    self._template.supervisor.rule()
+                    self._template.supervisor.decide()
                 else:
                     self._poll.unregister(descriptor)
             elif self._outbox is not None:
@@ -165,7 +167,7 @@ class Forked(Child):
 
     def take_printed(self) -> tuple[bytes, int]:
         if self._descriptors:
-            self.keep(_available(self._output))
+            self.keep_output(_available(self._output))
         return super().take_printed()
 
     def cpu(self) -> float:
@@ -183,21 +185,21 @@ class Forked(Child):
         if len(pids) > 1 and memory > self.limits.memory_mb << 20:
             memory = sum(map(procfs.proportional, pids)) - inherited
         return Usage(
-            alive=procfs.state(self._pid) not in b"ZX",
+            alive=procfs.state(self._pid) not in b"ZXT",
             busy=any(procfs.state(task) in b"RD" for task in tasks),
             memory=memory,
             tasks=len(tasks),
             unlinked=procfs.unlinked(pids) + self._mapped_only(pids),
         )
 
-    def interrupt(self) -> None:
+    def request_stack(self) -> None:
         with suppress(ProcessLookupError):
             os.kill(self._pid, signal.SIGXCPU)
         written = select.poll()
         written.register(self._trace, select.POLLIN)
         written.poll(1000)
         # The stack comes in many small writes. The handler blocks its own signal until it has done.
-        until(lambda: not procfs.handling(self._pid, signal.SIGXCPU))
+        wait_until(lambda: not procfs.handling(self._pid, signal.SIGXCPU))
 
     def press_ctrl_c(self) -> None:
         with suppress(ProcessLookupError):
@@ -205,6 +207,13 @@ class Forked(Child):
 
     def trace(self) -> bytes:
         return _available(self._trace)
+
+    def is_ending(self) -> bool:
+        return procfs.state(self._pid) in b"ZXT" or procfs.is_exiting(self._pid)
+
+    def sent_own_signal(self) -> bool:
+        supervisor = self._template.supervisor
+        return supervisor is not None and self._pid in supervisor.signalled
 
     def kill(self) -> None:
         if self._pid:
@@ -222,11 +231,11 @@ class Forked(Child):
             self._template.children.discard(self._pid)
             self._template.released.append(self._pid)
             if self._template.supervisor:
-                self._template.supervisor.families.discard(self._pid)
+                self._template.supervisor.forget(self._pid)
 
     def join(self) -> None:
         tasks = procfs.tasks(procfs.members(self._pid))
-        until(lambda: all(procfs.state(task) in b"ZX" for task in tasks), PATIENCE)
+        wait_until(lambda: all(procfs.state(task) in b"ZX" for task in tasks), SETUP_TIMEOUT)
 
     def _write(self, data: bytes | memoryview) -> int:
         try:
@@ -240,7 +249,7 @@ class Forked(Child):
     def _mapped_only(self, pids: list[int]) -> int:
         """A deleted file that only a mapping holds cannot be measured, so it counts as too large."""
         self._inspections += 1
-        hiding = self._inspections % 10 == 0 and procfs.mapped_only(pids, f"{self._template.plan.root}/work/")
+        hiding = self._inspections % 10 == 0 and procfs.mapped_only(pids, f"{self._template.setup.root}/work/")
         return (self.limits.disk_mb + 1) << 20 if hiding else 0
 
     def _count_descendants(self) -> None:
@@ -259,7 +268,7 @@ def _available(pipe: int) -> bytes:
         return b""
 
 
-def _dead_man(group: int) -> tuple[int, int]:
+def _kill_switch(group: int) -> tuple[int, int]:
     """A pipe whose closing, as when the judge is killed, makes the kernel kill a process group."""
     ends = os.pipe()
     for end in ends:

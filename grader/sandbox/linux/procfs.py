@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 _TICK = os.sysconf("SC_CLK_TCK")
+_PF_EXITING = 4
 
 
 def _read(path: str) -> bytes:
@@ -45,6 +46,12 @@ def tasks(pids: list[int]) -> list[str]:
 
 def state(task: int | str) -> bytes:
     return b"".join(_stat(task)[:1]) or b"X"
+
+
+def is_exiting(pid: int) -> bool:
+    """Whether the kernel has begun to end a process. It says so before it closes the process's pipes."""
+    fields = _stat(pid)
+    return not fields or bool(int(fields[6]) & _PF_EXITING)
 
 
 def descendants_cpu(leader: int, pids: list[int]) -> float:

@@ -4,6 +4,7 @@ import ctypes
 import errno
 import os
 import signal
+import stat
 from struct import pack
 
 from grader.sandbox.linux.syscalls import HARMLESS, MACHINE, MACHINES, NUMBERS, call
@@ -44,6 +45,7 @@ def student_rules(supervised: bool) -> list[Rule]:
     tasks = ASK_JUDGE if supervised else ALLOW
     pretend, refuse = fail(0), fail(errno.EPERM)
     clone_thread, clone_files, namespaces_or_parent = 0x10000, 0x400, 0x7E028080
+    file_type = 0o170000
     shared_anonymous = _is(3, 0x21, 0x21)
     return [
         # Shared memory stays allocated when partly unmapped, so it would escape the cap. A lock needs little.
@@ -69,6 +71,9 @@ def student_rules(supervised: bool) -> list[Rule]:
         *_only("prlimit64", 0, [0], errno.EPERM),
         *_only("close_range", 2, [0], errno.EINVAL),
         ("socketpair", _is(0, 1) + _is(1, 1, 0xF), ALLOW),  # A Unix stream pair can reach nothing else.
+        # A named pipe is a file like any other, which can be made only where files can.
+        ("mknod", _is(1, stat.S_IFIFO, file_type), ALLOW),
+        ("mknodat", _is(2, stat.S_IFIFO, file_type), ALLOW),
         ("clone", _is(0, clone_thread, clone_thread | clone_files), refuse),
         ("clone", _is(0, 0, namespaces_or_parent), tasks),
         ("fork vfork kill tkill tgkill", [], tasks),

@@ -9,7 +9,7 @@ from grader.sandbox.linux import procfs
 from grader.sandbox.linux.syscalls import NUMBERS
 
 _RECEIVE, _SEND = 0xC0502100, 0xC0182101
-_REQUEST = Struct("=QI4xi12xi44x")  # Its id, the thread, the call and the first argument.
+_REQUEST = Struct("=QI4xi12xi4xi36x")  # Its id, the thread, the call and the first two arguments.
 _RESPONSE = Struct("=QqiI")
 _SIGNALS = {NUMBERS[name] for name in ("kill", "tkill", "tgkill")}
 
@@ -24,14 +24,27 @@ class Supervisor:
         self._forking: set[int] = set()
         self.families: set[int] = set()
         """The groups that have been allowed a new task. Any other is one process."""
+        self.signalled: set[int] = set()
+        """The groups whose first process has been sent a signal from within the group."""
 
-    def rule(self) -> None:
+    def forget(self, group: int) -> None:
+        self.families.discard(group)
+        self.signalled.discard(group)
+
+    def decide(self) -> None:
         request = bytearray(_REQUEST.size)
         with suppress(FileNotFoundError, InterruptedError):  # The caller may have been killed meanwhile.
             fcntl.ioctl(self.listener, _RECEIVE, request)
-            ticket, thread, number, target = _REQUEST.unpack(request)
+            ticket, thread, number, target, second = _REQUEST.unpack(request)
             refusal = self._refusal(thread, number, target)
+            if number in _SIGNALS and second and not refusal:  # Signal 0 only asks whether a process exists.
+                self._note_signal(thread, target)
             fcntl.ioctl(self.listener, _SEND, _RESPONSE.pack(ticket, 0, -refusal, not refusal))
+
+    def _note_signal(self, thread: int, target: int) -> None:
+        group = procfs.group_of(thread)
+        if group and abs(target) in (0, group):
+            self.signalled.add(group)
 
     def _refusal(self, thread: int, number: int, target: int) -> int:
         """An error number, or 0 to let the call go on."""

@@ -33,7 +33,8 @@ _OTHERS = """
     prlimit64:302:261 rt_sigaction:13:134 socket:41:198 socketpair:53:199 sendmsg:46:211 clone:56:220 fork:57:
     vfork:58: kill:62:129 tkill:200:130 tgkill:234:131 setpgid:109:154 setsid:112:157 chmod:90: fchmod:91:52
     fchmodat:268:53 fchmodat2:452:452 utimensat:280:88 truncate:76:45 fallocate:285:47 listxattr:194:11
-    llistxattr:195:12 flistxattr:196:13 seccomp:317:277 capget:125:90 capset:126:91
+    llistxattr:195:12 flistxattr:196:13 seccomp:317:277 capget:125:90 capset:126:91 mknod:133:
+    mknodat:259:33
 """
 
 MACHINES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}

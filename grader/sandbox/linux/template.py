@@ -13,10 +13,10 @@ from struct import Struct
 from typing import NoReturn
 
 from grader.base.limits import Limits
-from grader.sandbox import inside
+from grader.sandbox import startup
 from grader.sandbox.channel import Channel
-from grader.sandbox.interpreter import Plan
-from grader.sandbox.linux import confine, sharing
+from grader.sandbox.interpreter import Setup
+from grader.sandbox.linux import confine, parallel
 from grader.sandbox.linux.syscalls import libc
 
 PIPES = Struct("4i")
@@ -25,23 +25,23 @@ _HUGE_PAGE, _COLLAPSE = 2 << 20, 25
 
 def main() -> None:
     gc.disable()
-    serve(Plan.received())
+    serve(Setup.received())
 
 
-def serve(plan: Plan) -> NoReturn:
+def serve(setup: Setup) -> NoReturn:
     control = socket.socket(fileno=os.dup(0))
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
     # Each child puts its own pipes at these numbers, so all that refers to them is built once.
     incoming, outgoing, trace = os.dup(null), os.dup(null), null
     channel = Channel(incoming, outgoing)
-    inside.prepare(plan, trace, os.getpid())
+    startup.prepare(setup, trace)
     faulthandler.register(signal.SIGXCPU, trace, all_threads=False)
-    sharing.avoid_dev_shm()
-    enter = confine.prepare(plan, control)
-    _limit(plan.limits)
+    parallel.adapt()
+    enter = confine.prepare(setup, control)
+    _limit(setup.limits)
     gc.freeze()
-    if plan.confinement:  # It pays only over a whole class.
+    if setup.confinement:  # It pays only over a whole class.
         _use_huge_pages()
     # `os.fork` runs hooks that mend what other threads left behind. There are none, and the hooks copy many pages.
     fork = ctypes.PyDLL(None).fork if len(os.listdir("/proc/self/task")) == 1 else os.fork
@@ -52,7 +52,7 @@ def serve(plan: Plan) -> NoReturn:
             os.dup2(pipes[1], outgoing, False)
             os.dup2(pipes[2], trace, False)
             os.setpgid(0, 0)
-            inside.settle(scratch)
+            startup.enter_scratch(scratch)
             enter()
             os.dup2(pipes[3], 1)
             os.dup2(pipes[3], 2)
@@ -62,8 +62,8 @@ def serve(plan: Plan) -> NoReturn:
             gc.enable()
         except BaseException as error:
             channel.send(str(error).encode())
-            inside.leave(1)
-        inside.run(plan, channel)
+            startup.exit_now(1)
+        startup.run(setup, channel)
 
     ended: list[int] = []
     room = socket.CMSG_SPACE(PIPES.size)
@@ -84,7 +84,7 @@ def serve(plan: Plan) -> NoReturn:
             end = os.waitid(os.P_PID, int(request), os.WEXITED | os.WNOWAIT)
             control.send(b"%d" % (end.si_status if end and end.si_code != os.CLD_EXITED else 0))
         else:
-            inside.leave(0)
+            startup.exit_now(0)
 
 
 def _use_huge_pages() -> None:

@@ -5,8 +5,9 @@ import signal
 from time import monotonic
 from typing import Literal, NoReturn
 
-from grader.sandbox.channel import HEADER, MAGIC, frame
+from grader.sandbox.channel import HEADER, MAGIC, OWN_SIGNAL, frame
 from grader.sandbox.child import Child
+from grader.sandbox.incidents import Incident, report, report_signs
 from grader.sandbox.scratch import Scratch
 
 Cause = Literal["time", "memory", "crash", "exit", "disk", "reply"]
@@ -19,8 +20,12 @@ _CRASHES = {
     "SIGABRT": "crashed (aborted)",
     "SIGFPE": "crashed with an arithmetic fault",
     "SIGILL": "crashed with an illegal instruction",
-    "SIGKILL": "was killed, or closed its channel to the grader",
 }
+_SENT_SIGNALS = {
+    getattr(signal, name, None) for name in ("SIGKILL", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2")
+}
+"""The signals that come only when some process sends them, and never from a fault in the code."""
+_LONGEST_ERROR = 1 << 15
 
 
 class Stopped(Exception):
@@ -84,12 +89,16 @@ class Process:
         message = bytes(memoryview(inbox)[HEADER.size : end])
         del inbox[:end]
         self._heard = True
+        if len(message) < _LONGEST_ERROR and not self.overrun:
+            report_signs(message)
         return message
 
     def audit(self, unlinked: int = 0) -> None:
         """Check the scratch folder now, so that a quick excess is not blamed on whatever runs next."""
         if self._scratch.exceeds((self._limits.disk_mb << 20) - unlinked):
             self._stop("disk", f"wrote more than the limit of {self._limits.disk_mb} MB of files")
+        if self._scratch.may_lack_room(self._limits.disk_mb << 20):
+            report(Incident.NO_ROOM)
 
     def output(self) -> str:
         """What was printed since the last call, on stdout and stderr."""
@@ -136,6 +145,8 @@ class Process:
             flood = ", while flooding its output" if child.printed_size > _FLOOD else ""
             self._out_of_time(f"ran past the limit of {seconds:g} s of CPU time{flood}")
         if self._idle > 2 * seconds + 3 or self._waited > 100 * seconds + 60:
+            if usage.tasks > 1:  # A pool waits for ever for a worker that was killed.
+                report(Incident.DISTURBED)
             self._out_of_time(f"was still asleep or waiting long after the limit of {seconds:g} s")
         if usage.memory > limits.memory_mb << 20:
             self._stop("memory", f"used more than the limit of {limits.memory_mb} MB of memory")
@@ -151,20 +162,30 @@ class Process:
         self._start_clock(self._grace)
 
     def _ended(self) -> NoReturn:
-        self._child.kill()
-        if number := self._child.fatal_signal():
-            known = (text for name, text in _CRASHES.items() if getattr(signal, name, None) == number)
-            self._raise("crash", next(known, "was ended by a signal"))
-        self._raise("exit", "ended the process (os._exit)")
+        """Find out why the process has ended or hung up."""
+        child = self._child
+        if not child.is_ending():
+            self._stop("reply", "closed its channel to the grader")
+        child.kill()
+        number, trace = child.fatal_signal(), child.trace()
+        if self._scratch.may_lack_room(self._limits.disk_mb << 20):  # A mapped file then gives a bus error.
+            report(Incident.NO_ROOM)
+        if not number:
+            self._raise("exit", "ended the process (os._exit)", trace)
+        if number in _SENT_SIGNALS and OWN_SIGNAL not in trace and not child.sent_own_signal():
+            report(Incident.KILLED)
+            self._raise("crash", "was killed from outside", trace)
+        known = (text for name, text in _CRASHES.items() if getattr(signal, name, None) == number)
+        self._raise("crash", next(known, "was ended by a signal"), trace)
 
     def _stop(self, cause: Cause, message: str) -> NoReturn:
         if cause != "reply":
-            self._child.interrupt()
+            self._child.request_stack()
         self._child.kill()
-        self._raise(cause, message)
+        self._raise(cause, message, self._child.trace())
 
-    def _raise(self, cause: Cause, message: str) -> NoReturn:
-        trace = self._child.trace().partition(b"Current thread's C stack")[0]  # which Python 3.14 adds
+    def _raise(self, cause: Cause, message: str, trace: bytes) -> NoReturn:
+        trace = trace.partition(b"Current thread's C stack")[0]  # which Python 3.14 adds
         stack = trace.rpartition(b"(most recent call first):")[2]
         lines = re.findall(rb'^  File "(.{1,600}?)", line (\d{1,9}) in ', stack, re.MULTILINE)
         self._stopped = Stopped(cause, message, [(_unescape(name), int(line)) for name, line in lines])

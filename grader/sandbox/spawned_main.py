@@ -10,26 +10,26 @@ from contextlib import suppress
 
 import psutil
 
-from grader.sandbox import inside
+from grader.sandbox import startup
 from grader.sandbox.channel import Channel
-from grader.sandbox.interpreter import Plan
+from grader.sandbox.interpreter import Setup
 
 
 def main() -> None:
-    plan = Plan.received()
+    setup = Setup.received()
     channel = Channel(os.dup(0), os.dup(1))
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
     os.dup2(2, 1)
     trace = os.dup(null)
-    inside.prepare(plan, trace, os.getppid())
+    startup.prepare(setup, trace)
     gc.freeze()
     scratch, notes, judge = os.fsdecode(channel.receive()).split("\0")
     os.dup2(os.open(os.path.join(notes, "trace"), os.O_WRONLY | os.O_CREAT), trace, False)
     watched = psutil.Process(int(judge)), os.path.join(notes, "where"), trace, threading.get_ident()
     threading.Thread(target=_watch, args=watched, daemon=True).start()
-    inside.settle(scratch)
-    inside.run(plan, channel)
+    startup.enter_scratch(scratch)
+    startup.run(setup, channel)
 
 
 def _watch(judge: psutil.Process, asked: str, trace: int, thread: int) -> None:
@@ -45,4 +45,4 @@ def _watch(judge: psutil.Process, asked: str, trace: int, thread: int) -> None:
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             process.kill()
-    inside.leave(1)
+    startup.exit_now(1)
