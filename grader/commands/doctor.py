@@ -9,10 +9,11 @@ from pathlib import Path
 import click
 
 from grader import __version__
+from grader.base.causes import Cause
 from grader.base.errors import GraderError
 from grader.base.limits import Limits
 from grader.hooks import registry
-from grader.judge.answers import request
+from grader.judge.answers import Reply, request
 from grader.judge.student import StudentAnswers
 from grader.sandbox import Launcher, require_confinement
 from grader.sets.locate import registered
@@ -25,7 +26,8 @@ MEANS = {
   Files that all users can read stay readable, so `grade` takes other users' rights from your home
   folder, the reference, the submissions and the results.""",
 }
-PROBES = {  # Each promise, code that tests it, and the error that the code must meet.
+# Each promise, code that tests it, and the error that the code must meet.
+PROBES: dict[str, tuple[str, Cause | str | None]] = {
     "It can write in its scratch folder.": ("open('mine', 'w').write('mine')", None),
     "It cannot read a hidden file.": ("open(hidden + '/secret')", "PermissionError"),
     "It cannot write beside one.": ("open(hidden + '/new', 'w')", "PermissionError"),
@@ -33,7 +35,7 @@ PROBES = {  # Each promise, code that tests it, and the error that the code must
     "It cannot open a socket.": ("socket.socket()", "PermissionError"),
     "It cannot signal the judge.": ("os.kill(judge, 0)", "PermissionError"),
     "It cannot leave its process group.": ("os.setpgid(0, 0)", "PermissionError"),
-    "Its memory is capped.": ("bytes(2**31)", "memory"),
+    "Its memory is capped.": ("bytes(2**31)", Cause.MEMORY),
 }
 DOCKER = """
 To grade in Docker, run this in a clone of theory-grader:
@@ -86,10 +88,14 @@ def _try() -> dict[str, bool]:
             replies = answers.call(
                 [request("call", 0, "run", [code, hidden, os.getpid()], {}, False) for code, _ in PROBES.values()]
             )
-    return {
-        promise: bool(error and error in reply.fault.cause) if reply.fault else not error
-        for (promise, (_, error)), reply in zip(PROBES.items(), replies)
-    }
+    return {promise: _met(error, reply) for (promise, (_, error)), reply in zip(PROBES.items(), replies)}
+
+
+def _met(error: Cause | str | None, reply: Reply) -> bool:
+    """Whether a probe met that limit, or raised the exception of that name, or for None, succeeded."""
+    if reply.fault is None:
+        return error is None
+    return error is reply.fault.cause or error in reply.fault.exception_types
 
 
 def _heading(text: str) -> None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import builtins
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from grader.base.causes import Cause
 from grader.base.errors import Failure
 from grader.base.results import Location
 from grader.sets.oracle import Oracle
@@ -21,14 +23,31 @@ KNOWN_ERRORS |= {"LinAlgError", "AxisError", "StopIteration"}
 
 
 class Fault(Failure):
-    """A call that gave no result. `cause` holds nothing that student code chose, so a secret case can show it."""
+    """A call that gave no result."""
 
-    def __init__(self, message: str, cause: str, where: Location | None = None, fatal: bool = False) -> None:
+    def __init__(
+        self,
+        message: str,
+        cause: Cause,
+        summary: str,
+        where: Location | None = None,
+        fatal: bool = False,
+        exception_types: Sequence[str] = (),
+    ) -> None:
         super().__init__(message)
         self.cause = cause
+        self.summary = summary
+        """What the code did, as in "raised KeyError". The student chose none of it, so a secret case can show it."""
+        self.exception_types = tuple(exception_types)
+        """The names of the raised exception's class and of its bases, nearest first. Student code chose them."""
         self.where = where
         self.fatal = fatal
         """The process is gone, or should be."""
+
+    @property
+    def label(self) -> str:
+        """A word that two faults share if they are of one kind."""
+        return f"{self.cause.name} {_known_error(self.exception_types)}" if self.exception_types else self.cause.name
 
 
 @dataclass(frozen=True)
@@ -104,7 +123,7 @@ class Answers:
                 replies.append(self._settle(message, forbid))
                 self._open, self._asked = Reply(), {}
         except Garbled as garbled:
-            replies.append(Reply(fault=self._fatal(str(garbled))))
+            replies.append(Reply(fault=self._fatal(Cause.BAD_REPLY, str(garbled))))
         except Fault as fault:
             replies.append(Reply(fault=fault))
         self._open, self._asked = outer
@@ -130,9 +149,9 @@ class Answers:
         """Yield the `_read` reply to each request, passing questions on the way to `_answer`."""
         raise NotImplementedError
 
-    def _fatal(self, cause: str, frames: Sequence[tuple[str, int]] = ()) -> Fault:
+    def _fatal(self, cause: Cause, summary: str, frames: Sequence[tuple[str, int]] = ()) -> Fault:
         self.reset()
-        return Fault(f"Your code {cause}.", cause, self.locate(frames), fatal=True)
+        return Fault(f"Your code {summary}.", cause, summary, self.locate(frames), fatal=True)
 
     def _read(self, data: bytes) -> Any:
         return unpack(data, self._handle, head_limit=HEAD_LIMIT)
@@ -148,10 +167,10 @@ class Answers:
                 reply.value, reply.arguments = value, arguments
                 return reply
             case ["missing", str(text)]:
-                fault = Fault(text[:1000], "is missing")
+                fault = Fault(_with_gpu_advice(text[:1000]), Cause.MISSING, "is missing")
             case ["forbidden", str(name), str(file), int(line)] if name in forbid:
-                cause = f"uses {name}, which this problem does not allow"
-                fault = Fault(f"Your code {cause}.", cause, self.locate([(file, line)]))
+                summary = f"uses {name}, which this problem does not allow"
+                fault = Fault(f"Your code {summary}.", Cause.FORBIDDEN, summary, self.locate([(file, line)]))
             case ["raised", [str(own), *_] as kinds, str(text), list(frames)]:
                 fault = self._raised(own, kinds, text, frames)
             case _:
@@ -161,19 +180,22 @@ class Answers:
         return reply
 
     def _raised(self, own: str, kinds: list[Any], text: str, frames: list[Any]) -> Fault:
-        kind = next((kind for kind in kinds if isinstance(kind, str) and kind in KNOWN_ERRORS), "Exception")
+        types = [kind[:60] for kind in kinds[:30] if isinstance(kind, str)]
+        kind = _known_error(types)
         where = self.locate([(f[0], f[1]) for f in frames if type(f) is list and [*map(type, f)] == [str, int]])
         if kind == "NotImplementedError" and not text:
-            return Fault(UNWRITTEN, "is missing", where)
-        if cause := self._exceeded(kind, text):
-            return Fault(f"Your code {cause}.", cause, where, fatal=True)
+            return Fault(UNWRITTEN, Cause.UNWRITTEN, "is missing", where, exception_types=types)
+        if exceeded := self._exceeded(kind, text):
+            cause, summary = exceeded
+            return Fault(f"Your code {summary}.", cause, summary, where, fatal=True)
         if kind == "SystemExit":
-            return Fault("Your code called exit(). Return the answer instead.", "called exit()", where)
-        return Fault(f"Your code raised {own[:60]}{': ' * bool(text)}{text[:500]}", f"raised {kind}", where)
+            return Fault("Your code called exit(). Return the answer instead.", Cause.EXITED, "called exit()", where)
+        message = f"Your code raised {own[:60]}" + (f": {_with_gpu_advice(text[:500])}" if text else "")
+        return Fault(message, Cause.RAISED, f"raised {kind}", where, exception_types=types)
 
-    def _exceeded(self, kind: str, text: str) -> str:
-        """The limit that an exception stands for, if it does."""
-        return ""
+    def _exceeded(self, kind: str, text: str) -> tuple[Cause, str] | None:
+        """The limit that an exception stands for, if it does, and a summary that names it."""
+        return None
 
     def _answer(self, message: Any) -> bytes:
         """Run an oracle for the answer that is being called."""
@@ -184,11 +206,10 @@ class Answers:
             case _:
                 raise Garbled("sent a garbled reply")
         self._asked[number] = self._asked.get(number, 0) + 1
-        cause = "misused the function that it was given"
         try:
             if self._asked[number] > oracle.budget:
-                cause = f"called the function that it was given more than {oracle.budget:,} times"
-                reply.fault = Fault(f"Your code {cause}.", cause)
+                summary = f"called the function that it was given more than {oracle.budget:,} times"
+                reply.fault = Fault(f"Your code {summary}.", Cause.OVER_BUDGET, summary)
                 return pack([False, str(reply.fault)])
             admitted = oracle.admit(arguments, named)
             reply.queries.append(admitted if sum(getattr(a, "nbytes", 0) for a in admitted) < 2**16 else ())
@@ -197,6 +218,18 @@ class Answers:
             return pack([False, str(failure)])
         except Exception as error:
             return pack([False, f"The function that you were given failed on your argument: {error}"])
+
+
+def _known_error(exception_types: Sequence[str]) -> str:
+    """The nearest of an exception's types whose name the student did not invent."""
+    return next((kind for kind in exception_types if kind in KNOWN_ERRORS), "Exception")
+
+
+def _with_gpu_advice(error: str) -> str:
+    """Each library has its own words for a missing GPU, and none says that it is no use to look for one."""
+    if re.search(r"(?i)\b_?(cuda|nvidia|mps)", error):
+        return f"{error.rstrip('. ')}. Grading has no GPU, so use the CPU."
+    return error
 
 
 def _require_shallow(value: Any, depth: int = DEPTH_LIMIT) -> None:

@@ -135,7 +135,7 @@ class _Doctor:
     def overflowing(self) -> Iterator[Diagnosis]:
         def overflowed(each: Evidence) -> bool:
             fault = self.trial.got[each.case].fault
-            return fault.cause == "raised OverflowError" if fault else not np.isfinite(flat(each.got or [])).all()
+            return "OverflowError" in fault.exception_types if fault else not np.isfinite(flat(each.got or [])).all()
 
         right_somewhere = len(self.wrong) < len(self.evidence) or any(
             verdict.share == 1 and verdict.replies for verdict in self.trial.verdicts.values()

@@ -16,6 +16,7 @@ from grader.judge.answers import Answers
 from grader.judge.follow import credited, failed_earlier, stand_in
 from grader.judge.key import CheckError, Key
 from grader.judge.recording import open_key
+from grader.judge.retry import with_retries
 from grader.judge.score import mark
 from grader.judge.student import StudentAnswers
 from grader.judge.trial import Trial
@@ -94,6 +95,7 @@ class SetJudge(Judge):
             shared=problem_set.files,
             hidden=hidden,
             confined=job.confined,
+            rehearse=not job.confined and job.secret is None,
         )
 
     def close(self) -> None:
@@ -114,6 +116,9 @@ class SetJudge(Judge):
         return StudentAnswers(self.launcher, program, self.limits)
 
     def grade(self, files: Files, main: str | None = None) -> Result:
+        return with_retries(lambda: self._grade_once(files, main), self.limits)
+
+    def _grade_once(self, files: Files, main: str | None) -> Result:
         try:
             with quietly(), self.open(files, main) as answers:
                 problems = examine(self.key, answers, self.set.problems.values(), self.job.staff, self.job.reveal)

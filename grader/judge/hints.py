@@ -18,7 +18,7 @@ def conduct(trial: Trial) -> dict[str, Conduct]:
     """What the answer did in each check, on the cases of the public seed."""
     return {
         name: Conduct(
-            [reply.fault.cause if reply.fault else list(leaves(reply.value)) for reply in verdict.replies],
+            [reply.fault.label if reply.fault else list(leaves(reply.value)) for reply in verdict.replies],
             verdict.site if verdict.share < 1 and not verdict.secret else "",
         )
         for name, verdict in trial.verdicts.items()
@@ -62,7 +62,7 @@ def recognise(trial: Trial, done: dict[str, Conduct]) -> Known | None:
     if any(done[check.name].site for check in checks if not check.staff):
         checks = [check for check in checks if not check.staff]  # as in a handout
     failed = [check.name for check in checks if done[check.name].site]
-    if not failed or done[failed[0]].site == "is missing":
+    if not failed or trial.verdicts[failed[0]].absent:
         return None
     suspects = [
         known

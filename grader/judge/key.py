@@ -23,7 +23,7 @@ class Conduct:
     """What an answer did in one check, on the cases of the public seed."""
 
     outputs: list[Any]
-    """What each call returned, or a `Fault`'s cause as text."""
+    """What each call returned, or the label of its `Fault`."""
     site: str = ""
     """How and where the check failed. Empty if it passed."""
 
@@ -85,7 +85,7 @@ class Key:
         if "expected" not in case.known:
             [reply] = self._reference(case.problem).call([case.request])
             if reply.fault:
-                cause = f"{reply.fault.cause} ({reply.fault.where})"
+                cause = f"{reply.fault.summary} ({reply.fault.where})"
                 raise CheckError(f"The reference of {case.problem.name} {cause} on case {case.number}.")
             case.known["expected"] = reply.value
         return case.known["expected"]

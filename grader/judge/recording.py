@@ -92,7 +92,9 @@ class _Remembered(Answers):
         [reply] = self.others.call([request])
         if fault := reply.fault:
             message = f"This check needs your answer to {name}. {fault}"
-            return Reply(fault=Fault(message, fault.cause, fault.where, fault.fatal))
+            return Reply(
+                fault=Fault(message, fault.cause, fault.summary, fault.where, fault.fatal, fault.exception_types)
+            )
         with suppress(TypeError):
             known += [(given, unpack(pack(reply.value)))] if self.learn else []
         return reply

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from grader.base.causes import Cause
 from grader.base.results import CheckResult, ProblemResult
-from grader.judge.answers import UNWRITTEN, Fault
+from grader.judge.answers import UNWRITTEN
 from grader.judge.diagnosis import diagnose
 from grader.judge.hints import behaviour, conduct, constant, recognise
 from grader.judge.trial import Trial, Verdict
@@ -32,18 +33,21 @@ def mark(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
 
 def _written(trial: Trial, result: ProblemResult) -> None:
     """Only a place that was left empty scores without staff: a missing answer may be elsewhere in the file."""
-    [check], replies = result.checks, trial.verdicts["marked"].replies
-    if not check.message:
-        result.text = replies[0].value.strip()[:100_000]
-        check.message = "Staff will mark this." if result.text else UNWRITTEN
-    result.absent = check.message == UNWRITTEN
+    [check], verdict = result.checks, trial.verdicts["marked"]
+    if check.message:
+        result.absent = verdict.fault is not None and verdict.fault.cause is Cause.UNWRITTEN
+    else:
+        result.text = verdict.replies[0].value.strip()[:100_000]
+        result.absent = not result.text
+        check.message = UNWRITTEN if result.absent else "Staff will mark this."
     check.score, check.pending = 0, not result.absent
 
 
 def _explain(trial: Trial, result: ProblemResult) -> None:
     done = conduct(trial)
     result.behaviour = behaviour(trial, done)
-    result.absent = {each.site for each in done.values()} - {""} == {"is missing"}
+    failed = [trial.verdicts[name] for name, each in done.items() if each.site]
+    result.absent = bool(failed) and all(verdict.absent for verdict in failed)
     called = any(each.outputs for each in done.values())
     earned = any(check.score and done[check.name].outputs for check in result.checks)  # by more than its source
     if called and (not earned or not trial.answered or (trial.problem.parameters and constant(done))):
@@ -67,19 +71,19 @@ def _check(trial: Trial, check: Check, reveal: bool) -> CheckResult:
     result.score = round(check.points * verdict.share, 6) if verdict.share < 1 else check.points
     if verdict.share == 1:
         return result
-    fault = verdict.failure if isinstance(verdict.failure, Fault) else None
+    fault = verdict.fault
     result.secret, result.where = verdict.secret, fault.where if fault else None
     if reveal or not (verdict.secret or check.staff):
         result.message = str(verdict.failure)[:1000]
         shown = verdict.case
-        if shown and shown.values and check.reads(shown.values) and not (fault and fault.cause == "is missing"):
+        if shown and shown.values and check.reads(shown.values) and not verdict.absent:
             result.case, result.values = shown.number, _values(trial, check, verdict)
             if not verdict.secret:
                 names = ", ".join(f'"{name}"' for name in (trial.key.set.name, trial.problem.name, check.name))
                 result.replay = f"import grader; case = grader.case({names}, {result.case})"
     else:
         case = "a secret case" if verdict.secret else "this staff-only check"
-        result.message = f"Your answer {fault.cause if fault else 'is wrong'} on {case}."
+        result.message = f"Your answer {fault.summary if fault else 'is wrong'} on {case}."
         if not trial.problem.kind.called:
             result.message = "It does not."
     return result

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
+from grader.base.causes import Cause
 from grader.base.limits import Limits
 from grader.base.results import Location
 from grader.judge.answers import Answers, Fault, Request
@@ -57,14 +58,14 @@ class StudentAnswers(Answers):
         self._process, self.owner = None, object()
         self._oracles.clear()
 
-    def _exceeded(self, kind: str, text: str) -> str:
+    def _exceeded(self, kind: str, text: str) -> tuple[Cause, str] | None:
         if kind == "BlockingIOError" or "can't start new thread" in text:
-            return f"ran more than the limit of {self.limits.processes} processes and threads"
+            return Cause.PROCESSES, f"ran more than the limit of {self.limits.processes} processes and threads"
         if kind == "MemoryError" or "t allocate memory" in text:
-            return f"ran past the limit of {self.limits.memory_mb} MB of memory"
+            return Cause.MEMORY, f"ran past the limit of {self.limits.memory_mb} MB of memory"
         if kind == "OSError" and "File too large" in text:
-            return f"wrote more than the limit of {self.limits.disk_mb} MB of files"
-        return ""
+            return Cause.DISK, f"wrote more than the limit of {self.limits.disk_mb} MB of files"
+        return None
 
     def _exchange(self, requests: list[bytes], forbid: Sequence[str]) -> Iterator[Any]:
         process = self._process or self._load()
@@ -81,7 +82,7 @@ class StudentAnswers(Answers):
                     process.audit()
                 yield message
         except Stopped as stop:
-            raise self._fatal(str(stop), stop.frames) from None
+            raise self._fatal(stop.cause, str(stop), stop.frames) from None
 
     def _load(self) -> Process:
         """Start a process and load the submission, leaving out each statement that stops it."""
@@ -105,7 +106,7 @@ class StudentAnswers(Answers):
                 if reply.fault and reply.fault.fatal:
                     raise reply.fault
             return process
-        raise Fault(f"Your code {self._unloadable}.", self._unloadable, fatal=True)
+        raise Fault(f"Your code {self._unloadable}.", Cause.UNLOADABLE, self._unloadable, fatal=True)
 
     def _run_statements(self, process: Process, announced: list[int]) -> list[Any]:
         process.allow(self.limits.loading)

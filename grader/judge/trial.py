@@ -10,6 +10,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from grader.base.causes import Cause
 from grader.base.errors import Failure, GraderError
 from grader.base.places import fault
 from grader.judge.answers import Answers, Fault, Reply
@@ -36,6 +37,16 @@ class Verdict:
     remarks: Remarks = field(default_factory=Remarks)
     seconds: float = 0
     """The most CPU time that this process spent on it at one go."""
+
+    @property
+    def fault(self) -> Fault | None:
+        """The failure, if it is that a call gave no result."""
+        return self.failure if isinstance(self.failure, Fault) else None
+
+    @property
+    def absent(self) -> bool:
+        """Whether the check failed because the answer is missing or not written yet."""
+        return self.fault is not None and self.fault.cause in (Cause.MISSING, Cause.UNWRITTEN)
 
 
 class Trial:
@@ -105,13 +116,13 @@ class Trial:
     def _attempt(self, check: Check, case: Drawn, line: Line) -> tuple[float, Failure | None, str]:
         """The share earned on one case and, short of all, the failure and where in the check it arose."""
         if self._hopeless:
-            return 0, self._hopeless, self._hopeless.cause
+            return 0, self._hopeless, self._hopeless.label
         try:
             outcome = self.invoke(check, case, line)
         except (CheckError, GraderError):
             raise
         except Fault as error:
-            return 0, error, error.cause
+            return 0, error, error.label
         except Exception as error:
             steps = traceback.walk_tb(error.__traceback__)
             lines = [number for frame, number in steps if frame.f_code is check.function.__code__]

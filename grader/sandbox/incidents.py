@@ -20,6 +20,8 @@ class Incident(Enum):
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 _SIGNS = {
     **{os.strerror(number).encode(): Incident.NO_ROOM for number in DISK_FULL},
+    b" requested and ": Incident.NO_ROOM,  # The words of `numpy.save`.
+    b"unexpected pos ": Incident.NO_ROOM,  # The words of `torch.save`.
     b"BrokenProcessPool": Incident.DISTURBED,
     b"is killed by signal": Incident.DISTURBED,  # The words of torch's DataLoader.
     b"KeyboardInterrupt": Incident.DISTURBED,

@@ -3,14 +3,13 @@
 import re
 import signal
 from time import monotonic
-from typing import Literal, NoReturn
+from typing import NoReturn
 
+from grader.base.causes import Cause
 from grader.sandbox.channel import HEADER, MAGIC, OWN_SIGNAL, frame
 from grader.sandbox.child import Child
 from grader.sandbox.incidents import Incident, report, report_signs
 from grader.sandbox.scratch import Scratch
-
-Cause = Literal["time", "memory", "crash", "exit", "disk", "reply"]
 
 _INTERVAL = 0.02
 _FLOOD = 1 << 18
@@ -81,7 +80,7 @@ class Process:
         inbox = self._child.inbox
         while len(inbox) < HEADER.size:
             if inbox and not MAGIC.startswith(inbox[: len(MAGIC)]):
-                self._stop("reply", "sent a garbled reply")
+                self._stop(Cause.BAD_REPLY, "sent a garbled reply")
             self._wait()
         end = self._size()
         while len(inbox) < end:
@@ -96,7 +95,7 @@ class Process:
     def audit(self, unlinked: int = 0) -> None:
         """Check the scratch folder now, so that a quick excess is not blamed on whatever runs next."""
         if self._scratch.exceeds((self._limits.disk_mb << 20) - unlinked):
-            self._stop("disk", f"wrote more than the limit of {self._limits.disk_mb} MB of files")
+            self._stop(Cause.DISK, f"wrote more than the limit of {self._limits.disk_mb} MB of files")
         if self._scratch.may_lack_room(self._limits.disk_mb << 20):
             report(Incident.NO_ROOM)
 
@@ -109,7 +108,7 @@ class Process:
     def close(self) -> None:
         if not self._closed:
             self._closed = True
-            self._stopped = self._stopped or Stopped("exit", "was ended by the grader", [])
+            self._stopped = self._stopped or Stopped(Cause.EXITED, "was ended by the grader", [])
             self._child.close()
             self._scratch.remove(self._child.join)
 
@@ -117,9 +116,9 @@ class Process:
         """The length of the first frame in the inbox, which must be sound."""
         magic, size = HEADER.unpack_from(self._child.inbox)
         if magic != MAGIC:
-            self._stop("reply", "sent a garbled reply")
+            self._stop(Cause.BAD_REPLY, "sent a garbled reply")
         if max(size, len(self._child.inbox) - HEADER.size) > self._limits.reply_mb << 20:
-            self._stop("reply", f"returned more than the limit of {self._limits.reply_mb} MB")
+            self._stop(Cause.BAD_REPLY, f"returned more than the limit of {self._limits.reply_mb} MB")
         return HEADER.size + size
 
     def _wait(self) -> None:
@@ -149,14 +148,14 @@ class Process:
                 report(Incident.DISTURBED)
             self._out_of_time(f"was still asleep or waiting long after the limit of {seconds:g} s")
         if usage.memory > limits.memory_mb << 20:
-            self._stop("memory", f"used more than the limit of {limits.memory_mb} MB of memory")
+            self._stop(Cause.MEMORY, f"used more than the limit of {limits.memory_mb} MB of memory")
         if usage.tasks > limits.processes:
-            self._stop("memory", f"ran more than the limit of {limits.processes} processes and threads")
+            self._stop(Cause.PROCESSES, f"ran more than the limit of {limits.processes} processes and threads")
         self.audit(usage.unlinked)
 
     def _out_of_time(self, message: str) -> None:
         if self.overrun or not self._grace:
-            self._stop("time", self.overrun or message)
+            self._stop(Cause.TIME, self.overrun or message)
         self.overrun = message
         self._child.press_ctrl_c()
         self._start_clock(self._grace)
@@ -165,21 +164,21 @@ class Process:
         """Find out why the process has ended or hung up."""
         child = self._child
         if not child.is_ending():
-            self._stop("reply", "closed its channel to the grader")
+            self._stop(Cause.BAD_REPLY, "closed its channel to the grader")
         child.kill()
         number, trace = child.fatal_signal(), child.trace()
         if self._scratch.may_lack_room(self._limits.disk_mb << 20):  # A mapped file then gives a bus error.
             report(Incident.NO_ROOM)
         if not number:
-            self._raise("exit", "ended the process (os._exit)", trace)
+            self._raise(Cause.EXITED, "ended the process (os._exit)", trace)
         if number in _SENT_SIGNALS and OWN_SIGNAL not in trace and not child.sent_own_signal():
             report(Incident.KILLED)
-            self._raise("crash", "was killed from outside", trace)
+            self._raise(Cause.CRASHED, "was killed from outside", trace)
         known = (text for name, text in _CRASHES.items() if getattr(signal, name, None) == number)
-        self._raise("crash", next(known, "was ended by a signal"), trace)
+        self._raise(Cause.CRASHED, next(known, "was ended by a signal"), trace)
 
     def _stop(self, cause: Cause, message: str) -> NoReturn:
-        if cause != "reply":
+        if cause != Cause.BAD_REPLY:
             self._child.request_stack()
         self._child.kill()
         self._raise(cause, message, self._child.trace())

@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 from time import process_time
 from typing import Any
 
+from grader.base.causes import Cause
 from grader.base.places import fault
 from grader.judge.bounds import OutOfTime, memory_limit, time_limit
 from grader.judge.grading import quietly
@@ -154,7 +155,7 @@ def _require_right(proof: Proof, trial: Trial, variant: Variant, seed: int) -> N
         if verdict.share < 1 and verdict.case:
             case = f"{'secret ' * verdict.secret}case {verdict.case.number}"
             where = f" ({place})" if (place := getattr(verdict.failure, "where", None)) else ""
-            shortcut = any(f"uses {each}," in str(verdict.failure) for each in trial.problem.forbid)
+            shortcut = verdict.fault is not None and verdict.fault.cause is Cause.FORBIDDEN
             tries = 1 if shortcut else variant.tries  # only the first seed watches for those
             proof.fault(f"{variant.name} fails {name}", f"seed {seed}, {case}: {verdict.failure}{where}", tries)
         elif seed and verdict.seconds > trial.key.set.settings.limits.seconds:
