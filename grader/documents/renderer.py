@@ -54,6 +54,9 @@ class Renderer:
         return self
 
     def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
         for launcher in self._launchers.values():
             launcher.close()
