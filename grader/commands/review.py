@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import socket
 import sys
 import warnings
 from pathlib import Path
@@ -15,9 +16,10 @@ from grader.classroom.publish import one_line
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free port.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: one that is free.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-def command(folder: Path, port: int, no_browser: bool) -> None:
+@click.option("--unconfined", is_flag=True, help="Open students' PDFs and pictures with all of your own rights.")
+def command(folder: Path, port: int, no_browser: bool, unconfined: bool) -> None:
     """Review and mark a graded class in the browser.
 
     The page answers on this machine alone, to those who have the printed address. Marks go to the gradebook
@@ -25,25 +27,37 @@ def command(folder: Path, port: int, no_browser: bool) -> None:
     """
     from grader.review.access import Access
     from grader.review.app import create_app
-    from grader.review.course import course
-    from grader.review.state import Desk
+    from grader.review.materials import materials_of
+    from grader.review.site import Site
 
     warnings.filterwarnings("ignore", category=SyntaxWarning)  # about students' code, which is parsed for display
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    desk, access = Desk(folder), Access()
-    now = desk.ledger.now()
-    if fault := course(now.cohort.spec).fault:
+    site = Site(folder, unconfined)
+    now = site.ledger.now()
+    if fault := materials_of(now.cohort.spec).fault:
         click.echo(f"Note: the page lacks the statements, the starter and the reference. {one_line(fault)}")
-    try:
-        server = create_server(create_app(desk, access), host="127.0.0.1", port=port, threads=8)
-    except OSError as error:
-        raise GraderError(f"Cannot listen on port {port}: {error.strerror}. Give another --port.") from None
-    address = f"http://127.0.0.1:{server.effective_port}{access.prefix}/?token="  # type: ignore[union-attr]
+
+    # A folder keeps its port and its path, so that a page that was open before a restart can still be saved.
+    listener = _listen(port, usual=20000 + int(site.scramble(str(folder.resolve())), 16) % 10000)
+    port = listener.getsockname()[1]
+    access = Access(site.scramble(f"{folder.resolve()} {port}"))
+    server = create_server(create_app(site, access), sockets=[listener], threads=8)
+    address = f"http://127.0.0.1:{port}{access.prefix}/?token="
     title = click.style(one_line(now.outline.title or now.outline.name), bold=True)
     signal.signal(signal.SIGTERM, lambda *details: sys.exit())
-    with desk.publisher:
+    with site.publisher, site.works:
         click.echo(f"{title}: {len(now.rows):,} student{'s' * (len(now.rows) != 1)}\n\n  {address}{access.token}\n")
         click.echo("Anyone on this machine who has that address can read and change marks. Stop with Ctrl+C.")
         if sys.stdout.isatty() and not no_browser:
             click.launch(f"{address}{access.ticket}")
         server.run()
+
+
+def _listen(port: int, usual: int) -> socket.socket:
+    """Listen on the port that was asked for. If none was, take the usual one, or else any that is free."""
+    try:
+        return socket.create_server(("127.0.0.1", port or usual))
+    except OSError as error:
+        if port or not usual:
+            raise GraderError(f"Cannot listen on port {port}: {error.strerror}. Give another --port.") from None
+    return _listen(0, usual=0)

@@ -10,7 +10,7 @@ from grader.classroom.publish import one_line
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "style-src-attr 'unsafe-inline'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -19,15 +19,15 @@ HEADERS = {
 }
 HOSTS = ("127.0.0.1", "localhost")
 
-door = Blueprint("door", __name__)
+blueprint = Blueprint("access", __name__)
 
 
 class Access:
-    def __init__(self) -> None:
+    def __init__(self, prefix: str) -> None:
         self.token = secrets.token_urlsafe(24)
         self.ticket: str | None = secrets.token_urlsafe(24)
         """A token that works once. It goes on the browser's command line, which other users can read."""
-        self.prefix = f"/{secrets.token_urlsafe(9)}"
+        self.prefix = f"/{prefix}"
         """Browsers send a cookie to every port of a host, so ours is tied to a path that no other server knows."""
 
     def protect(self, app: Flask) -> None:
@@ -40,7 +40,7 @@ class Access:
         )
         app.before_request(self._admit)
         app.after_request(_harden)
-        app.register_blueprint(door, url_prefix=self.prefix)
+        app.register_blueprint(blueprint, url_prefix=self.prefix)
 
     def _admit(self) -> ResponseReturnValue | None:
         if request.host.partition(":")[0] not in HOSTS:
@@ -54,8 +54,8 @@ class Access:
         elsewhere = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
         if elsewhere or (request.method not in ("GET", "HEAD") and request.origin != request.host_url.rstrip("/")):
             return _refusal("This request came from another site.")
-        if "marker" not in session and request.endpoint not in ("door.name", "static"):
-            return redirect(url_for("door.name"))
+        if "marker" not in session and request.endpoint not in ("access.name", "static", "work_css"):
+            return redirect(url_for("access.name"))
         return None
 
     def _takes(self, given: str) -> bool:
@@ -65,7 +65,7 @@ class Access:
         return secrets.compare_digest(given.encode(), self.token.encode())
 
 
-@door.route("/name", methods=["GET", "POST"])
+@blueprint.route("/name", methods=["GET", "POST"])
 def name() -> ResponseReturnValue:
     if marker := one_line(request.form.get("marker", "")):
         if len(marker) > 60:
@@ -73,6 +73,12 @@ def name() -> ResponseReturnValue:
         session["marker"] = marker
         return redirect(url_for("pages.overview"), 303)
     return render_template("name.html")
+
+
+@blueprint.get("/ready")
+def ready() -> ResponseReturnValue:
+    """A page asks this before it sends a form, so that what was typed is not lost if the server has stopped."""
+    return "", 204
 
 
 def _refusal(why: str) -> Response:

@@ -1,30 +1,44 @@
 """Puts the page together."""
 
-from flask import Flask, render_template
+from flask import Flask, Response, render_template
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
+import grader.review.pages  # noqa: F401  It adds the views to the blueprint.
 from grader.base.errors import GraderError
-from grader.classroom.marks import Marks, number
+from grader.classroom.marks import number
 from grader.classroom.records import AS_A_GROUP
+from grader.review import aliases
 from grader.review.access import Access
 from grader.review.clusters import spelt
+from grader.review.context import pages
 from grader.review.marking import seal, seal_of
 from grader.review.overview import concerns
-from grader.review.pages import pages
-from grader.review.state import Desk
+from grader.review.site import Site
+from grader.review.work import MOST_FILES
 from grader.views import feedback
-from grader.views.typeset import typeset
+from grader.views.render import render
+from grader.views.typeset import typeset, typeset_line
 
 
-def create_app(desk: Desk, access: Access) -> Flask:
+def create_app(site: Site, access: Access) -> Flask:
     app = Flask(__name__, static_url_path=f"{access.prefix}/static")
-    app.extensions["desk"] = desk
+    app.extensions["site"] = site
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(
-        concerns=concerns, details=feedback.details, number=number, short=_short, spelt=spelt, typeset=typeset, who=_who
+        concerns=concerns,
+        details=feedback.details,
+        number=number,
+        short=_short,
+        spelt=spelt,
+        typeset=typeset,
+        typeset_line=typeset_line,
+        who=aliases.who,
     )
-    app.jinja_env.globals.update(AS_A_GROUP=AS_A_GROUP, publisher=desk.publisher, seal=seal, seal_of=seal_of)
+    app.jinja_env.globals.update(
+        AS_A_GROUP=AS_A_GROUP, publisher=site.publisher, seal=seal, seal_of=seal_of, most_files=MOST_FILES
+    )
+    app.add_url_rule(f"{access.prefix}/static/work.css", "work_css", _work_css)
     app.register_blueprint(pages, url_prefix=access.prefix)
     app.register_error_handler(HTTPException, _error)
     app.register_error_handler(GraderError, _error)
@@ -32,8 +46,9 @@ def create_app(desk: Desk, access: Access) -> Flask:
     return app
 
 
-def _who(row: Marks) -> str:
-    return feedback.printable(row.student.name or row.student.id)[:200]
+def _work_css() -> Response:
+    """Return the style of formulas and pins, which the students' reports have too."""
+    return Response(render("work.css"), mimetype="text/css")
 
 
 def _short(value: float | None) -> str:

@@ -19,8 +19,8 @@ from scipy import sparse
 
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import Entry
-from grader.review.course import Course
 from grader.review.listing import Excerpt, Spot, bare, code_of, whole
+from grader.review.materials import Materials
 from grader.submissions import Cell, cells
 
 RUN = 16
@@ -61,10 +61,10 @@ class Version:
 
 
 class Similarity:
-    def __init__(self, folder: Path, entries: Iterable[Entry], course: Course) -> None:
-        self._given = {"".join(line.split()) for line in bare(course.given)} - {""}
-        self._starter = _prints(self._passages(whole([Cell("", None, course.given)]), everything=True))
-        self._reference = np.setdiff1d(_prints(self._passages(course.reference)), self._starter)
+    def __init__(self, folder: Path, entries: Iterable[Entry], materials: Materials) -> None:
+        self._given = {"".join(line.split()) for line in bare(materials.given)} - {""}
+        self._starter = _prints(self._passages(whole([Cell("", None, materials.given)]), everything=True))
+        self._reference = np.setdiff1d(_prints(self._passages(materials.reference)), self._starter)
         versions = self._versions(folder, entries)
         known, column, holders = np.unique(
             np.concatenate([self._starter[:0], *(v.prints for v in versions)]), return_inverse=True, return_counts=True

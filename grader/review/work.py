@@ -22,6 +22,7 @@ from grader.views.tex import tex_as_markdown
 from grader.views.typeset import typeset
 
 MOST_FILES = 100
+MOST_CELLS = 500
 MOST_CHARACTERS = 100_000
 
 Corrections = Mapping[str, Mapping[str, str]]
@@ -72,7 +73,7 @@ class Work:
 
     def notebook(self) -> Iterator[tuple[Cell, list[Page]]]:
         """Yield each cell of the scripts and notebooks with its pictures."""
-        for cell in self.cells:
+        for cell in self.cells[:MOST_CELLS]:
             pictures = [Page(each) for each in self.documents if each.cell == (cell.file, cell.number)]
             yield cell if cell.kind == "code" else cell._replace(text=without_pictures(cell.text)), pictures
 

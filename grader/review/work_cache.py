@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -19,10 +20,9 @@ MOST_KEPT = 12
 class WorkCache:
     """Use it as a context manager, which ends the processes that draw pages."""
 
-    def __init__(self, folder: Path, confined: bool) -> None:
+    def __init__(self, folder: Path, confined: bool, hidden: Sequence[Path]) -> None:
         self.folder = folder
-        with Gradebook(folder) as book:
-            self.renderer = Renderer(confined, book.private, threads=3)
+        self.renderer = Renderer(confined, hidden, threads=3)
         self._kept: OrderedDict[object, Work] = OrderedDict()
         self._lock = threading.Lock()
         self._ahead = ThreadPoolExecutor(1)

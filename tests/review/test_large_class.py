@@ -14,9 +14,9 @@ from grader.classroom.records import AS_A_GROUP, Mark
 from grader.classroom.staff import give_mark
 from grader.review.access import Access
 from grader.review.app import create_app
-from grader.review.course import course
+from grader.review.materials import materials_of
 from grader.review.similar import Similarity
-from grader.review.state import Desk
+from grader.review.site import Site
 
 HONEST = 30
 LEAKED = re.sub(
@@ -54,7 +54,7 @@ def desk(tmp_path_factory):
         tmp_path_factory.mktemp("large"),
         {
             "problems/whole.py": "from grader import borrow, written\n"
-            + "".join(f"{name} = borrow('ridge', {name!r})\n" for name in course("ridge").statements)
+            + "".join(f"{name} = borrow('ridge', {name!r})\n" for name in materials_of("ridge").statements)
             + "@written(points=1)\ndef proof():\n    'Prove it.'\n",
             "reference/whole.py": "",
             "groups.csv": "group,student\nm,mate1\nm,mate2\n",
@@ -62,12 +62,12 @@ def desk(tmp_path_factory):
         },
     )
     grade(folder / "problems/whole.py", folder / "class", folder / "out", "--groups", folder / "groups.csv")
-    return Desk(folder / "out")
+    return Site(folder / "out")
 
 
 @pytest.fixture(scope="module")
 def visit(desk):
-    access = Access()
+    access = Access("path")
     client = create_app(desk, access).test_client()
     client.get(f"{access.prefix}/?token={access.token}")
 
@@ -132,9 +132,9 @@ def test_the_overview_counts_as_the_gradebook_does(desk, visit):
 def test_copies_are_found_and_starter_idiom_and_teammates_are_not(desk):
     cohort = desk.ledger.now().cohort
     distinct = [e for e in cohort.entries if e.student.id in SPECIAL or int(e.student.id[1:]) < HONEST]
-    pairs = Similarity(desk.folder, distinct, course(cohort.spec)).pairs
+    pairs = Similarity(desk.folder, distinct, materials_of(cohort.spec)).pairs
     assert {(pair.first, pair.second) for pair in pairs} == {("author", "copier"), ("leak", None), ("twin1", "twin2")}
-    strangers = Similarity(desk.folder, [replace(entry, team="") for entry in distinct], course(cohort.spec))
+    strangers = Similarity(desk.folder, [replace(entry, team="") for entry in distinct], materials_of(cohort.spec))
     assert ("mate1", "mate2") in {(pair.first, pair.second) for pair in strangers.pairs}
 
 
@@ -151,6 +151,6 @@ def test_only_the_shared_lines_are_shaded(visit):
 
 
 def test_the_address_that_opens_the_browser_works_once(desk):
-    app = create_app(desk, access := Access())
+    app = create_app(desk, access := Access("path"))
     address = f"{access.prefix}/?token={access.ticket}"
     assert [app.test_client().get(address).status_code for _ in range(2)] == [200, 403]

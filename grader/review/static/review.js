@@ -1,19 +1,44 @@
 // Keys, the running score, and a warning before typed marks are lost. Every form also works without this.
 
 let unsaved = document.querySelector("[data-unsaved]") !== null;
-let sending = false;
+let state = "editing"; // Then "asking" whether the server is there, "ready", and "sent".
 
 addEventListener("input", (event) => {
   unsaved ||= event.target.form?.method === "post";
   showScore();
 });
-addEventListener("submit", (event) => {
-  if (sending) event.preventDefault();
-  sending = true;
-  unsaved = false;
+
+// A form goes only to a server that is ready for it. Otherwise the page stays, with all that was typed.
+addEventListener("submit", async (event) => {
+  const { target: form, submitter } = event;
+  if (!form.matches("header ~ main form[method=post]")) return;
+  if (state === "ready") {
+    [state, unsaved] = ["sent", false];
+    return;
+  }
+  event.preventDefault();
+  if (state !== "editing") return;
+  state = "asking";
+  const response = await fetch(document.body.dataset.ready).catch(() => null);
+  const notice = document.querySelector("#unreachable");
+  notice.hidden = response?.status === 204;
+  if (notice.hidden) {
+    state = "ready";
+    form.requestSubmit(submitter);
+  } else {
+    notice.scrollIntoView();
+  }
+  if (state !== "sent") state = "editing";
 });
-addEventListener("pageshow", () => (sending = false));
+addEventListener("pageshow", () => (state = "editing"));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+
+document.querySelector("[data-zero]")?.addEventListener("click", ({ currentTarget }) => {
+  const score = document.querySelector("[name=score]");
+  score.value = 0;
+  score.dispatchEvent(new Event("input", { bubbles: true }));
+  currentTarget.blur();
+});
 
 addEventListener("keydown", (event) => {
   const { target, key } = event;
@@ -26,7 +51,7 @@ addEventListener("keydown", (event) => {
   if (key === "Enter" && target.form && (command || target.dataset.submit)) {
     control = target.form.querySelector(command ? "button" : `button[value=${target.dataset.submit}]`);
   } else if (key === "Enter" ? !typing && !target.matches("a, button, summary") : !typing && !command) {
-    control = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+    control = document.querySelector(`[data-key~="${CSS.escape(key)}"]`);
   }
   if (!control) return;
   event.preventDefault();

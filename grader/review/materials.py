@@ -10,7 +10,7 @@ from grader.submissions import cells
 
 
 @dataclass(frozen=True)
-class Course:
+class Materials:
     statements: dict[str, str] = field(default_factory=dict)
     given: str = ""
     """The starter and the set's helper modules."""
@@ -27,14 +27,14 @@ class Course:
 
 
 @cache
-def course(spec: str) -> Course:
+def materials_of(spec: str) -> Materials:
     try:
         assignment = open_assignment(spec)
         problems, starter, solutions = assignment.outline().problems, assignment.starter(), assignment.solutions()
     except GraderError as error:
-        return Course(fault=str(error))
+        return Materials(fault=str(error))
     answers = [name for name, heading in problems.items() if not heading.by_hand]
-    return Course(
+    return Materials(
         statements={name: heading.statement for name, heading in problems.items()},
         given="\n".join(cell.text for cell in cells(starter) if cell.kind == "code"),
         reference=answer_in(cells(solutions), answers),

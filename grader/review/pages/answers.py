@@ -1,0 +1,106 @@
+"""The answers that staff mark: the list of them, and each one beside its rubric."""
+
+from flask import abort, redirect, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.classroom.marks import Marks
+from grader.review import aliases
+from grader.review.context import now, paged, pages, row_of, save, show, site
+from grader.review.listing import code_of
+from grader.review.pages.code import listed
+from grader.review.work import Corrections, Work
+from grader.submissions import Cell
+
+
+@pages.get("/written/")
+@pages.get("/written/<problem>/")
+def written(problem: str = "") -> ResponseReturnValue:
+    """Go to the first answer that waits, or else list them all."""
+    problem = by_hand(problem) if problem else _first_unfinished()
+    answers = aliases.in_order(now().answers(problem))
+    if "page" not in request.args and (waiting := _waiting(answers, problem)):
+        return redirect(url_for(".answer", problem=problem, file=waiting[0].entry.file))
+    return show("written", problem=problem, problems=by_hand_problems(), answers=answers, page=paged(answers, 50))
+
+
+@pages.route("/written/<problem>/<file>", methods=["GET", "POST"])
+def answer(problem: str, file: str) -> ResponseReturnValue:
+    if by_hand(problem) not in row_of(file).result.problems:
+        abort(404, "This submission has no marks by problem. Set its total on the student's page.")
+    work = site().works.open(row_of(file), now().outline)
+    saved = save(lambda form: form.mark_answer(row_of(file), problem))
+    row = now().sharers(row_of(file), problem)[0]
+    answers = aliases.in_order(now().answers(problem))
+    earlier = [each for each in answers if aliases.order_of(each) < aliases.order_of(row)]
+    others = [each for each in answers[len(earlier) :] if each is not row] + earlier
+    waiting = _waiting(others, problem)
+    if saved:
+        following = waiting if request.form.get("action") == "next" else [row]
+        if following:
+            return redirect(url_for(".answer", problem=problem, file=following[0].entry.file), 303)
+        return redirect(url_for(".written", problem=problem, page=1), 303)
+
+    site().note_open(session["marker"], problem, row)
+    corrections = _corrections()
+    for each in [*waiting[:2], *others[:1]]:
+        site().works.prepare(each, now().outline, problem, corrections)
+    return show(
+        "answer",
+        problem=problem,
+        problems=by_hand_problems(),
+        row=row,
+        answers=answers,
+        place=len(earlier) + 1,
+        left=sum(problem in each.pending for each in answers),
+        neighbours=(others[-1], others[0]) if others else (row, row),
+        reader=site().open_to_others(session["marker"], problem).get(row.student.id),
+        pins=[],
+        **_shown(row, problem, work, corrections),
+    )
+
+
+@pages.post("/written/<problem>/<file>/start")
+def start_page(problem: str, file: str) -> ResponseReturnValue:
+    """Remember the page that a marker has turned to."""
+    abort(501)
+
+
+def by_hand_problems() -> list[str]:
+    return [name for name, heading in now().outline.problems.items() if heading.by_hand]
+
+
+def by_hand(problem: str) -> str:
+    return problem if problem in by_hand_problems() else abort(404, "This set has no such problem for staff to mark.")
+
+
+def _shown(row: Marks, problem: str, work: Work, corrections: Corrections) -> dict[str, object]:
+    """Return what the page shows of the work. If no answer was found, that includes every cell."""
+    part, pictures = row.entry.result.problems[problem], work.pictures(problem)
+    has_document = any(page.document.form != "markdown" for page in work.pages)
+    was_found = bool(part.text or part.code or pictures or has_document)
+    return {
+        "work": work,
+        "start": work.start(problem, corrections),
+        "pictures": pictures,
+        "code": listed(code_of([Cell("", None, part.code)]), set()) if part.code else None,
+        "was_found": was_found,
+        "cells": [
+            (cell, listed(code_of([cell]), set()), figures)
+            for cell, figures in (work.notebook() if "everything" in request.args or not was_found else ())
+        ],
+    }
+
+
+def _corrections() -> Corrections:
+    return {}
+
+
+def _first_unfinished() -> str:
+    names = by_hand_problems()
+    return next((name for name in names if now().overview.problems[name].waiting), names[0] if names else "")
+
+
+def _waiting(answers: list[Marks], problem: str) -> list[Marks]:
+    """Return those that need a mark, or a second look, and that no other marker has open."""
+    taken = site().open_to_others(session["marker"], problem)
+    return [row for row in answers if problem in (*row.pending, *row.stale) and row.student.id not in taken]
