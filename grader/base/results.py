@@ -91,6 +91,8 @@ class ProblemResult(Struct, omit_defaults=True):
     behaviour: Behaviour | None = None
     absent: bool = False
     """The answer is missing, or still the starter's."""
+    reloaded: bool = False
+    """The result comes from a later run, which had more of the file's statements than the answers name."""
 
     @property
     def pending(self) -> float:

@@ -52,13 +52,14 @@ def check(problem_set: str | None = None, *problems: str) -> None:
             except Exception as error:
                 notes.append(f"{problem.file} could not be run: {type(error).__name__}: {error}")
     with quietly(), _random_state_kept():
-        results = examine(open_key(loaded), TrustedAnswers(defined, watched=True), chosen)
+        answers = TrustedAnswers(defined, watched=True)
+        results = examine(open_key(loaded), answers, chosen)
     reminder = (
         f"This checked your live definitions, with the handout stamped {loaded.stamp}. "
         "Before you hand in, run `grader check` on the saved file."
     )
     click.echo(
-        coloured(summed(loaded, results, [*dict.fromkeys(notes), reminder])),
+        coloured(summed(loaded, results, [*dict.fromkeys(notes), reminder], answers.source)),
         color=True if "get_ipython" in namespace else None,
     )
 

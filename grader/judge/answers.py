@@ -106,7 +106,8 @@ class Answers:
     def __init__(self) -> None:
         self.owner = object()
         """Stands for the process that holds the handles. It changes when that process does."""
-        self.notes: list[str] = []
+        self.has_seen_secrets = False
+        """Once this is set, nothing that the answers say may be shown."""
         self._oracles: dict[int, Oracle] = {}
         self._open = Reply()
         self._asked: dict[int, int] = {}

@@ -1,6 +1,7 @@
 """Follow-through credit: a failed answer is tried again, with right answers to what it builds on."""
 
 import inspect
+from collections.abc import Callable
 from time import process_time
 from typing import Any
 
@@ -12,6 +13,7 @@ from grader.judge.key import Key
 from grader.judge.proxies import Line, Proxy
 from grader.sets.model import Problem
 from grader.sets.oracle import Oracle
+from grader.submissions.reach import names_in
 
 
 def failed_earlier(problem: Problem, results: dict[str, ProblemResult]) -> list[Problem]:
@@ -22,6 +24,15 @@ def failed_earlier(problem: Problem, results: dict[str, ProblemResult]) -> list[
             found[earlier.name] = earlier
         found |= {each.name: each for each in failed_earlier(earlier, results)}
     return list(found.values())
+
+
+def relied_on(problem: Problem, results: dict[str, ProblemResult], source: Callable[[str], str]) -> list[Problem]:
+    """Those of the failed earlier problems whose answers this answer, or one of its checks, uses."""
+    earlier = failed_earlier(problem, results)
+    if not earlier or any("student" in check.needs for check in problem.checks):
+        return earlier
+    used = names_in(source(problem.name))
+    return [each for each in earlier if each.name in used]
 
 
 def stand_in(key: Key, problem: Problem, caller: Answers) -> Request:

@@ -2,22 +2,26 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from grader.base.errors import GraderError, Unreadable
+from grader.base.folders import expanded
 from grader.base.places import fault
 from grader.base.results import ProblemResult, Result
 from grader.execution import Files, Job
+from grader.judge import libraries
 from grader.judge.answers import Answers
-from grader.judge.follow import credited, failed_earlier, stand_in
+from grader.judge.follow import credited, failed_earlier, relied_on, stand_in
 from grader.judge.key import CheckError, Key
 from grader.judge.recording import open_key
 from grader.judge.retry import with_retries
+from grader.judge.runs import Runs, run_until_right
 from grader.judge.score import mark
+from grader.judge.signature import misplaced_parameters
 from grader.judge.student import StudentAnswers
 from grader.judge.trial import Trial
 from grader.sandbox import Launcher, require_confinement
@@ -53,6 +57,7 @@ def examine(
             if not check.staff:
                 trial.run(check, secret=False)
         printed[trial] = answers.output()
+    answers.has_seen_secrets = True
     for trial in trials:
         for check in trial.problem.checks:
             if check.staff and staff and key.set.private:
@@ -64,10 +69,18 @@ def examine(
     return {trial.problem.name: mark(trial, printed[trial], reveal) for trial in trials}
 
 
-def summed(problem_set: ProblemSet, problems: dict[str, ProblemResult], notes: list[str]) -> Result:
+def summed(
+    problem_set: ProblemSet, problems: dict[str, ProblemResult], notes: list[str], source: Callable[[str], str]
+) -> Result:
+    """Add the problems up, with what each failed answer's `source` shows about its failure."""
     for name, result in problems.items():
-        if result.failures and not result.absent and (earlier := failed_earlier(problem_set.problems[name], problems)):
-            names = " or ".join(problem.name for problem in earlier)
+        if not result.failures or result.absent:
+            continue
+        problem = problem_set.problems[name]
+        if problem.kind.called and not result.hint and (hint := misplaced_parameters(problem, source(name))):
+            result.mistake, result.hint = "parameters", hint
+        if earlier := relied_on(problem, problems, source):
+            names = " or ".join(each.name for each in earlier)
             result.notes.append(f"The failure may come from your answer to {names}: put that right first.")
     score = round(sum(problem.score for problem in problems.values()), 6)
     return Result("graded", score, round(sum(p.possible for p in problems.values()), 6), problems, notes=notes)
@@ -83,6 +96,7 @@ class SetJudge(Judge):
         self.possible = problem_set.possible
         self.limits = job.capped(problem_set.settings.limits)
         self.key = open_key(problem_set, job.secret)
+        self._given = expanded(problem_set.files)
         hidden = list(job.hidden)
         if job.confined:
             require_confinement()
@@ -120,11 +134,8 @@ class SetJudge(Judge):
 
     def _grade_once(self, files: Files, main: str | None) -> Result:
         try:
-            with quietly(), self.open(files, main) as answers:
-                problems = examine(self.key, answers, self.set.problems.values(), self.job.staff, self.job.reveal)
-                if self.key.secret is not None:
-                    self._follow_through(answers, problems)
-                return summed(self.set, problems, self._outdated(files) + answers.program.notes + answers.notes)
+            with quietly():
+                return self._grade(files, self.open(files, main))
         except Unreadable as cause:
             return Result("unreadable", None, self.set.possible, message=str(cause))
         except (CheckError, GraderError) as cause:
@@ -141,16 +152,61 @@ class SetJudge(Judge):
     def illustrate(self, files: Files, main: str | None, result: Result) -> dict[str, Illustrations]:
         """The plots come from a new process, which has seen no secret case."""
         try:
-            with quietly(), self.open(files, main) as answers:
-                from grader.judge.plots import draw_all  # It imports matplotlib.
-
-                plots = draw_all(self.key, answers)
-                return {
-                    name: Illustrations(answers.source(name)[:20_000] if problem.failures else "", plots[name])
-                    for name, problem in result.problems.items()
-                }
+            with quietly():
+                return self._illustrate(self.open(files, main), result)
         except Unreadable:
             return {}
+
+    def check(self, path: Path) -> tuple[Result, Files, str | None]:
+        result, files, main = super().check(path)
+        if result.status == "graded":
+            program = self.open(files, main).program
+            result.notes += libraries.warnings_for(program, self.set.problems, self.set.settings.requires)
+        return result, files, main
+
+    def _grade(self, files: Files, first: StudentAnswers) -> Result:
+        runs = run_until_right(first, self.set.problems, self._examine)
+        disallowed = self.job.disallowed_modules
+        lacked = libraries.lacked_by(runs, disallowed)
+        if unscored := libraries.missing_library_result(lacked, disallowed, self.set.possible):
+            return unscored
+        notes = (
+            self._outdated(files) + self._replaced(files) + runs.notes() + libraries.explanations(lacked, disallowed)
+        )
+        if self.key.secret is not None:
+            self._follow_through(runs)
+        return summed(self.set, runs.results, notes, first.source)
+
+    def _examine(self, answers: StudentAnswers, names: Collection[str]) -> dict[str, ProblemResult]:
+        problems = [self.set.problems[name] for name in names]
+        return examine(self.key, answers, problems, self.job.staff, self.job.reveal)
+
+    def _illustrate(self, first: StudentAnswers, result: Result) -> dict[str, Illustrations]:
+        from grader.judge.plots import draw_all  # It imports matplotlib.
+
+        best = dict.fromkeys(result.problems, first)
+        if any(problem.reloaded for problem in result.problems.values()):
+            best = run_until_right(first, self.set.problems, self._examine).best
+        plots = {}
+        for answers in dict.fromkeys(best.values()):
+            with answers:
+                plots[answers] = draw_all(self.key, answers)
+        return {
+            name: Illustrations(first.source(name)[:20_000] if problem.failures else "", plots[best[name]][name])
+            for name, problem in result.problems.items()
+        }
+
+    def _replaced(self, files: Files) -> list[str]:
+        """A note for each of the set's own files that the student has edited."""
+        edited = [
+            name
+            for name, path in self._given.items()
+            if name in files and files[name].splitlines() != path.read_bytes().splitlines()
+        ]
+        return [
+            f"Your {name} was replaced by the one that was given. Keep your own code in your own files."
+            for name in edited[:5]
+        ]
 
     def _outdated(self, files: Files) -> list[str]:
         found = {match[1].decode() for content in files.values() if (match := STAMPED.search(content))}
@@ -161,18 +217,19 @@ class SetJudge(Judge):
             "Install the latest handout, look for changed statements, and copy its stamp into your file."
         ]
 
-    def _follow_through(self, answers: StudentAnswers, results: dict[str, ProblemResult]) -> None:
+    def _follow_through(self, runs: Runs) -> None:
         """Try each failed problem again with right answers to the failed ones that it builds on."""
-        failed = dict(results)
+        results, failed = runs.results, dict(runs.results)
         for name, problem in self.set.problems.items():
             earlier = [each for each in failed_earlier(problem, failed) if each.kind.replaceable]
             if not (earlier and results[name].failures and self.key.set.private):
                 continue
+            answers = runs.best[name]
             if not any(each.name in answers.source(name) for each in earlier):
                 continue
-            answers.reset()
-            answers.stand_ins = [stand_in(self.key, each, answers) for each in earlier]
-            retried = examine(self.key, answers, [problem], self.job.staff)[name]
+            with answers:
+                answers.stand_ins = [stand_in(self.key, each, answers) for each in earlier]
+                retried = examine(self.key, answers, [problem], self.job.staff)[name]
             answers.stand_ins = []
             if retried.score > results[name].score:
                 results[name] = credited(results[name], retried, earlier)

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
+
+import msgspec
 
 from grader.base.causes import Cause
 from grader.base.limits import Limits
+from grader.base.plan import Report
 from grader.base.results import Location
 from grader.judge.answers import Answers, Fault, Request
 from grader.sandbox import Launcher, Process, Stopped
@@ -17,19 +20,49 @@ STOPS = 6
 """How many top-level statements may hang or crash before the submission is given up."""
 
 
+class Budget:
+    """The CPU time for loading a submission, and the statements that have stopped a process within it."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.seconds = 3 * limits.loading
+        self.used = 0.0
+        self.stopped: dict[int, str] = {}
+
+    @property
+    def is_spent(self) -> bool:
+        return self.used >= self.seconds
+
+
+class Raised(NamedTuple):
+    """An exception from an answer."""
+
+    kind: str
+    text: str
+    after_secrets: bool
+
+
 class StudentAnswers(Answers):
-    def __init__(self, launcher: Launcher, program: Program, limits: Limits) -> None:
+    """A later run is given the `budget` that all such runs share, and is given up once that is spent.
+
+    The first run is never given up for that. In any run, optional statements are left out in its last third.
+    """
+
+    def __init__(self, launcher: Launcher, program: Program, limits: Limits, budget: Budget | None = None) -> None:
         super().__init__()
         self.launcher = launcher
         self.program = program
         self.limits = limits
         self.stand_ins: list[Request] = []
         """Sent to each new process before anything else, to replace some of its answers."""
+        self.report = Report()
+        self.raised: set[Raised] = set()
         self._process: Process | None = None
-        self._skip: dict[int, str] = {}
+        self._budget, self._is_later = budget or Budget(limits), bool(budget)
+        self._spare = 0.0
         self._unloadable = ""
         self._printed = ""
-        self._started = False
+        self.is_loaded = False
+        """Some process has loaded the program to its end."""
         self._renew = True
 
     def __enter__(self) -> "StudentAnswers":
@@ -57,6 +90,10 @@ class StudentAnswers(Answers):
             self._process.close()
         self._process, self.owner = None, object()
         self._oracles.clear()
+
+    def _raised(self, own: str, kinds: list[Any], text: str, frames: list[Any]) -> Fault:
+        self.raised.add(Raised(own[:60], text[:500], self.has_seen_secrets))
+        return super()._raised(own, kinds, text, frames)
 
     def _exceeded(self, kind: str, text: str) -> tuple[Cause, str] | None:
         if kind == "BlockingIOError" or "can't start new thread" in text:
@@ -90,16 +127,13 @@ class StudentAnswers(Answers):
             process = self.launcher.start(self.program.files, self.program.imports)
             announced: list[int] = []
             try:
-                notes = self._run_statements(process, announced)
+                report = self._run_statements(process, announced)
             except (Stopped, Garbled) as stop:
                 process.close()
-                if not announced or announced[-1] in self._skip or len(self._skip) == STOPS:
-                    self._unloadable = f"{stop} while it was being loaded"
-                else:
-                    self._skip[announced[-1]] = str(stop)
+                self._leave_out(announced[-1] if announced else None, stop)
                 continue
-            if not self._started:
-                self.notes, self._started = [str(note)[:1000] for note in notes[:50]], True
+            if not self.is_loaded:
+                self.report, self.is_loaded = report, True
             process.output()
             self._process, self._renew = process, True
             for reply in self.call(self.stand_ins) if self.stand_ins else ():
@@ -108,20 +142,56 @@ class StudentAnswers(Answers):
             return process
         raise Fault(f"Your code {self._unloadable}.", Cause.UNLOADABLE, self._unloadable, fatal=True)
 
-    def _run_statements(self, process: Process, announced: list[int]) -> list[Any]:
-        process.allow(self.limits.loading)
-        process.send(pack([self.program.payload, self._skip]))
+    def _leave_out(self, number: int | None, stop: Stopped | Garbled) -> None:
+        """Note the statement that stopped a process, or give the submission up."""
+        skip = self._budget.stopped
+        if isinstance(stop, Stopped) and stop.cause is Cause.TIME and not self.is_loaded:
+            self._budget.used += self._allowance()
+        if number is None or number in skip or len(skip) == STOPS or self._is_out_of_time():
+            self._unloadable = f"{stop} while it was being loaded"
+        else:
+            skip[number] = str(stop)
+
+    def _run_statements(self, process: Process, announced: list[int]) -> Report:
+        budget, used_before = self._budget, self._budget.used
+        if not self.is_loaded:
+            self._spare = budget.seconds - budget.used - self.limits.loading
+        process.allow(self._allowance())
+        process.send(pack([self.program.payload, budget.stopped, self._spare]))
         while True:
             match self._read(process.receive()):
-                case ["loaded", list(notes)]:
+                case ["loaded", bytes(report), float(seconds)]:
                     process.audit()
-                    return notes
-                case ["loading", int(index)] if 0 <= index < len(self.program.text):
-                    if index not in announced:
-                        process.allow(self.limits.loading)
-                    announced.append(index)
+                    self._charge(used_before + seconds)
+                    return _checked(report)
+                case ["loading", int(number), float(seconds)] if 0 <= number < self.program.step_count:
+                    self._charge(used_before + seconds)
+                    if number not in announced:
+                        process.allow(self._allowance())
+                    announced.append(number)
                 case _:
                     raise Garbled("sent a garbled reply")
+
+    def _charge(self, used: float) -> None:
+        """Loading again after a fault in a check costs nothing: it only repeats what has been paid for."""
+        if not self.is_loaded:
+            self._budget.used = max(self._budget.used, used)
+
+    def _allowance(self) -> float:
+        """The CPU time for the next statement."""
+        left = self._budget.seconds - self._budget.used
+        return max(min(self.limits.loading, left), 0) if self._is_later and not self.is_loaded else self.limits.loading
+
+    def _is_out_of_time(self) -> bool:
+        return self._is_later and self._budget.is_spent
+
+
+def _checked(report: bytes) -> Report:
+    try:
+        found = msgspec.msgpack.decode(report, type=Report)
+    except (msgspec.DecodeError, UnicodeError):
+        raise Garbled("sent a garbled reply") from None
+    return Report([note[:1000] for note in found.notes[:8]], {at: text[:1000] for at, text in found.failures.items()})
 
 
 @cache

@@ -12,7 +12,7 @@ from pygments.lexers.python import PythonLexer
 
 from grader.base.errors import Unreadable
 from grader.submissions import Cell, parse
-from grader.submissions.work import Unit, reached
+from grader.submissions.reach import definition_of
 
 MOST_LINES = 1200
 MOST_CHARACTERS = 60_000
@@ -56,13 +56,13 @@ def answer_in(cells: list[Cell], names: Iterable[str]) -> list[Excerpt]:
     """These answers with the helpers that they use, or all the code if they cannot be found."""
     files = [(path, list(own)) for path, own in groupby(cells, lambda cell: cell.file)]
     try:
-        units = [Unit(path, own, parse.statements(own)) for path, own in files]
+        statements = [each for _, own in files for each in parse.statements(own)]
     except Unreadable:
-        units = []
+        statements = []
     lines: dict[Cell, set[int]] = defaultdict(set)
     for name in names:
-        broken = [each for unit in units for each in unit.defining(name) if each.error]
-        for each in reached(units, name):
+        broken = [each for each in statements if each.error and name in each.binds]
+        for each in definition_of(name, statements):
             if each.kind != "import" and not broken:
                 lines[each.cell].update(range(each.line, each.line + each.text.rstrip().count("\n") + 1))
     found = [Excerpt(cell, lines[cell]) for cell in cells if cell in lines]

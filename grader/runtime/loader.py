@@ -1,32 +1,22 @@
-"""Runs the statements that the judge chose, one by one, in the student process."""
+"""Runs the statements that the judge chose, one by one, in the student's process."""
 
 import builtins
 import marshal
 import os
 import sys
 from collections.abc import Callable, Mapping
-from importlib.machinery import ModuleSpec
-from types import CodeType, ModuleType
-from typing import Any, NamedTuple
+from contextlib import suppress
+from time import process_time
+from types import ModuleType
+from typing import Any
+
+from grader.base.plan import Plan, Report, Risk, Step
+from grader.runtime.importer import Importer
 
 CO_COROUTINE = 0x80
-MAX_NOTES = 8
 NOTHING = object()
-RETREATS = {"lengthy": 4, "work": 5}
+RETREATS = {Risk.LENGTHY: 4, Risk.WORK: 5}
 """After so many statements have stopped a process, later ones of this risk are left out, to save the definitions."""
-
-
-class Step(NamedTuple):
-    number: int
-    code: CodeType | str
-    """Or its syntax error."""
-    place: str
-    binds: list[tuple[str, bool]]
-    """The answers and called functions that it binds, and for each whether to the result of calling it."""
-    load: tuple[str, str | None] | None
-    """The module and the member that it imports. The member "%run" is every name, private ones too."""
-    risk: str
-    """Empty if it cannot hang or crash."""
 
 
 class Missing(Exception):
@@ -34,60 +24,54 @@ class Missing(Exception):
 
 
 class Loaded:
-    """A submission, loaded. It is also the importer of the student's own modules.
+    """A submission, loaded.
 
-    `announce(index)` is called before each statement that could hang or crash. `skip` says, by index, what
-    went wrong with those that did so in an earlier process.
+    `announce(number)` is called before each statement that could hang or crash. `skip` says, by number, what went
+    wrong with those that did so in an earlier process. Optional statements are left out after `spare` CPU seconds.
     """
 
-    def __init__(self, payload: bytes, skip: Mapping[int, str], announce: Callable[[int], None]) -> None:
-        self.notes: list[str] = []
-        self._plan = plan = marshal.loads(payload)
-        self._skip, self._announce = skip, announce
-        self._spaces: dict[int, ModuleType] = {}
+    def __init__(self, plan: Plan, skip: Mapping[int, str], spare: float, announce: Callable[[int], None]) -> None:
+        self.report = Report()
+        self._plan, self._skip, self._announce = plan, skip, announce
+        self._hurry_at = process_time() + spare
+        self._modules: dict[int, ModuleType] = {}
         self._broken: dict[tuple[int, str], str] = {}
-        self._stops_passed = 0
-        self._folder = os.getcwd()
         self._reused: dict[tuple[int, str], tuple[Any, str]] = {}
-        self._host = sys.modules["__main__"]  # must outlive its place in sys.modules
-        if plan["comforts"] or plan["sources"]:
+        self._stops_passed = 0
+        self._top = os.getcwd()
+        self._host = sys.modules["__main__"]  # It must outlive its place in sys.modules.
+        if plan.shims or plan.sources or plan.idle_modules:
             from grader.runtime.shims import provide
 
-            provide(plan["comforts"], plan["sources"])
-        if plan["folder"]:
-            os.makedirs(plan["folder"], exist_ok=True)
-            os.chdir(plan["folder"])
-        if plan["modules"]:
-            sys.meta_path.insert(0, self)
-        for unit in dict.fromkeys(plan["homes"].values()):
-            self._enter(unit)
-        self._restore()
-        for index, module, name in plan["late"]:
-            if index not in skip and not _is_loaded(module, name):
-                announce(index)
-                try:  # noqa: SIM105
-                    __import__(module, fromlist=[name] if name else [])
-                except BaseException:
-                    pass  # the function that makes this import will say so
-        self._announce = lambda index: None
+            provide(plan.shims, plan.sources, plan.idle_modules)
+        if plan.folder:
+            os.makedirs(plan.folder, exist_ok=True)
+            os.chdir(plan.folder)
+        self._importer = Importer(plan, self._modules, self._run)
+        for script in dict.fromkeys(plan.homes.values()):
+            self._enter(script)
+        self._put_back_functions()
+        for number, module, name in plan.late_imports:
+            if number not in skip and not _is_loaded(module, name):
+                announce(number)
+                with suppress(BaseException):  # The function that makes this import will say so.
+                    self._importer.load(module, fromlist=[name] if name else [])
+        self._announce = lambda number: None
 
     def find(self, name: str) -> Any:
-        unit = self._plan["homes"].get(name)
-        if (unit, name) in self._broken:
-            raise Missing(f"`{name}` is not defined, because {self._broken[unit, name]}.")
-        if unit in self._spaces and name in vars(self._spaces[unit]):
-            return vars(self._spaces[unit])[name]
+        script = self._plan.homes.get(name)
+        if script in self._modules and (script, name) not in self._broken and name in vars(self._modules[script]):
+            return vars(self._modules[script])[name]
         for (_, other), cause in self._broken.items():
             if other == name:
                 raise Missing(f"`{name}` is not defined, because {cause}.")
-        unset = f"`{name}` is not defined once the file has run. {' '.join(self.notes[:2])}"
-        raise Missing(self._plan["absent"].get(name) or unset.strip())
+        raise Missing(self._plan.absent.get(name, f"`{name}` is not defined once the file has run."))
 
     def replace(self, name: str, new: Any) -> None:
         """Rebind an answer wherever the student's modules hold it."""
-        home = self._spaces.get(self._plan["homes"].get(name))
+        home = self._modules.get(self._plan.homes.get(name, -1))
         old = vars(home).get(name, NOTHING) if home else NOTHING
-        for module in self._spaces.values():
+        for module in self._modules.values():
             space = vars(module)
             if module is home or space.get(name, NOTHING) is old:
                 space[name] = new
@@ -96,68 +80,51 @@ class Loaded:
         self._broken = {key: cause for key, cause in self._broken.items() if key[1] != name}
 
     def owns(self, filename: str) -> bool:
-        return filename in self._plan["filenames"]
+        return filename in self._plan.filenames
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        modules = self._plan["modules"]
-        package = any(other.startswith(f"{name}.") for other in modules)
-        if name in modules:
-            package = package or self._plan["units"][modules[name]][1].endswith("__init__.py")
-        elif not package or any(finder.find_spec(name, path) for finder in sys.meta_path if finder is not self):
-            return None
-        spec = ModuleSpec(name, self, is_package=package)  # type: ignore[arg-type]
-        if package:
-            spec.submodule_search_locations = [name.replace(".", "/")]
-        return spec
-
-    def create_module(self, spec: ModuleSpec) -> ModuleType | None:
-        return self._spaces.get(self._plan["modules"].get(spec.name))
-
-    def exec_module(self, module: ModuleType) -> None:
-        unit = self._plan["modules"].get(module.__name__)
-        if unit is not None and unit not in self._spaces:
-            self._run(unit, module)
-
-    def _enter(self, unit: int) -> None:
-        name = self._plan["units"][unit][0]
-        if name and name not in sys.modules:
-            try:  # noqa: SIM105
-                __import__(name)
-            except ImportError:
-                pass  # its package is not the student's, so it runs alone below
-        if unit not in self._spaces:
-            name = "__main__" if sys.modules["__main__"] is self._host else f"__main{unit}__"
+    def _enter(self, index: int) -> None:
+        """Run a file that holds answers: as a module if anything imports it, and otherwise as the main program."""
+        script = self._plan.scripts[index]
+        if script.module:
+            with suppress(ImportError):  # Its package is not the student's, so it runs alone below.
+                self._importer.load(script.module)
+        if index not in self._modules:
+            name = "__main__" if sys.modules["__main__"] is self._host else f"__main{index}__"
             sys.modules[name] = ModuleType(name)
-            sys.argv = [self._plan["units"][unit][1]]
-            self._run(unit, sys.modules[name])
+            sys.argv = [script.path]
+            self._run(index, sys.modules[name])
 
-    def _run(self, unit: int, module: ModuleType) -> None:
-        self._spaces[unit] = module
-        _, path, steps = self._plan["units"][unit]
-        module.__file__ = os.path.join(self._folder, path)
-        space = vars(module)
-        for step in map(Step._make, steps):
-            before = [space.get(name, NOTHING) for name, _ in step.binds]
+    def _run(self, index: int, module: ModuleType) -> None:
+        script, space = self._plan.scripts[index], vars(module)
+        self._modules[index] = module
+        module.__file__ = os.path.join(self._top, script.path)
+        self._importer.prepare(module)
+        for step in script.steps:
+            before = [space.get(name, NOTHING) for name in step.binds]
             cause = self._attempt(step, space)
-            if not cause and step.load and step.load[1] == "%run":
-                space.update({name: held for name, held in vars(sys.modules[step.load[0]]).items() if name[:2] != "__"})
-            for (name, own_result), old in zip(step.binds, before):
-                self._settle(unit, name, old, own_result, step.place, cause)
+            if cause:
+                self.report.failures[step.number] = f"T{cause[1:]}."
+            elif step.imports and step.takes_private_names:
+                ran = vars(self._importer.load(step.imports[0]))
+                space.update({name: held for name, held in ran.items() if not name.startswith("__")})
+            for name, old in zip(step.binds, before):
+                self._settle(index, name, old, step, cause)
 
     def _attempt(self, step: Step, space: dict[str, Any]) -> str:
         """Run a statement unless it is to be left out, and return what went wrong, if anything."""
-        if isinstance(step.code, str):
-            return f"there is a syntax error at {step.place}: {step.code}"
+        if step.syntax_error:
+            return f"there is a syntax error at {step.place}: {step.syntax_error}"
+        statement = f"the statement at {step.place}"
         if step.number in self._skip:
             self._stops_passed += 1
-            return self._failed(f"the statement at {step.place} {self._skip[step.number]}")
+            return f"{statement} {self._skip[step.number]}"
+        if step.optional and process_time() >= self._hurry_at:
+            return f"{statement} was left out, because the time for loading was nearly used up"
         if self._stops_passed >= RETREATS.get(step.risk, sys.maxsize):
-            return self._failed(f"the statement at {step.place} was left out, after {self._stops_passed} were stopped")
-        if step.risk or step.load and not _is_loaded(*step.load):
+            return f"{statement} was left out, after {self._stops_passed} were stopped"
+        if step.risk or step.imports and not _is_loaded(*step.imports):
             self._announce(step.number)
-        return self._execute(step.code, space, step.place)
-
-    def _execute(self, code: CodeType, space: dict[str, Any], place: str) -> str:
+        code = marshal.loads(step.code)
         try:
             result = eval(code, space)
             if code.co_flags & CO_COROUTINE:
@@ -165,46 +132,42 @@ class Loaded:
 
                 asyncio.run(result)
         except BaseException as error:
-            return self._failed(f"the statement at {place} {_describe(error)}")
+            return f"{statement} {_describe(error)}"
         return ""
 
-    def _failed(self, cause: str) -> str:
-        self._note(f"T{cause[1:]}.")
-        return cause
-
-    def _note(self, note: str) -> None:
-        if len(self.notes) < MAX_NOTES and note not in self.notes:
-            self.notes.append(note)
-
-    def _settle(self, unit: int, name: str, old: Any, own_result: bool, place: str, cause: str) -> None:
-        """Decide what an answer or a function is, after a statement that was to bind it."""
-        key, new = (unit, name), vars(self._spaces[unit]).get(name, NOTHING)
-        worked = callable(vars(builtins).get(name) if old is NOTHING else old) and name not in self._plan["stubs"]
+    def _settle(self, script: int, name: str, old: Any, step: Step, cause: str) -> None:
+        """Decide what an answer or a protected function is, after a statement that was to bind it."""
+        plan, key, new = self._plan, (script, name), vars(self._modules[script]).get(name, NOTHING)
+        was_function = callable(vars(builtins).get(name) if old is NOTHING else old) and name not in plan.stubs
         # What an answer returns may be callable too: a closure, or a network.
-        result = name in self._plan["homes"] and (own_result or hasattr(type(new), "state_dict"))
+        is_result = name in plan.homes and (name in step.own_results or hasattr(type(new), "state_dict"))
         if cause and new is old:
-            if old is NOTHING or name in self._plan["stubs"]:
+            if old is NOTHING or name in plan.stubs:
                 self._broken[key] = cause
-            else:
+            elif name in plan.homes:
                 self._note(f"The earlier `{name}` is graded, because {cause}.")
-        elif callable(new) and not result:
+        elif callable(new) and not is_result:
             self._reused.pop(key, None)
             self._broken.pop(key, None)
-        elif worked and name not in self._plan["values"]:
-            self._reused.setdefault(key, (old, place))
+        elif was_function and name in plan.protected:
+            self._reused.setdefault(key, (old, step.place))
         else:
             self._broken.pop(key, None)
 
-    def _restore(self) -> None:
+    def _put_back_functions(self) -> None:
         """Give back each function whose name top-level code has taken for a result, as in `loss = loss(w)`."""
-        for (unit, name), (old, place) in self._reused.items():
+        for (script, name), (old, place) in self._reused.items():
             if old is not NOTHING:
-                vars(self._spaces[unit])[name] = old
-            elif name not in self._plan["homes"]:
-                vars(self._spaces[unit]).pop(name, None)
+                vars(self._modules[script])[name] = old
+            elif name not in self._plan.homes:
+                vars(self._modules[script]).pop(name, None)
             else:
                 continue
             self._note(f"The statement at {place} reuses the name `{name}`. The earlier definition is graded.")
+
+    def _note(self, note: str) -> None:
+        if note not in self.report.notes:
+            self.report.notes.append(note)
 
 
 def _is_loaded(module: str, name: str | None) -> bool:

@@ -3,15 +3,20 @@
 import os
 import sys
 from contextlib import suppress
+from time import process_time
 from types import SimpleNamespace
 from typing import Any, Protocol
 
+import msgspec
 import numpy as np
 
+from grader.base.plan import Plan
 from grader.runtime.calls import Desk
 from grader.runtime.loader import Loaded
 from grader.runtime.seeding import seed
 from grader.values.wire import pack, unpack
+
+decode = msgspec.msgpack.Decoder(Plan).decode
 
 
 class Channel(Protocol):
@@ -47,10 +52,13 @@ def serve(channel: Channel) -> None:
         return channel.receive()
 
     with suppress(EOFError):
-        payload, skip = unpack(channel.receive())
+        payload, skip, spare = unpack(channel.receive())
         seed(0)
-        loaded = Loaded(payload, skip, lambda index: send(pack(["loading", index])))
-        send(pack(["loaded", loaded.notes]))
+        began = process_time()
+        loaded = Loaded(
+            decode(payload), skip, spare, lambda step: send(pack(["loading", step, process_time() - began]))
+        )
+        send(pack(["loaded", msgspec.msgpack.encode(loaded.report), process_time() - began]))
         desk = Desk(loaded, ask)
         while True:
             forbidden, requests = unpack(channel.receive())

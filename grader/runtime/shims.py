@@ -4,16 +4,17 @@ import builtins
 import linecache
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import partial
 from importlib import import_module
+from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
 
 class Idle(ModuleType):
-    """Stands in for the IPython shell and for Colab: every part of it can be called, and does nothing."""
+    """Stands in for the IPython shell, Colab or an absent library: every part of it can be called, and does nothing."""
 
     def __getattr__(self, name: str) -> "Idle":
         if name.startswith("__"):
@@ -25,6 +26,29 @@ class Idle(ModuleType):
 
     def __iter__(self) -> Iterator[Any]:
         return iter(())
+
+    def __enter__(self) -> "Idle":
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        pass
+
+
+class IdleImporter:
+    """Gives an `Idle` module for each of these packages, and for any module in them."""
+
+    def __init__(self, packages: Collection[str]) -> None:
+        self.packages = packages
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        is_idle = name.partition(".")[0] in self.packages
+        return ModuleSpec(name, self, is_package=True) if is_idle else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return Idle(spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        pass
 
 
 class Bar:
@@ -55,13 +79,16 @@ def _inside(top: str, path: str | None, existing: bool = False) -> str:
     return path if within and (os.path.isdir(path) or not existing and not os.path.exists(path)) else "."
 
 
-def provide(comforts: list[str], sources: dict[str, str]) -> None:
-    if "notebook" in comforts:
+def provide(shims: Collection[str], sources: Mapping[str, str], idle_modules: Collection[str] = ()) -> None:
+    """Set up the named stand-ins, which are "notebook", "grader", "colab" and "tqdm". See `grader.base.plan.Plan`."""
+    if idle_modules:
+        sys.meta_path.append(IdleImporter(idle_modules))
+    if "notebook" in shims:
         vars(builtins).update(get_ipython=Idle("shell"), display=lambda *values, **options: print(*values))
         vars(builtins)["_inside"] = partial(_inside, os.getcwd())
-    if "grader" in comforts:
+    if "grader" in shims:
         vars(sys.modules["grader"])["check"] = Idle("check")
-    if "colab" in comforts:
+    if "colab" in shims:
         try:
             google = import_module("google")
         except ImportError:
@@ -69,7 +96,7 @@ def provide(comforts: list[str], sources: dict[str, str]) -> None:
         vars(google)["colab"] = idle = Idle("google.colab")
         for part in ("", ".drive", ".files", ".output", ".patches", ".userdata"):
             sys.modules[f"google.colab{part}"] = idle
-    if "tqdm" in comforts:
+    if "tqdm" in shims:
         bars = ModuleType("tqdm")
         vars(bars).update(tqdm=Bar, tqdm_notebook=Bar, trange=lambda *limits, **options: Bar(range(*limits)))
         tqdm = sys.modules["tqdm"] = import_module("tqdm") if find_spec("tqdm") else bars

@@ -1,55 +1,77 @@
 """The files that go with the one that a student names on the command line."""
 
 import os
+import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
+from grader.base.archives import LITTER
 from grader.execution import Files
-from grader.submissions.files import MAX_ENTRIES, MAX_FILE_BYTES, read
-from grader.submissions.magics import run_files
+from grader.submissions.files import ARCHIVE, MAX_ENTRIES, MAX_FILE_BYTES, read
+from grader.submissions.magics import module_for
+from grader.submissions.syntax import FILES
 from grader.submissions.text import SOURCE, cells
+from grader.submissions.work import plain_stem
 
-MAX_DATA_BYTES = MAX_FILE_BYTES // 5
-
-IMPORT = re.compile(r"\bfrom +([\w.]+) +import *(\([^()]*\)|.*)|\bimport +(.*)", re.ASCII)
-LITERAL = re.compile(r"""(?=["']([^"'\n\0]{1,200})["'])""")
+IMPORTING = re.compile(r"\bfrom +[\w.]+ +import *\([^()]*\)|^.*(?:import|%run|'run'|exec|runpy).*", re.MULTILINE)
+"""The code that may name another script or notebook."""
 
 
 def read_beside(path: Path, required: Iterable[str] = ()) -> Files:
-    """A file, with the `required` ones, the sibling modules that they import and the small data files they name."""
+    """A file, with the `required` ones, the scripts and notebooks that they may import, and their data."""
     if path.is_dir() or not SOURCE.search(path.name):
         return read(path)
     [data] = read(path.resolve()).values()
-    files = {path.name: data}
     root = path.parent
-    files |= {name: (root / name).read_bytes() for name in required if (root / name).is_file()}
-    queue = list(files)
-    for name in queue:
+    files = {path.name: data} | {name: (root / name).read_bytes() for name in required if (root / name).is_file()}
+    sizes = dict(islice(_nearest_first(root), MAX_ENTRIES - len(files)))
+    code, waiting = "", list(files)
+    for name in waiting:
         text = "\n".join(cell.text for cell in cells({name: files[name]}) if cell.kind == "code")
-        literals = [word for word in dict.fromkeys(LITERAL.findall(text)) if not SOURCE.search(word)]
-        folders = [root, *(root / word for word in literals if os.path.isdir(root / word))][:20]
-        modules = _modules(text, (root / name).parent, folders)
-        for found in [*modules, *(folder / word for folder in folders for word in literals)]:
-            relative = Path(os.path.relpath(found, root)).as_posix() if os.path.isfile(found) else "../"
-            if relative.startswith("../") or relative in files or len(files) >= MAX_ENTRIES:
-                continue
-            if os.access(found, os.R_OK) and found.stat().st_size <= MAX_DATA_BYTES:
-                files[relative] = found.read_bytes()
-                queue.append(relative)
-    return files
+        code += text
+        importing = "\n".join(IMPORTING.findall(text)).lower()
+        words = set(re.findall(r"\w+", importing))
+        for other in sizes.keys() - files.keys():
+            if SOURCE.search(other) and _is_named(other, importing, words) and _take(files, root, other, sizes):
+                waiting.append(other)
+    # A file's name may be computed, so code that uses files gets all that fit: first those that it names.
+    data_files = [name for name in sizes if not SOURCE.search(name)]
+    named = [name for name in data_files if posixpath.basename(name) in code]
+    others = [name for name in data_files if not ARCHIVE.search(name)] if FILES.search(code) else []
+    room = MAX_FILE_BYTES
+    for name in dict.fromkeys(named + others):
+        if sizes[name] <= room and _take(files, root, name, sizes):
+            room -= sizes[name]
+    return dict(sorted(files.items()))
 
 
-def _modules(text: str, home: Path, folders: list[Path]) -> list[Path]:
-    """Where the modules that a text imports would be, if they were the student's."""
-    paths = [home / f"{path}{ending}" for path in run_files(text) for ending in ("", ".py")]
-    for package, members, plain in IMPORT.findall(text):
-        level = len(package) - len(package.lstrip("."))
-        starts = [home.joinpath(*[".."] * (level - 1))] if level else [home, *folders]
-        for member in (members or plain).partition(";")[0].split(","):
-            parts = re.findall(r"\w+", package) + re.findall(r"\w+", (member.strip("( \n").split() or [""])[0])
-            for count in range(1, min(len(parts), 10) + 1):
-                for base in (start.joinpath(*parts[:count]) for start in dict.fromkeys(starts)):
-                    paths += [base.with_suffix(".py"), base / "__init__.py"]
-                    paths += [base.with_suffix(".ipynb")] * ("import_ipynb" in text)
-    return paths
+def _nearest_first(root: Path) -> Iterator[tuple[str, int]]:
+    """The relative path and the size of each file under a folder, level by level."""
+    folders = [""]
+    for folder in islice(folders, MAX_ENTRIES // 10):
+        with suppress(OSError):
+            for entry in sorted(os.scandir(root / folder), key=lambda entry: entry.name):
+                name = posixpath.join(folder, entry.name)
+                if entry.name.startswith(".") or LITTER.search(name):
+                    continue
+                if entry.is_dir():
+                    folders.append(name)
+                elif entry.is_file():
+                    yield name, entry.stat().st_size
+
+
+def _is_named(path: str, importing: str, words: set[str]) -> bool:
+    """Whether some importing code, which has these words, may mean a script or a notebook."""
+    module = posixpath.dirname(path) + ".py" if path.endswith("/__init__.py") else path
+    names = {plain_stem(module), module_for(module).lower()}
+    return bool(names & words) or posixpath.basename(path).lower() in importing
+
+
+def _take(files: Files, root: Path, name: str, sizes: dict[str, int]) -> bool:
+    with suppress(OSError):
+        if sizes[name] <= MAX_FILE_BYTES:
+            files[name] = (root / name).read_bytes()
+    return name in files

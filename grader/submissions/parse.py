@@ -1,4 +1,4 @@
-"""Cells as top-level statements. Each is compiled alone, so that a syntax error costs only its own."""
+"""Cells as top-level statements. Each is read alone, so that a syntax error costs only its own."""
 
 import __future__
 
@@ -10,13 +10,12 @@ from itertools import pairwise
 
 from grader.base.errors import Unreadable
 from grader.submissions import magics
-from grader.submissions.statement import Import, Kind, Scope, Statement, bound_by, filename
+from grader.submissions.statement import REJECTED, Import, Kind, Scope, Statement, bound_by, cause_of, filename
 from grader.submissions.text import Cell
 
 MAX_STATEMENTS = 5000
 MAX_LINES = 20_000
 
-REJECTED = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 PROSE = re.compile(
     r'''#[^\n]*|\\[\\"']|"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"""|"[^"\\\n]*(?:\\.[^"\\\n]*)*"'''
     r"""|'''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*'''|'[^'\\\n]*(?:\\.[^'\\\n]*)*'""",
@@ -94,26 +93,32 @@ class _Parser:
             self.cell(cell, magics.setup(command) or magics.GO_BACK * moved, line)
             self.cell(cell, later, line + (command + gap).count("\n"))
             return
-        padded = "\n" * (line - 1) + text
         try:
-            code = compile(padded, filename(cell), "exec", self.flags, dont_inherit=True)
-            magical = "get_ipython" in text
-            if not magical and (match := PLAIN_DEF.match(bare)):
-                self.found.append(Statement(cell, line, text, "def", frozenset([match[1]]), code))
-            elif (match := PLAIN_IMPORT.fullmatch(bare)) and match[1] != "__future__":
-                module, name, alias = match.groups()
-                taken = Import(module or name, module and name, alias or name.partition(".")[0])
-                self.found.append(Statement(cell, line, text, "import", frozenset([taken.bound]), code))
-                self.found[-1].imports = [taken]
-            else:
-                self.flags |= code.co_flags & __future__.annotations.compiler_flag
-                before, nodes, lines = len(self.found), ast.parse(padded).body, text.split("\n")
-                for node in nodes:
-                    self.node(cell, node, lines, line, guarded=False)
-                if not magical and len(self.found) == before + 1 and [self.found[-1].parsed] == nodes:
-                    self.found[-1].code = code
+            self.read(cell, text, bare, line)
         except REJECTED as error:
             self.recover(cell, text, bare, line, translated, error)
+
+    def read(self, cell: Cell, text: str, bare: str, line: int) -> None:
+        """Add the statements of one piece. Plain definitions and imports are known without a syntax tree."""
+        padded = "\n" * (line - 1) + text
+        magical = "get_ipython" in text
+        code = None
+        if bare.startswith(("def", "class", "async", "@", "import", "from")):
+            code = compile(padded, filename(cell), "exec", self.flags, dont_inherit=True)
+            self.flags |= code.co_flags & __future__.annotations.compiler_flag
+        if not magical and (match := PLAIN_DEF.match(bare)):
+            self.found.append(Statement(cell, line, text, "def", frozenset([match[1]]), code))
+        elif match := PLAIN_IMPORT.fullmatch(bare):
+            module, name, alias = match.groups()
+            taken = Import(module or name, module and name, alias or name.partition(".")[0])
+            self.found.append(Statement(cell, line, text, "import", frozenset([taken.bound]), code))
+            self.found[-1].imports = [taken]
+        else:
+            before, nodes, lines = len(self.found), ast.parse(padded).body, text.split("\n")
+            for node in nodes:
+                self.node(cell, node, lines, line, guarded=False)
+            if not magical and len(self.found) == before + 1 and [self.found[-1].parsed] == nodes:
+                self.found[-1].code, self.found[-1].verbatim = code, True
 
     def node(self, cell: Cell, node: ast.stmt, lines: list[str], offset: int, guarded: bool) -> None:
         self.limit(cell, offset)
@@ -132,7 +137,7 @@ class _Parser:
         if "get_ipython" in text:
             parts = [magics.unwrap(part) for part in parts]
         self.found += [
-            Statement(cell, first, text, _kind(part), _binds(part, text), None, self.flags, "", guarded, part)
+            Statement(cell, first, text, _kind(part), _binds(part, text), None, self.flags, "", guarded, part, False)
             for part in parts
         ]
         return None
@@ -152,11 +157,10 @@ class _Parser:
                 self.cell(cell, text[start:end], line, translated)
                 line += text.count("\n", start, end)
             return None
-        cause = error.msg if isinstance(error, SyntaxError) else "it is nested too deeply, or is not text"
         named = DEFINITION.search(bare) or ASSIGNMENT.match(bare.lstrip())
         names = re.findall(r"\w+", unicodedata.normalize("NFKC", named[1])) if named else []
         at = min(max(getattr(error, "lineno", None) or line, line), line + text.rstrip().count("\n"))
-        self.found.append(Statement(cell, at, text, "broken", frozenset(names), error=cause[:200]))
+        self.found.append(Statement(cell, at, text, "broken", frozenset(names), error=cause_of(error)))
         return None
 
 

@@ -1,65 +1,31 @@
-"""What the judge knows of a submission, and what it sends to the student process."""
+"""What the judge knows of a submission, and what it sends to the student's process."""
 
-import ast
-import marshal
 import posixpath
 import re
-import sys
 import warnings
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from types import CodeType
-from typing import Any
+from contextlib import contextmanager
+
+import msgspec
 
 from grader.base.errors import Unreadable
+from grader.base.modules import is_missing
+from grader.base.plan import Plan, Report, Script
 from grader.base.results import Location
 from grader.execution import Files
-from grader.submissions import library, magics, remarks
-from grader.submissions.parse import REJECTED
-from grader.submissions.select import select
-from grader.submissions.statement import Statement, filename
-from grader.submissions.text import SOURCE, Cell
-from grader.submissions.work import Unit, Work, reached
+from grader.submissions import remarks, steps, syntax
+from grader.submissions.reach import definition_of
+from grader.submissions.select import Run, Selection
+from grader.submissions.statement import REJECTED, Statement, filename
+from grader.submissions.text import SOURCE
+from grader.submissions.work import Unit, Work
 
-LOOP = re.compile(r"\b(for|while|fit|sleep)\b")
 UPWARDS = re.compile(r"""((?:\.\.[/"'), ]{1,8}){1,32})([\w.-]+)""")
 """As in `"../data"`, `join("..", "data")` and `Path("..") / "data"`."""
 READS_SOURCE = {"inspect", "jit", "numba", "multiprocessing", "concurrent", "__file__"}
-
-
-@dataclass
-class Program:
-    payload: bytes
-    """For `grader.runtime.loader.Loaded`."""
-    files: Files
-    """To lay in the scratch folder."""
-    imports: set[str]
-    """The library modules that the kept code imports, anywhere."""
-    notes: list[str]
-    text: str
-    """All the kept source."""
-    _steps: list[Statement]
-    _homes: dict[str, Unit]
-    _cells: dict[str, Cell]
-
-    def source(self, name: str) -> str:
-        """An answer's definition, with the imports, globals and helpers of the student's that it reaches."""
-        home = self._homes.get(name)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return "\n".join(each.source for each in reached(home.reach(), name)) if home else ""
-
-    def locate(self, frames: Sequence[tuple[str, int]]) -> Location | None:
-        """The first of these untrusted (co_filename, line) pairs that is a line of the student's work."""
-        for name, line in frames:
-            cell = self._cells.get(name) if isinstance(name, str) else None
-            if cell and type(line) is int and 1 <= line <= cell.text.count("\n") + 1:
-                return Location(cell.file, line, cell.number)
-        return None
-
-    def statement(self, index: int) -> Location:
-        """The place of a statement that the student process announced. The index is untrusted."""
-        return self._steps[index % len(self._steps)].place if self._steps else Location("the submission", 1)
+SHIMMED = {"google", "tqdm"}
+"""The libraries that have a stand-in in `grader.runtime.shims`."""
 
 
 def plan(
@@ -69,132 +35,171 @@ def plan(
     given: Collection[str] = (),
     main: str | None = None,
     values: Collection[str] = (),
-) -> Program:
-    """Choose and compile the statements that the wanted answers need.
+) -> "Program":
+    """Choose and compile the statements that the wanted answers name.
 
     `wanted` maps each answer to the file that it must live in, or to None. `given` lists the set's own
     files, which win over the student's copies. `main` is the file named on the command line. `values` are the
     answers that are read and not called.
     """
+    with _reading():
+        submission = Submission(Work(files, wanted, given, main), set_name, main, values)
+        return Program(submission, submission.selection.first)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    """Compiling a student's code may warn, and may exhaust the stack."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return _plan(Work(files, wanted, given, main), wanted, set_name, main, values)
+            yield
         except REJECTED as error:
             raise Unreadable("The code is nested too deeply to be read.") from error
 
 
-def _plan(
-    work: Work, wanted: Mapping[str, str | None], set_name: str, main: str | None, values: Collection[str]
-) -> Program:
-    homes = {name: home for name in wanted if (home := work.home(name, wanted[name], set_name, main))}
-    entries = [work.link(unit) for unit in dict.fromkeys(homes.values())]
-    units = list(dict.fromkeys(unit for entry in entries for unit in entry.reach()))
-    for unit in units:
-        if unit.module and unit not in entries:
-            unit.statements = [each for each in unit.statements if not each.guarded]
-    remarks.refuse_if_unreadable(work, wanted, homes)
-    everything = [each for unit in units for each in unit.statements]
-    kept = select(everything, homes, work.modules)
-    steps = [each for each in everything if each in kept]
-    words = set().union(*(each.words for each in steps))
-    cells = {filename(cell): cell for unit in units for cell in unit.cells if cell.kind == "code"}
-    index = {each: number for number, each in enumerate(steps)}
-    own = {name for each in steps if each.is_definition for name in each.binds}
-    watched = {*wanted, *_reused(steps, own)}
-    late = [
-        (each, found)
-        for each in steps
-        if each.kind != "import" and ("def " in each.text or "lambda" in each.text)
-        for found in each.imports
-        if not found.module.startswith(".")
-    ]
-    imports = {found.module for each in steps for found in each.imports}
-    text = "\n".join(dict.fromkeys(each.text for each in steps))
-    payload = {
-        "units": [
-            (
-                unit.module,
-                unit.path,
-                [_step(each, index[each], watched, own) for each in unit.statements if each in kept],
-            )
-            for unit in units
-        ],
-        "modules": {name: units.index(unit) for name, unit in work.modules.items() if unit in units},
-        "homes": {name: units.index(unit) for name, unit in homes.items()},
-        "absent": remarks.absent(work, wanted, homes),
-        "stubs": [name for name, home in homes.items() if _only_stub_before(home.defining(name))],
-        "values": set(values),
-        "late": [(len(steps) + at, found.module, found.name) for at, (_, found) in enumerate(late)],
-        "filenames": set(cells),
-        "sources": {name: cell.text for name, cell in cells.items()} if words & READS_SOURCE else {},
-        "folder": _working_folder(work, entries[0], text) if ".." in text else "",
-        "comforts": sorted(set(_comforts(steps, words))),
-    }
-    alone = len(work.files) == 1 and READS_SOURCE.isdisjoint([*words, *map(library.package, imports)])
-    return Program(
-        payload=marshal.dumps(payload),
-        files={} if alone else _scratch(work, entries),
-        imports={module for module in imports if not work.owns(module)},
-        notes=work.notes + remarks.notes(work, everything, kept, homes),
-        text=text,
-        _steps=steps + [each for each, _ in late],
-        _homes=homes,
-        _cells=cells,
-    )
+class Submission:
+    """The files that hold a student's answers, and the modules of theirs that those import."""
+
+    def __init__(self, work: Work, set_name: str, main: str | None, values: Collection[str]) -> None:
+        self.work = work
+        self.homes = {
+            name: home for name, file in work.wanted.items() if (home := work.home(name, file, set_name, main))
+        }
+        self.entries = [work.link(unit) for unit in dict.fromkeys(self.homes.values())]
+        self.units = list(dict.fromkeys(unit for entry in self.entries for unit in entry.reach()))
+        for unit in self.units:
+            if unit.module and unit not in self.entries:  # The main guard of an imported module never runs.
+                unit.statements = [each for each in unit.statements if not each.guarded]
+        remarks.refuse_if_unreadable(work, self.homes)
+        self.statements = [each for unit in self.units for each in unit.statements]
+        self.cells = {filename(cell): cell for unit in self.units for cell in unit.cells if cell.kind == "code"}
+        self.selection = Selection(self.statements, list(self.homes), values, work.owns)
+
+    def libraries(self, statements: Collection[Statement]) -> set[str]:
+        """The libraries that these statements import, at any depth, apart from those that have a stand-in."""
+        packages = {found.package for each in statements for found in each.imports}
+        return {package for package in packages - SHIMMED if not self.work.owns(package)}
 
 
-def _step(each: Statement, index: int, watched: set[str], own: set[str]) -> tuple[Any, ...]:
-    """The fields of a `grader.runtime.loader.Step`."""
-    load = each.imports[0][:2] if each.kind == "import" else None
-    if load and each.text.endswith(magics.RAN):
-        load = load[0], "%run"
-    work = each.kind == "other" and not each.is_definition
-    lengthy = work and bool(each.words & own or LOOP.search(each.text))
-    binds = [(name, work and f"{name} = {name}(" in each.text) for name in each.binds & watched]
-    risk = "lengthy" if lengthy else "work" if work else "definition" if each.kind == "other" else ""
-    code = each.error or each.compiled()
-    return index, code if sys.version_info >= (3, 11) else _ordered(code), str(each.place), binds, load, risk
+class Program:
+    """One run of a submission: a choice of its statements, ready for a student's process."""
 
+    def __init__(self, submission: Submission, run: Run, idle_modules: Collection[str] = ()) -> None:
+        self.submission, self.run = submission, run
+        self._kept = kept = [each for each in submission.statements if each in run.statements]
+        self._words = set().union(*(each.words for each in kept))
+        self.text = "\n".join(dict.fromkeys(each.text for each in kept))
+        """All the source that runs."""
+        self.imports = {
+            found.module for each in kept for found in each.imports if not submission.work.owns(found.module)
+        }
+        """The library modules that it imports, anywhere."""
+        self._reads_source = not READS_SOURCE.isdisjoint([*self._words, *(name.split(".")[0] for name in self.imports)])
+        self.plan = self._plan(sorted(idle_modules))
+        self.step_count = len(submission.statements) + len(self.plan.late_imports)
+        self.payload = msgspec.msgpack.encode(self.plan)
+        alone = len(submission.work.files) == 1 and not self._reads_source
+        self.files = {} if alone else _scratch(submission.work, submission.entries)
+        """To lay in the scratch folder."""
 
-def _ordered(constant: Any) -> Any:
-    """Python 3.10 marshals a set literal with strings in the order of the judge's random hashes. Fix that order."""
-    if type(constant) is CodeType:
-        return constant.replace(co_consts=tuple(map(_ordered, constant.co_consts)))
-    if type(constant) is frozenset and any(isinstance(item, str | bytes | tuple) for item in constant):
-        return tuple(sorted(constant, key=repr))
-    return constant
+    def wider(self, failed: Collection[str]) -> Iterator["Program"]:
+        """The other runs that may mend the `failed` answers, in the order in which to try them."""
+        tried = [self._effect]
+        with _reading():
+            runs = list(self.submission.selection.wider(failed))
+        for run in runs:
+            if run.statements == self.run.statements and not (run.exact or self._unused_missing(run, failed)):
+                continue
+            with _reading():
+                program = Program(self.submission, run, () if run.exact else self._unused_missing(run, failed))
+            if program._effect not in tried:
+                tried.append(program._effect)
+                yield program
 
+    @property
+    def _effect(self) -> object:
+        """It is equal for two programs that are bound to do the same."""
+        bindings = Counter(name for each in self._kept for name in each.binds)
+        put_back = {name for name in self.plan.protected if bindings[name] > 1 or name not in self.plan.homes}
+        return self.run.statements, self.plan.idle_modules, put_back
 
-def _comforts(steps: list[Statement], words: set[str]) -> Iterator[str]:
-    """The stand-ins of `grader.runtime.shims` that the code calls for. One may test for Colab by importing it."""
-    if words & {"get_ipython", "display", "_inside"}:
-        yield "notebook"
-    for each in steps:
-        for module, name, _ in each.imports:
-            parts = {*module.split("."), name or ""}
-            yield from parts & ({"tqdm"} if "except" in each.text else {"tqdm", "colab"})
-    if "grader" in words:
-        yield "grader"
+    def source(self, name: str) -> str:
+        """An answer's definition, with the imports, globals and helpers of the student's that it reaches."""
+        if not (home := self.submission.homes.get(name)):
+            return ""
+        statements = [each for unit in home.reach() for each in unit.statements]
+        with _reading():
+            return "\n".join(each.source for each in definition_of(name, statements, self.submission.work.owns))
 
+    def needs(self, names: Collection[str]) -> set[Statement]:
+        """The statements that bind these answers, and whatever those name."""
+        with _reading():
+            return self.submission.selection.needs(names)
 
-def _reused(steps: list[Statement], own: set[str]) -> set[str]:
-    """The names that definitions use only as functions, and top-level code may take for a result, as in `sum = 0`."""
-    taking = [(at, each) for at, each in enumerate(steps) if each.kind != "import" and not each.is_definition]
-    taken = {name: at for at, each in reversed(taking) for name in each.binds}
-    users = [(at, each) for at, each in enumerate(steps) if not each.words.isdisjoint(taken) and each.is_definition]
-    if not any(f"{name}(" in each.text for _, each in users for name in each.words & taken.keys()):
-        return set()
-    functions, values = set[str](), set[str]()
-    for at, each in users:
-        calls = [node for node in ast.walk(each.tree) if isinstance(node, ast.Call)]
-        called = {call.func for call in calls}
-        passed = {value for call in calls for value in [*call.args, *(option.value for option in call.keywords)]}
-        for node in ast.walk(each.tree):
-            if isinstance(node, ast.Name) and node.id in taken and node.id in each.reads:
-                still_own = node.id in own and at < taken[node.id]  # as in `minimize(loss, w)`
-                (functions if node in called or still_own and node in passed else values).add(node.id)
-    return functions - values
+    def libraries(self, names: Collection[str]) -> set[str]:
+        """The libraries that these answers, or the statements that they need, import."""
+        return self.submission.libraries(self.needs(names))
+
+    def is_unwritten(self, name: str) -> bool:
+        """Whether an answer is defined only as the starter leaves it."""
+        versions = self.submission.homes[name].defining(name) if name in self.submission.homes else []
+        return bool(versions) and all(each.is_stub for each in versions)
+
+    def notes(self, report: Report, failed: Collection[str]) -> list[str]:
+        """What to tell the student. A fault is told only if it may have cost one of the `failed` answers."""
+        submission = self.submission
+        faults = remarks.faults(submission.statements, self.needs(failed), failed, report.failures) if failed else []
+        choices = remarks.choices(submission.work, submission.homes)
+        return [*choices, *remarks.skipped(submission.statements, self.run.statements), *faults, *report.notes]
+
+    def locate(self, frames: Sequence[tuple[str, int]]) -> Location | None:
+        """The first of these untrusted (co_filename, line) pairs that is a line of the student's work."""
+        for name, line in frames:
+            cell = self.submission.cells.get(name) if isinstance(name, str) else None
+            if cell and type(line) is int and 1 <= line <= cell.text.count("\n") + 1:
+                return Location(cell.file, line, cell.number)
+        return None
+
+    def _plan(self, idle_modules: list[str]) -> Plan:
+        submission, run, kept = self.submission, self.run, self._kept
+        work, units, homes, selection = submission.work, submission.units, submission.homes, submission.selection
+        protected = set() if run.exact else steps.reused_functions(kept) | homes.keys() - selection.values
+        watched = {*work.wanted, *protected}
+        chosen = {
+            each: steps.step(each, number, watched, selection.is_lengthy(each), each in run.essential)
+            for number, each in enumerate(submission.statements)
+            if each in run.statements
+        }
+        holders = [each for each in kept if each.kind != "import" and ("def " in each.text or "lambda" in each.text)]
+        late = [found for each in holders for found in each.imports if not found.module.startswith(".")]
+        return Plan(
+            scripts=[
+                Script(u.module, u.path, [chosen[each] for each in u.statements if each in chosen]) for u in units
+            ],
+            modules={name: units.index(unit) for name, unit in work.modules.items() if unit in units},
+            homes={name: units.index(unit) for name, unit in homes.items()},
+            absent=remarks.absent(work, homes),
+            stubs=[name for name, home in homes.items() if _only_stub_before(home.defining(name))],
+            protected=sorted(protected),
+            late_imports=[(at, found.module, found.name) for at, found in enumerate(late, len(submission.statements))],
+            filenames=set(submission.cells),
+            sources={name: cell.text for name, cell in submission.cells.items()} if self._reads_source else {},
+            folder=_working_folder(work, submission.entries[0], self.text) if ".." in self.text else "",
+            shims=sorted(set(steps.shims(kept, self._words))),
+            idle_modules=idle_modules,
+        )
+
+    def _unused_missing(self, run: Run, failed: Collection[str]) -> set[str]:
+        """The absent libraries that a run imports, and that the `failed` answers do not use."""
+        missing = set(filter(is_missing, self.submission.libraries(run.statements)))
+        needs = self.needs(failed) if missing else set()
+        for each in (each for each in run.statements if each.imports):
+            used = set(failed).union(*(other.reads for other in needs if other is not each))
+            if each in needs:
+                used |= each.reads_later | syntax.assigned_from(each, used | each.reads_later)
+            missing -= {found.package for found in each.imports if found.bound in used or each.is_definition}
+        return missing
 
 
 def _only_stub_before(versions: list[Statement]) -> bool:
@@ -206,8 +211,8 @@ def _working_folder(work: Work, entry: Unit, text: str) -> str:
     """The graded file's folder if its code names data by way of `..`, and otherwise the top."""
     if folder := posixpath.dirname(entry.path):
         data = [f"{path}/" for path in (*work.files, *work.given) if not SOURCE.search(path)]
-        for steps, name in set(UPWARDS.findall(text)[:100]):
-            named = posixpath.normpath(f"{folder}/{'../' * steps.count('..')}{name}")
+        for climb, name in set(UPWARDS.findall(text)[:100]):
+            named = posixpath.normpath(f"{folder}/{'../' * climb.count('..')}{name}")
             if any(path.startswith(f"{named}/") for path in data):
                 return folder
     return ""

@@ -1,30 +1,28 @@
 """What the student is told about how their files were read."""
 
-from collections.abc import Collection, Mapping
+import builtins
+import re
+from collections.abc import Collection, Mapping, Set
 from itertools import groupby
 
 from grader.base.errors import Unreadable
+from grader.submissions.files import ARCHIVE
 from grader.submissions.statement import Statement
-from grader.submissions.work import Unit, Work
+from grader.submissions.text import other_language
+from grader.submissions.work import Unit, Work, plain_stem
 
 SHOWN = 8
 
 
-def refuse_if_unreadable(work: Work, wanted: Collection[str], homes: Mapping[str, Unit]) -> None:
-    """Never give a zero for answers that may be in a file that could not be read."""
+def refuse_if_unreadable(work: Work, homes: Mapping[str, Unit]) -> None:
+    """Never give a zero for answers that may be in a file that could not be read, or in another language."""
+    wanted = work.wanted
     if work.unreadable:
-        imported = {
-            part
-            for unit in homes.values()
-            for each in unit.statements
-            for found in each.imports
-            for part in (*found.module.split("."), found.name)
-        }
-        lost = [path for path in work.files if path not in work.units and path.endswith(".py")]
-        if any(path[:-3].rpartition("/")[2] in imported for path in lost) or any(
-            name not in homes or all(each.is_stub for each in homes[name].defining(name)) for name in wanted
-        ):
-            raise work.unreadable[0]
+        _refuse_if_lost(work, homes)
+    if undefined := [name for name in wanted if name not in homes or not homes[name].defining(name)]:
+        for path in (path for path, unit in work.units.items() if unit.cells and unit.cells[0].number):
+            if None in map(wanted.get, undefined) and (language := other_language(work.files[path])):
+                raise Unreadable(f"{path} is a notebook in {language}, and only Python 3 is graded.")
     statements = [each for unit in work.units.values() for each in unit.statements]
     if not any(name in each.binds for each in statements for name in wanted):
         file = statements[0].cell.file
@@ -34,9 +32,26 @@ def refuse_if_unreadable(work: Work, wanted: Collection[str], homes: Mapping[str
             raise Unreadable(f"{file} does not read as Python 3, and defines none of the answers.")
 
 
-def absent(work: Work, wanted: Mapping[str, str | None], homes: Mapping[str, Unit]) -> dict[str, str]:
+def _refuse_if_lost(work: Work, homes: Mapping[str, Unit]) -> None:
+    """Raise if a file that could not be read is imported, or may hold an answer that is not found elsewhere."""
+    imports = [found for unit in homes.values() for each in unit.statements for found in each.imports]
+    imported = {part for found in imports for part in (*found.module.split("."), found.name)}
+    imported -= {name.rpartition(".")[2] for name in work.modules}
+    unanswered = [
+        name for name in work.wanted if name not in homes or all(s.is_stub for s in homes[name].defining(name))
+    ]
+    for path, cause in work.unreadable.items():
+        if path.endswith(".py") and path[:-3].rpartition("/")[2] in imported:
+            raise Unreadable(cause)
+        for name in unanswered:
+            required = work.wanted[name]
+            if not required or name not in homes and (ARCHIVE.search(path) or plain_stem(path) == plain_stem(required)):
+                raise Unreadable(cause)
+
+
+def absent(work: Work, homes: Mapping[str, Unit]) -> dict[str, str]:
     """What to say of each answer that no statement plainly defines, should it not turn up."""
-    messages = {}
+    messages, wanted = {}, work.wanted
     for name, required in wanted.items():
         if name in homes and any(name in each.binds for each in homes[name].statements):
             continue
@@ -74,22 +89,37 @@ def _near(work: Work, name: str, wanted: Collection[str]) -> str:
     return f" Did you mean `{bound}` ({each.place})? Rename it to `{name}`."
 
 
-def notes(work: Work, everything: list[Statement], kept: set[Statement], homes: Mapping[str, Unit]) -> list[str]:
-    broken = [each for each in everything if each.error]
-    found = [f"Syntax error at {each.place}: {each.error}." for each in broken[:SHOWN]]
-    if len(broken) > SHOWN:
-        found.append(f"There are {len(broken) - SHOWN} more syntax errors.")
-    found += [f"{error} It was left out." for error in work.unreadable[:SHOWN]]
+def choices(work: Work, homes: Mapping[str, Unit]) -> list[str]:
+    """Which files and which definitions are graded, where there was a choice."""
+    found = work.notes + [f"{cause} It was left out." for cause in list(work.unreadable.values())[:SHOWN]]
     for name, home in homes.items():
         versions = [each for each in home.defining(name) if each.is_definition]
         if len(versions) > 1:
             found.append(f"`{name}` is defined {len(versions)} times. The last is graded: {versions[-1].place}.")
-    skipped = [each for each in everything if each.kind == "other" and each not in kept and not each.is_definition]
-    if skipped:
-        places = "; ".join(_places(file, list(group)) for file, group in groupby(skipped, lambda s: s.cell.file))
-        count = f"{len(skipped)} top-level statement{'s' * (len(skipped) > 1)}"
-        found.append(f"Skipped {count} that no answer needs ({places}).")
     return found
+
+
+def faults(
+    statements: list[Statement], needs: Set[Statement], failed: Collection[str], failures: Mapping[int, str]
+) -> list[str]:
+    """The syntax errors and the `failures` that may have cost the `failed` answers, which need `needs`."""
+    imported = {name for each in needs if each.kind == "import" for name in each.binds}
+    names = set(failed).union(*(each.reads for each in needs)) - imported - vars(builtins).keys()
+    found = []
+    for number, each in enumerate(statements):
+        if each.error and (each in needs or not names.isdisjoint(re.findall(r"\w+", each.text))):
+            found.append(f"Syntax error at {each.place}: {each.error}.")
+        elif number in failures and (each in needs or not names.isdisjoint(each.reads - set(failed))):
+            found.append(failures[number])
+    return found[:SHOWN]
+
+
+def skipped(statements: list[Statement], kept: Set[Statement]) -> list[str]:
+    left = [each for each in statements if each.kind == "other" and each not in kept and not each.is_definition]
+    if not left:
+        return []
+    places = "; ".join(_places(file, list(group)) for file, group in groupby(left, lambda each: each.cell.file))
+    return [f"Skipped {len(left)} top-level statement{'s' * (len(left) > 1)} that no answer needs ({places})."]
 
 
 def _places(file: str, statements: list[Statement]) -> str:

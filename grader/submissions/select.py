@@ -1,177 +1,147 @@
-"""Which statements the answers need. When in doubt, a statement runs."""
+"""Which statements run: first those that the answers name and then, if a problem fails, more of them.
+
+Nothing here has to predict rightly what a statement does, because the last resort is to run the whole file.
+"""
 
 import ast
 import re
-from collections import defaultdict
-from collections.abc import Collection
-from opcode import opmap
+from collections.abc import Callable, Collection, Iterator, Set
+from typing import NamedTuple
 
-from grader.submissions import guard, library
-from grader.submissions.effects import Reader
-from grader.submissions.names import Names, last_name
-from grader.submissions.sharing import Effects, Sharing, TooTangled
-from grader.submissions.statement import Statement, bound_by
+from grader.submissions import syntax
+from grader.submissions.changes import Changes, settings_of
+from grader.submissions.reach import Affects, binds, own_results, reached
+from grader.submissions.statement import Statement
 
-STORES = {opmap[name] for name in ("STORE_ATTR", "DELETE_ATTR", "STORE_GLOBAL", "DELETE_GLOBAL")}
-FINDS_CLASSES = {"pickle", "joblib", "__subclasses__"}
-TELLING = library.DYNAMIC | library.SHARED | {"modules", "delattr"}
+LOOP = re.compile(r"\b(for|while|fit|sleep)\b")
 
 
-def select(statements: list[Statement], answers: Collection[str], modules: Collection[str]) -> set[Statement]:
-    """`statements` are those of one file in order or, if there are `modules`, of several.
+class Run(NamedTuple):
+    """A choice of statements."""
 
-    What stands under `if __name__ == "__main__"` is left out, as on import, unless the answers rely on it.
+    statements: frozenset[Statement]
+    essential: frozenset[Statement]
+    """Those of them that run even when time is short."""
+    exact: bool = False
+    """Nothing is mended: no function is put back, and no absent library has a stand-in."""
+
+
+class Selection:
+    """`statements` are those of a file, and of the student's modules that it imports.
+
+    `values` are the answers that are read and not called. `is_own` says whether a module is the student's.
     """
-    plain = [each for each in statements if not each.guarded or guard.SETS_UP.match(each.text)]
-    kept = _select(plain, answers, modules)
-    if len(plain) < len(statements) and guard.is_needed(statements, kept, answers):
-        return _select(statements, answers, modules)
-    return kept
 
+    def __init__(
+        self,
+        statements: list[Statement],
+        answers: Collection[str],
+        values: Collection[str],
+        is_own: Callable[[str], bool],
+    ) -> None:
+        self.statements, self.answers, self.is_own = statements, answers, is_own
+        self.values = set(values).intersection(answers)
+        self.unguarded = [each for each in statements if not each.guarded]
+        self.changes = Changes(statements, self.values, is_own)
+        self._functions = {name for each in statements if each.is_definition for name in each.binds} - self.values
+        named = self._completed(self._reached(self.unguarded, answers, self._defines))
+        self.first = Run(self._with_values(self.unguarded, named), named)
 
-def _select(statements: list[Statement], answers: Collection[str], modules: Collection[str]) -> set[Statement]:
-    own = {part for module in modules for part in module.split(".")} | {""}
-    always = {each for each in statements if _opens_namespace(each, own)}
-    if any("torch.load(" in each.text or not each.words.isdisjoint(FINDS_CLASSES) for each in statements):
-        answers = [*answers, *(name for each in statements if each.text.startswith("class") for name in each.binds)]
-    if modules:  # a star import takes what `__all__` lists, and fails if any of it is missing
-        lists = (each.text for each in statements if "__all__" in each.binds)
-        answers = [*answers, *(word for text in lists for word in re.findall(r"\w+", text))]
-    if all(each.is_definition for each in statements if each.kind == "other"):  # there is no experiment to skip
-        always |= {each for each in statements if each.kind == "other"}
-    kept = _definitions(statements, answers, always)
-    if not _suffice(kept, always, statements, own):
-        try:
-            kept = _Slice(statements, modules).needed(answers, always)
-        except (TooTangled, RecursionError):
-            return set(statements)
-    # One import may load a part of a library that is reached through another.
-    packages = {library.package(found.module) for each in kept for found in each.imports}
-    imports = (each for each in statements if each.kind == "import")
-    return kept | {each for each in imports if library.package(each.imports[0].module) in packages}
+    def wider(self, failed: Collection[str]) -> Iterator[Run]:
+        """The runs that may mend these answers, in the order in which to try them. Some may be alike."""
+        if not failed:
+            return
+        run = self.first
+        for statements in (self.unguarded, self.statements):
+            changing = self._reached(statements, [*failed, *self._settings_for(failed)], self.changes.plain.__getitem__)
+            run = Run(self._with_values(statements, self._completed(changing | run.statements)), run.statements)
+            yield run
+        if run.statements != self.first.statements or not self._stand_alone(failed):
+            yield Run(frozenset(self.statements), run.statements, exact=True)
+            yield Run(frozenset(self.unguarded), run.statements)
 
+    def needs(self, names: Collection[str]) -> set[Statement]:
+        """The statements that bind these answers, and what those name, under a main guard too."""
+        return self._reached(self.statements, names, binds)
 
-def _opens_namespace(each: Statement, own: set[str]) -> bool:
-    """Whether it makes a star import, or loads a module of the student's."""
-    if each.is_definition:
-        return False
-    return any(found.name == "*" or library.package(found.module) in own for found in each.imports)
+    def is_lengthy(self, each: Statement) -> bool:
+        """Whether a statement holds a loop or calls one of the student's functions."""
+        is_work = each.kind == "other" and not each.is_definition
+        return is_work and bool(each.words & self._functions or LOOP.search(each.text))
 
+    def _reached(self, statements: list[Statement], names: Collection[str], affects: Affects) -> set[Statement]:
+        return reached(statements, names, affects, is_own=self.is_own)
 
-def _definitions(statements: list[Statement], answers: Collection[str], always: set[Statement]) -> set[Statement]:
-    """The statements that bind the answers, those that bind any word in these, and so on."""
-    binders = defaultdict(list)
-    for each in statements:
-        for name in each.binds:
-            binders[name].append(each)
-    kept, words = set(always), [*answers, *(word for each in always for word in each.words)]
-    for word in words:
-        for each in binders.pop(word, ()):
-            kept.add(each)
-            words += each.words
-    return kept
+    def _defines(self, each: Statement) -> Set[str]:
+        if each.binds.isdisjoint(self._functions):
+            return each.binds
+        return each.binds - (own_results(each) & self._functions).intersection(self.answers)
 
+    def _completed(self, kept: Set[Statement]) -> frozenset[Statement]:
+        """These statements, with the settings and the other imports of the libraries that they use."""
+        packages = syntax.PROCESS | {found.package for each in kept for found in each.imports}
+        settings = [each for each in self.statements if each not in kept and self._only_sets_up(each, packages)]
+        if settings:
+            kept = kept | reached(self.statements, (), also=settings, is_own=self.is_own)
+        names = set(self.answers).union(*(each.words for each in kept))
+        return frozenset(kept).union(
+            each
+            for each in self.unguarded
+            if each.kind == "constant" and each.binds & names  # It stands if a later assignment fails.
+            or each.kind == "import" and (each.imports[0].package in packages or self.is_own(each.imports[0].module))
+        )  # fmt: skip
 
-def _suffice(kept: set[Statement], always: set[Statement], statements: list[Statement], own: set[str]) -> bool:
-    """The usual case, which needs no syntax trees: the answers reach nothing that another statement could change."""
-    if any("modules" in each.words or not each.words.isdisjoint(library.DYNAMIC) for each in kept):
-        return False
-    if all(each in always for each in statements if each.kind == "other"):
-        return True
-    if any(each.kind == "other" for each in kept):
-        return False
-    if any(library.package(found.module) not in library.KNOWN | own for each in kept for found in each.imports):
-        return False
-    words = set().union(*(each.words for each in statements))
-    reads_files = any(library.touched(word)[0] for each in kept for word in each.words)
-    if reads_files or words & TELLING or any(map(library.SETTING.fullmatch, words)):
-        return False
-    return all(STORES.isdisjoint(code.co_code[::2]) for each in statements for code in each.codes)
-
-
-class _Slice:
-    """Walks back from the answers, keeping each statement that may bind or change something that is still needed."""
-
-    def __init__(self, statements: list[Statement], modules: Collection[str]) -> None:
-        self.statements = statements
-        self.ordered = len({each.cell.file for each in statements}) == 1
-        self.names = Names(statements, modules)
-        direct = self._read()
-        while filled := self.names.tables & self.sharing.filled:
-            self.names.tables -= filled
-            direct = self._read()
-        self.effects = {each: self.sharing.with_calls(effects) for each, effects in direct.items()}
-        # Until the student seeds them, the shared generators give numbers that nothing can rely on.
-        seeded = not self.ordered and any(effects.seeds for effects in self.effects.values())
-        for effects in self.effects.values():
-            if not (seeded := seeded or effects.seeds):
-                effects.binds.difference_update(library.STREAMS)
-
-    def _read(self) -> dict[Statement, Effects]:
-        self.sharing = sharing = Sharing()
-        readers = {each: Reader(self.names, sharing, each.cell.file) for each in self.statements}
-        for each, reader in readers.items():
-            reader.read(each.tree)
-            reader.effects.binds |= each.binds
-        for stream in [*library.STREAMS, *(f"~{name}" for name in self.names.generators)]:
-            sharing.bodies[stream] = Effects({stream}, {stream})
-            sharing.fixed.add(stream)
-        sharing.fixed |= self.names.code
-        sharing.fixed -= sharing.assigned()
-        sharing.solve()
-        return {each: reader.effects for each, reader in readers.items()}
-
-    def needed(self, answers: Collection[str], always: set[Statement]) -> set[Statement]:
-        last = self.sharing.with_calls(Effects({*answers, library.settings("sys")}))
-        if last.dynamic or any(effects.dynamic for effects in self.effects.values()):
-            return set(self.statements)
-        changed = {each: self.sharing.changed(effects) for each, effects in self.effects.items()}
-        # No answer can rely on where a random generator stands when it is called.
-        live = {name for name in last.reads if not name.startswith("~")}
-        if not any(self._may_be_tensor(held) for name in live for held in self.sharing.contents(name)):
-            live.discard(library.GRADIENTS)  # the answers make afresh all that they take gradients in
-        kept: set[Statement] = set()
-        spare: set[str] = set()
-        while True:
-            count = len(kept)
-            for each in reversed(self.statements):
-                effects = self.effects[each]
-                self.sharing.spend(len(live) if changed[each] else 1)
-                if (
-                    each in always
-                    or effects.binds & live
-                    or (effects.binds & spare and self._is_quick(each))
-                    or (changed[each] and any(changed[each] & self.sharing.contents(name) for name in live))
-                ):
-                    kept.add(each)
-                    replaced = _replaced(each) if self.ordered else set()
-                    spare |= replaced & live  # should it fail, an earlier value stands
-                    live = (live - replaced) | (effects.reads - (replaced & {*library.STREAMS}))
-            if self.ordered or len(kept) == count:
-                return kept
-
-    def _may_be_tensor(self, variable: str) -> bool:
-        """Whether this is a global or a default that is not plainly something else."""
-        names = self.names
-        plain = any(variable in kind for kind in (names.scalars, names.code, names.generators, names.tables))
-        return variable.startswith("<object") or variable in names.values and not plain
-
-    def _is_quick(self, each: Statement) -> bool:
-        """Whether it is a definition, or an assignment that needs nothing but libraries and scalars."""
+    def _only_sets_up(self, each: Statement, packages: Set[str]) -> bool:
+        """Whether a statement configures one of these packages, and needs no result to do so."""
         if each.kind != "other" or each.is_definition:
-            return True
-        reads = self.effects[each].reads
-        outside = reads & (self.names.values.keys() - self.names.scalars) or any(name[0] == "~" for name in reads)
-        return isinstance(each.tree, ast.Assign | ast.AnnAssign) and not outside
+            return False
+        match each.tree:
+            case ast.Expr(part) | ast.Assign([part]) if self.changes.libraries.get(syntax.root(part)) not in packages:
+                return False
+        if LOOP.search(each.text) or packages.isdisjoint(syntax.configured(each, self.changes.libraries)):
+            return False
+        return each.reads.isdisjoint(self._functions | self.changes.variables)
 
+    def _with_values(self, statements: list[Statement], kept: frozenset[Statement]) -> frozenset[Statement]:
+        """Add each statement that could change a value answer, so that skipping it cannot make a wrong one right."""
+        if not self.values or self._are_literal(statements):
+            return kept
+        names, affects = [*self.values, *self._settings_for(self.values)], self.changes.possible.__getitem__
+        needs = self._reached(statements, names, affects)
+        homes = {each.cell.file for each in needs if each.binds & self.values}
+        while True:
+            # Any file may change a module's variables.
+            shared = [name for each in needs if each.cell.file not in homes for name in each.binds]
+            also = needs.union(self.changes.unnamed(statements, needs))
+            more = reached(
+                statements, [*names, *self.changes.variables.intersection(shared)], affects, also, self.is_own
+            )
+            if more == needs:
+                return self._completed(kept | needs)
+            needs = more
 
-def _replaced(each: Statement) -> set[str]:
-    """The names whose earlier values are gone once a statement has run to its end."""
-    match each.tree:
-        case ast.Assign(targets):
-            return {name for target in targets for name in bound_by(target)}
-        case ast.AnnAssign(ast.Name(name), _, ast.expr()) | ast.FunctionDef(name) | ast.ClassDef(name):
-            return {name}
-        case ast.Expr(ast.Call(function, [ast.Constant() | ast.Name()])) if "seed" in last_name(function):
-            return {library.SEEDS[text]} if (text := ast.unparse(function)) in library.SEEDS else set()
-    return set()
+    def _are_literal(self, statements: list[Statement]) -> bool:
+        """Whether the value answers are plain numbers or text, which nothing else can bind."""
+        binders = [each for each in statements if each.binds & self.values]
+        if not all(each.kind in ("constant", "broken") for each in binders):
+            return False
+        return not any(self.values & each.declares or syntax.DYNAMIC.search(each.text) for each in statements)
+
+    def _settings_for(self, names: Collection[str]) -> list[str]:
+        packages = syntax.PROCESS | {found.package for each in self.needs(names) for found in each.imports}
+        return [settings_of(package) for package in packages]
+
+    def _stand_alone(self, names: Collection[str]) -> bool:
+        """Whether these answers hold nothing that a skipped statement could have changed."""
+        needs = self.needs(names)
+        skipped = [each for each in self.statements if each not in self.first.statements]
+        if not all(syntax.is_inert(each, self.changes.libraries) for each in needs):
+            return False
+        if any(syntax.FILES.match(word) for each in needs for word in each.words):
+            return False
+        if any(syntax.DYNAMIC.search(each.text) for each in [*needs, *skipped]):
+            return False
+        # A class can be changed by way of any alias or instance.
+        has_class = any(each.kind == "other" and isinstance(each.tree, ast.ClassDef) for each in needs)
+        attributes = set().union(*(each.words for each in needs)) if has_class else set()
+        return not any(attributes & syntax.attributes_set(each) for each in skipped)

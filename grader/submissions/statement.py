@@ -1,11 +1,12 @@
 """One top-level statement of a student's work."""
 
 import ast
-import dis
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from opcode import opmap
 from types import CodeType
 from typing import Literal, NamedTuple
 
@@ -15,6 +16,13 @@ from grader.submissions.text import Cell
 Kind = Literal["def", "import", "constant", "other", "broken"]
 Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
+REJECTED = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
+"""What Python raises for code that it cannot compile."""
+COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
+LOAD_GLOBAL, LOAD_NAME, STORE_NAME = opmap["LOAD_GLOBAL"], opmap["LOAD_NAME"], opmap["STORE_NAME"]
+FLAG_BITS = int(sys.version_info >= (3, 11))
+"""The bits of LOAD_GLOBAL's argument that are no part of the name's index."""
+
 
 class Import(NamedTuple):
     module: str
@@ -22,6 +30,10 @@ class Import(NamedTuple):
     name: str | None
     """What `from` takes out of it."""
     bound: str
+
+    @property
+    def package(self) -> str:
+        return self.module.partition(".")[0]
 
 
 def filename(cell: Cell) -> str:
@@ -31,7 +43,7 @@ def filename(cell: Cell) -> str:
 
 @dataclass(eq=False)
 class Statement:
-    """The first three kinds are harmless to run, and are known without a syntax tree."""
+    """Definitions, imports and constants are harmless to run. Other statements are compiled only when needed."""
 
     cell: Cell
     line: int
@@ -39,12 +51,14 @@ class Statement:
     kind: Kind
     binds: frozenset[str]
     code: CodeType | None = None
-    """None if it is broken, or has not been compiled from its tree yet."""
+    """None if it is broken, or has not been compiled yet."""
     flags: int = 0
     error: str = ""
     guarded: bool = False
     """It stands under `if __name__ == "__main__"`."""
     parsed: ast.stmt | None = field(default=None, repr=False)
+    verbatim: bool = True
+    """Its text is this statement alone, as plain Python."""
 
     @property
     def place(self) -> Location:
@@ -64,16 +78,16 @@ class Statement:
         height = (self.tree.end_lineno or 0) if self.tree.lineno == 1 and self.kind == "def" else None
         return "\n".join(self.text.split("\n")[:height])  # without the comments that lead to the next statement
 
-    def compiled(self) -> CodeType:
-        if self.code is None:
-            module = ast.Module([self.tree], [])
-            self.code = compile(module, filename(self.cell), "exec", self.flags, dont_inherit=True)
-        return self.code
-
     @cached_property
     def codes(self) -> list[CodeType]:
-        """Its code, and that of each function in it."""
-        codes = [] if self.error else [self.compiled()]
+        """Its code, and then that of each function in it. Some syntax errors only come to light here."""
+        if self.code is None and not self.error:
+            source = "\n" * (self.line - 1) + self.text if self.verbatim else ast.Module([self.tree], [])
+            try:
+                self.code = compile(source, filename(self.cell), "exec", self.flags, dont_inherit=True)
+            except REJECTED as error:
+                self.error = cause_of(error)
+        codes = [self.code] if self.code else []
         for code in codes:
             codes += [constant for constant in code.co_consts if type(constant) is CodeType]
         return codes
@@ -84,12 +98,27 @@ class Statement:
         return {word for code in self.codes for word in code.co_names}
 
     @cached_property
-    def reads(self) -> set[str]:
-        """The globals that it, or a function in it, reads by name."""
-        steps = (step for code in self.codes for step in dis.get_instructions(code))
-        return {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+    def reads_now(self) -> set[str]:
+        """The globals that it reads as it runs. Those that it first sets itself do not count."""
+        at_once = [code for code in self.codes[1:] if not self._is_deferred(code)]
+        inner = {name for code in at_once for name in _globals_read(code)}
+        if not isinstance(self.parsed, ast.Assign | ast.AugAssign | ast.AnnAssign):
+            inner -= self.binds
+        return _globals_read(self.codes[0]) | inner if self.codes else set()
+
+    @cached_property
+    def reads_later(self) -> set[str]:
+        """The globals that the functions in it read, whenever they are called."""
+        return {name for code in self.codes[1:] if self._is_deferred(code) for name in _globals_read(code)}
 
     @property
+    def reads(self) -> set[str]:
+        return self.reads_now | self.reads_later
+
+    def _is_deferred(self, code: CodeType) -> bool:
+        return code.co_name not in COMPREHENSIONS or self.is_definition or "lambda" in self.text
+
+    @cached_property
     def declares(self) -> set[str]:
         """The globals that the functions in it may bind."""
         nodes = ast.walk(self.tree) if "global" in self.text else ()
@@ -110,6 +139,27 @@ class Statement:
     def is_stub(self) -> bool:
         """Whether this is a definition as a starter leaves it."""
         return _is_stub(self.tree) and not self.error
+
+
+def cause_of(error: Exception) -> str:
+    """Why some code does not compile."""
+    return error.msg[:200] if isinstance(error, SyntaxError) else "it is nested too deeply, or is not text"
+
+
+def _globals_read(code: CodeType) -> set[str]:
+    """The names that one piece of code looks up before it sets them. `dis` would take thirty times as long."""
+    names, instructions = code.co_names, code.co_code
+    if len(names) > 127:  # An index may then span several instructions.
+        return set(names)
+    read, stored = set(), set()
+    for operation, argument in zip(instructions[::2], instructions[1::2]):
+        if operation == LOAD_GLOBAL:
+            read.add(names[argument >> FLAG_BITS])
+        elif operation == STORE_NAME:
+            stored.add(names[argument])
+        elif operation == LOAD_NAME and names[argument] not in stored:
+            read.add(names[argument])
+    return read
 
 
 def imports_of(node: ast.AST) -> Iterator[Import]:

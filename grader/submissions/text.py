@@ -97,6 +97,15 @@ def cells_of(path: str, data: bytes) -> list[Cell]:
     return found
 
 
+def other_language(notebook: bytes) -> str:
+    """The language of a notebook's kernel if it is not Python, and otherwise ""."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        metadata = json.loads(notebook)["metadata"]
+        language = metadata.get("language_info", {}).get("name") or metadata["kernelspec"]["language"]
+        return "" if re.search("python|sage", language.lower()) else language[:40].title()
+    return ""
+
+
 def _lines(text: str) -> str:
     return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
 

@@ -3,17 +3,17 @@
 import ast
 import posixpath
 import re
-import sys
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.machinery import PathFinder
 
-from grader.base.errors import Unreadable
+from grader.base.errors import NoCode, Unreadable
+from grader.base.modules import is_missing
 from grader.execution import Files
 from grader.submissions import magics, parse
 from grader.submissions.files import ARCHIVE
 from grader.submissions.magics import module_for
+from grader.submissions.reach import definition_of
 from grader.submissions.statement import Import, Statement
 from grader.submissions.text import MAX_CODE_BYTES, SOURCE, Cell, cells_of
 from grader.submissions.written import written
@@ -66,10 +66,11 @@ class Work:
             self.files[main] = files[main]
         self.notes: list[str] = []
         self.units: dict[str, Unit] = {}
-        self.unreadable = [
-            Unreadable(f"{path} is damaged, needs a password, or is not an archive.")
+        self.unreadable = {
+            path: f"{path} is damaged, needs a password, or is not an archive."
             for path in filter(ARCHIVE.search, self.files)
-        ]
+        }
+        """Why each file that could not be read could not."""
         self.modules: dict[str, Unit] = {}
         self._size = 0
         self._read(self.files)
@@ -80,7 +81,8 @@ class Work:
         self.files |= self.made
         self._read(self.made)
         if not any(unit.statements for unit in self.units.values()):
-            raise self.unreadable[0] if self.unreadable else Unreadable(_nothing(self.units, files))
+            causes = list(self.unreadable.values())
+            raise Unreadable(causes[0]) if causes else NoCode(_nothing(self.units, files))
 
     def _read(self, files: Files) -> None:
         for path in filter(SOURCE.search, files):
@@ -90,7 +92,7 @@ class Work:
                 statements = parse.statements(cells) if self._size <= 2 * MAX_CODE_BYTES else []
                 self.units[path] = Unit(path, cells, statements + written(cells, statements, self.wanted))
             except Unreadable as error:
-                self.unreadable.append(error)
+                self.unreadable[path] = str(error)
             if self._size > 2 * MAX_CODE_BYTES:
                 raise Unreadable(f"The submission has more than the limit of {MAX_CODE_BYTES >> 19} MB of code.")
 
@@ -134,9 +136,7 @@ class Work:
         near = near or [unit for unit in others if last in (plain_stem(unit.path), module_for(unit.path).lower())]
         near = [unit for unit in near if unit.path.endswith(".py")] or near
         top = name.partition(".")[0]
-        if len(near) != 1 or top in sys.stdlib_module_names or top in sys.modules or _installed(top):
-            return None
-        return near[0]
+        return near[0] if len(near) == 1 and is_missing(top) else None
 
     def home(self, name: str, required: str | None, set_name: str, main: str | None) -> Unit | None:
         """The file in which to look for an answer."""
@@ -174,31 +174,13 @@ class Work:
         return "*" in own or len(own.intersection(self.wanted)) >= len(filled)
 
 
-def reached(units: list[Unit], name: str) -> list[Statement]:
-    """The last definition of a name, and the statements that bind what it reads, and so on."""
-    everything = [each for unit in units for each in unit.statements if not each.error]
-    found, names = set(), [name]
-    for word in names:
-        binders = [each for each in everything if word in each.binds]
-        binders = [each for each in binders if not each.guarded] or binders
-        last = max((at for at, each in enumerate(binders) if each.is_definition), default=0)
-        for each in binders[last if len(units) == 1 else 0 :]:
-            found.add(each)
-            names += (each.reads if len(units) == 1 else each.words) - {*names}
-    return [each for each in everything if each in found]
-
-
 def _is_code(each: Statement) -> bool:
     return each.is_definition or isinstance(getattr(each.tree, "value", None), ast.Lambda)
 
 
 def _differ(units: list[Unit], name: str) -> bool:
     """Whether these files define a name, or anything that it reaches, in different ways."""
-    return len({tuple(ast.dump(each.tree) for each in reached([unit], name)) for unit in units[:50]}) > 1
-
-
-def _installed(top: str) -> bool:
-    return PathFinder.find_spec(top, [path for path in sys.path if "-packages" in path]) is not None
+    return len({tuple(ast.dump(each.tree) for each in definition_of(name, unit.statements)) for unit in units[:50]}) > 1
 
 
 def _module_names(found: Import, importer: Unit) -> Iterator[str]:
@@ -218,6 +200,8 @@ def _placed(files: Files, wanted: Mapping[str, str | None]) -> Files:
             continue
         found = [path for path in files if path.endswith(f"/{required}")]
         found = found or [p for p in files if p.endswith(".py") and plain_stem(p) == plain_stem(required)]
+        depth = min((path.count("/") for path in found), default=0)
+        found = [path for path in found if path.count("/") == depth]  # A deeper one is an old or a spare copy.
         if len({files[path] for path in found}) > 1:
             raise Unreadable(f"{' and '.join(found[:5])} could each be {required}. Keep the one to be graded.")
         if found:

@@ -140,18 +140,12 @@ def test_training_with_an_answer_that_takes_gradients_is_skipped():
     assert not any(word in program.text for word in ("MNIST", "sweep"))
 
 
-def test_a_gradient_that_an_answer_reads_is_taken():
-    code = b"import torch\nw = torch.ones(1, requires_grad=True)\n(2 * w).backward()\ndef slope(): return w.grad"
-    assert "backward" in plan({"hw.py": code}, {"slope": None}, "hw").text
-
-
 def test_the_default_precision_is_set_under_the_guard_too():
     code = b"import torch\ndef one(): return torch.ones(1)\nif __name__ == '__main__':\n    torch.set_default_dtype(t)"
     assert "set_default_dtype" in plan({"hw.py": code}, {"one": None}, "hw").text
 
 
-@pytest.mark.parametrize("off", [True, False])
-def test_a_helper_that_turns_gradients_on_runs_if_they_were_off(off):
-    code = "import torch\ndef one(): return torch.ones(1)\ndef learn(): torch.set_grad_enabled(True)\n"
-    code += "torch.set_grad_enabled(False)\n" * off + "started = learn()"
-    assert ("started" in plan({"hw.py": code.encode()}, {"one": None}, "hw").text) == off
+def test_a_helper_that_sets_a_library_up_runs_before_any_experiment_does():
+    code = b"import torch\ndef one(): return torch.ones(1)\ndef learn(): torch.set_grad_enabled(True)\n"
+    second = next(plan({"hw.py": code + b"started = learn()\nwhile True: one()"}, {"one": None}, "hw").wider(["one"]))
+    assert "started" in second.text and "while" not in second.text

@@ -1,4 +1,4 @@
-"""Whatever is skipped, the answers see the values that they would see if everything had run."""
+"""Whatever is skipped at first, some run shows the answers what they would see if everything had run."""
 
 import os
 import random
@@ -9,7 +9,7 @@ from types import ModuleType
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, note, settings
 from hypothesis import strategies as st
 
 from grader.runtime.loader import Loaded
@@ -139,11 +139,13 @@ def sandbox():
 
 def observe(find):
     np.random.seed(1), random.seed(1)
-    value = repr(find("value"))
-    try:
-        return value, repr(find("answer")())
-    except Exception as error:
-        return value, type(error)
+    seen = {}
+    for name, use in (("value", repr), ("answer", lambda answer: repr(answer()))):
+        try:
+            seen[name] = use(find(name))
+        except Exception:
+            seen[name] = None
+    return seen
 
 
 def run_everything(files):
@@ -161,11 +163,9 @@ def run_everything(files):
         return observe(vars(module).get), None
 
 
-def run_selection(files):
-    sources = {f"{name}.py": "\n".join(statements).encode() for name, statements in files.items()}
-    program = plan(sources, {"answer": None, "value": None}, "main")
+def run(program):
     with sandbox():
-        return observe(Loaded(program.payload, {}, lambda index: None).find)
+        return observe(Loaded(program.plan, {}, float("inf"), lambda number: None).find)
 
 
 def generate(chance):
@@ -184,18 +184,16 @@ def generate(chance):
     return {"helpers": [*PRELUDE, *some(3)], "main": ["value = 0", *link, *main]}
 
 
-def compare(files):
-    """The two observations, once the statements that fail by accident are taken out."""
+def whole_and_first(seed):
+    """What a whole run sees, once the statements that fail by accident are taken out, and the first run's program."""
+    files = generate(random.Random(seed))
     expected, failure = run_everything(files)
     while failure:
         files[failure[0]].remove(failure[1])
         expected, failure = run_everything(files)
-    return run_selection(files), expected
-
-
-def uses_generator_when_called(files):
-    """Where `rng` stands when an answer is called is not kept, so such programs are compared on `value` alone."""
-    return any("rng" in statement for name in files for statement in files[name] if statement not in PRELUDE)
+    sources = {f"{name}.py": "\n".join(statements).encode() for name, statements in files.items()}
+    note([each for name in files for each in files[name] if each not in PRELUDE])
+    return expected, plan(sources, {"answer": None, "value": None}, "main", values=["value"])
 
 
 @pytest.fixture(scope="module")
@@ -205,10 +203,19 @@ def scratch(tmp_path_factory):
         yield
 
 
-@settings(max_examples=250, derandomize=True, deadline=None, database=None)
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(st.integers(0, 10**6))
-def test_the_answers_see_the_same_values_as_if_everything_had_run(scratch, seed):
-    files = generate(random.Random(seed))
-    got, expected = compare(files)
-    compared = slice(1 if uses_generator_when_called(files) else 2)
-    assert got[compared] == expected[compared], [each for name in files for each in files[name] if each not in PRELUDE]
+def test_each_answer_is_seen_in_some_run_as_a_whole_run_sees_it(scratch, seed):
+    expected, first = whole_and_first(seed)
+    seen = run(first)
+    for name in (name for name in expected if seen[name] != expected[name]):
+        assert any(run(program)[name] == expected[name] for program in first.wider([name]))
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.integers(0, 10**6))
+def test_no_skipped_statement_changes_a_value(scratch, seed):
+    """So none can make a wrong value right. The first run may fail to give one, which earns nothing."""
+    expected, first = whole_and_first(seed)
+    seen = run(first)["value"]
+    assert seen in (expected["value"], None)
