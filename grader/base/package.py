@@ -16,7 +16,7 @@ FOR_STUDENTS = (
     *(f"commands/{name}.py" for name in ("__init__", "check", "doctor", "list", "notebook")),
 )
 """The parts that a handout carries."""
-FOR_STAFF = (*FOR_STUDENTS, "classroom", "platforms", "release", "verify")
+FOR_STAFF = (*FOR_STUDENTS, "classroom", "documents", "platforms", "release", "verify")
 """The parts that an autograder carries."""
 
 

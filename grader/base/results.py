@@ -70,6 +70,10 @@ class Pin(Struct, frozen=True):
     """The place, as shares of the page's width and height, from its top left corner."""
     text: str
 
+    @property
+    def place(self) -> str:
+        return f"{self.name}, page {self.page}" if self.page > 1 or self.name.lower().endswith(".pdf") else self.name
+
 
 class ProblemResult(Struct, omit_defaults=True):
     score: float

@@ -11,6 +11,7 @@ from grader.base.archives import LITTER, ArchiveMember, folder_members, refuse, 
 from grader.base.errors import GraderError, Unreadable
 from grader.execution import Files
 from grader.platforms import Entry
+from grader.submissions.documents import can_be_left_out
 from grader.submissions.files import MAX_ENTRIES
 
 MAX_MB = 100
@@ -34,10 +35,15 @@ def read_files(entries: Iterable[Entry]) -> Files:
     """Read one submission's files, and unpack the archives among them."""
     files: Files = {}
     room = MAX_MB << 20
-    for entry in entries:
+    for entry in sorted(entries, key=lambda entry: can_be_left_out(entry.name)):
         if entry.name.endswith("/") or LITTER.search(entry.name):
             continue
-        content = read_entry(entry, room)
+        try:
+            content = read_entry(entry, room)
+        except Unreadable:
+            if not can_be_left_out(entry.name):
+                raise
+            content = b""  # Staff see that it was handed in.
         room -= len(content)
         if files.setdefault(entry.name, content) != content:
             raise Unreadable(f"Two different files are named {entry.name}.")

@@ -23,6 +23,11 @@ SIGNATURES: dict[Form, re.Pattern[bytes]] = {
 NOT_PROSE = re.compile(r"(\.(py|ipynb)( ?\(\d+\))?(\.txt|\.json)?|(^|/)requirements\.txt)$", re.IGNORECASE)
 
 
+def can_be_left_out(path: str) -> bool:
+    """Whether work is graded without this file if it is too large. Code never needs a PDF, but may need a picture."""
+    return FORMS.get(posixpath.splitext(path)[1].lower()) == "other" or path.lower().endswith((".pdf", ".heic"))
+
+
 def form_of(path: str, data: bytes) -> Form | None:
     """Return how a file is shown to staff, or None if it is code or data."""
     if NOT_PROSE.search(path):

@@ -11,10 +11,13 @@ from pathlib import Path
 from grader.base.archives import LITTER, ArchiveMember, file_member, folder_members, tar_members, zip_members
 from grader.base.errors import Unreadable
 from grader.execution import Files
+from grader.submissions.documents import can_be_left_out
 from grader.submissions.text import SOURCE, named_as_source
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_TOTAL_BYTES = 250 * 2**20
+CODE_BYTES = 10 * 2**20
+"""The part of the total that documents leave free."""
 MAX_ENTRIES = 5000
 MAX_NESTING = 3
 MAX_FOLDERS = 32
@@ -59,6 +62,8 @@ class _Collector:
         path = posixpath.join(folder, _inside(member.name))
         if LITTER.search(path):
             return
+        if can_be_left_out(path) and (size > MAX_FILE_BYTES or self.size + size > MAX_TOTAL_BYTES - CODE_BYTES):
+            size = 0  # Staff see that it was handed in.
         self.entries += 1
         self.size += size
         if self.entries > MAX_ENTRIES:

@@ -53,6 +53,7 @@ def details(problem: ProblemResult) -> Iterator[Line]:
     if problem.hint:
         yield "hint", f"Hint: {problem.hint}"
     yield from (("faint", f"Note: {note}") for note in problem.notes)
+    yield from (("faint", f"Staff comment on {pin.place}: {pin.text}") for pin in problem.pins)
 
 
 def _checks(problem: ProblemResult) -> Iterator[Line]:

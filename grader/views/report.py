@@ -1,5 +1,7 @@
 """One student's report: marks, statements, their own code at the failing line, and plots."""
 
+from base64 import b64encode
+from collections.abc import Mapping
 from functools import cache
 
 from grader.base.outline import Outline
@@ -14,8 +16,15 @@ AROUND = 4
 """How many lines are shown on each side of a failing one."""
 
 
-def report(outline: Outline, student: str, result: Result, files: Files, shown: dict[str, Illustrations]) -> str:
-    """Return the report as a self-contained page."""
+def report(
+    outline: Outline,
+    student: str,
+    result: Result,
+    files: Files,
+    shown: dict[str, Illustrations],
+    pinned_pages: Mapping[tuple[str, int], bytes] | None = None,
+) -> str:
+    """Return the report as a self-contained page. `pinned_pages` has a JPEG of each page with a comment on it."""
 
     @cache
     def lines() -> dict[tuple[str, int | None], list[str]]:
@@ -32,6 +41,7 @@ def report(outline: Outline, student: str, result: Result, files: Files, shown: 
         result=result,
         plots={name: each.plots for name, each in shown.items()},
         sources={name: each.source for name, each in shown.items()},
+        pages={place: b64encode(jpeg).decode() for place, jpeg in (pinned_pages or {}).items()},
         excerpt=excerpt,
         signs=SIGNS,
         ungraded=text(result) if result.score is None else "",
