@@ -3,12 +3,12 @@
 import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 
-from grader.base.errors import GraderError, Unreadable
+from grader.base.errors import GraderError, NoCode, Unreadable
 from grader.base.folders import expanded
 from grader.base.places import fault
 from grader.base.results import ProblemResult, Result
@@ -24,6 +24,7 @@ from grader.judge.score import mark
 from grader.judge.signature import misplaced_parameters
 from grader.judge.student import StudentAnswers
 from grader.judge.trial import Trial
+from grader.judge.written import Writing
 from grader.sandbox import Launcher, require_confinement
 from grader.sets.assignment import Illustrations, Judge
 from grader.sets.files import reference_of
@@ -122,10 +123,10 @@ class SetJudge(Judge):
     def try_process(self) -> None:
         self.launcher.start({}, ()).close()
 
-    def open(self, files: Files, main: str | None = None) -> StudentAnswers:
-        """A submission's answers, as a context manager. Raises `Unreadable`."""
-        wanted = {name: problem.file for name, problem in self.set.problems.items()}
-        values = [name for name, problem in self.set.problems.items() if not problem.kind.called]
+    def open(self, files: Files, main: str | None = None, without: Collection[str] = ()) -> StudentAnswers:
+        """A submission's answers, but for those named in `without`, as a context manager. Raises `Unreadable`."""
+        wanted = {name: problem.file for name, problem in self.set.problems.items() if name not in without}
+        values = [name for name in wanted if not self.set.problems[name].kind.called]
         program = plan(files, wanted, self.set.name, list(self.set.files), main, values)
         return StudentAnswers(self.launcher, program, self.limits)
 
@@ -135,7 +136,7 @@ class SetJudge(Judge):
     def _grade_once(self, files: Files, main: str | None) -> Result:
         try:
             with quietly():
-                return self._grade(files, self.open(files, main))
+                return self._grade(files, main)
         except Unreadable as cause:
             return Result("unreadable", None, self.set.possible, message=str(cause))
         except (CheckError, GraderError) as cause:
@@ -160,12 +161,21 @@ class SetJudge(Judge):
     def check(self, path: Path) -> tuple[Result, Files, str | None]:
         result, files, main = super().check(path)
         if result.status == "graded":
-            program = self.open(files, main).program
-            result.notes += libraries.warnings_for(program, self.set.problems, self.set.settings.requires)
+            with suppress(Unreadable):  # There may be only work for staff to read.
+                program = self.open(files, main).program
+                result.notes += libraries.warnings_for(program, self.set.problems, self.set.settings.requires)
         return result, files, main
 
-    def _grade(self, files: Files, first: StudentAnswers) -> Result:
-        runs = run_until_right(first, self.set.problems, self._examine)
+    def _grade(self, files: Files, main: str | None) -> Result:
+        writing = Writing(self.set, files)
+        unrun = writing.outside_code()
+        try:
+            first = self.open(files, main, without=unrun)
+        except NoCode:
+            if result := writing.without_code():
+                return result
+            raise
+        runs = run_until_right(first, [name for name in self.set.problems if name not in unrun], self._examine)
         disallowed = self.job.disallowed_modules
         lacked = libraries.lacked_by(runs, disallowed)
         if unscored := libraries.missing_library_result(lacked, disallowed, self.set.possible):
@@ -175,7 +185,9 @@ class SetJudge(Judge):
         )
         if self.key.secret is not None:
             self._follow_through(runs)
-        return summed(self.set, runs.results, notes, first.source)
+        results = {name: unrun.get(name) or runs.results[name] for name in self.set.problems}
+        writing.complete(results)
+        return summed(self.set, results, notes, first.source)
 
     def _examine(self, answers: StudentAnswers, names: Collection[str]) -> dict[str, ProblemResult]:
         problems = [self.set.problems[name] for name in names]
@@ -220,7 +232,8 @@ class SetJudge(Judge):
     def _follow_through(self, runs: Runs) -> None:
         """Try each failed problem again with right answers to the failed ones that it builds on."""
         results, failed = runs.results, dict(runs.results)
-        for name, problem in self.set.problems.items():
+        for name in failed:
+            problem = self.set.problems[name]
             earlier = [each for each in failed_earlier(problem, failed) if each.kind.replaceable]
             if not (earlier and results[name].failures and self.key.set.private):
                 continue

@@ -16,7 +16,7 @@ from grader.documents.finding import Sought, find_start
 from grader.documents.renderer import CannotShow, Line, Renderer
 from grader.execution import Files
 from grader.submissions import Cell, cells
-from grader.submissions.sections import sections, without_pictures
+from grader.submissions.written import sections, without_pictures
 from grader.views.feedback import printable
 from grader.views.tex import tex_as_markdown
 from grader.views.typeset import typeset

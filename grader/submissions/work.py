@@ -16,7 +16,6 @@ from grader.submissions.magics import module_for
 from grader.submissions.reach import definition_of
 from grader.submissions.statement import Import, Statement
 from grader.submissions.text import MAX_CODE_BYTES, SOURCE, Cell, cells_of
-from grader.submissions.written import written
 
 COPY = re.compile(r"^Copy of |( ?\(\d+\)|-\d+|-[0-9a-f-]{36}| - Copy| copy( \d+)?)+$")
 
@@ -90,7 +89,7 @@ class Work:
                 cells = cells_of(path, files[path])
                 self._size += sum(len(cell.text) for cell in cells if cell.kind == "code")
                 statements = parse.statements(cells) if self._size <= 2 * MAX_CODE_BYTES else []
-                self.units[path] = Unit(path, cells, statements + written(cells, statements, self.wanted))
+                self.units[path] = Unit(path, cells, statements)
             except Unreadable as error:
                 self.unreadable[path] = str(error)
             if self._size > 2 * MAX_CODE_BYTES:

@@ -35,7 +35,7 @@ STUDENTS = {
     "changes_x": (MAIN + "def scaler(x): x *= 2; return lambda c: c * x / 2", LAYERS),
     "no_negatives": (MAIN.replace("list(c * x)", "abs(c) * x"), LAYERS),
     "a_spoiler": (MAIN + "def look_up(row): open('table.txt', 'w').write('9 9 9')", LAYERS),
-    "wrong_values": (MAIN + "threshold = 2\nregime = 'both'\nproof = ''", LAYERS),
+    "wrong_values": (MAIN.replace("By <b>induction</b>.", "") + "threshold = 2\nregime = 'both'", LAYERS),
 }
 
 
