@@ -1,133 +1,117 @@
 """What runs on a Dask worker. A judge must own its process, so each of the worker's threads starts one and keeps it."""
 
+import asyncio
 import os
-import pickle
-import signal
-import subprocess
 import sys
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from importlib import metadata
 from pathlib import Path
-from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory
-from threading import Thread, main_thread
-from typing import IO, Any
+
+import distributed
 
 from grader.api import GraderError, Result, open_assignment
-from grader.api.executors import ONE_THREAD, judge_for, keep_off_stdout, put
+from grader.api.executors import ONE_THREAD, Worker, WorkerDied, judge_for, put
 from grader.execution import Files, Job
 
 IDLE_SECONDS = 600
-"""After that a judge ends, in case its run was killed."""
+"""A judge ends after this long without work, in case its run was killed."""
+ABSENT = "none"
 
 
 @dataclass
 class Order:
+    """All that a worker needs to grade for one run."""
+
     token: str
     job: Job
     version: str
+    libraries: dict[str, str]
+    """What `versions` gave on the client's machine."""
     path: str
     """Where the assignment is among its files."""
     files: Files
 
 
-class Bench:
-    """One judge's process."""
-
-    def __init__(self, order: Order) -> None:
-        command = [sys.executable, "-m", __name__]
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD
-        )
-        if refusal := self.ask(order):
-            self.close()
-            raise GraderError(refusal)
-
-    def ask(self, question: Any) -> Any:
-        assert self.process.stdin and self.process.stdout
-        _send(question, self.process.stdin)
-        return pickle.load(self.process.stdout)
-
-    def close(self) -> None:
-        self.process.communicate()
-
-
 @dataclass
 class Run:
     order: Order
-    idle: list[Bench] = field(default_factory=list)
+    idle: list[Worker] = field(default_factory=list)
+
+
+class NotAdmitted(Exception):
+    """The worker at this address knows nothing of the run, because it has been restarted since it was admitted."""
 
 
 _runs: dict[str, Run] = {}
 
 
-async def admit(order: Order, dask_worker: Any) -> None:
-    """Raises if this worker would not grade exactly as the client's machine does."""
-    import asyncio
+def versions(distributions: Iterable[str]) -> dict[str, str]:
+    """The versions of Python and of these libraries. The builds of one release, such as 2.2+cpu, count as one."""
+    found = {"Python": "{}.{}".format(*sys.version_info)}
+    for name in distributions:
+        found[name] = ABSENT
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name).partition("+")[0]
+    return found
 
-    _runs[order.token] = Run(order, [await asyncio.to_thread(Bench, order)])
-    await dask_worker.set_resources(**{order.token: dask_worker.state.nthreads})
+
+async def admit(order: Order) -> None:
+    """Raises `GraderError` if this worker would not grade exactly as the client's machine does."""
+    here = versions(order.libraries.keys() - {"Python"})
+    differences = [f"{name} {here[name]}, not {want}" for name, want in order.libraries.items() if here[name] != want]
+    if differences:
+        raise GraderError(f"Its libraries differ: it has {'; '.join(differences)}.")
+    os.environ.update(ONE_THREAD)
+    _runs[order.token] = Run(order, [await asyncio.to_thread(_start_judge, order)])
 
 
 def grade(token: str, files: Files) -> Result:
-    run = _runs[token]
+    if not (run := _runs.get(token)):
+        raise NotAdmitted(distributed.get_worker().address)
     try:
-        bench = run.idle.pop()
-    except IndexError:
-        bench = Bench(run.order)
-    if bench.process.poll() is not None:
-        bench = Bench(run.order)
-    result = bench.ask(files)
-    run.idle.append(bench)
+        judge = run.idle.pop()
+        result = judge.call(files)
+    except (IndexError, WorkerDied):  # Every judge is busy, or this one was killed or has been idle for too long.
+        judge = _start_judge(run.order)
+        result = judge.call(files)
+    run.idle.append(judge)
     if token not in _runs:
-        bench.close()
+        judge.close()
     return result
 
 
 def release(token: str) -> None:
-    for bench in _runs.pop(token).idle if token in _runs else ():
-        bench.close()
+    for judge in _runs.pop(token).idle if token in _runs else ():
+        judge.close()
 
 
-def _send(value: Any, stream: IO[bytes]) -> None:
-    pickle.dump(value, stream)
-    stream.flush()
+def _start_judge(order: Order) -> Worker:
+    judge = Worker(partial(_judging, order), fresh=True, idle_seconds=IDLE_SECONDS)
+    try:
+        judge.call(None)
+    except (GraderError, WorkerDied):
+        judge.close()
+        raise
+    return judge
 
 
-def _listen(stream: IO[bytes], inbox: SimpleQueue[Any]) -> None:
-    """When the worker hangs up or dies, the judge stops whatever it is doing."""
-    with suppress(EOFError, pickle.UnpicklingError):
-        while True:
-            inbox.put(pickle.load(stream))
-    signal.pthread_kill(main_thread().ident or 0, signal.SIGTERM)
+@contextmanager
+def _judging(order: Order) -> Iterator[Callable[[Files | None], Result | None]]:
+    """Runs in a judge's process. Given None for the files, its function only shows that the judge is ready."""
+    with TemporaryDirectory(prefix="grader-course-") as folder, judge_for(_local_job(order, Path(folder))) as judge:
+        judge.try_process()
+        yield lambda files: None if files is None else judge.grade(files)
 
 
-def _prepared(order: Order, folder: Path) -> Job:
+def _local_job(order: Order, folder: Path) -> Job:
+    """Write the assignment to a folder, and return the job with this machine's paths."""
     put(order.files, folder)
     spec = str(folder / order.path)
     if open_assignment(spec).version != order.version:
         raise GraderError("It has another version of the grader or of a plugin.")
     shared = [path for path in order.job.hidden if os.path.exists(path)]
     return replace(order.job, set=spec, hidden=(folder, *shared))
-
-
-def _serve() -> None:
-    replies, inbox = os.fdopen(os.dup(1), "wb"), SimpleQueue[Any]()
-    keep_off_stdout()
-    signal.signal(signal.SIGTERM, lambda *details: sys.exit())
-    Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), inbox), daemon=True).start()
-    with TemporaryDirectory(prefix="grader-course-") as folder, ExitStack() as stack, suppress(Empty):
-        try:
-            judge = stack.enter_context(judge_for(_prepared(inbox.get(), Path(folder))))
-            judge.try_process()
-            _send(None, replies)
-            while True:
-                _send(judge.grade(inbox.get(timeout=IDLE_SECONDS)), replies)
-        except GraderError as refusal:
-            _send(str(refusal), replies)
-        finally:
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # so that a hang-up does not cut the cleaning short
-
-
-if __name__ == "__main__":
-    _serve()

@@ -2,7 +2,8 @@
 
 from grader.base.folders import put
 from grader.base.threads import ONE_THREAD
-from grader.judge.pool import Pool, judge_for, keep_off_stdout
+from grader.judge.pool import Pool, judge_for
+from grader.judge.workers import Worker, WorkerDied
 from grader.sandbox.prestart import head_start
 
-__all__ = ["ONE_THREAD", "Pool", "head_start", "judge_for", "keep_off_stdout", "put"]
+__all__ = ["ONE_THREAD", "Pool", "Worker", "WorkerDied", "head_start", "judge_for", "put"]

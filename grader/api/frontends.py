@@ -1,5 +1,6 @@
 """What is needed to check work, and show the result, from somewhere other than the `grader` command."""
 
+from grader.sandbox import finish_within
 from grader.sets.guess import for_file as guess_set
 from grader.sets.guess import stated as guess_problems
 from grader.sets.shipped import shipped_code
@@ -10,6 +11,7 @@ from grader.views.feedback import text as feedback_text
 
 __all__ = [
     "feedback_text",
+    "finish_within",
     "guess_problems",
     "guess_set",
     "printable",

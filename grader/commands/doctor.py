@@ -23,8 +23,8 @@ LIBRARIES = ("numpy", "scipy", "torch", "matplotlib", "scikit-learn")
 MEANS = {
     "landlock": "by Landlock and seccomp.",
     "user": """by seccomp and a user id for each process, as Landlock is missing.
-  Files that all users can read stay readable, so `grade` takes other users' rights from your home
-  folder, the reference, the submissions and the results.""",
+  Files that all users can read stay readable, so while `grade` runs, it takes other users' rights
+  from your home folder, the reference, the submissions and the results.""",
 }
 # Each promise, code that tests it, and the error that the code must meet.
 PROBES: dict[str, tuple[str, Cause | str | None]] = {

@@ -1,7 +1,7 @@
 """`grader verify`: tests a set's checks."""
 
 import json
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import nullcontext
 from functools import cache, partial
 
 import click
@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from grader.base.errors import GraderError
-from grader.judge.pool import cores, keep_off_stdout
+from grader.judge.workers import map_in_workers
 from grader.sets.assignment import Verification
 from grader.sets.locate import open_assignment
 
@@ -34,11 +34,10 @@ def command(spec: str, seeds: int, mutants: bool, only: tuple[str, ...], jobs: i
         raise GraderError(f"There is no problem {', '.join(unknown)}; `grader list {spec}` shows them.")
     names = list(only or problems)
     task = partial(_verify, str(assignment.path), seeds=seeds, thorough=mutants)
-    try:
-        with ProcessPoolExecutor(min(jobs or cores(), len(names)), initializer=keep_off_stdout) as pool:
-            verifications = list(pool.map(task, names))
-    except BrokenExecutor:
-        raise GraderError("An answer or a mutant crashed Python. Find it with --only and --no-mutants.") from None
+    outcomes = dict(map_in_workers(partial(nullcontext, task), ((name, (name,)) for name in names), jobs))
+    if crashed := [name for name in names if outcomes[name] is None]:
+        raise GraderError(f"An answer or a mutant of {', '.join(crashed)} crashed Python. Try --no-mutants.")
+    verifications = [outcomes[name] for name in names]
     failed = any(each.faults for each in verifications)
     if as_json:
         for each in verifications:

@@ -5,8 +5,6 @@ import stat
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -20,26 +18,26 @@ _UNCONFINED = "or pass --unconfined if you trust every submission."
 def require_confinement() -> Confinement:
     """How student code is confined here. If it cannot be, raises `GraderError` with what to do."""
     if sys.platform != "linux":
-        raise _cannot("that needs Linux", "Grade in Docker (`grader doctor` prints the commands)")
+        raise cannot_confine("that needs Linux", "Grade in Docker (`grader doctor` prints the commands)")
     from grader.sandbox.linux import landlock, seccomp, syscalls
 
     if syscalls.MACHINE not in syscalls.MACHINES or sys.maxsize < 2**32:
-        raise _cannot("that needs a 64-bit Python on x86-64 or ARM64", "Grade on such a machine")
+        raise cannot_confine("that needs a 64-bit Python on x86-64 or ARM64", "Grade on such a machine")
     if not seccomp.filters():
-        raise _cannot("seccomp filters are missing", "Use a stock kernel, not emulated, with seccomp")
+        raise cannot_confine("seccomp filters are missing", "Use a stock kernel, not emulated, with seccomp")
     if landlock.version() and seccomp.supports(seccomp.ASK_JUDGE):
         return "landlock"
     missing = "seccomp's user notification" if landlock.version() else "Landlock"
     advice = "Use Linux 5.13 or later with Landlock in its `lsm=` list"
     if os.geteuid() != 0:
-        raise _cannot(f"{missing} is missing", f"{advice}, grade as root in a container")
+        raise cannot_confine(f"{missing} is missing", f"{advice}, grade as root in a container")
     for path in _installation():
-        if closed := _closed(path):
+        if closed := first_closed(path):
             reason = f"{missing} is missing, so it must run as another user, who cannot read {closed}"
-            raise _cannot(reason, f"{advice}, install Python and the grader where all users can read them")
-    if closed := _closed(Path(tempfile.gettempdir()).resolve(), stat.S_IXOTH):
+            raise cannot_confine(reason, f"{advice}, install Python and the grader where all users can read them")
+    if closed := first_closed(Path(tempfile.gettempdir()).resolve(), stat.S_IXOTH):
         reason = f"{missing} is missing, so it must run as another user, who cannot enter {closed}"
-        raise _cannot(reason, f"{advice}, set TMPDIR to /tmp")
+        raise cannot_confine(reason, f"{advice}, set TMPDIR to /tmp")
     return "user"
 
 
@@ -51,21 +49,7 @@ def user_for(pid: int) -> int:
     return 0x70000000 + pid if whole else 30000 + pid % 30000
 
 
-def close_to_others(hidden: Iterable[str]) -> None:
-    """Without Landlock only file modes hide a path, so take other users' rights from each, and from home."""
-    home = Path(os.path.expanduser("~")).resolve()
-    for path in (*([] if _needed(home) else [home]), *map(Path, hidden)):
-        if not path.exists() or _closed(path, stat.S_IRWXO):
-            continue
-        if _needed(path):
-            raise _cannot(f"Landlock is missing and others need {path}", "Use a folder of its own for it")
-        with suppress(OSError):
-            path.chmod(path.stat().st_mode & ~stat.S_IRWXO)
-        if not _closed(path, stat.S_IRWXO):  # Some file systems ignore modes.
-            raise _cannot(f"Landlock is missing and all users can read {path}", "Copy it to a local disk")
-
-
-def _needed(path: Path) -> bool:
+def is_needed_by_others(path: Path) -> bool:
     """Whether it is a folder for all, such as /tmp, or student code cannot run without it."""
     within = [*_installation(), Path(tempfile.gettempdir()).resolve()]
     sticky = path.exists() and path.stat().st_mode & stat.S_ISVTX
@@ -76,11 +60,11 @@ def _installation() -> list[Path]:
     return [Path(path).resolve() for path in (*map(sysconfig.get_path, ("stdlib", "purelib")), __file__)]
 
 
-def _closed(path: Path, rights: int = stat.S_IROTH) -> Path | None:
+def first_closed(path: Path, rights: int = stat.S_IROTH) -> Path | None:
     """The first step on the way to `path` that stops other users."""
     steps = [*((parent, stat.S_IXOTH) for parent in reversed(path.parents)), (path, rights)]
     return next((step for step, needed in steps if step.exists() and not step.stat().st_mode & needed), None)
 
 
-def _cannot(reason: str, advice: str) -> GraderError:
+def cannot_confine(reason: str, advice: str) -> GraderError:
     return GraderError(f"Cannot confine student code: {reason}. {advice}, {_UNCONFINED}")

@@ -4,19 +4,23 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 from weakref import WeakSet
 
 from grader.base.errors import GraderError
 from grader.base.limits import Limits
 from grader.sandbox.child import Child
-from grader.sandbox.confinement import close_to_others, require_confinement
+from grader.sandbox.confinement import require_confinement
 from grader.sandbox.incidents import DISK_FULL, Incident, report
 from grader.sandbox.interpreter import PACKAGE, SERVER, Setup
 from grader.sandbox.libraries import to_preload
 from grader.sandbox.process import Process
 from grader.sandbox.scratch import TemporaryRoot
+
+if TYPE_CHECKING:
+    from grader.sandbox.rights import TakenRights
 
 _MOST_TEMPLATES = 6
 
@@ -95,6 +99,16 @@ class Launcher:
         if self._root:
             self._root.remove()
             self._root = None
+            if (
+                sys.platform == "linux" and os.geteuid() == 0
+            ):  # In any mode, because an earlier run may have been killed.
+                self._rights.give_back()
+
+    @cached_property
+    def _rights(self) -> "TakenRights":
+        from grader.sandbox.rights import TakenRights  # Windows could not import it.
+
+        return TakenRights()
 
     def _start(self, files: Mapping[str, bytes], libraries: frozenset[str]) -> Process:
         starter = self._starter(libraries)
@@ -129,7 +143,7 @@ class Launcher:
             server=self._server,
         )
         if setup.confinement == "user":
-            close_to_others(setup.hidden)
+            self._rights.take(setup.hidden)
             os.chmod(setup.root, 0o711)
         if sys.platform == "linux" and (self._confined or os.environ.get("GRADER_SPAWN") != "1"):
             from grader.sandbox.linux.forked import Template

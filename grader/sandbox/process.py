@@ -8,6 +8,7 @@ from typing import NoReturn
 from grader.base.causes import Cause
 from grader.sandbox.channel import HEADER, MAGIC, OWN_SIGNAL, frame
 from grader.sandbox.child import Child
+from grader.sandbox.deadline import seconds_for_a_step
 from grader.sandbox.incidents import Incident, report, report_signs
 from grader.sandbox.scratch import Scratch
 
@@ -58,6 +59,7 @@ class Process:
         self.overrun = ""
         """How the code ran out of time, if it has been interrupted for that."""
         self._grace = grace
+        self._began, self._wall_seconds = monotonic(), seconds_for_a_step()
         self._start_clock(seconds)
 
     def _start_clock(self, seconds: float) -> None:
@@ -140,6 +142,8 @@ class Process:
         self._unwatched, self._heard = 0, False
         if not usage.alive:
             self._ended()
+        if (taken := monotonic() - self._began) > self._wall_seconds:
+            self._stop(Cause.TIME, f"was stopped after {taken:.0f} s, to leave time for grading the other answers")
         if child.cpu() > self._deadline:
             flood = ", while flooding its output" if child.printed_size > _FLOOD else ""
             self._out_of_time(f"ran past the limit of {seconds:g} s of CPU time{flood}")

@@ -3,23 +3,30 @@
 import json
 import os
 import sys
+import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from grader.api import Assignment, GraderError, ProblemResult, Result, Unreadable, open_assignment
-from grader.api.frontends import feedback_text, printable, problem_feedback, read_submission
+from grader.api.frontends import feedback_text, finish_within, printable, problem_feedback, read_submission
 from grader.execution import Job
 
 DEFAULT_MB = 768
 RESERVED_MB = {False: 256, True: 560}
 """For the judge, the template and the replies: without torch, and with it."""
+MARKING_SHARE = 0.7
+"""The run that gives the marks ends when this share of Gradescope's timeout has passed."""
+TOTAL_SHARE = 0.9
+"""The run on the public cases ends then. The rest is for the container's start and for the reference's own work."""
 
 
-def main(root: Path, name: str) -> None:
+def main(root: Path, name: str, timeout: float) -> None:
+    """`timeout` is the number of seconds after which Gradescope discards the run, and gives 0."""
+    began = time.monotonic()
     try:
-        report = _report(root, open_assignment(root / "source/course" / name))
+        report = _report(root, open_assignment(root / "source/course" / name), began, timeout)
     except Unreadable as cause:
         report = _ungraded(Result("unreadable", None, 0, message=str(cause)))
     except GraderError as cause:
@@ -30,21 +37,25 @@ def main(root: Path, name: str) -> None:
     partial.replace(root / "results/results.json")
 
 
-def _report(root: Path, assignment: Assignment) -> dict[str, Any]:
+def _report(root: Path, assignment: Assignment, began: float, timeout: float) -> dict[str, Any]:
     """The visible half comes from a run that never saw a secret case or a staff-only check."""
     files = read_submission(root / "submission")
     private = [root / "source", root / "results", root / "submission", root / "submission_metadata.json"]
     hidden = tuple(path for path in private if path.exists())
     job = Job(set=str(assignment.path), secret=None, staff=False, hidden=hidden, caps=_caps(assignment))
-    with assignment.judge(job) as judge:
-        public = final = judge.grade(files)
-    if public.status == "graded":
-        secret = (root / "source/secret.txt").read_text().strip()
-        with assignment.judge(replace(job, secret=secret, staff=True)) as judge:
-            final = judge.grade(files)
-    headings = assignment.outline().problems
+    secret = (root / "source/secret.txt").read_text().strip()
+
+    def grade(job: Job, share: float) -> Result:
+        with finish_within(began + share * timeout - time.monotonic()), assignment.judge(job) as judge:
+            return judge.grade(files)
+
+    final = grade(replace(job, secret=secret, staff=True), MARKING_SHARE)
+    public = grade(job, TOTAL_SHARE)
     if final.status != "graded":
-        return _ungraded(final)
+        print(final.message, file=sys.stderr)
+        hushed = Result("error", None, 0, message="Tell the course staff.")  # The message may tell of a secret case.
+        return _ungraded(hushed if public.status == "graded" else public)
+    headings = assignment.outline().problems
     shown = [
         _test(f"{name}: public cases", problem, "visible", 0, 0)
         | ({"status": "failed"} if headings[name].by_hand else {})
@@ -56,8 +67,9 @@ def _report(root: Path, assignment: Assignment) -> dict[str, Any]:
         for name, problem in final.problems.items()
         if (by_hand := problem.possible * (headings[name].by_hand)) < problem.possible
     ]
-    notes = ["These are the public cases. Your marks also depend on secret ones.", *public.notes]
-    return {"output": printable("\n".join(notes)), "tests": shown + marked}
+    notes = ["These are the public cases. Your marks also depend on secret ones.", *public.notes, public.message]
+    report = {"output": printable("\n".join(notes).strip()), "tests": shown + marked}
+    return report if shown or marked else report | {"score": 0}
 
 
 def _test(name: str, problem: ProblemResult, visibility: str, score: float, possible: float) -> dict[str, Any]:
@@ -72,10 +84,12 @@ def _test(name: str, problem: ProblemResult, visibility: str, score: float, poss
 
 
 def _ungraded(result: Result) -> dict[str, Any]:
-    """It has no score anywhere, so that it cannot pass for a zero."""
+    """Gradescope's format must have a score, so the text says that this one is no mark."""
     return {
-        "output": feedback_text(result),
-        "tests": [{"name": "Not graded", "status": "failed", "output": feedback_text(result)}],
+        "score": 0,
+        "output": f"Not graded: the 0 is not your mark.\n{feedback_text(result)}",
+        "extra_data": {"graded": False},
+        "tests": [{"name": "Not graded", "score": 0, "status": "failed", "output": feedback_text(result)}],
     }
 
 
@@ -92,4 +106,4 @@ def _caps(assignment: Assignment) -> dict[str, float]:
 
 if __name__ == "__main__":
     os.umask(0o022)
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]), sys.argv[2], 60 * float(sys.argv[3]))

@@ -17,16 +17,24 @@ SECRET_FILE = click.Option(
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Give the autograder this secret, such as the secret.txt of a graded class.",
 )
+DEFAULT_MINUTES = 10
+MINUTES = click.Option(
+    ["--timeout-minutes"],
+    type=click.FloatRange(0, 40, min_open=True),
+    help=f"The autograder's timeout in Gradescope, if you have changed it from {DEFAULT_MINUTES}.",
+)
 
 
 @hookimpl
 def grader_release_target() -> ReleaseTarget:
     return ReleaseTarget(
-        "gradescope", "Write the autograder zip instead. It holds the solutions.", _write, [SECRET_FILE]
+        "gradescope", "Write the autograder zip instead. It holds the solutions.", _write, [SECRET_FILE, MINUTES]
     )
 
 
-def _write(assignment: Assignment, out: Path | None, secret_file: Path | None) -> list[str]:
+def _write(
+    assignment: Assignment, out: Path | None, secret_file: Path | None, timeout_minutes: float | None
+) -> list[str]:
     """Write the zip and its secret. A secret that is already there is kept."""
     out = out or Path()
     if is_in_handout(out):
@@ -38,7 +46,8 @@ def _write(assignment: Assignment, out: Path | None, secret_file: Path | None) -
         raise GraderError(f"{kept} holds another secret. Move it away, or leave out --secret-file.")
 
     files = {f"course/{name}": content for name, content in assignment.staff_copy().items()}
-    files |= _scripts(assignment) | autograder_wheel(assignment, "grader.plugins.gradescope.autograder")
+    files |= _scripts(assignment, timeout_minutes or DEFAULT_MINUTES)
+    files |= autograder_wheel(assignment, "grader.plugins.gradescope.autograder")
     files["secret.txt"] = f"{secret}\n".encode()
     out.mkdir(parents=True, exist_ok=True)
     for path, content in ((kept, files["secret.txt"]), (archive, zipped(files.items()))):
@@ -50,13 +59,13 @@ def _write(assignment: Assignment, out: Path | None, secret_file: Path | None) -
     ]
 
 
-def _scripts(assignment: Assignment) -> dict[str, bytes]:
+def _scripts(assignment: Assignment, minutes: float) -> dict[str, bytes]:
     torch = [each for each in requirements(assignment.required_modules()) if each.startswith("torch")]
     path = shlex.quote(assignment.path.relative_to(assignment.root).as_posix())
     scripts = {}
     for file in sorted(Path(__file__).with_name("templates").iterdir()):
         template = Template(file.read_text("utf-8"), trim_blocks=True, keep_trailing_newline=True)
-        scripts[file.name] = template.render(set=path, torch=torch).encode()
+        scripts[file.name] = template.render(set=path, torch=torch, minutes=minutes).encode()
     return scripts
 
 

@@ -32,7 +32,14 @@ def until(condition):
     raise TimeoutError
 
 
-@pytest.fixture(scope="module")
+def finished(out):
+    """How many results the gradebook in a folder has."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{out}/gradebook.sqlite?mode=ro", uri=True)) as book:
+        return book.execute("SELECT count(*) FROM results").fetchone()[0]
+    return 0
+
+
+@pytest.fixture
 def cluster(tmp_path_factory):
     """The scheduler's address, and a function that starts a worker and waits for it."""
     folder = tmp_path_factory.mktemp("cluster")
@@ -55,14 +62,37 @@ def cluster(tmp_path_factory):
         yield address, lambda name, **env: start(name, "worker", address, *options, name, **env)
 
 
-def test_a_worker_with_another_version_is_refused_by_name(cluster, tmp_path):
+def test_a_worker_with_another_version_or_other_libraries_is_refused_by_name(cluster, tmp_path):
     address, worker = cluster
     edited = "import grader.base.package\ngrader.base.package.JUDGING = ()\n"
-    process = worker("stale", PYTHONPATH=str(write(tmp_path / "old", {"sitecustomize.py": edited})))
+    worker("stale", PYTHONPATH=str(write(tmp_path / "old", {"sitecustomize.py": edited})))
+    older_scipy = {"scipy-1.2.3.dist-info/METADATA": "Name: scipy\nVersion: 1.2.3\n"}
+    worker("odd", PYTHONPATH=str(write(tmp_path / "odd", older_scipy)))
     done = grader("grade", "ridge", ROOT / "examples/class", "--out", tmp_path / "out", "--cluster", address)
-    process.kill()
     assert done.returncode == 2
     assert "Refused the worker stale: It has another version" in done.stderr
+    assert "Refused the worker odd: Its libraries differ: it has scipy 1.2.3, not " in done.stderr
+
+
+@pytest.mark.slow
+def test_a_run_waits_for_its_first_worker_and_outlasts_the_loss_of_its_last(cluster, tmp_path):
+    address, worker = cluster
+    write(tmp_path / "class", CLASS)
+    command = [sys.executable, "-m", "grader", "grade", SET, "class", "--out", "out", "--json", "--cluster", address]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as grading:
+        try:
+            assert any("Waiting for workers" in line for line in grading.stderr)
+            time.sleep(2)  # By now the run is in its loop.
+            first = worker("first")
+            until(lambda: finished(tmp_path / "out"))
+            first.kill()
+            assert any("Waiting for workers" in line for line in grading.stderr)
+            assert finished(tmp_path / "out") < len(CLASS)
+            worker("second")
+            printed = grading.communicate(timeout=120)[0]
+        finally:
+            grading.kill()
+    assert [json.loads(line)["status"] for line in printed.splitlines()] == ["graded"] * len(CLASS)
 
 
 def test_grades_equal_the_local_ones_though_one_worker_is_killed_and_one_cannot_confine(cluster, tmp_path):
@@ -78,22 +108,17 @@ def test_grades_equal_the_local_ones_though_one_worker_is_killed_and_one_cannot_
     command += ["--cluster", address, "--secret-file", tmp_path / "local/secret.txt"]
     grading = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
 
-    def finished():
-        book = f"file:{tmp_path}/out/gradebook.sqlite?mode=ro"
-        with suppress(sqlite3.Error), closing(sqlite3.connect(book, uri=True)) as db:
-            return db.execute("SELECT count(*) FROM results").fetchone()[0]
-
-    until(lambda: finished() or grading.poll())
+    until(lambda: finished(tmp_path / "out") or grading.poll())
     left = psutil.Process(doomed.pid).children(recursive=True)
     doomed.kill()
-    assert left and finished() < len(CLASS)
+    assert left and finished(tmp_path / "out") < len(CLASS)
     printed, errors = grading.communicate(timeout=300)
     assert grading.returncode == 0, errors
     assert {row["student"]: row for row in map(json.loads, printed.splitlines())} == local
     assert "PermissionError" in local["pries"]["problems"]["means"]["feedback"]
     assert "Refused the worker unconfined: Cannot confine" in errors
     until(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in left))
-    assert psutil.Process(survivor.pid).children() == []
+    assert all("resource_tracker" in " ".join(each.cmdline()) for each in psutil.Process(survivor.pid).children())
     assert not list(scratch.glob("*grader*"))
 
 

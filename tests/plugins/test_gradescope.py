@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 import zipfile
 
 import pytest
@@ -33,7 +34,9 @@ def submit(root, files):
     shutil.rmtree(root / "submission", ignore_errors=True)
     write(root / "submission", files)
     subprocess.run(["bash", "run_autograder"], cwd=root)
-    return json.loads((root / "results/results.json").read_text())
+    results = json.loads((root / "results/results.json").read_text())
+    assert "score" in results or (results["tests"] and all("score" in test for test in results["tests"]))
+    return results
 
 
 def shown(results, visibility):
@@ -68,14 +71,29 @@ def look_up(row): np.ones(90_000_000); return TABLE[row] * FACTOR
     assert "512 MB" in tests["look_up"]["output"]
 
 
-def test_results_are_always_written_and_a_failure_is_never_a_zero(root):
+def test_results_are_always_written_and_a_failure_says_that_it_is_no_mark(root):
     unreadable = submit(root, {"kinds.py": b"%PDF-1.4"})
     assert "is a PDF" in unreadable["output"]
     (root / "source/secret.txt").rename(root / "source/gone")
     crashed = submit(root, {"kinds.py": MAIN})
     (root / "source/gone").rename(root / "source/secret.txt")
     assert "no fault of yours" in crashed["output"]
-    assert '"score"' not in json.dumps([unreadable, crashed])
+    for results in (unreadable, crashed):
+        assert results["output"].startswith("Not graded") and results["extra_data"] == {"graded": False}
+
+
+@pytest.mark.slow
+def test_answers_that_loop_leave_time_for_the_rest(root, tmp_path):
+    """The set's limits would let these take more than a minute."""
+    assert grader("release", SET, "--gradescope", "--timeout-minutes", 0.5, cwd=tmp_path).returncode == 0
+    with zipfile.ZipFile(tmp_path / "kinds-gradescope.zip") as archive:
+        archive.extract("run_autograder", root)
+    endless = "".join(f"def {name}(*arguments):\n    while True: pass\n" for name in ("means", "twice", "look_up"))
+    began = time.monotonic()
+    tests = shown(submit(root, {"kinds.py": MAIN + endless, "pkg/layers.py": LAYERS}), "after_published")
+    assert time.monotonic() - began < 30
+    assert [tests[name]["score"] for name in ("means", "twice", "look_up", "ridge")] == [0, 0, 0, 2]
+    assert "to leave time" in tests["means"]["output"]
 
 
 def test_a_new_release_keeps_the_secret(released, tmp_path):

@@ -559,6 +559,34 @@ def test_without_landlock_the_folders_of_gradescope_are_closed(world):
     assert [list(map(float, line.split())) for line in output.splitlines()] == [[2, 2], [1, 1]], errors
 
 
+def test_without_landlock_rights_are_given_back_once_no_run_needs_them_even_after_a_kill(world):
+    world = world("root_no_landlock", limits="")
+    paths = [world.folder / name for name in ("home", "course/reference", "course/.git", "secret")]
+
+    def others_rights():
+        return [path.stat().st_mode & 0o7 for path in paths]
+
+    before = others_rights()
+    assert all(before)
+    killed = world.start_grading({"lingers": LINGERS})
+    processes = [psutil.Process(killed.pid)]
+    try:
+        world.marked("ready*", 3)
+        assert not any(others_rights())
+        assert "Its memory is capped" in world.start("-m", "grader", "doctor").communicate()[0]
+        assert not any(others_rights())  # The first run still needs them closed.
+    finally:
+        processes += processes[0].children()
+        for action in (psutil.Process.suspend, psutil.Process.kill):
+            for process in processes:
+                action(process)
+        killed.communicate()
+    eventually(lambda: not world.processes())
+    assert not any(others_rights())
+    world.grade({"lingers": "pass", "second": "None"}, "--jobs", "2")
+    assert others_rights() == before
+
+
 @pytest.mark.parametrize(
     ("lacking", "words"),
     [("no_landlock", "Landlock is missing. Use Linux 5.13"), ("no_seccomp", "seccomp filters are missing. Use a")],
