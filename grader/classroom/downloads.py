@@ -18,7 +18,7 @@ _CODE = (".py", ".ipynb")
 _SUFFIX = re.compile(r"(\.tar)?\.[A-Za-z0-9]+$")
 
 
-def read_download(path: Path, ignore: Collection[Path] = ()) -> Download:
+def read_download(path: Path, ignore: Collection[Path] = (), assignment: Path | None = None) -> Download:
     """The class in `path`, leaving out the paths in `ignore`. Files are read when a submission's are asked for."""
     if not path.exists():
         raise GraderError(f"{path} does not exist.")
@@ -34,7 +34,7 @@ def read_download(path: Path, ignore: Collection[Path] = ()) -> Download:
         wrappers.append(top[:-1])
         layers.append(inner)
     for entries in layers:
-        if download := registry.hooks("grader.platforms").grader_download(entries=entries):
+        if download := registry.hooks("grader.platforms").grader_download(entries=entries, assignment=assignment):
             return replace(download, notes=download.notes + _namesakes(download))
     # One folder may be a class or a student. It is a class if it is a zip's, or is named as unzipping names it.
     depth = int(bool(wrappers) and path.is_file() and len(_tops(layers[1])) > 1)
