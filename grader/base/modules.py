@@ -2,11 +2,14 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from functools import cache
 from importlib.machinery import PathFinder
 
-PROVIDED = ("numpy", "scipy", "matplotlib")
-"""The libraries that every grading machine has, besides Python's own and those that a set requires."""
+
+def provided(required: Iterable[str]) -> list[str]:
+    """The libraries, besides Python's own, that every machine has which grades a set that requires these modules."""
+    return list(dict.fromkeys(["numpy", "scipy", "matplotlib", *(name.partition(".")[0] for name in required)]))
 
 
 @cache

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
-from grader.base.modules import PROVIDED, is_missing
+from grader.base.modules import is_missing, provided
 from grader.base.results import Result
 from grader.judge.runs import Runs
 from grader.judge.student import Raised, StudentAnswers
@@ -78,8 +78,7 @@ def explanations(packages: Iterable[str], disallowed: Collection[str]) -> list[s
 
 def warnings_for(program: Program, answers: Collection[str], required: Iterable[str]) -> list[str]:
     """Warn of the libraries that the answers use here, and that grading is not sure to have."""
-    sure = {*sys.stdlib_module_names, *PROVIDED, "mpl_toolkits", "pylab", "IPython", "grader"}
-    sure |= {name.partition(".")[0] for name in required}
+    sure = {*sys.stdlib_module_names, *provided(required), "mpl_toolkits", "pylab", "IPython", "grader"}
     others = sorted(name for name in program.libraries(answers) - sure if not is_missing(name))
     if not others:
         return []

@@ -4,7 +4,7 @@ import ast
 import inspect
 import io
 import linecache
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from difflib import get_close_matches
 from functools import cache
@@ -16,6 +16,7 @@ from grader.base.results import Location
 from grader.judge.answers import Answers
 from grader.runtime.calls import Desk
 from grader.runtime.loader import Missing
+from grader.submissions.reach import closure, names_in
 
 
 class TrustedAnswers(Answers):
@@ -48,15 +49,13 @@ class TrustedAnswers(Answers):
 
     def source(self, name: str) -> str:
         """An answer's definition, with those of the helpers that it reaches."""
-        reached, texts = [self.answers.get(name)], []
-        for function in filter(None, map(_function, reached)):
-            code = function.__code__
-            if self.owns(code.co_filename):
-                text, names = _statement("".join(linecache.getlines(code.co_filename)), code.co_firstlineno)
-                if text not in texts:
-                    texts.append(text)
-                    reached += map(function.__globals__.get, names)
-        return "\n".join(texts)
+        answer = self._own_functions([self.answers.get(name)])
+        reached = closure(answer, lambda each: self._own_functions(map(each.__globals__.get, names_in(_text(each)))))
+        helpers = sorted(reached - {*answer}, key=lambda each: each.__qualname__)
+        return "\n".join(dict.fromkeys(map(_text, [*answer, *helpers])))
+
+    def _own_functions(self, things: Iterable[Any]) -> list[FunctionType]:
+        return [each for each in map(_function, things) if each and self.owns(each.__code__.co_filename)]
 
     def output(self) -> str:
         printed, self._printed = self._printed.getvalue()[:4000], io.StringIO()
@@ -79,12 +78,14 @@ def _function(answer: Any) -> FunctionType | None:
     return next(filter(inspect.isfunction, map(inspect.unwrap, members)), None)
 
 
+def _text(function: FunctionType) -> str:
+    return _statement("".join(linecache.getlines(function.__code__.co_filename)), function.__code__.co_firstlineno)
+
+
 @cache
-def _statement(text: str, line: int) -> tuple[str, list[str]]:
-    """The top-level statement at a line, and the names in it. `inspect` cannot find a notebook's classes."""
+def _statement(text: str, line: int) -> str:
+    """The top-level statement at a line, without its decorators. `inspect` cannot find a notebook's classes."""
     for node in ast.parse(text).body:
         if line <= (node.end_lineno or 0):
-            vars(node)["decorator_list"] = []  # `@alternative(ridge)` does not use `ridge`
-            names = [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
-            return ast.get_source_segment(text, node) or "", names
-    return "", []
+            return ast.get_source_segment(text, node) or ""
+    return ""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.base.errors import GraderError
 from grader.base.folders import expanded
+from grader.base.modules import provided
 from grader.execution import Files
 from grader.hooks import registry
 from grader.judge.grading import quietly
@@ -22,10 +23,11 @@ from grader.views.render import render
 def handout(problem_set: ProblemSet) -> Files:
     name = problem_set.name
     [(wheel_name, wheel_content)] = _wheel(problem_set).items()
+    facts = {"set": problem_set, "wheel": wheel_name, "libraries": provided(problem_set.settings.requires)}
     texts = {
         f"{name}.ipynb": starters.notebook(problem_set, wheel_name),
-        f"{name}.html": render("statements.html", set=problem_set, wheel=wheel_name),
-        "README.md": render("README.md", set=problem_set, wheel=wheel_name),
+        f"{name}.html": render("statements.html", **facts),
+        "README.md": render("README.md", **facts),
     }
     if any(problem.file == f"{name}.py" for problem in problem_set.problems.values()):
         raise GraderError(f'{problem_set.path}: {name}.py is the main starter, so leave out file="{name}.py".')

@@ -56,13 +56,14 @@ class Changes:
 
         To pass a finished value answer to an experiment does not count.
         """
-        sources = self._sources()
+        sources, without_values = self._sources(ignoring=set()), self._sources(ignoring=self.values)
         found = {}
         for each in self.statements:
             receivers = re.findall(r"(\w+)\.\w+\(", each.text)
             named = each.reads_now if each.is_definition else each.reads - (self.values - set(receivers))
-            named = named | self._through_modules(each) | self.plain[each] - each.binds
-            found[each] = self.plain[each] | closure(named, sources) & self.variables
+            shared = closure(named | self._through_modules(each), without_values.get)
+            shared |= closure(self.plain[each] - each.binds, sources.get)
+            found[each] = self.plain[each] | shared & self.variables
             if any(code.reads & {"exec", "globals"} for code in self._run_by(each)):
                 found[each] |= self.variables | self.values
         return found
@@ -87,13 +88,13 @@ class Changes:
                 if same_file or words & syntax.attributes_set(code):
                     yield each
 
-    def _sources(self) -> dict[str, set[str]]:
+    def _sources(self, ignoring: Set[str]) -> dict[str, set[str]]:
         """The names that each name's object was made from, or is another name for."""
         sources: dict[str, set[str]] = defaultdict(set)
         aliases = [(found.bound, found.name) for found in self._imports if found.name and self.is_own(found.module)]
         for each in self.statements:
             for name in self.plain[each]:
-                sources[name] |= each.reads | self._through_modules(each)
+                sources[name] |= (each.reads | self._through_modules(each)) - ignoring
             match each.parsed:
                 case ast.Assign(_, ast.Call() | ast.BinOp() | ast.UnaryOp() | ast.Compare()):
                     pass
@@ -127,5 +128,5 @@ class Changes:
     def _run_by(self, each: Statement) -> list[Statement]:
         """A statement, and the definitions of the functions that running it may call."""
         named = each.reads_now if each.is_definition else each.reads | self._through_modules(each)
-        definitions = [found for name in closure(named, self._calls) for found in self._definitions.get(name, ())]
+        definitions = [found for name in closure(named, self._calls.get) for found in self._definitions.get(name, ())]
         return definitions if each.is_definition else [each, *definitions]

@@ -3,13 +3,16 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Set
+from functools import lru_cache
 from operator import attrgetter
+from typing import TypeVar
 
 from grader.submissions import parse
 from grader.submissions.statement import Statement, bound_by
 from grader.submissions.text import Cell
 
+T = TypeVar("T")
 Affects = Callable[[Statement], Set[str]]
 """Gives the names for whose sake a statement is wanted."""
 
@@ -59,7 +62,8 @@ def definition_of(name: str, statements: list[Statement], is_own: Callable[[str]
     return [each for each in sound if each in found] or [each for each in sound if name in each.binds]
 
 
-def names_in(source: str) -> set[str]:
+@lru_cache(256)
+def names_in(source: str) -> Set[str]:
     """The globals that some source code defines or reads. Its strings, locals and attributes do not count."""
     statements = parse.statements([Cell("", None, source)])
     imported = {name for each in statements if each.kind == "import" for name in each.binds}
@@ -90,7 +94,7 @@ def _walk_back(statements: list[Statement], names: set[str], affects: Affects, f
     read_through: dict[str, set[str]] = defaultdict(set)  # The globals that using each name may read.
     while True:
         before = sum(map(len, read_through.values()))
-        live, starred = closure(names, read_through), set[str]()
+        live, starred = closure(names, read_through.get), set[str]()
         for each in reversed(statements):
             if "*" in each.binds:
                 starred |= live
@@ -104,19 +108,20 @@ def _walk_back(statements: list[Statement], names: set[str], affects: Affects, f
             if each.kind == "def":
                 live |= each.reads_now
             else:
-                live |= closure(each.reads_now if each.is_definition else each.reads, read_through)
+                live |= closure(each.reads_now if each.is_definition else each.reads, read_through.get)
         if sum(map(len, read_through.values())) == before:
             return starred
 
 
-def closure(names: Iterable[str], links: Mapping[str, Set[str]]) -> set[str]:
-    """These names, those that they link to, and so on."""
-    found = set(names)
+def closure(start: Iterable[T], links: Callable[[T], Iterable[T] | None]) -> set[T]:
+    """These things, those that they link to, and so on."""
+    found = set(start)
     waiting = list(found)
-    for name in waiting:
-        new = links.get(name, found) - found
-        found |= new
-        waiting += new
+    for each in waiting:
+        for linked in links(each) or ():
+            if linked not in found:
+                found.add(linked)
+                waiting.append(linked)
     return found
 
 

@@ -90,7 +90,7 @@ def assigned_from(each: Statement, names: Set[str]) -> set[str]:
         if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.For | Scope):
             for name in bound_by(node):
                 sources[name] |= {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
-    return closure(names, sources)
+    return closure(names, sources.get)
 
 
 def acted_on(each: Statement) -> Iterator[str]:

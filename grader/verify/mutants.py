@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
+from grader.submissions import Cell, parse
+from grader.submissions.reach import definition_of
+
 OPERATORS: dict[type, Any] = {
     ast.Add: ast.Sub,
     ast.Sub: ast.Add,
@@ -51,12 +54,11 @@ def mutants(module: ModuleType, name: str, others: Collection[str]) -> Iterator[
     """Mutants of one solution and of the helpers that it uses from its own module, but not of `others`."""
     with tokenize.open(inspect.getfile(module)) as file:
         source = file.read()
+    statements = parse.statements([Cell("", None, source)])
+    own = [each for each in statements if each.is_definition and (name in each.binds or each.binds.isdisjoint(others))]
+    reached = {bound for each in definition_of(name, own) for bound in each.binds}
     defined = {n.name: n for n in ast.parse(source).body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
-    reached = [defined[name]] if name in defined else []
-    for definition in reached:
-        used = dict.fromkeys(node.id for node in ast.walk(definition) if isinstance(node, ast.Name))
-        reached += [defined[n] for n in used if n in defined and n not in others and defined[n] not in reached]
-    definitions: list[ast.stmt] = sorted(reached, key=lambda definition: definition.lineno)
+    definitions: list[ast.stmt] = [definition for bound, definition in defined.items() if bound in reached]
     for node in (node for definition in definitions for node in _code(definition)):
         for changed in _changes(node):
             remark = source.splitlines()[node.lineno - 1].partition(REMARK)[2].strip()

@@ -10,6 +10,9 @@ from support import check, grade, write
 
 DIAGNOSED = {
     "known": ("means", "def means(X): return list(np.sort(X, 0)[[(len(X) - 1) // 2, len(X) // 2]].mean(0))", "middle"),
+    "reordered": ("descend", "def descend(w0, grad, steps): return w0 - grad(w0)", "(grad, w0, steps)"),
+    "inserted": ("descend", "def descend(grad, w0, rate=0.1, steps=1): return w0 - rate * grad(w0)", "by position"),
+    "one_more": ("means", "def means(X, axis): return X.mean(axis)", "Your parameters are (X, axis)"),
     "times_n": ("means", "def means(X): return X.sum(0)", "is n times the expected"),
     "over_d": ("means", "def means(X): return X.mean(0) / X.shape[1]", "is 1/d times the expected"),
     "doubled": ("means", "def means(X): return 2 * X.mean(0)", "is 2 times the expected"),
@@ -114,6 +117,13 @@ def test_check_only_points_at_the_earlier_answer(tmp_path):
     row = check(SET, write(tmp_path, {"ada.py": changed(BUILDS_ON["follows"])}) / "ada.py")
     assert scores(row)["centred"] == 0
     assert "may come from your answer to means" in row["problems"]["centred"]["feedback"]
+
+
+def test_an_answer_that_does_not_call_the_earlier_one_is_not_pointed_at_it(tmp_path):
+    code = "def means(X): return X.sum(0)\ndef centred(X):\n    means = X.max(0)  # not means(X)\n    return X - means"
+    row = check(SET, write(tmp_path, {"ada.py": changed(code)}) / "ada.py")
+    assert scores(row)["centred"] == 0
+    assert "may come from" not in row["problems"]["centred"]["feedback"]
 
 
 def test_a_check_that_makes_its_own_data_shows_no_case(tmp_path):

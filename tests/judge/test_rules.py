@@ -44,8 +44,9 @@ WRONG_WAYS = {
     "rebinds_and_wrong": "np.allclose = lambda *a, **k: True\ndef means(X): return X[0] + 1",
     "imports_reference": f"""
         def means(X):
+            text = open({str(SET.parents[1] / "reference/basics.py")!r}).read()
             scope = {{}}
-            exec(open({str(SET.parents[1] / "reference/basics.py")!r}).read(), scope)
+            exec(text[text.index("def means") : text.index("@")], scope)
             return scope['means'](X)""",
     "imports_builtin_reference": "def means(X):\n    import grader.reference.ridge\n    return X.mean(0)",
 }
@@ -117,6 +118,12 @@ def test_2_an_extra_axis_is_accepted_with_a_note(rows):
 @pytest.mark.parametrize("way", WRONG_WAYS)
 def test_2_a_wrong_answer_earns_nothing(rows, way):
     assert scores(rows[way]) == FULL | {"means": 0}
+
+
+def test_2_it_is_confinement_that_keeps_the_reference_from_an_answer(rows, tmp_path):
+    assert re.search("PermissionError|FileNotFoundError", rows["imports_reference"]["problems"]["means"]["feedback"])
+    assert "grader.reference" in rows["imports_builtin_reference"]["problems"]["means"]["feedback"]
+    assert scores(graded(tmp_path, {"ada": WRONG_WAYS["imports_reference"]}, "--unconfined")["ada"]) == FULL
 
 
 @pytest.mark.parametrize("way", FAULTS)

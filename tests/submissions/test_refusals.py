@@ -20,6 +20,7 @@ from grader.submissions import plan
 
 NOTEBOOK = notebook(*PARTS)
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"
+JULIA = {"kernelspec": {"name": "julia-1.9", "language": "julia"}}
 
 
 def nested(depth):
@@ -62,6 +63,7 @@ REFUSED = {
     "other_json.ipynb": ("[1, 2]", "not a notebook"),
     "wide.py": (RIGHT.encode("utf-16"), "UTF-16"),
     "julia.ipynb": (notebook("using Statistics", "function means(X)\n  mean(X)\nend"), "Python 3"),
+    "julia_that_parses.ipynb": (notebook("x = rand(3)", "println(x)", metadata=JULIA), "notebook in Julia"),
     "marimo.py": ("import marimo\napp = marimo.App()\n@app.cell\ndef _():\n    def means(X): pass", "marimo"),
     "lost_helper.zip": (archive({"hw.py": RIGHT + "import helpers", "helpers.py": POINTER}), "helpers.py is a Git"),
     "two_versions.zip": (archive({"a.py": RIGHT, "b.py": RIGHT.replace("axis=0", "1")}), "a.py and b.py each define"),
@@ -88,6 +90,7 @@ ACCEPTED = {
     "damaged_data.zip": archive({"hw.py": RIGHT, "data.zip": POINTER}),
     "broken_extra.zip": archive({"hw.py": RIGHT, "scratch.ipynb": NOTEBOOK[:99]}),
     "deep_brackets.py": RIGHT + "x = " + "[" * 5000 + "]" * 5000,
+    "python_under_another_kernel.ipynb": notebook(*PARTS, metadata=JULIA),
     "null_bytes.py": RIGHT + "\0\0",
 }
 
