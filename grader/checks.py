@@ -1,6 +1,7 @@
 """Assertions for learning theory. Each fails with a message for the student, and NaN passes none."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from math import inf, isfinite, log, sqrt
 from typing import Any, Literal
 
@@ -8,8 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from grader.base.errors import Failure
-from grader.values.forms import items, kind, numeric, trimmed
+from grader.values.forms import items, numeric, outputs, trimmed
 from grader.values.remarks import use_tolerance
+from grader.values.text import describe, why_not_real
+from grader.values.types import as_plain, type_of
 
 UpTo = Literal["sign", "row signs", "column signs", "scale", "order"]
 
@@ -34,11 +37,14 @@ def close(
     """Require equal shapes and |got - expected| <= tolerance * max(|expected|, floor), in Frobenius norm.
 
     Tuples, dicts and lists of arrays are compared item by item; whole numbers, text and truth values exactly.
+    Series and DataFrames are compared by label.
     Give a `floor` where the expected value can be near zero. "scale" allows a positive factor, and "order" any
     order of an array's rows or a list's items.
     """
     options: dict[str, Any] = {"tolerance": tolerance, "floor": floor, "up_to": up_to}
-    if isinstance(expected, dict):
+    if own := type_of(expected):
+        own.compare(got, expected, lambda part, target, name: close(part, target, what=name, **options), what)
+    elif isinstance(expected, dict):
         if not isinstance(got, dict) or got.keys() != expected.keys():
             raise Failure(f"{what} should be a dict with the keys {', '.join(map(repr, expected))}.")
         for key, each in expected.items():
@@ -50,25 +56,48 @@ def close(
             if match is None:
                 raise Failure(f"{what} is not the expected one, in any order.")
             del left[match]
-    elif isinstance(expected, tuple) or (isinstance(expected, list) and not _flat(expected)):
-        for index, (item, each) in enumerate(zip(items(got, what, len(expected)), expected)):
+    elif _has_items(expected):
+        has_arrays = any(getattr(each, "ndim", 0) for each in expected)
+        for index, (item, each) in enumerate(zip(outputs(got, what, len(expected), has_arrays), expected)):
             close(item, each, what=f"{what}[{index}]", **options)
-    elif (target := numeric(expected)) is None:
-        if type(got) is not type(expected) or got != expected:
-            raise Failure(f"{what} is not the expected one.")
-    elif (array := numeric(got)) is None:
-        raise Failure(f"{what} should be {kind(target)}, but is {kind(got)}.")
-    else:
-        array = trimmed(array, target.ndim)
-        if array.shape != target.shape:
-            raise Failure(f"{what} should be {kind(target)}, but is {kind(array)}.")
-        if up_to:
-            array = _aligned(array, target, up_to)
-        if np.asarray(expected).dtype.kind != "f":
-            if (array != target).any() or (type(got) is int and got != expected):
-                raise Failure(f"{what} is not the expected one.")
-        else:
-            _near(array, target, tolerance, floor, what)
+    elif (target := numeric(expected)) is not None:
+        _close_numbers(got, expected, target, what, **options)
+    elif np.iscomplexobj(expected):
+        close(_real_pairs(got, what), _real_pairs(expected, what), tolerance=tolerance, floor=floor, what=what)
+    elif not isinstance(got, str if isinstance(expected, str) else type(expected)) or got != expected:
+        raise Failure(f"{what} is not the expected one.")
+
+
+def _close_numbers(
+    got: Any, expected: Any, target: NDArray[Any], what: str, tolerance: float, floor: float, up_to: UpTo | None
+) -> None:
+    """`target` is the expected value as an array of floats."""
+    if (array := numeric(got)) is None:
+        raise Failure(f"{what} should be {describe(target)}, but {why_not_real(got)}.")
+    array = trimmed(array, target.ndim)
+    if array.shape != target.shape:
+        raise Failure(f"{what} should be {describe(target)}, but is {describe(array)}.")
+    if up_to:
+        array = _aligned(array, target, up_to)
+    if np.asarray(expected).dtype.kind in "fc":
+        _near(array, target, tolerance, floor, what)
+    elif (array != target).any() or (type(got) is int and got != expected):
+        raise Failure(f"{what} is not the expected one.")
+
+
+def _real_pairs(value: Any, what: str) -> NDArray[Any]:
+    """Return complex numbers as an array whose last axis holds their two parts."""
+    array = np.asarray(as_plain(value))
+    if array.dtype.kind not in "biufc":
+        raise Failure(f"{what} should be made of numbers, but {why_not_real(value)}.")
+    return np.stack([array.real, array.imag], axis=-1).astype(np.float64)
+
+
+def _has_items(expected: Any) -> bool:
+    """Whether a value is compared item by item, and not as one array of numbers."""
+    if isinstance(expected, np.ndarray):
+        return expected.dtype.kind in "mMOU" and expected.ndim > 0
+    return isinstance(expected, tuple) or (isinstance(expected, list) and not _flat(expected))
 
 
 def _agree(got: Any, expected: Any, tolerance: float, floor: float) -> bool:
@@ -140,6 +169,22 @@ def at_least(value: float, bound: float, what: str, *, slack: float = 1e-4) -> N
         raise Failure(f"{what} is {value:.4g}, but must be at least {bound:.4g}.")
     if bound > 0:
         use_tolerance(float((bound - slack * bound) / value))
+
+
+@contextmanager
+def raises(*kinds: type[BaseException] | str) -> Iterator[None]:
+    """Require the answer, when it is called in this block, to raise one of these exceptions or a subclass.
+
+    Give an exception that students define by its name.
+    """
+    names = [kind if isinstance(kind, str) else kind.__name__ for kind in kinds]
+    try:
+        yield
+    except Failure as failure:
+        if set(names).isdisjoint(getattr(failure, "exception_types", ())):
+            raise
+    else:
+        raise Failure(f"Your code should raise {' or '.join(names)} here, but it returned.")
 
 
 def is_gradient(

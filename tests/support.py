@@ -44,3 +44,13 @@ def grade(problem_set, path, out, *arguments, **options):
     done = grader("grade", problem_set, path, "--out", out, "--json", *arguments, **options)
     assert done.returncode == 0, done.stderr
     return {row["student"]: row for row in map(json.loads, done.stdout.splitlines())}
+
+
+def wheel_of(project, out):
+    run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "--no-build-isolation", "-w", out, project)
+    [wheel] = out.glob("*.whl")
+    return wheel
+
+
+def install(overlay, what):
+    run(overlay / "pip", "install", "-q", "--no-deps", "--no-build-isolation", "--ignore-installed", what)

@@ -15,3 +15,7 @@ class NoCode(Unreadable):
 
 class Failure(AssertionError):
     """An answer failed a check. The message is for the student."""
+
+
+class CheckError(Exception):
+    """The set is at fault, not the student."""

@@ -20,8 +20,8 @@ from grader.judge.trusted import TrustedAnswers
 from grader.sets import guess
 from grader.sets.loading import ProblemSet, load
 from grader.sets.locate import locate
+from grader.sets.oracle import Oracle
 from grader.sets.shipped import shipped_code
-from grader.values.forms import as_argument
 from grader.values.wire import pack, unpack
 from grader.views.terminal import coloured
 
@@ -84,17 +84,19 @@ def case(problem_set: str, problem: str, check: str, number: int) -> dict[str, A
     cases = open_key(loaded).cases(asked, checks[0], False) if checks else []
     if not 1 <= number <= len(cases):
         raise GraderError(f"{problem} has no public check {check!r} with a case {number}.")
-    values = cases[number - 1].values
-    names = [name for name in asked.parameters if name in values] or values
-    return {name: _writable(values[name], asked.parameters.get(name)) for name in names}
+    drawn = cases[number - 1]
+    arguments = {name: asked.argument(name, value) for name, value in drawn.arguments.items()}
+    return {name: _writable(value) for name, value in (arguments or drawn.values).items()}
 
 
-def _writable(value: Any, annotation: Any) -> Any:
+def _writable(value: Any) -> Any:
     """A case's value as an answer gets it."""
-    if callable(value):
+    if isinstance(value, Oracle):
         return lambda *arguments, **named: value(*value.admit(*unpack(pack([list(arguments), named]))))
+    if callable(value):  # It is a default of the stub.
+        return value
     tensor = lambda tag, array: import_module("torch").as_tensor(array)  # noqa: E731
-    return unpack(pack(as_argument(value, annotation), lambda part: ["tensor", part.array]), tensor, copy=True)
+    return unpack(pack(value, lambda part: ["tensor", part.array]), tensor, copy=True)
 
 
 def _problem(loaded: ProblemSet, name: str) -> Any:

@@ -12,10 +12,12 @@ if TYPE_CHECKING:
     import click
 
     from grader.execution import Executor, Job
+    from grader.judge.evidence import Diagnosis, Evidence
     from grader.platforms import Download, Entry, Exporter
     from grader.release.targets import ReleaseTarget
     from grader.sets.assignment import Assignment
     from grader.sets.kinds import Kind
+    from grader.values.types import ValueType
 
 hookspec = pluggy.HookspecMarker("grader")
 hookimpl = pluggy.HookimplMarker("grader")
@@ -36,6 +38,17 @@ def grader_format(path: Path) -> Assignment | None:
 def grader_kinds() -> Iterable[type[Kind]]:
     """Return this plugin's kinds of problem, so that handouts carry their code. Group: `grader.kinds`."""
     raise NotImplementedError
+
+
+@hookspec
+def grader_values() -> Iterable[ValueType]:
+    """Return this plugin's types of value. Group: `grader.values`."""
+    raise NotImplementedError
+
+
+@hookspec(firstresult=True)
+def grader_diagnose(evidence: Evidence) -> Diagnosis | None:
+    """Say how a wrong answer differs from the reference, or return None. Group: `grader.diagnoses`."""
 
 
 @hookspec

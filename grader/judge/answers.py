@@ -14,8 +14,6 @@ from grader.base.results import Location
 from grader.sets.oracle import Oracle
 from grader.values.wire import Garbled, Remote, Tensorial, pack, unpack
 
-HEAD_LIMIT = 16 * 2**20
-"""Bytes of a reply outside its arrays. Each can become a Python object in the judge."""
 DEPTH_LIMIT = 30
 UNWRITTEN = "It is not written yet."
 KNOWN_ERRORS = {name for name in dir(builtins) if name.endswith(("Error", "Exit", "Exception", "Interrupt"))}
@@ -91,6 +89,8 @@ def request(operation: str, seed: int, *details: Any, owner: object = None) -> R
             return ["handle", kept._number]
         if isinstance(thing, Tensorial):
             return ["tensor", thing.array]
+        if isinstance(thing, type) and not thing.__module__.startswith("_course_"):
+            return ["class", f"{thing.__module__}:{thing.__qualname__}"]
         if not callable(thing):
             raise TypeError(f"{thing!r} is neither plain data nor a function, so an answer cannot be given it")
         oracle = thing if isinstance(thing, Oracle) else Oracle(thing, {}, 10_000)
@@ -155,7 +155,7 @@ class Answers:
         return Fault(f"Your code {summary}.", cause, summary, self.locate(frames), fatal=True)
 
     def _read(self, data: bytes) -> Any:
-        return unpack(data, self._handle, head_limit=HEAD_LIMIT)
+        return unpack(data, self._handle, trusted=False)
 
     def _handle(self, tag: str, number: int, kind: str) -> Kept:
         return Kept(self.owner, int(number), str(kind)[:60])

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from grader.base.errors import CheckError
 from grader.judge.answers import Request, request
+from grader.judge.calling import call_details
 from grader.sets.model import Problem, Suite
 from grader.sets.oracle import Oracle
-from grader.values.forms import as_argument
 from grader.values.wire import pack, unpack
 
 
@@ -33,6 +34,12 @@ class Drawn:
     targets: dict[str, Any] = field(default_factory=dict)
     """For each comparison, the expected value in its annotated form."""
 
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The value of each parameter that has one, from the case or else from the stub's default."""
+        given = self.problem.defaults | self.values
+        return {name: given[name] for name in self.problem.parameters if name in given}
+
     @cached_property
     def request(self) -> Request:
         """Asks for the answer to this case."""
@@ -43,10 +50,11 @@ class Drawn:
         if not problem.kind.called:
             return request("read", seed, problem.name)
         values = self.values | changes
-        if lacking := [name for name in problem.parameters if name not in values]:
-            raise KeyError(f"a case of {problem.name} lacks {', '.join(lacking)}")
-        arguments = [as_argument(values[name], annotation) for name, annotation in problem.parameters.items()]
-        return request("call", seed, problem.name, arguments, {}, False)
+        if lacking := [name for name in problem.parameters if name not in values and name not in problem.defaults]:
+            raise CheckError(f"The set is at fault: a case of {problem.name} lacks {', '.join(lacking)}.")
+        required = [values[name] for name in problem.parameters if name not in problem.defaults]
+        optional = {name: values[name] for name in problem.defaults if name in values}
+        return request("call", seed, *call_details(problem, required, optional, observe=False))
 
 
 def draw(problem: Problem, suite: Suite, salt: str, secret: bool) -> list[Drawn]:

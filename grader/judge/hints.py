@@ -11,6 +11,7 @@ from grader.judge.key import CheckError, Conduct, Key, Known
 from grader.judge.trial import Trial
 from grader.sets.model import Problem
 from grader.values.forms import numeric
+from grader.values.types import as_plain
 from grader.values.wire import Remote
 
 
@@ -27,6 +28,7 @@ def conduct(trial: Trial) -> dict[str, Conduct]:
 
 def leaves(value: Any) -> Iterator[Any]:
     """The arrays in a value, without axes of length one, and a word for anything else."""
+    value = as_plain(value)
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, tuple | list) and not all(type(item) in (int, float, bool) for item in value):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from grader.base.errors import CheckError as CheckError
 from grader.base.places import fault
 from grader.judge.answers import Answers
 from grader.judge.cases import Drawn, draw
@@ -12,10 +13,6 @@ from grader.judge.trusted import TrustedAnswers
 from grader.sets.loading import ProblemSet
 from grader.sets.model import Check, Problem, Suite
 from grader.sets.modules import declared
-
-
-class CheckError(Exception):
-    """The set is at fault, not the student."""
 
 
 @dataclass
@@ -60,7 +57,7 @@ class Key:
                             _ = case.request
                         if "expected" in check.needs:
                             self.expected(case)
-                except (CheckError, KeyError):
+                except CheckError:
                     continue
 
     def cases(self, problem: Problem, check: Check, secret: bool) -> list[Drawn]:
@@ -93,9 +90,9 @@ class Key:
     def neighbours(self, case: Drawn) -> dict[tuple[str, int], Any]:
         """What the reference returns with each whole-number argument one less and one more."""
         if "neighbours" not in case.known:
-            counts = [name for name in case.problem.parameters if type(case.values[name]) is int]
+            counts = [name for name, value in case.arguments.items() if type(value) is int]
             moves = [(name, step) for name in counts for step in (-1, 1)]
-            requests = [case.varied(**{name: max(case.values[name] + step, 0)}) for name, step in moves]
+            requests = [case.varied(**{name: max(case.arguments[name] + step, 0)}) for name, step in moves]
             replies = self._reference(case.problem).call(requests)
             case.known["neighbours"] = {move: reply.value for move, reply in zip(moves, replies)}
         return case.known["neighbours"]

@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+import builtins
 import inspect
 import marshal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
-from grader.judge.answers import Answers, Kept, Reply, request
+from grader.base.causes import Cause
+from grader.judge.answers import Answers, Fault, Kept, Reply, Request, request
+from grader.judge.calling import call_details
 from grader.judge.cases import derive
 from grader.sets.model import Observation, Problem
-from grader.values.forms import as_argument, conform, returns
+from grader.values.arguments import wants_iterator
+from grader.values.forms import conform, returns
 from grader.values.wire import Remote
+
+CATCHABLE = (
+    *(ArithmeticError, FloatingPointError, OverflowError, ZeroDivisionError, LookupError, IndexError, KeyError),
+    *(AttributeError, NotImplementedError, RecursionError, RuntimeError, TypeError, ValueError),
+)
 
 
 @dataclass
@@ -23,12 +33,15 @@ class Line:
     seed: int
     forbid: Sequence[str] = ()
     replies: list[Reply] = field(default_factory=list)
+    sent: list[Request] = field(default_factory=list)
 
     def send(self, operation: str, *details: Any) -> Reply:
-        seed = derive(self.seed, len(self.replies))
-        [reply] = self.answers.call([request(operation, seed, *details, owner=self.answers.owner)], self.forbid)
+        """Raises the call's fault, if it has one."""
+        self.sent.append(request(operation, derive(self.seed, len(self.replies)), *details, owner=self.answers.owner))
+        [reply] = self.answers.call(self.sent[-1:], self.forbid)
         self.replies.append(reply)
-        reply.result()
+        if reply.fault:
+            raise _catchable(reply.fault)
         return reply
 
     def receive(self, value: Any, annotation: Any, what: str = "The result") -> Any:
@@ -43,6 +56,23 @@ class Line:
         return Handle(self, value) if isinstance(value, Kept) else value
 
 
+def _catchable(fault: Fault) -> Fault:
+    """Return a fault that is also of the built-in type that the answer raised, so that a check can catch it as that."""
+    bases = [getattr(builtins, name, None) for name in fault.exception_types if fault.cause is Cause.RAISED]
+    base = next((each for each in bases if each in CATCHABLE), None)
+    if not base:
+        return fault
+    twin = base.__new__(_fault_class(base))
+    twin.args = fault.args
+    vars(twin).update(vars(fault))
+    return twin
+
+
+@cache
+def _fault_class(base: type) -> type:
+    return type("Fault", (Fault, base), {"__str__": Exception.__str__})
+
+
 @dataclass
 class Proxy:
     """One answer, as a function."""
@@ -55,16 +85,12 @@ class Proxy:
 
     def observe(self, *arguments: Any, **named: Any) -> Observation:
         reply = self._send(arguments, named, True)
-        left = dict(zip(self.problem.parameters, reply.arguments or ()))
+        names = [*list(self.problem.parameters)[: len(arguments)], *named]
+        left = self.problem.defaults | dict(zip(names, reply.arguments or ()))
         return Observation(self.line.receive(reply.value, self.problem.returns), left, reply.queries)
 
     def _send(self, arguments: tuple[Any, ...], named: dict[str, Any], observe: bool) -> Reply:
-        if named or len(arguments) != len(self.problem.parameters):  # students may rename parameters
-            bound = inspect.signature(self.problem.stub).bind(*arguments, **named)
-            bound.apply_defaults()
-            arguments = bound.args
-        given = list(map(as_argument, arguments, self.problem.parameters.values()))
-        return self.line.send("call", self.problem.name, given, {}, observe)
+        return self.line.send("call", *call_details(self.problem, arguments, named, observe))
 
 
 def answer(line: Line, problem: Problem) -> Any:
@@ -83,11 +109,13 @@ class Student:
 
     def __getattr__(self, name: str) -> Any:
         problem = self._problems[name]
-        return answer(Line(self._line.answers, self._line.seed, problem.forbid, self._line.replies), problem)
+        return answer(
+            Line(self._line.answers, self._line.seed, problem.forbid, self._line.replies, self._line.sent), problem
+        )
 
 
 class Handle(Remote):
-    """An object in the student's process. Call it, read its attributes, or pass it back to an answer."""
+    """An object in the student's process. Call it, loop over it, use its attributes, or pass it to an answer."""
 
     def __init__(self, line: Line, kept: Kept, result: Any = Any, interface: type | None = None) -> None:
         self._line = line
@@ -100,7 +128,26 @@ class Handle(Remote):
         return repr(self._kept)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return self._line.receive(self._line.send("call", self, list(arguments), named, False).value, self._result)
+        # Without an annotation, the like of `model.parameters()` must stay what it is.
+        lazy = self._result is Any or wants_iterator(self._result)
+        reply = self._line.send("call", self, list(arguments), named, False, None, lazy)
+        return self._line.receive(reply.value, self._result)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_"):
+            super().__setattr__(name, value)
+        else:
+            self._line.send("assign", self, name, value)
+
+    def __iter__(self) -> Iterator[Any]:
+        iterator = self._line.send("iterate", self).value
+        while items := self._line.send("advance", iterator).value:
+            yield self._line.receive(items[0], Any)
+
+    def __next__(self) -> Any:
+        for item in self:
+            return item
+        raise StopIteration
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

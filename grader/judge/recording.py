@@ -82,8 +82,8 @@ class _Remembered(Answers):
 
     def _reply(self, request: Request) -> Reply:
         match _plain_call(request):
-            case ["call", seed, str(name), arguments, _, False]:
-                known, given = self.calls.setdefault(f"{name} {seed}", []), list(leaves(arguments))
+            case ["call", seed, str(name), arguments, named, False, *_]:
+                known, given = self.calls.setdefault(f"{name} {seed}", []), list(leaves([*arguments, *named.values()]))
             case _:
                 return self.others.call([request])[0]
         for recorded, value in known:

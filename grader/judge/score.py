@@ -1,16 +1,13 @@
 """Turns a finished trial into a result, leaving out all that a student may not see."""
 
-from typing import Any
-
-import numpy as np
-
 from grader.base.causes import Cause
 from grader.base.results import CheckResult, ProblemResult
 from grader.judge.answers import UNWRITTEN
-from grader.judge.diagnosis import diagnose
+from grader.judge.evidence import diagnose
 from grader.judge.hints import behaviour, conduct, constant, recognise
 from grader.judge.trial import Trial, Verdict
 from grader.sets.model import Check
+from grader.values.text import show
 
 STAFF_ONLY = "Only staff can judge this."
 
@@ -50,7 +47,7 @@ def _explain(trial: Trial, result: ProblemResult) -> None:
     result.absent = bool(failed) and all(verdict.absent for verdict in failed)
     called = any(each.outputs for each in done.values())
     earned = any(check.score and done[check.name].outputs for check in result.checks)  # by more than its source
-    if called and (not earned or not trial.answered or (trial.problem.parameters and constant(done))):
+    if called and (not earned or not trial.answered or (constant(done) and trial.had_varied_inputs())):
         for check in result.checks:
             if check.score:
                 check.score = 0
@@ -94,23 +91,14 @@ def _values(trial: Trial, check: Check, verdict: Verdict) -> dict[str, str]:
     case = verdict.case
     names = [name for name in trial.problem.parameters if name in case.values]
     values = {name: case.values[name] for name in names or case.values}
+    results = {}
     if "expected" in check.needs and "expected" in case.known:
-        values["expected"] = case.known["expected"]
+        results["expected"] = case.known["expected"]
     if "got" in check.needs and case in trial.got and not trial.got[case].fault:
-        values["got"] = trial.got[case].value
-    return {name: show(value)[:600] for name, value in values.items()}
-
-
-def show(value: Any, depth: int = 4) -> str:
-    """A value as short text."""
-    if isinstance(value, np.ndarray):
-        if value.size > 36 and value.ndim > 1 or value.ndim > 3:
-            return f"an array of shape {value.shape}"
-        return np.array2string(value, 80, 4, separator=", ", threshold=36, formatter={"float_kind": "{:.5g}".format})
-    if isinstance(value, list | tuple):
-        parts = [show(item, depth - 1) for item in value[:8]] if depth else []
-        inner = ", ".join(parts + ["..."] * (len(value) > len(parts)))
-        return f"[{inner}]" if isinstance(value, list) else f"({inner})"
-    if isinstance(value, int) and value.bit_length() > 200:
-        return "a very large whole number"
-    return f"{value:.6g}" if isinstance(value, float) else repr(value)[:200]
+        results["got"] = trial.got[case].value
+    suffix = " result" if values.keys() & results.keys() else ""  # An argument may have one of those names.
+    for label, result in results.items():
+        if check.part is not None and isinstance(result, dict) and check.name in result:
+            result = result[check.name]
+        values[label + suffix] = result
+    return {name: show(value) for name, value in values.items()}

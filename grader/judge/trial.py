@@ -6,21 +6,22 @@ import traceback
 from dataclasses import dataclass, field
 from numbers import Real
 from time import process_time
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from grader.base.causes import Cause
 from grader.base.errors import Failure, GraderError
 from grader.base.places import fault
-from grader.judge.answers import Answers, Fault, Reply
+from grader.judge.answers import Answers, Fault, Reply, Request
 from grader.judge.cases import Drawn, derive
 from grader.judge.key import CheckError, Key
 from grader.judge.proxies import Line, Student, answer
 from grader.sets.model import Check, Problem
 from grader.sets.modules import declared
-from grader.values.forms import items
+from grader.values.forms import output
 from grader.values.remarks import Remarks, remarks
+from grader.values.wire import pack, unpack
 
 
 @dataclass
@@ -59,6 +60,7 @@ class Trial:
         self.appeal = appeal
         self.verdicts: dict[str, Verdict] = {}
         self.got: dict[Drawn, Reply] = {}
+        self.sent: list[Request] = []
         self.answered = False
         """Some call has returned."""
         self._hopeless: Fault | None = None
@@ -103,15 +105,17 @@ class Trial:
     def _fetch(self, cases: list[Drawn]) -> list[Reply]:
         """The answer to every case, asked for in one message."""
         if new := [case for case in cases if case not in self.got]:
-            try:
-                requests = [case.request for case in new]
-            except KeyError as error:
-                raise CheckError(f"The set is at fault: {error.args[0]}.") from error
+            requests = [case.request for case in new]
+            self.sent += requests
             self.got.update(zip(new, self.answers.call(requests, self.problem.forbid)))
         return [self.got[case] for case in cases]
 
     def line(self, check: Check, case: Drawn) -> Line:
-        return Line(self.answers, derive(case.seed, check.name), self.problem.forbid)
+        return Line(self.answers, derive(case.seed, check.name), self.problem.forbid, sent=self.sent)
+
+    def had_varied_inputs(self) -> bool:
+        """Whether the answer was asked more than one thing. If not, equal results are no sign of a constant."""
+        return len({pack(unpack(each.data, lambda *reference: reference)[2:]) for each in self.sent}) > 1
 
     def _attempt(self, check: Check, case: Drawn, line: Line) -> tuple[float, Failure | None, str]:
         """The share earned on one case and, short of all, the failure and where in the check it arose."""
@@ -132,6 +136,10 @@ class Trial:
             unusable = Failure(f"The check could not use your result: {type(error).__name__}: {error}")
             unusable.__cause__ = error
             return 0, unusable, site
+        except BaseException as error:
+            if type(error).__name__ != "Failed":  # `pytest.raises` and `pytest.fail` raise this.
+                raise
+            return 0, Failure(str(error)), "failed"
         if outcome is None:
             return 1, None, ""
         if not isinstance(outcome, Real | np.bool_) or not 0 <= float(outcome) <= 1:
@@ -161,6 +169,8 @@ class Trial:
             return answer(line, problem)
         if name in case.values:
             return case.values[name]
+        if name in problem.defaults and name not in ("rng", "source", "student"):
+            return problem.defaults[name]
         if name == "rng":
             return np.random.default_rng(derive(case.seed, check.name, "rng"))
         if name == "source":
@@ -190,8 +200,8 @@ class Trial:
         what = "The result" if self.problem.kind.called else self.problem.name
         if check.part is None:
             return line.receive(value, annotation, what)
-        parts = get_args(annotation)
-        return line.receive(items(value, what, len(parts))[check.part], parts[check.part], f"The output `{check.name}`")
+        part, annotation = output(value, annotation, check.part, check.name, what)
+        return line.receive(part, annotation, f"The output `{check.name}`")
 
     def _hear(self, check: Check, case: Drawn) -> None:
         if not self.appeal or not self.key.set.private or self.problem.kind.by_hand:

@@ -2,16 +2,19 @@
 
 import inspect
 import marshal
-import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
+from pkgutil import resolve_name
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from grader.runtime.adapting import as_tensors, fit_call, for_network, is_network, listed
 from grader.runtime.loader import Missing
 from grader.runtime.seeding import seed
+from grader.values.types import value_types
 from grader.values.wire import pack, unpack
 
 if TYPE_CHECKING:
@@ -35,6 +38,8 @@ class Desk:
         self.ask = ask
         self.caught = caught
         self.kept: list[Any] = []
+        value_types()  # The template loads them here, as a confined process may be unable to read the plugins.
+        self.values: dict[str, Any] = {}
         self.shortcuts: Shortcuts | None = None
 
     def forbid(self, names: list[str]) -> None:
@@ -59,19 +64,46 @@ class Desk:
         except (self.caught, SystemExit) as error:
             return pack(["raised", *_describe(error)], self._keep)
 
-    def call(self, target: Any, arguments: list[Any], named: dict[str, Any], observe: bool) -> tuple[Any, Any]:
+    def call(
+        self,
+        target: Any,
+        arguments: list[Any],
+        named: dict[str, Any],
+        observe: bool,
+        rest: dict[str, Any] | None = None,
+        lazy: bool = False,
+    ) -> tuple[Any, Any]:
+        """Call an answer or a kept object. With `lazy`, an iterator in the result is kept, and not used up."""
         function = self.answers.find(target) if isinstance(target, str) else target
-        if (module := getattr(function, "__self__", function)) is not None and _is_network(module):
-            arguments = [_for_network(module, argument) for argument in arguments]
-        return function(*arguments, **named), arguments if observe else None
+        if is_network(module := getattr(function, "__self__", function)):
+            arguments = [for_network(module, argument) for argument in arguments]
+            named = {name: for_network(module, argument) for name, argument in named.items()}
+        given = [*arguments, *named.values()] if observe else None
+        if rest:
+            arguments, named = fit_call(function, arguments, named, rest)
+        result = function(*arguments, **named)
+        return result if lazy else listed(result), given
 
     def read(self, name: str) -> tuple[Any, None]:
-        if (value := self.answers.find(name)) is Ellipsis:
-            raise NotImplementedError
-        return value, None
+        if name not in self.values:  # An iterator can be read only once.
+            if (value := self.answers.find(name)) is Ellipsis:
+                raise NotImplementedError
+            self.values[name] = listed(value)
+        return self.values[name], None
 
     def attribute(self, target: Any, name: str) -> tuple[Any, None]:
         return getattr(target, name), None
+
+    def assign(self, target: Any, name: str, value: Any) -> tuple[None, None]:
+        setattr(target, name, value)
+        return None, None
+
+    def iterate(self, target: Any) -> tuple[Any, None]:
+        return iter(target), None
+
+    def advance(self, iterator: Any) -> tuple[list[Any], None]:
+        """Return a list of the next item, or an empty one at the end."""
+        return list(islice(iterator, 1)), None
 
     def probe(self, code: bytes, arguments: list[Any]) -> tuple[Any, None]:
         return FunctionType(marshal.loads(code), {"np": np})(*arguments), None
@@ -88,7 +120,7 @@ class Desk:
             bound.apply_defaults()
             result = function(*bound.args[:count], **(bound.kwargs if len(bound.args) < count else {}))
             like = next((each for each in bound.args if type(each).__name__ == "Tensor"), None)
-            return result if like is None else _as_tensors(result, like)
+            return result if like is None else as_tensors(result, like)
 
         self.answers.replace(name, stand_in)
         return None, None
@@ -102,6 +134,8 @@ class Desk:
             import torch
 
             return torch.as_tensor(content, dtype=torch.float64 if isinstance(content, float) else None)
+        if tag == "class":
+            return resolve_name(content)
         return self.kept[content] if tag == "handle" else partial(self._query, content)
 
     def _query(self, oracle: int, /, *arguments: Any, **named: Any) -> Any:
@@ -112,26 +146,6 @@ class Desk:
         if not answered:
             raise RuntimeError(content)
         return content
-
-
-def _as_tensors(value: Any, like: Any) -> Any:
-    if type(value) in (list, tuple):
-        return type(value)(_as_tensors(item, like) for item in value)
-    return like.new_tensor(value) if isinstance(value, np.ndarray) and value.dtype.kind == "f" else value
-
-
-def _is_network(thing: Any) -> bool:
-    return "torch" in sys.modules and isinstance(thing, sys.modules["torch"].nn.Module)
-
-
-def _for_network(module: Any, argument: Any) -> Any:
-    """An array as a tensor in the module's own precision."""
-    torch = sys.modules["torch"]
-    if not isinstance(argument, np.ndarray | torch.Tensor):
-        return argument
-    tensor = torch.as_tensor(argument)
-    dtype = next((p.dtype for p in module.parameters()), torch.get_default_dtype())
-    return tensor.to(dtype) if tensor.is_floating_point() else tensor
 
 
 def _describe(error: BaseException) -> list[Any]:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_origin, is_typeddict
 
 from grader.base.errors import GraderError
 from grader.checks import UpTo, close
@@ -37,7 +37,8 @@ def problem(
     """Declare a function or a class that students write. Its docstring is the statement.
 
     points: for agreeing with the reference, or a mapping with the points for each output of a tuple, in
-        order. Leave it out where many answers are right, and for a class: the checks then carry the points.
+        order, or for each key of a dict. Leave it out where many answers are right, and for a class: the checks
+        then carry the points.
     inputs, examples, cases: fixed examples come first, then `cases` generated ones, and as many secret ones.
     tolerance, floor, up_to: passed to `grader.checks.close`.
     float64: the statement asks for double precision, so a float32 answer need not pass.
@@ -52,8 +53,6 @@ def problem(
             raise TypeError(f"{stub.__name__} is a class, so its checks must carry its points")
         if isinstance(builds_on, Problem) or not all(isinstance(earlier, Problem) for earlier in builds_on):
             raise TypeError("builds_on takes a list of earlier problems")
-        if up_to not in (None, *get_args(UpTo)):
-            raise ValueError(f"up_to is one of {', '.join(map(repr, get_args(UpTo)))}")
         require_names(forbid, "forbid")
         banned = [re.sub(r"^np\.", "numpy.", name) for name in forbid]
         declared = declare(stub, kind, inputs=inputs, examples=examples, cases=cases, file=file)
@@ -63,19 +62,25 @@ def problem(
     return decorate
 
 
-def value(*, points: float, tolerance: float = 1e-3, floor: float = 0, file: str | None = None) -> Declare:
+def value(
+    *,
+    points: float | Mapping[str, float] = 0,
+    tolerance: float = 1e-3,
+    floor: float = 0,
+    up_to: UpTo | None = None,
+    file: str | None = None,
+) -> Declare:
     """Declare a variable that students set. The stub's return annotation is its form: `Literal` for a choice.
 
-    A handout checks the form alone.
+    A handout checks the form alone. The options are those of `problem`.
     """
 
     def decorate(stub: Any) -> Problem:
         declared = declare(stub, ValueKind(), file=file)
-        [right] = _comparisons(declared, points, tolerance=tolerance, floor=floor)
-        declared.checks = [
-            Check("form", "It has the right form.", 0, lambda got: None),
-            replace(right, title="It has the right value.", staff=True),
-        ]
+        declared.checks = [Check("form", "It has the right form.", 0, lambda got: None)]
+        for check in _comparisons(declared, points, tolerance=tolerance, floor=floor, up_to=up_to):
+            title = f"It has the right {'value' if check.part is None else check.name}."
+            declared.checks.append(replace(check, title=title, staff=True))
         return replace(declared, tolerance=tolerance)
 
     return decorate
@@ -150,6 +155,9 @@ def declare(
 
 
 def _comparisons(declared: Problem, points: float | Mapping[str, float], **options: Any) -> list[Check]:
+    if options["up_to"] not in (None, *get_args(UpTo)):
+        raise ValueError(f"up_to is one of {', '.join(map(repr, get_args(UpTo)))}")
+
     def check(name: str, title: str, worth: float, what: str, part: int | None) -> Check:
         if not worth >= 0:
             raise ValueError(f"the points of {declared.name} must be a number, 0 or more")
@@ -161,8 +169,10 @@ def _comparisons(declared: Problem, points: float | Mapping[str, float], **optio
 
     if not isinstance(points, Mapping):
         return [check("values", "It returns the right values.", points, "The result", None)] if points else []
-    if len(points) != len(get_args(declared.returns)):
-        raise TypeError(f"{declared.name} has points for {len(points)} outputs: annotate a tuple of as many")
+    returned = get_origin(declared.returns) or declared.returns
+    is_tuple = returned is tuple and len(get_args(declared.returns)) == len(points)
+    if not (is_tuple or returned in (dict, Mapping) or is_typeddict(returned)):
+        raise TypeError(f"{declared.name} has points for {len(points)} outputs: annotate a tuple of as many, or a dict")
     return [
         check(output, f"It returns the right {output}.", worth, f"The output `{output}`", part)
         for part, (output, worth) in enumerate(points.items())

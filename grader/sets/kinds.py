@@ -105,7 +105,9 @@ class FunctionKind(CalledKind):
         if not problem.float64:
             yield Variant("the reference in float32", "earn full marks", variants.in_float32(solution))
         if problem.parameters:
-            yield Variant("a constant answer", "score zero", variants.constant(solution))
+            suites = [check.suite or problem.suite for check in problem.checks]
+            if any(suite.inputs or len(suite.examples) > 1 for suite in suites):  # With one case, a constant is right.
+                yield Variant("a constant answer", "score zero", variants.constant(solution, not problem.compared))
             yield Variant("an answer of zeros", "score zero", variants.zeros(solution))
 
 

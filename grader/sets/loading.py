@@ -20,6 +20,7 @@ from grader.sets.modules import declared, module
 from grader.sets.private import role
 from grader.sets.recordings import read_recording
 from grader.sets.validate import require_raw
+from grader.values.types import import_libraries
 
 STAMP_LINE = "# Handout stamp: "
 
@@ -106,6 +107,7 @@ def _load(path: Path) -> ProblemSet:
     if merged.limits == Limits():  # a borrowed problem may need more
         wanted = [asdict(each.limits) for each in settings.values()]
         merged = replace(merged, limits=Limits(**{name: max(each[name] for each in wanted) for name in wanted[0]}))
+    import_libraries(requires)
     loaded = ProblemSet(path, title.rstrip("."), introduction, problems, merged, files, private)
     if handout:
         _restore_checks(loaded)

@@ -14,6 +14,7 @@ from grader.base.limits import Limits
 from grader.base.outline import CheckHeading, Heading
 from grader.sets.kinds import Kind
 from grader.sets.validate import admit, require_names
+from grader.values.arguments import as_argument, is_whole
 
 Rng = np.random.Generator
 Case = dict[str, Any]
@@ -38,7 +39,8 @@ class Answer(Protocol):
 
     def __call__(self, *arguments: Any, **named: Any) -> Any: ...
 
-    def observe(self, *arguments: Any, **named: Any) -> Observation: ...
+    def observe(self, *arguments: Any, **named: Any) -> Observation:
+        """Call the answer, and also return what it did with its arguments."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +81,7 @@ class Check:
     compares: bool = False
     """It is the comparison with the reference that the problem's own points are for."""
     part: int | None = None
-    """The one output that `got` and `expected` stand for."""
+    """The one output that `got` and `expected` stand for. In a dict, that is the entry under the check's name."""
 
     @cached_property
     def needs(self) -> tuple[str, ...]:
@@ -140,6 +142,24 @@ class Problem:
     def compared(self) -> bool:
         """Whether it has one right answer."""
         return any(check.compares for check in self.checks)
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        """The stub's default for each parameter that has one."""
+        parameters = inspect.signature(self.stub).parameters.values()
+        return {each.name: each.default for each in parameters if each.default is not each.empty}
+
+    def argument(self, name: str, value: Any) -> Any:
+        """Return the value of a parameter as an answer is to get it."""
+        return as_argument(value, self.parameters[name], keep_whole=lambda: name in self._whole_parameters)
+
+    @cached_property
+    def _whole_parameters(self) -> set[str]:
+        """The parameters for which the generator gives nothing but whole numbers, such as class labels."""
+        if not self.suite.inputs:
+            return set()
+        cases = [self.suite.inputs(np.random.default_rng(size), size) for size in (1, 2, 3)]
+        return {name for name in self.parameters if all(is_whole(case.get(name)) for case in cases)}
 
     def heading(self) -> Heading:
         checks = tuple(CheckHeading(check.name, check.title, check.points, check.staff) for check in self.checks)

@@ -1,9 +1,10 @@
 """A stub as the Python that a starter holds."""
 
-import ast
 import inspect
 import textwrap
 from typing import Any
+
+from grader.values.arguments import is_literal
 
 
 def class_text(stub: type, statement: str) -> str:
@@ -34,10 +35,9 @@ class _Default:
     def __repr__(self) -> str:
         if isinstance(self.value, float):
             return str(self.value).replace("inf", "np.inf").replace("nan", "np.nan")
-        try:
-            return repr(ast.literal_eval(repr(self.value)))
-        except (ValueError, SyntaxError):
-            return "None"
+        if isinstance(self.value, type) and self.value.__module__ in ("builtins", "numpy"):
+            return f"np.{self.value.__name__}" if self.value.__module__ == "numpy" else self.value.__name__
+        return repr(self.value) if is_literal(self.value) else "None"
 
 
 def function_text(stub: Any, statement: str) -> str:

@@ -3,8 +3,10 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import wraps
+from math import prod
 from typing import Any, Literal
 
 import numpy as np
@@ -22,7 +24,7 @@ class Variant:
         return 3 if self.must == "score zero" else sys.maxsize
 
 
-def unwritten(*arguments: Any) -> None:
+def unwritten(*arguments: Any, **named: Any) -> None:
     raise NotImplementedError
 
 
@@ -43,18 +45,68 @@ def _single(value: Any) -> Any:
 
 
 def in_float32(solution: Any) -> Callable[..., Any]:
-    return wraps(solution)(lambda *arguments: _mapped(_single, solution(*_mapped(_single, arguments))))
+    """Return the solution as it would work in single precision, with the changes that it makes to its arguments."""
+
+    @wraps(solution)
+    def answer(*arguments: Any, **named: Any) -> Any:
+        singles, named_singles = _mapped(_single, arguments), _mapped(_single, named)
+        result = solution(*singles, **named_singles)
+        _changed((arguments, named), (singles, named_singles))
+        return _mapped(_single, result)
+
+    return answer
 
 
-def constant(solution: Any) -> Callable[..., Any]:
+def _changed(original: Any, single: Any) -> Any:
+    """Repeat in an argument whatever was done to its copy in single precision, and return the outcome."""
+    if type(original) is not type(single):
+        return single
+    if type(original) is dict:
+        entries = {key: _changed(original.get(key), item) for key, item in single.items()}
+        original.clear()
+        original.update(entries)
+    elif type(original) in (list, tuple):
+        items = [*map(_changed, original, single), *single[len(original) :]]
+        if type(original) is list:
+            original[:] = items
+    elif hasattr(original, "shape") and original.shape and original.shape == single.shape and original is not single:
+        if (_single(original) != single).any():
+            original[...] = single.detach() if hasattr(single, "detach") else single
+    elif type(original) is not float or _single(original) != single:
+        return single
+    return original
+
+
+def constant(solution: Any, scrambled: bool) -> Callable[..., Any]:
+    """Return an answer that always gives what the solution gave first.
+
+    Where a held-out test accepts any good fit, that may be a right answer to every case. With `scrambled`, the
+    solution is first given arrays with their entries shuffled, so that the constant has learnt nothing from them.
+    """
     first: list[Any] = []
 
-    def answer(*arguments: Any) -> Any:
+    def answer(*arguments: Any, **named: Any) -> Any:
+        if scrambled and not first:
+            with suppress(Exception):  # Shuffling may break what the solution assumes.
+                first.append(solution(*_mapped(_shuffled, arguments), **named))
         if not first:
-            first.append(solution(*arguments))
+            first.append(solution(*_mapped(_copied, arguments), **named))
         return first[0]
 
     return answer
+
+
+def _copied(value: Any) -> Any:
+    """A made-up answer must not pass by the changes that the solution makes to its arguments."""
+    return value if callable(value) else deepcopy(value)
+
+
+def _shuffled(value: Any) -> Any:
+    if hasattr(value, "set_axis"):  # It is a table, whose labels must stay as they are.
+        return value.sample(frac=1).set_axis(value.index)
+    if getattr(value, "ndim", 0) == 0:
+        return value
+    return value.reshape(-1)[np.random.permutation(prod(value.shape))].reshape(value.shape)
 
 
 def zeros(solution: Any) -> Callable[..., Any]:
@@ -63,4 +115,4 @@ def zeros(solution: Any) -> Callable[..., Any]:
             return value * 0 if not isinstance(value, str) else ""
         return None
 
-    return lambda *arguments: _mapped(zero, solution(*arguments))
+    return lambda *arguments, **named: _mapped(zero, solution(*_mapped(_copied, arguments), **named))

@@ -1,21 +1,23 @@
 """Annotations that say what form a value has, and `conform`, which brings a value to that form.
 
-A check so sees a float64 array whether the student returned a list, a float32 array or a tensor.
+So a check sees a float64 array whether the student returned a list, a float32 array or a tensor.
 """
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin, get_type_hints, is_typeddict
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grader.base.errors import Failure
 from grader.values.remarks import note
-from grader.values.wire import Remote, Tensorial
+from grader.values.text import describe, why_not_real
+from grader.values.types import as_plain, type_of_class
+from grader.values.wire import Remote
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +34,11 @@ class Numbers:
             return value
         array = numeric(value)
         if array is None:
-            raise Failure(f"{what} should be {self.name}, but is {kind(value)}.")
+            raise Failure(f"{what} should be {self.name}, but {why_not_real(value)}.")
         if self.axes is not None and array.ndim != self.axes:
             array = trimmed(array, self.axes)
             if array.ndim != self.axes:
-                raise Failure(f"{what} should be {self.name}, but is {kind(array)}.")
+                raise Failure(f"{what} should be {self.name}, but is {describe(array)}.")
         if np.isnan(array).any():
             raise Failure(f"{what} {'holds' if array.ndim else 'is'} NaN.")
         if self.whole:
@@ -57,11 +59,11 @@ Form = Callable[[Any, str], Any]
 
 
 def numeric(value: Any) -> NDArray[np.float64] | None:
-    """The value as a new float64 array, or None if it is not made of real numbers."""
+    """Return the value as a new float64 array, or None if it is not made of real numbers."""
     if type(value) is np.ndarray and value.dtype.kind == "f":
         return value.astype(np.float64)
     try:
-        array = np.asarray(sorted(value) if isinstance(value, set) else value)
+        array = np.asarray(sorted(value) if isinstance(value, set) else as_plain(value))
         if type(value) is int:
             array = np.asarray(float(value))
     except (ValueError, TypeError, OverflowError):
@@ -72,7 +74,7 @@ def numeric(value: Any) -> NDArray[np.float64] | None:
 
 
 def trimmed(array: NDArray[Any], axes: int) -> NDArray[Any]:
-    """The array without extra axes of length one, if that leaves it with `axes` axes."""
+    """Return the array without extra axes of length one, if that leaves it with `axes` axes."""
     ones = [axis for axis, length in enumerate(array.shape) if length == 1]
     if not 0 < array.ndim - axes <= len(ones):
         return array
@@ -80,19 +82,8 @@ def trimmed(array: NDArray[Any], axes: int) -> NDArray[Any]:
     return array.squeeze(tuple(ones[axes - array.ndim :]))
 
 
-def kind(value: Any) -> str:
-    """What a value is, for a message."""
-    if isinstance(value, np.ndarray):
-        return f"an array of shape {value.shape}" if value.ndim else "a single number"
-    if isinstance(value, list | tuple):
-        return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
-    if value is None:
-        return "None (is a `return` missing?)"
-    return f"of type {value._kind if isinstance(value, Remote) else type(value).__name__}"
-
-
 def conform(value: Any, annotation: Any, what: str = "The result") -> Any:
-    """The value in the annotated form. Raises `Failure` if it has another."""
+    """Return the value in the annotated form. Raises `Failure` if it has another."""
     return form(annotation)(value, what)
 
 
@@ -115,17 +106,21 @@ def form(annotation: Any) -> Form:
         return partial(_several, arguments)
     if origin in (list, tuple, Sequence):
         return partial(_each, arguments[0])
+    if (origin or annotation) in (dict, Mapping) or is_typeddict(annotation):
+        return partial(_keyed, annotation)
     if origin in (Union, UnionType):
         return partial(_either, arguments)
     if origin is Callable:
         return partial(_remote, arguments[-1] if arguments else Any, None)
+    if origin is None and isinstance(annotation, type) and (own := type_of_class(cast(Any, annotation))):
+        return own.conform
     if inspect.isclass(annotation) and annotation is not Any and annotation.__module__ != "builtins":
         return partial(_remote, returns(getattr(annotation, "forward", annotation.__call__)), annotation)
     return lambda value, what: value
 
 
 def returns(function: Any) -> Any:
-    """The annotation of what a function returns."""
+    """Return the annotation of what a function returns."""
     if not inspect.isfunction(function):
         return Any
     return inspect.get_annotations(function, eval_str=True).get("return", Any)
@@ -140,7 +135,7 @@ def _truth(value: Any, what: str) -> bool:
 
 def _text(value: Any, what: str) -> str:
     if not isinstance(value, str):
-        raise Failure(f"{what} should be text, but is {kind(value)}.")
+        raise Failure(f"{what} should be text, but is {describe(value)}.")
     return value
 
 
@@ -156,15 +151,53 @@ def _choice(choices: tuple[Any, ...], value: Any, what: str) -> Any:
 
 
 def items(value: Any, what: str, count: int | None = None) -> list[Any]:
-    """The items of a tuple, a list or an array."""
+    """Return the items of a tuple, a list or an array. Raises `Failure` unless there are `count` of them."""
+    value = as_plain(value)
     sized = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
     if not sized or count not in (None, len(value)):
-        raise Failure(f"{what} should be {f'{count} values' if count else 'a list'}, but is {kind(value)}.")
+        raise Failure(f"{what} should be {f'{count} values' if count else 'a list'}, but is {describe(value)}.")
     return list(value)
 
 
+def outputs(value: Any, what: str, count: int, has_arrays: bool) -> list[Any]:
+    """Return the outputs of a function that has several. A lone vector can stand for them only if all are numbers."""
+    if has_arrays and isinstance(value, np.ndarray) and value.ndim == 1:
+        raise Failure(f"{what} should be {count} values, but is one array of shape {value.shape}.")
+    return items(value, what, count)
+
+
+def output(value: Any, annotation: Any, part: int, key: str, what: str) -> tuple[Any, Any]:
+    """Return one output of a result, with its annotation: that under `key` in a dict, or at `part` in a tuple."""
+    if get_origin(annotation) is tuple:
+        annotations = get_args(annotation)
+        return outputs(value, what, len(annotations), _has_arrays(annotations))[part], annotations[part]
+    if not isinstance(value, dict):
+        raise Failure(f"{what} should be a dict, but is {describe(value)}.")
+    if key not in value:
+        raise Failure(f"{what} lacks the key {key!r}.")
+    return value[key], _entry_annotation(annotation, key)
+
+
+def _has_arrays(annotations: Iterable[Any]) -> bool:
+    return any(isinstance(own := form(each), Numbers) and own.axes for each in annotations)
+
+
+def _entry_annotation(annotation: Any, key: Any) -> Any:
+    if is_typeddict(annotation):
+        return get_type_hints(annotation, include_extras=True).get(key, Any)
+    return get_args(annotation)[1] if get_args(annotation) else Any
+
+
+def _keyed(annotation: Any, value: Any, what: str) -> dict[Any, Any]:
+    if not isinstance(value, dict):
+        raise Failure(f"{what} should be a dict, but is {describe(value)}.")
+    if lacking := sorted(getattr(annotation, "__required_keys__", set()) - value.keys()):
+        raise Failure(f"{what} lacks the key {lacking[0]!r}.")
+    return {key: conform(item, _entry_annotation(annotation, key), f"{what}[{key!r}]") for key, item in value.items()}
+
+
 def _several(annotations: tuple[Any, ...], value: Any, what: str) -> tuple[Any, ...]:
-    pairs = zip(items(value, what, len(annotations)), annotations)
+    pairs = zip(outputs(value, what, len(annotations), _has_arrays(annotations)), annotations)
     return tuple(conform(item, each, f"{what}[{index}]") for index, (item, each) in enumerate(pairs))
 
 
@@ -186,26 +219,5 @@ def _either(annotations: tuple[Any, ...], value: Any, what: str) -> Any:
 
 def _remote(result: Any, interface: type | None, value: Any, what: str) -> Remote:
     if not isinstance(value, Remote):
-        raise Failure(f"{what} should be {'an object' if interface else 'a function'}, but is {kind(value)}.")
+        raise Failure(f"{what} should be {'an object' if interface else 'a function'}, but is {describe(value)}.")
     return value._typed(result, interface)
-
-
-def as_argument(value: Any, annotation: Any) -> Any:
-    """The value, with each part that is annotated as `Tensor` marked to arrive as one."""
-    if value is None or not _holds_tensor(annotation):
-        return value
-    origin, arguments = get_origin(annotation), get_args(annotation)
-    if origin is Annotated:
-        return Tensorial(np.asarray(value))
-    if origin in (Union, UnionType):
-        return as_argument(value, arguments[0])
-    if origin is tuple and Ellipsis not in arguments:
-        return tuple(map(as_argument, value, arguments))
-    return [as_argument(item, arguments[0]) for item in value]
-
-
-@cache
-def _holds_tensor(annotation: Any) -> bool:
-    if isinstance(annotation, Numbers):
-        return annotation.tensor
-    return get_origin(annotation) is not Callable and any(map(_holds_tensor, get_args(annotation)))

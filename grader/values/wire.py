@@ -15,10 +15,16 @@ import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
+from grader.values.types import decoded, type_of
+
 TAG = b"\xff"
 ALIGNMENT = 16
 """Arrays are read in place, and numpy is slow on those that are not aligned."""
 DTYPES = {dtype.str: np.dtype(dtype.str) for dtype in map(np.dtype, "?bhilqBHILQefdFD")}
+HEAD_LIMIT = 16 * 2**20
+"""The bytes of an untrusted message outside its arrays. Each can become a Python object in the judge."""
+COMMON = (np.floating, np.int64, np.bool_, np.ndarray)
+"""No plugin is asked about these."""
 
 
 class Garbled(Exception):
@@ -72,13 +78,17 @@ def pack(value: Any, refer: Callable[[Any], list[Any]] = _refuse) -> bytes:
 
 
 def _simpler(part: Any, refer: Callable[[Any], list[Any]]) -> Any:
-    """Something nearer to msgpack's own types, with the same value."""
+    """Return something nearer to msgpack's own types, with the same value."""
+    if (torch := sys.modules.get("torch")) and isinstance(part, torch.Tensor):
+        return (part.float() if part.dtype == torch.bfloat16 else part).to_dense().numpy(force=True)
+    if not isinstance(part, COMMON) and (typed := _typed(part)):
+        return typed
     if isinstance(part, bool | np.bool_):
         return bool(part)
     if isinstance(part, numbers.Integral):
         whole = int(part)
         return whole if whole.bit_length() < 64 else {TAG: ["integer", hex(whole)]}
-    if isinstance(part, numbers.Real) or type(part).__name__ == "Decimal":
+    if isinstance(part, numbers.Real):
         return float(part)
     if isinstance(part, complex | np.complexfloating):
         return {TAG: ["complex", float(part.real), float(part.imag)]}
@@ -90,19 +100,29 @@ def _simpler(part: Any, refer: Callable[[Any], list[Any]]) -> Any:
         return list(part)  # type: ignore[arg-type]
     if isinstance(part, Mapping):
         return dict(part)
-    if (torch := sys.modules.get("torch")) and isinstance(part, torch.Tensor):
-        return (part.float() if part.dtype == torch.bfloat16 else part).to_dense().numpy(force=True)
     if hasattr(type(part), "__array__") or hasattr(type(part), "toarray"):
         array = np.asarray(part.toarray() if hasattr(type(part), "toarray") else part)
         if array.dtype.str in DTYPES:
             return array
         if array.dtype.kind in "iuf":
             return array.astype(np.float64)
-        return array.tolist() if array.ndim else _simpler(array.item(), refer)
+        if array.dtype.kind in "mM" and array.ndim:  # `tolist` would turn some times into whole numbers.
+            return {TAG: ["times", array.dtype.str, array.astype(np.int64)]}
+        return (
+            array.tolist() if array.ndim else _simpler(array[()] if array.dtype.kind in "mM" else array.item(), refer)
+        )
     return {TAG: refer(part)}
 
 
-def unpack(data: bytes, resolve: Callable[..., Any] = _refuse, *, copy: bool = False, head_limit: int = 2**32) -> Any:
+def _typed(part: Any) -> Any:
+    """Return the message for a value of one of the plugins' types, or None for any other."""
+    own = type_of(part)
+    if not own or (data := own.encode(part)) is NotImplemented:
+        return None
+    return {TAG: ["typed", own.name, data]}
+
+
+def unpack(data: bytes, resolve: Callable[..., Any] = _refuse, *, copy: bool = False, trusted: bool = True) -> Any:
     """Read a value, with `resolve(*reference)` for each part that is not plain data.
 
     Arrays are read-only unless `copy` is set. Raises `Garbled`.
@@ -125,11 +145,15 @@ def unpack(data: bytes, resolve: Callable[..., Any] = _refuse, *, copy: bool = F
             return array.copy() if copy else array
         if tag in ("tuple", "set"):
             return tuple(fields) if tag == "tuple" else set(fields)
+        if tag == "typed":
+            return decoded(fields[0], fields[1], trusted)
+        if tag == "times" and fields[0][1] in "mM":
+            return fields[1].astype(np.dtype(fields[0]))
         if tag == "integer":
             return int(fields[0], 16)
         return complex(*fields) if tag == "complex" else resolve(tag, *fields)
 
-    if start > head_limit:
+    if start > HEAD_LIMIT and not trusted:
         raise Garbled("returned too many separate values: use an array")
     try:
         return msgpack.unpackb(memoryview(data)[4:end], object_hook=revive, strict_map_key=False)

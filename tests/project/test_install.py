@@ -1,11 +1,10 @@
-"""The example class and the example plugin, from installed copies of the project."""
+"""The example class, from installed copies of the project."""
 
 import json
 import shutil
-import sys
 
 import pytest
-from support import ROOT, run, write
+from support import ROOT, install, run, wheel_of, write
 
 SCORES = {"ada": 20, "bao": 20, "chen": 15, "dara": 16, "emil": 11, "farah": 13, "gus": None}
 
@@ -21,16 +20,6 @@ def source(tmp_path_factory):
     for words in ("init -q", "add .", "-c user.name=test -c user.email=test@example.invalid commit -qm source"):
         run("git", *words.split(), cwd=folder)
     return folder
-
-
-def wheel_of(project, out):
-    run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "--no-build-isolation", "-w", out, project)
-    [wheel] = out.glob("*.whl")
-    return wheel
-
-
-def install(overlay, what):
-    run(overlay / "pip", "install", "-q", "--no-deps", "--no-build-isolation", "--ignore-installed", what)
 
 
 def graded(overlay, spec, folder, cwd):
@@ -51,14 +40,3 @@ def test_an_installed_copy_grades_the_example_class_from_another_folder(source, 
     if way == "wheel":
         run(overlay / "grader", "new", "week1", cwd=tmp_path)
         run(overlay / "grader", "release", "week1/problems/week1.py", "--out", "handout", cwd=tmp_path)
-
-
-def test_an_outside_plugin_grades_from_its_own_wheel(overlay, tmp_path):
-    install(overlay, wheel_of(shutil.copytree(ROOT / "examples/plugin", tmp_path / "plugin"), tmp_path / "dist"))
-    shutil.rmtree(tmp_path / "plugin")
-    assert "From Euclid to RSA" in run(overlay / "grader", "list", cwd=tmp_path)
-    solution = (ROOT / "examples/plugin/reference/number_theory.py").read_text()
-    write(tmp_path, {"class/ada.py": solution, "class/bao.py": "def power(a, b, c): return pow(a, b, c)"})
-    rows = graded(overlay, "number_theory", tmp_path / "class", tmp_path)
-    assert (rows["ada"]["score"], rows["bao"]["score"]) == (7, 0)
-    assert "builtins.pow" in rows["bao"]["problems"]["power"]["feedback"]

@@ -1,11 +1,14 @@
 """From Euclid to RSA.
 
-All numbers are Python integers, and answers are exact.
+All numbers are Python integers or fractions, and answers are exact.
 """
 
+from fractions import Fraction
 from math import gcd
 
-from grader import problem, value, written
+from course_number_theory.residues import residue
+
+from grader import problem, written
 
 
 def pairs(rng, size):
@@ -26,6 +29,15 @@ def identity(got, a, b):
     assert a * x + b * y == gcd(a, b), f"a x + b y is {a * x + b * y}."
 
 
+def quotients(rng, size):
+    return dict(start=Fraction(int(rng.integers(1, 9)), 7), terms=[int(n) for n in rng.integers(1, 9, 3 * size)])
+
+
+@problem(points=2, inputs=quotients)
+def continued(start: Fraction, terms: list[int]) -> Fraction:
+    r"""Begin with $x$ = `start`. For each term $a$ in turn, replace $x$ by $a + 1/x$. Return the last $x$."""
+
+
 def powers(rng, size):
     base, exponent, modulus = (int(n) for n in rng.integers(100**size, 100 ** (size + 1), 3))
     return dict(base=base, exponent=exponent, modulus=modulus)
@@ -36,9 +48,9 @@ def power(base: int, exponent: int, modulus: int) -> int:
     """Return `base` to the power `exponent`, modulo `modulus`, without `pow`. Exponents have up to 14 digits."""
 
 
-@value(points=1)
-def private_key() -> int:
-    r"""The least $d > 0$ with $ed \equiv 1 \pmod{\varphi(n)}$, for $n = 55$ and $e = 3$."""
+@residue(points=1, modulus=40)
+def private_key():
+    r"""Any $d$ with $ed \equiv 1 \pmod{\varphi(n)}$, for $n = 55$ and $e = 3$."""
 
 
 @written(points=3)

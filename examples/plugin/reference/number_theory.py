@@ -45,3 +45,15 @@ private_key = 27
 def modulo_n():
     """Exponents are not inverted modulo n."""
     return 37
+
+
+def continued(start, terms):
+    for term in terms:
+        start = term + 1 / start
+    return start
+
+
+@mistake(continued)
+def backwards(start, terms):
+    """In which order do the terms come?"""
+    return continued(start, terms[::-1])

@@ -1,51 +1,35 @@
 """Says how an answer differs from the reference, in any problem, when the evidence fits every public case."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
 import numpy as np
 
-from grader.judge.cases import Drawn
-from grader.judge.hints import alike, flat, leaves
-from grader.judge.trial import Trial
-
-Diagnosis = tuple[str, str]
-"""A name, and a hint."""
+from grader import hookimpl
+from grader.api.diagnoses import Diagnosis, Evidence, Outcome, alike, flat, leaves
 
 
-@dataclass(eq=False)
-class Evidence:
-    case: Drawn
-    got: list[Any] | None
-    """None if the call gave no result."""
-    expected: list[Any]
+@hookimpl(trylast=True)
+def grader_diagnose(evidence: Evidence) -> Diagnosis | None:
+    return next((Diagnosis(*found) for found in _Doctor(evidence).findings()), None)
+
+
+class Compared:
+    """One case, with both results as lists of arrays."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+        self.arguments = outcome.arguments
+        self.expected = _outputs(outcome.expected)
+        self.got = None if outcome.got is None else _outputs(_like(outcome.got, outcome.expected))
+        """It is None if the call gave no result."""
 
     @property
     def matrix(self) -> tuple[str, Any]:
         """The first argument that is a matrix."""
-        arguments = ((name, self.case.values[name]) for name in self.case.problem.parameters)
-        return next(((n, v) for n, v in arguments if isinstance(v, np.ndarray) and v.ndim == 2), ("", None))
-
-
-def diagnose(trial: Trial) -> Diagnosis | None:
-    for check in trial.problem.checks:
-        verdict = trial.verdicts.get(check.name)
-        if not verdict or verdict.share == 1 or verdict.secret or check.staff:
-            continue
-        cases = trial.key.cases(trial.problem, check, False)
-        if {"got", "expected"} <= set(check.needs) and all(case in trial.got for case in cases):
-            evidence = [
-                Evidence(
-                    case,
-                    None if trial.got[case].fault else _outputs(_like(trial.got[case].value, trial.key.expected(case))),
-                    _outputs(trial.key.expected(case)),
-                )
-                for case in cases
-            ]
-            return next(_Doctor(trial, evidence).findings(), None)
-    return None
+        matrices = (each for each in self.arguments.items() if isinstance(each[1], np.ndarray) and each[1].ndim == 2)
+        return next(matrices, ("", None))
 
 
 def _like(got: Any, expected: Any) -> Any:
@@ -65,21 +49,21 @@ def _outputs(value: Any) -> list[Any]:
 
 
 class _Doctor:
-    def __init__(self, trial: Trial, evidence: list[Evidence]) -> None:
-        self.trial = trial
-        self.evidence = evidence
-        self.tolerance = trial.problem.tolerance / 3
-        self.wrong = [each for each in evidence if not self.same(each.got, each.expected)]
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = [Compared(outcome) for outcome in evidence.outcomes]
+        self.tolerance = evidence.tolerance / 3
+        self.passes_a_check = evidence.passes_a_check
+        self.wrong = [each for each in self.evidence if not self.same(each.got, each.expected)]
 
     def same(self, got: list[Any] | None, expected: list[Any]) -> bool:
         if got is None or [np.shape(part) for part in got] != [np.shape(part) for part in expected]:
             return False
         return alike(got, expected, self.tolerance)
 
-    def fits(self, predict: Callable[[Evidence], list[Any]]) -> bool:
+    def fits(self, predict: Callable[[Compared], list[Any]]) -> bool:
         return all(self.same(each.got, predict(each)) for each in self.evidence)
 
-    def findings(self) -> Iterator[Diagnosis]:
+    def findings(self) -> Iterator[tuple[str, str]]:
         if not self.wrong or any(isinstance(part, str) for each in self.evidence for part in each.expected):
             return
         if len(self.wrong) > 1:
@@ -89,7 +73,7 @@ class _Doctor:
         yield from self.overflowing()
         yield from self.shape_bound()
 
-    def rearranged(self) -> Iterator[Diagnosis]:
+    def rearranged(self) -> Iterator[tuple[str, str]]:
         if self.fits(lambda each: [part.T for part in each.expected]):
             yield (
                 "transposed",
@@ -100,7 +84,7 @@ class _Doctor:
             if self.fits(lambda each: [each.expected[index] for index in order]):  # noqa: B023
                 yield "swapped", "The outputs are right, but in another order than the statement gives."
 
-    def scaled(self) -> Iterator[Diagnosis]:
+    def scaled(self) -> Iterator[tuple[str, str]]:
         first = next((each for each in self.wrong if each.got and flat(each.expected).any()), None)
         if not first or not first.got or len(first.got) != len(first.expected):
             return
@@ -115,38 +99,34 @@ class _Doctor:
             for power in (1, -1) if label else (0,):
                 constant = ratio / size(first) ** power
 
-                def predict(each: Evidence) -> list[Any]:
+                def predict(each: Compared) -> list[Any]:
                     factor = constant * size(each) ** power  # noqa: B023
                     return [p * factor if whole or off[i] else p for i, p in enumerate(each.expected)]
 
                 if np.isfinite(constant) and constant and self.fits(predict):
                     yield _factor(what, constant, label, power)
 
-    def miscounted(self) -> Iterator[Diagnosis]:
-        neighbours = self.trial.key.neighbours
-        for name, step in neighbours(self.wrong[0].case):
-            if self.fits(lambda each: _outputs(neighbours(each.case).get((name, step)))):  # noqa: B023
+    def miscounted(self) -> Iterator[tuple[str, str]]:
+        for name, step in self.wrong[0].outcome.neighbours():
+            if self.fits(lambda each: _outputs(each.outcome.neighbours().get((name, step)))):  # noqa: B023
                 amount = "one too few" if step < 0 else "one too many"
                 yield (
                     amount.replace(" ", "_"),
                     f"Your result is the right one for `{name}` {step:+d}: {amount}.",
                 )
 
-    def overflowing(self) -> Iterator[Diagnosis]:
-        def overflowed(each: Evidence) -> bool:
-            fault = self.trial.got[each.case].fault
-            return "OverflowError" in fault.exception_types if fault else not np.isfinite(flat(each.got or [])).all()
+    def overflowing(self) -> Iterator[tuple[str, str]]:
+        def overflowed(each: Compared) -> bool:
+            return "OverflowError" in each.outcome.raised or not np.isfinite(flat(each.got or [])).all()
 
-        right_somewhere = len(self.wrong) < len(self.evidence) or any(
-            verdict.share == 1 and verdict.replies for verdict in self.trial.verdicts.values()
-        )
+        right_somewhere = len(self.wrong) < len(self.evidence) or self.passes_a_check
         if right_somewhere and all(map(overflowed, self.wrong)):
             yield (
                 "overflow",
                 "Your result is right wherever it is finite. What overflows, or is divided by zero?",
             )
 
-    def shape_bound(self) -> Iterator[Diagnosis]:
+    def shape_bound(self) -> Iterator[tuple[str, str]]:
         if any(each.matrix[1] is None for each in self.evidence):
             return
         name = self.evidence[0].matrix[0]
@@ -161,20 +141,20 @@ class _Doctor:
                 )
 
 
-def _sizes(sample: Evidence) -> Iterator[tuple[str, Callable[[Evidence], float]]]:
+def _sizes(sample: Compared) -> Iterator[tuple[str, Callable[[Compared], float]]]:
     """What a factor might vary with: nothing, a length of the first array, or a numeric argument."""
     yield "", lambda each: 1
-    names = list(sample.case.problem.parameters)
-    for name in [name for name in names if isinstance(sample.case.values[name], np.ndarray)][:1]:
+    names = list(sample.arguments)
+    for name in [name for name in names if isinstance(sample.arguments[name], np.ndarray)][:1]:
         axes = ["n, the number of rows of", "d, the number of columns of"]
-        for axis, label in enumerate(axes if sample.case.values[name].ndim == 2 else ["n, the length of"]):
-            yield f"{label} {name}", lambda each: np.shape(each.case.values[name])[axis] or 1  # noqa: B023
+        for axis, label in enumerate(axes if sample.arguments[name].ndim == 2 else ["n, the length of"]):
+            yield f"{label} {name}", lambda each: np.shape(each.arguments[name])[axis] or 1  # noqa: B023
     for name in names:
-        if type(sample.case.values[name]) in (int, float):
-            yield f"{name}, the argument", lambda each: each.case.values[name] or 1  # noqa: B023
+        if type(sample.arguments[name]) in (int, float):
+            yield f"{name}, the argument", lambda each: each.arguments[name] or 1  # noqa: B023
 
 
-def _factor(what: str, constant: float, label: str, power: int) -> Diagnosis:
+def _factor(what: str, constant: float, label: str, power: int) -> tuple[str, str]:
     number = f"{constant:.3g}"
     if not label and number == "-1":
         return "wrong_sign", f"{what} has the right size but the wrong sign."
