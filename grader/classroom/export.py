@@ -15,18 +15,16 @@ from grader.base.errors import GraderError
 from grader.classroom import publish
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
-from grader.classroom.records import Entry
-from grader.classroom.roster import Roster
+from grader.classroom.publication import Publication
+from grader.classroom.records import Exported, StudentRecord
+from grader.classroom.roster import StudentIndex, who
 from grader.classroom.row_matching import label, seat_class
-from grader.classroom.summary import who
 from grader.hooks import registry
 from grader.platforms import Column, Exporter, Feedback, Seat, sheets
 
 UPLOAD = "upload"
 THOUSANDS = re.compile(r"\d+[.,]\d{3}")
 """1,000 is a thousand in one language, and one in another."""
-History = dict[str, tuple[str, ...]]
-"""The grades and comments that each student's exports have held. The platform's copy of one may be replaced."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +41,9 @@ class Request:
 class Export:
     """Marks are read, and the files written, a student at a time. The sheet comes first."""
 
-    def __init__(self, book: Gradebook, request: Request) -> None:
-        self.book, self.request, self.outline = book, request, book.outline
+    def __init__(self, book: Gradebook, request: Request, files: Publication) -> None:
+        book.require_finished()
+        self.book, self.request, self.outline, self.files = book, request, book.outline, files
         self.exporter = _exporter(request.platform)
         self.native = book.setup.platform == self.exporter.name
         self.sheet = sheets.read_sheet(request.sheet, self.exporter.titles)
@@ -57,7 +56,7 @@ class Export:
 
         self.waiting: list[tuple[str, str]] = []
         self.takes_feedback = False
-        students = Roster(book.students() if request.pairs else ())
+        students = StudentIndex(book.students() if request.pairs else ())
         pairs = {students.find(student): key for student, key in request.pairs}
         self.seating = seat_class(self._survey(), self.roster.seats, self.native, pairs)
         if not self.seating.owners and not self.seating.disputed:
@@ -72,23 +71,24 @@ class Export:
         """Rows where the platform's grade stands, and why."""
         self.doubtful: list[tuple[str, str]] = []
         self.timeless = 0
+        self.earlier = book.exports(self.exporter.name)
+        self.exported: dict[str, Exported] = {}
         self.notes: list[str] = []
 
     def write_sheet(self) -> Path:
         column = self.column
         places = sorted({*self.roster.identity, column.index, *column.extras})
-        history = self.book.setting("exported", History) or {}
-        rows = chain([self.sheet.header], (row.cells for row in self.roster.preamble), self._rows(history))
+        rows = chain([self.sheet.header], (row.cells for row in self.roster.preamble), self._rows())
         lines = self.sheet.encode([row[place] for place in places] for row in rows)
         path = self._write(f"grades{self.request.sheet.suffix or '.csv'}", lambda file: file.writelines(lines))
-        self.book.put("exported", history)
+        self.files.on_commit(lambda: self.book.record_exports(self.exporter.name, self.exported))
         return path
 
     @property
     def recipients(self) -> Iterator[Marks]:
         """Who gets feedback: everyone with a final score, unless another grade stands on the platform."""
         withheld = {self.seating.owners[seat.row.line] for seat, _ in self.kept} - self.seats.keys()
-        return (m for m in final_marks(self.book) if m.score is not None and m.student.id not in withheld)
+        return (m for m in final_marks(self.book) if m.exportable and m.student.id not in withheld)
 
     def write_feedback(self, pages: Iterable[tuple[Marks, str | None]]) -> Path | None:
         """If the platform can address any, pack these students' feedback: a page, or else text."""
@@ -100,12 +100,10 @@ class Export:
         name = f"{UPLOAD}/{self.exporter.name}-{name}"
         with TemporaryFile(dir=self.book.folder) as file:
             fill(file)
-            (self.book.folder / UPLOAD).mkdir(exist_ok=True)
-            with self.book.transaction():
-                self.notes += publish.write(self.book, name, file)
+            self.files.add(name, file)
         return self.book.folder / name
 
-    def _survey(self) -> Iterator[Entry]:
+    def _survey(self) -> Iterator[StudentRecord]:
         """Everyone. Note on the way who has no final score, and whether the platform can address any feedback."""
         for marks in final_marks(self.book):
             if marks.waiting:
@@ -115,11 +113,11 @@ class Export:
                 self.takes_feedback = bool(self.exporter.feedback(Feedback("", None, seat, origin)))
             yield marks.entry
 
-    def _rows(self, history: History) -> Iterator[list[str]]:
+    def _rows(self) -> Iterator[list[str]]:
         owners = self.seating.owners
         seats = [seat for seat in self.roster.seats if seat.row.line in owners]
         for seat, marks in zip(seats, final_marks(self.book, (owners[seat.row.line] for seat in seats))):
-            if cells := self._fill(seat, marks, history):
+            if cells := self._fill(seat, marks):
                 yield cells
 
     def _column(self) -> Column:
@@ -146,12 +144,12 @@ class Export:
             )
         return maximum / possible if scale and maximum else 1
 
-    def _fill(self, seat: Seat, marks: Marks, history: History) -> list[str] | None:
-        if marks.score is None:
+    def _fill(self, seat: Seat, marks: Marks) -> list[str] | None:
+        if marks.score is None or not marks.exportable:
             return None
         column, grade = self.column, number(round(marks.score * self.factor, 2))
-        key = f"{self.exporter.name}/{marks.student.id}"
-        ours, sent = history.get(key, ()), {grade}
+        ours = tuple(value for each in self.earlier.get(marks.student.id, ()) for value in (each.grade, each.comment))
+        comment = ""
         if reason := self._obstacle(seat, grade, ours):
             self.kept.append((seat, reason))
             return None
@@ -173,10 +171,10 @@ class Export:
                 text = html.escape(publish.feedback_text(marks, self.outline).strip()).replace("\n", "<br>")
                 for place, cell in {column.comments: f"<pre>{text}</pre>", **column.formats}.items():
                     cells[place] = cell
-                sent.add(_gist(text))
-        history[key] = (*ours, *sorted(sent.difference(ours)))
+                comment = _gist(text)
+        self.exported[marks.student.id] = Exported(grade, comment, column.title)
         if marks.student.id not in self.seats:
-            self.timeless += marks.days_late is None
+            self.timeless += marks.days_late is None and marks.entry.attempt is not None
             if reasons := marks.attention:
                 self.doubtful.append((who(marks.student), "; ".join(reasons)))
         self.seats[marks.student.id] = (*self.seats.get(marks.student.id, ()), seat)

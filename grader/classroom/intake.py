@@ -1,173 +1,181 @@
-"""Copying a download into the gradebook. Grading reads from there, so absent students keep their work."""
+"""Takes a download into the gradebook. Grading reads from there, so students who are not in it keep their work."""
 
-import hashlib
-from collections.abc import Iterable
-from dataclasses import replace
-from datetime import datetime
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec.structs import replace
 
 from grader.base.errors import GraderError, Unreadable
-from grader.classroom.downloads import PLAIN
-from grader.classroom.gradebook import Gradebook, pack, to_json
-from grader.classroom.roster import Roster, file_stem, fold
+from grader.classroom import attempts
+from grader.classroom.gradebook import Gradebook
+from grader.classroom.records import Attempt, Trust, now
+from grader.classroom.roster import StudentIndex, some
+from grader.classroom.store.columns import digest_of, pack, storable
+from grader.classroom.teams import introduce
 from grader.platforms import Download, Student, Submission
 
-BATCH = 200
-"""Submissions to a transaction: few enough that a TA who is marking hardly waits."""
+BATCH = 50
+"""The submissions that are stored in one transaction: few enough that a TA who is marking hardly waits."""
 
 
-class Stored(NamedTuple):
-    submission: Submission
-    digest: str
-    refusal: str
+@dataclass
+class Delivery:
+    """A download whose files are stored, and whose attempts are ready to be taken in."""
+
+    students: list[Student]
+    attempts: list[Attempt]
+    """There is one for each student."""
+    repairs: bool
+    """These are plain files for a class that came from a platform, such as a repaired notebook."""
+    notes: list[str]
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(pack([(attempt.student, *attempt.content) for attempt in self.attempts]))
 
 
-def take_in(book: Gradebook, download: Download, *, supplement: bool = False) -> list[str]:
-    """Store what is new, and return notes for the TA.
-
-    A supplement is plain files for a class that came from a platform, such as a repaired notebook. It keeps
-    what the platform said of the student and the time, and stands until the platform has other files.
-    Given again after that, it changes nothing.
-    """
-    taken = taken_stems(book)
-    repairs = book.setting("repairs", dict[str, str]) or {}
-    turn, turns = book.setting("turn", int) or 0, book.setting("turns", dict[str, int]) or {}
-    newest = max((s.submitted.timestamp() for s in download.submissions if s.submitted), default=0.0)
-    superseded = []
-    if supplement:
-        download = _addressed(book, download)
-    stored = _store_all(book, download.submissions)
-    overtaken = download.platform != PLAIN and not newest and _is_overtaken(book, stored)
-    for start in range(0, len(stored), BATCH):
+def store_files(book: Gradebook, download: Download, *, repairs: bool) -> Delivery:
+    """Store the download's files. No student's marks change until `take_in`."""
+    delivery = Delivery([], [], repairs, list(download.notes))
+    for start in range(0, len(download.submissions), BATCH):
         with book.transaction():
-            for submission, digest, refusal in stored[start : start + BATCH]:
-                for student in submission.students:
-                    enrol(book, student, taken, rename=not supplement)
-                    id = _text(student.id)
-                    had = _held(book, id)
-                    if had is not None and (overtaken or supplement and repairs.get(id) == digest):
-                        if had != digest:
-                            superseded.append(id)
-                    elif not _hand_in(book, id, submission, digest, refusal, supplement, newest):
-                        superseded.append(id)
-                    elif supplement:
-                        repairs[id] = digest
-                    if turn and had != digest and _held(book, id) == digest:
-                        turns[id] = turn  # which orders work that has no time
-            book.put("repairs", repairs)
-            book.put("turns", turns)
-    book.put("turn", turn + 1)
+            for submission in download.submissions[start : start + BATCH]:
+                students = [_storable(student) for student in submission.students]
+                delivery.students += students
+                attempt = _attempt(book, submission)
+                delivery.attempts += [replace(attempt, student=student.id) for student in students]
+    return _addressed(book, delivery) if repairs else delivery
 
-    present = {_text(student.id) for submission in download.submissions for student in submission.students}
-    absent = [id for (id,) in book.db.execute("SELECT student FROM handins") if id not in present]
-    notes = list(download.notes)
-    if superseded:
-        notes.append(f"The gradebook holds later work than this download, and keeps it: {some(superseded)}.")
-    if absent and not supplement:
-        notes.append(f"Not in this download, and kept from an earlier one: {some(absent)}.")
+
+def take_in(book: Gradebook, delivery: Delivery, trust: Trust) -> list[str]:
+    """Append the attempts that are new, and return notes for the TA. Call `place_students` next."""
+    known = {student.id: student for student in book.students()}
+    introduce(book, [student for student in delivery.students if student.id not in known])
+    book.store.attempts.put_trust(delivery.digest, trust)
+    intake = _Intake(book, delivery, trust)
+    for student, attempt in zip(delivery.students, delivery.attempts):
+        if delivery.repairs:
+            intake.add_repair(attempt)
+        elif intake.add(attempt) and known.get(student.id) != student:
+            book.store.students.rename(student)
+
+    notes = list(delivery.notes)
+    if intake.passed_over:
+        notes.append(f"The gradebook holds later work than this download, and keeps it: {some(intake.passed_over)}.")
+    if intake.gone_back:
+        notes.append(
+            f"Back at work that an earlier download had, which now counts again: {some(intake.gone_back)}. "
+            f"If this download is an old one, grade the newest again."
+        )
+    present = {attempt.student for attempt in delivery.attempts}
+    if not delivery.repairs and (missing := sorted(intake.histories.keys() - present)):
+        notes.append(f"Not in this download, and kept from an earlier one: {some(missing)}.")
     return notes
 
 
-def taken_stems(book: Gradebook) -> set[str]:
-    return {fold(file) for (file,) in book.db.execute("SELECT file FROM students")}
+class _Intake:
+    def __init__(self, book: Gradebook, delivery: Delivery, trust: Trust) -> None:
+        self.book, self.table = book, book.store.attempts
+        self.delivery, self.trust = delivery, trust
+        self.histories, self.doubted = self.table.histories(), self.table.doubted_downloads()
+        self.newest = max((attempts.seconds(a.submitted) for a in delivery.attempts if a.submitted), default=0.0)
+        self.passed_over: list[str] = []
+        self.gone_back: list[str] = []
+
+    @cached_property
+    def download(self) -> int:
+        """A download gets its number when it first brings something new."""
+        return self.table.add_download(self.delivery.digest, self.trust)
+
+    def add(self, attempt: Attempt) -> bool:
+        """Append the attempt unless it is known, and tell whether it is the student's latest."""
+        history = self.histories.get(attempt.student, [])
+        held = attempts.latest_handed_in(history)
+        if held and _said(held) == _said(attempt):
+            return True
+        outdated = bool(held and self._is_outdated(attempt, held))
+        seen = any(_said(earlier) == _said(attempt) for earlier in history)
+        if held and held.content != attempt.content:
+            if outdated:
+                self.passed_over.append(attempt.student)
+            elif seen and attempt.origin:
+                self.gone_back.append(attempt.student)
+        if not (outdated and seen):
+            self.table.add(replace(attempt, download=self.download, outdated=outdated, taken=now()))
+        return not outdated
+
+    def add_repair(self, repair: Attempt) -> None:
+        """A repair keeps all that the platform said of the attempt that it replaces."""
+        history = self.histories.get(repair.student, [])
+        if not history:
+            self.table.add(replace(repair, download=self.download, repair=True, taken=now()))
+            return
+        counted = self.book.entry(repair.student).attempt
+        held = counted if counted in history else attempts.latest(history)
+        if not held or held.content == repair.content:
+            return
+        original = self.table.get(held.replaces) if held.replaces else held
+        earlier = [attempt for attempt in history if attempt.repair and attempt.content == repair.content]
+        if earlier and not any(original.id in (attempt.replaces, attempt.id) for attempt in earlier):
+            self.passed_over.append(repair.student)  # It repaired work that the student has since replaced.
+            return
+        files = dict(digest=repair.digest, refusal=repair.refusal)
+        id = self.table.add(replace(original, **files, repair=True, replaces=original.id, outdated=False, taken=now()))
+        for choice in self.table.choices():
+            if choice.attempt == held.id:
+                self.table.add_choice(choice._replace(attempt=id))
+
+    def _is_outdated(self, attempt: Attempt, held: Attempt) -> bool:
+        if held.download in self.doubted or not attempts.is_earlier(attempt, held):
+            return False
+        # A student may move to a team that handed in earlier. The download is then as new as the work that they left.
+        return attempt.team == held.team or self.newest < attempts.seconds(held.submitted)
 
 
-def enrol(book: Gradebook, student: Student, taken: set[str], *, rename: bool = False) -> None:
-    id, details = _text(student.id), (_text(student.name), to_json(list(map(_text, student.aliases))))
-    known = book.db.execute("SELECT name, aliases FROM students WHERE id = ?", (id,)).fetchone()
-    if not known:
-        row = (id, *details, file_stem(id, taken))
-        book.db.execute("INSERT INTO students (id, name, aliases, file) VALUES (?, ?, ?, ?)", row)
-    elif rename and known != details:
-        book.db.execute("UPDATE students SET name = ?, aliases = ? WHERE id = ?", (*details, id))
+def _said(attempt: Attempt) -> object:
+    """Return all that a download says of an attempt."""
+    return attempt.content, attempt.submitted, attempt.late, attempt.order, attempt.team, attempt.origin
 
 
-def some(names: Iterable[str], most: int = 8) -> str:
-    names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
-def _addressed(book: Gradebook, supplement: Download) -> Download:
-    """Plain files under the ids of those whose work they replace: the student they are named after, or their group."""
-    roster, authors = Roster(book.students()), {id for (id,) in book.db.execute("SELECT student FROM handins")}
-    submissions: dict[str, Submission] = {}
-    for submission in supplement.submissions:
-        key = submission.students[0].id
-        sharers = []
-        if named := roster.match(key):
-            digest = book.entry(named).digest
-            sharers = [entry.student.id for entry in book.entries(book.teammates(named)) if entry.digest == digest]
-        for id in sorted(authors.intersection(sharers)) or [named or key]:
-            if id in submissions:
-                raise GraderError(f"{key} and another entry are both the work of {id}. Keep one.")
-            submissions[id] = replace(submission, students=(Student(id),))
-    new = [id for id in submissions if id not in roster.ids]
-    notes = [f"Named after nobody in the class, and added to it: {some(new)}."] if new else []
-    return Download(supplement.platform, list(submissions.values()), supplement.notes + notes)
-
-
-def _store_all(book: Gradebook, submissions: list[Submission]) -> list[Stored]:
-    stored: list[Stored] = []
-    for start in range(0, len(submissions), BATCH):
-        with book.transaction():
-            stored += (_store(book, submission) for submission in submissions[start : start + BATCH])
-    return stored
-
-
-def _store(book: Gradebook, submission: Submission) -> Stored:
-    """Keep the files, and give their digest; or else why they cannot be read."""
+def _attempt(book: Gradebook, submission: Submission) -> Attempt:
     try:
-        content = pack(dict(sorted(submission.read().items())))
+        digest, refusal = book.store.work.add(submission.read()), ""
     except (Unreadable, OSError) as error:
-        return Stored(submission, "", _text(str(error)))
-    digest = hashlib.sha256(content).hexdigest()[:32]
-    book.db.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", (digest, content))
-    return Stored(submission, digest, "")
+        digest, refusal = "", storable(str(error))
+    ids = sorted(storable(student.id) for student in submission.students)
+    return Attempt(
+        student="",
+        digest=digest,
+        refusal=refusal,
+        submitted=submission.submitted,
+        late=submission.late,
+        order=submission.order,
+        team=" + ".join(ids) if len(ids) > 1 else "",
+        origin={key: storable(value) for key, value in submission.origin.items()},
+    )
 
 
-def _is_overtaken(book: Gradebook, stored: list[Stored]) -> bool:
-    """Whether this very download was taken in before another. If not, record it as the latest.
-
-    What lies where the latest lay is never overtaken: staff have put it back there.
-    """
-    whole = hashlib.sha256()
-    for submission, digest, _ in stored:
-        whole.update(pack([[student.id for student in submission.students], submission.origin, digest]))
-    mark, place = whole.hexdigest()[:32], book.setup.download
-    earlier, latest, its_place = book.setting("downloads", tuple[set[str], str, str]) or (set(), "", "")
-    if mark in earlier and mark != latest and place != its_place:
-        return True
-    book.put("downloads", (sorted({*earlier, mark}), mark, place))
-    return False
+def _storable(student: Student) -> Student:
+    return Student(storable(student.id), storable(student.name), tuple(map(storable, student.aliases)))
 
 
-def _held(book: Gradebook, id: str) -> str | None:
-    return next((digest for (digest,) in book.db.execute("SELECT digest FROM handins WHERE student = ?", (id,))), None)
-
-
-def _hand_in(
-    book: Gradebook, id: str, submission: Submission, digest: str, refusal: str, supplement: bool, newest: float
-) -> bool:
-    """Record this as the student's work, unless a later attempt is known.
-
-    A student may move to a group that handed in earlier. A download whose `newest` work is later still shows that.
-    """
-    known = book.db.execute("SELECT * FROM handins WHERE student = ?", (id,)).fetchone()
-    time = submission.submitted
-    origin = to_json({key: _text(value) for key, value in submission.origin.items()})
-    team = " + ".join(sorted(_text(s.id) for s in submission.students)) if submission.students[1:] else ""
-    held = datetime.fromisoformat(known[3]).timestamp() if known and known[3] else 0.0
-    if time and time.timestamp() < held and (team == known[6] or newest < held):
-        return False
-    row: tuple[object, ...]
-    row = (id, digest, refusal, time and time.isoformat(), submission.late, origin, team, None)
-    if known and supplement:
-        row = (*row[:3], *known[3:7], known[7] or known[1] + known[2])
-    if row != known and (supplement or not known or known[7] != digest + refusal):
-        book.db.execute("INSERT OR REPLACE INTO handins VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
-    return True
-
-
-def _text(text: str) -> str:
-    """A file's name may hold bytes that are not Unicode, which SQLite refuses."""
-    return text.encode(errors="backslashreplace").decode()
+def _addressed(book: Gradebook, repairs: Delivery) -> Delivery:
+    """Give each repair to those whose work it replaces: the student whom it is named after, or their team."""
+    index, placements = StudentIndex(book.students()), book.store.students.placements()
+    addressed: dict[str, Attempt] = {}
+    for repair in repairs.attempts:
+        named, authors = index.match(repair.student), []
+        if named:
+            record = book.entry(named)
+            for id in record.sharers:
+                own = placements[id].own_attempt
+                is_author = record.attempt and record.attempt.student == id
+                if is_author or (own and book.store.attempts.get(own).digest == record.digest):
+                    authors.append(id)
+        for id in authors or [named or repair.student]:
+            if id in addressed:
+                raise GraderError(f"{repair.student} and another entry are both the work of {id}. Keep one.")
+            addressed[id] = replace(repair, student=id)
+    new = [id for id in addressed if id not in index.ids]
+    notes = [f"Named after nobody in the class, and added to it: {some(new)}."] if new else []
+    return Delivery([Student(id) for id in addressed], list(addressed.values()), True, repairs.notes + notes)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from grader.base.errors import GraderError
 from grader.classroom import dates
-from grader.classroom.roster import Roster, name_key
+from grader.classroom.roster import StudentIndex, name_key
 from grader.platforms.sheets import Row, Sheet, plain, read_sheet
 
 IDS = ("student id", "id", "identifier", "canvas user id", "user id", "sid")
@@ -30,7 +30,7 @@ class Timed(NamedTuple):
     reason: str
 
 
-def read_groups(path: Path, roster: Roster) -> dict[str, list[str]]:
+def read_groups(path: Path, roster: StudentIndex) -> dict[str, list[str]]:
     """Each group's members as typed, from a row for each student or a row for each group."""
     sheet = read_sheet(path, STUDENT + GROUP)
     wide = [n for n, title in enumerate(sheet.header) if re.match(r"(member|student) ?\d", plain(title))]
@@ -47,7 +47,7 @@ def read_groups(path: Path, roster: Roster) -> dict[str, list[str]]:
     return groups
 
 
-def read_times(path: Path, titles: tuple[str, ...], roster: Roster, day_first: bool | None) -> list[Timed]:
+def read_times(path: Path, titles: tuple[str, ...], roster: StudentIndex, day_first: bool | None) -> list[Timed]:
     """A date or a number of days for each student, by id if they are known, from a column among `titles`."""
     sheet = read_sheet(path, STUDENT + titles + REASON)
     sheet.require(*titles)
@@ -70,7 +70,7 @@ def read_times(path: Path, titles: tuple[str, ...], roster: Roster, day_first: b
     return list(found.values())
 
 
-def _key(cell: str, roster: Roster) -> str:
+def _key(cell: str, roster: StudentIndex) -> str:
     """A student as the cell names them, though a spreadsheet may have taken their id for a number."""
     if roster.match(cell) or not re.fullmatch(r"\d+([.,\s]\d+|E\+\d+)+", cell):
         return cell
@@ -89,7 +89,7 @@ def _when(title: str, text: str, day_first: bool | None) -> datetime | float:
     return when
 
 
-def _student_column(sheet: Sheet, roster: Roster) -> int:
+def _student_column(sheet: Sheet, roster: StudentIndex) -> int:
     """Of the columns that may name students, the surest kind that names somebody in this class."""
     columns = [column for title in STUDENT if (column := sheet.column(title)) is not None]
     useful = (

@@ -6,20 +6,19 @@ from functools import partial
 from grader.base.errors import GraderError
 from grader.base.outline import Outline
 from grader.base.results import Result
+from grader.classroom.course import graded_assignment
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks
 from grader.execution import Files, Job
 from grader.judge.pool import Pool
 from grader.sets.assignment import Judge
-from grader.sets.locate import open_assignment
 from grader.views.report import report
 
 
 def reports(book: Gradebook, students: Iterable[str]) -> Iterator[tuple[Marks, str]]:
-    """The marks and the page of each of these students, in any order."""
+    """Yield the marks and the page of each of these students, in any order."""
     setup = book.setup
-    if open_assignment(setup.set).version != setup.stamp:
-        raise GraderError("The set or the grader has changed since this class was graded. Run `grader grade` first.")
+    graded_assignment(book)
     job = Job(set=setup.set, secret=None, confined=setup.confined, hidden=book.private)
     pool = Pool(job, partial(_draw, setup.outline))
     items = (

@@ -10,10 +10,12 @@ from grader.base.errors import GraderError
 from grader.platforms import Student
 
 DEVICES = re.compile(r"(con|prn|aux|nul|com\w|lpt\w) *(\..*)?", re.IGNORECASE)
+STRIPPED = re.compile(r"""[&<>"`|':\\/]""")
+"""A platform may drop these from a name when it makes a file name of it."""
 
 
-class Roster:
-    """Looks up by id, alias, then name. Letter case, spacing and the order of a name's parts are free."""
+class StudentIndex:
+    """Finds a student by id, then by alias, then by name, in any letter case and any order of the name's parts."""
 
     def __init__(self, students: Iterable[Student]) -> None:
         self.ids: set[str] = set()
@@ -35,7 +37,7 @@ class Roster:
         return {id for name in joined for id in self.names.get(name, ())}  # as Canvas has it: quillada
 
     def match(self, key: str) -> str | None:
-        """The id of the one student whom `key` names, or None if it names nobody."""
+        """Return the id of the one student whom `key` names, or None if it names nobody."""
         if len(found := self.candidates(key)) > 1:
             raise GraderError(f"{key!r} could be {' or '.join(map(repr, sorted(found)))}. Give the id.")
         return next(iter(found), None)
@@ -59,13 +61,13 @@ def fold(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """The same for "Quill, Ada", "Ada Quill" and "ada_quill", but not for "Lab 1 Team 2" and "Lab 2 Team 1"."""
-    parts = fold(name).replace(",", " ").replace("_", " ").split()
+    """Return the same for "Quill, Ada", "Ada Quill" and "ada_quill", but not for "Lab 1 Team 2" and "Lab 2 Team 1"."""
+    parts = STRIPPED.sub("", fold(name)).replace(",", " ").replace("_", " ").split()
     return " ".join(parts if re.search(r"\d", name) else sorted(parts))
 
 
 def file_stem(id: str, taken: set[str]) -> str:
-    """A name that every system accepts and that is not yet in `taken`, to which it is added."""
+    """Return a file name that every system accepts and that is not yet in `taken`, and add it there."""
     stem = re.sub(r"[^\w@+. -]", "_", unicodedata.normalize("NFC", id))[:50].strip(". -")
     if not stem or DEVICES.fullmatch(stem):
         stem = f"_{stem}"
@@ -73,3 +75,14 @@ def file_stem(id: str, taken: set[str]) -> str:
         stem = f"{stem[:50]}~{hashlib.sha256((id + stem).encode()).hexdigest()[:6]}"
     taken.add(fold(stem))
     return stem
+
+
+def who(student: Student) -> str:
+    id, name = student.id, student.name
+    return f"{id} ({name})" if name and name != id else id
+
+
+def some(names: Iterable[str], most: int = 8) -> str:
+    """Return the first few names, and the number of the others."""
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

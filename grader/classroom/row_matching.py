@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from grader.base.errors import GraderError
-from grader.classroom.records import Entry
+from grader.classroom.records import StudentRecord
 from grader.classroom.roster import fold, name_key
 from grader.platforms import Seat, Student
 from grader.platforms.sheets import plain
@@ -24,7 +24,9 @@ class Seating:
     """The lines that may belong to an unmatched student."""
 
 
-def seat_class(entries: Iterable[Entry], seats: Sequence[Seat], native: bool, pairs: Mapping[str, str]) -> Seating:
+def seat_class(
+    entries: Iterable[StudentRecord], seats: Sequence[Seat], native: bool, pairs: Mapping[str, str]
+) -> Seating:
     """`native` says that the class came from the sheet's platform. `pairs` gives students a key of the sheet."""
     index, seating = _Index(seats), Seating()
     chosen = {id: index.pick(key) for id, key in pairs.items()}
@@ -96,7 +98,7 @@ class _Index:
         """The members' rows, if the download gave a group in place of a student."""
         return self.groups.get(plain(student.name), [])
 
-    def by_key(self, entry: Entry, native: bool) -> list[Seat]:
+    def by_key(self, entry: StudentRecord, native: bool) -> list[Seat]:
         student, own = entry.student, "id" in entry.origin
         if native and own and self.ids:
             return [seat for seat in self.ids.get(student.id, []) if _confirms(seat, student)]

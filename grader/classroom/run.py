@@ -1,137 +1,216 @@
-"""One run of `grader grade`: settle how the class is graded, take in the download, grade what is new."""
+"""One run of `grader grade`: store the download, grade what is new, and then switch the class over in one step.
+
+Until that step the gradebook shows the class as it was, so markers can go on, and a killed run mixes nothing.
+"""
 
 import os
 import secrets
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import click
+from msgspec.structs import replace
 
 from grader.base.errors import GraderError
+from grader.base.results import Result
 from grader.base.secret import read_secret
-from grader.classroom import database, publish
+from grader.classroom import publish, teams
+from grader.classroom.course import address
 from grader.classroom.downloads import PLAIN, read_download
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.intake import some, take_in
-from grader.classroom.records import Setup
+from grader.classroom.intake import Delivery, store_files, take_in
+from grader.classroom.records import Setup, Trust
+from grader.classroom.roster import StudentIndex, some
 from grader.classroom.staff import claim_times
-from grader.classroom.teams import apply_groups, share_marks
+from grader.classroom.store import database
+from grader.classroom.trust import judge_download
 from grader.execution import Executor, Job
 from grader.hooks import registry
-from grader.sets.locate import open_assignment, registered
+from grader.sets.locate import open_assignment
+
+Progress = Callable[[Iterator[tuple[str, Result]], int], Iterable[tuple[str, Result]]]
+"""Passes results on, and may show how many of the given number have come."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
     set: str
-    download: Path
+    download: Path | None
+    """None grades only what the gradebook holds."""
     out: Path
     confined: bool = True
     secret_file: Path | None = None
     change_secret: bool = False
+    regrade: bool = False
+    accept_unanswered: bool = False
     groups: Path | None = None
+    disallowed_modules: tuple[str, ...] | None = None
+    """None keeps staff's rulings as they are."""
     jobs: int | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     """The values of the options that executors add."""
 
 
 class Run:
-    """A wrong set, path or secret is refused before any result in the gradebook is touched."""
+    """A wrong set, path or secret is refused before anything in the gradebook changes."""
 
-    def __init__(self, request: Request) -> None:
-        self.request = request
+    def __init__(self, request: Request, progress: Progress = lambda results, count: results) -> None:
+        self.request, self.progress = request, progress
         self.assignment = open_assignment(request.set)
         self.private = [path.resolve() for path in (request.out, request.secret_file, request.groups) if path]
-        self._check_paths()
         self.given_secret = read_secret(request.secret_file) if request.secret_file else None
-        self.download = read_download(request.download, ignore=self.private)
+        self.download = None
+        if request.download:
+            self._check_paths(request.download.resolve(), request.out.resolve())
+            self.download = read_download(request.download, ignore=self.private, assignment=self.assignment.path)
         self.notes = [self.assignment.caveat] if self.assignment.caveat else []
-        self.executor = cache(self._executor)
+        self.graded: set[str] = set()
+        """The digests of the work that this run has graded."""
 
     @contextmanager
     def gradebook(self) -> Iterator[Gradebook]:
-        """The gradebook, locked against other runs, with the download in it."""
+        """Open the gradebook, and lock it against other runs."""
         out = self.request.out
         out.mkdir(parents=True, exist_ok=True)
         with database.sole_run(out), Gradebook(out, create=True) as book:
-            setup = self._settle(book)
-            self.notes += take_in(book, self.download, supplement=setup.platform != self.download.platform)
-            self.notes += apply_groups(book, self.request.groups)
-            share_marks(book)
-            if unknown := claim_times(book):
-                self.notes.append(f"Given an extension or a time, but matching no one student: {some(unknown)}.")
             yield book
 
-    def grade(self, book: Gradebook) -> int:
-        """Grade what has no result, saving each as it comes, and return how many that was."""
-        if digests := book.ungraded():
-            results = self.executor(book.setup.secret)((digest, book.files(digest)) for digest in digests)
-            with click.progressbar(
-                results,
-                length=len(digests),
-                label=f"Grading {len(digests)} submission{'s' * (len(digests) > 1)}",
-                file=sys.stderr,
-                show_pos=True,
-                fill_char=click.style("━", fg="green"),
-                empty_char=" ",
-                bar_template="%(label)s  %(bar)s  %(info)s",
-            ) as progress:
-                for digest, result in progress:
-                    book.save(digest, result)
-        return len(digests)
+    def grade(self, book: Gradebook) -> None:
+        settings, old = book.store.settings, book.store.settings.setup()
+        is_first = not book.store.students.placements()
+        setup = self._setup(book, old, is_first)
+        executor = cache(lambda: self._executor(setup, self._disallowed(book)))
+        if changed := not old or old.grading != setup.grading:
+            executor()  # It may refuse the job.
+        delivery = None
+        if self.download:
+            delivery = store_files(book, self.download, repairs=setup.platform != self.download.platform)
+        listed = self._listed_teams(book, delivery)
+        notes = self._switch(book, setup, delivery, listed, "doubted") if is_first else []
 
-    def _check_paths(self) -> None:
-        request = self.request
-        download, out = request.download.resolve(), request.out.resolve()
+        was_unfinished = settings.unfinished()
+        delivered = [attempt.digest for attempt in delivery.attempts] if delivery else []
+        if digests := self._ungraded(book, setup, delivered + book.store.attempts.counted_digests()):
+            with book.transaction():
+                settings.put_unfinished(not is_first)
+                settings.put_disallowed_modules(settings.disallowed_modules() + self._disallowed(book))
+            self._grade(book, setup, executor(), digests)
+
+        trust: Trust = "trusted"
+        if delivery and not self.request.accept_unanswered:
+            trust = judge_download(book, delivery, setup.grading)
+        if delivery and trust == "rejected":
+            self._reject(book, delivery, was_unfinished)
+        notes += self._switch(book, setup, delivery, listed, trust)
+        if digests := self._ungraded(book, setup, book.store.attempts.counted_digests()):
+            self._grade(book, setup, executor(), digests)  # A change of teams has brought back earlier work.
+
+        if trust == "doubted":
+            notes.append(
+                f"Nothing here answers {setup.outline.name}. If it is the wrong download, grade the right one."
+            )
+        if changed and not is_first and not self.request.regrade:
+            notes.append("The set, the grader, the secret or the confinement changed: all were regraded.")
+        self.notes += dict.fromkeys(notes)
+
+    def _ungraded(self, book: Gradebook, setup: Setup, digests: Iterable[str]) -> list[str]:
+        """Return those that have no result, or only an error from an earlier run."""
+        done = book.store.results.settled(setup.grading) | self.graded
+        return [digest for digest in dict.fromkeys(digests) if digest and digest not in done]
+
+    def _grade(self, book: Gradebook, setup: Setup, executor: Executor, digests: list[str]) -> None:
+        results = executor((digest, book.files(digest)) for digest in digests)
+        for digest, result in self.progress(results, len(digests)):
+            book.store.results.put(setup.grading, digest, result)
+            self.graded.add(digest)
+
+    def _switch(
+        self,
+        book: Gradebook,
+        setup: Setup,
+        delivery: Delivery | None,
+        listed: dict[str, list[str]] | None,
+        trust: Trust,
+    ) -> list[str]:
+        """Make the new setup, attempts and teams count, all at once. Return notes for the TA."""
+        settings = book.store.settings
+        with book.transaction():
+            settings.put_setup(setup)
+            settings.put_unfinished(False)
+            settings.put_disallowed_modules(self._disallowed(book))
+            book.store.results.keep_only(setup.grading)
+            notes = take_in(book, delivery, trust) if delivery else []
+            if listed is not None:
+                book.store.students.put_listed_teams(listed)
+            notes += teams.place_students(book)
+            if unknown := claim_times(book):
+                notes.append(f"Given an extension or a time, but matching no one student: {some(unknown)}.")
+        return notes
+
+    def _reject(self, book: Gradebook, delivery: Delivery, was_unfinished: bool) -> None:
+        with book.transaction():
+            book.store.attempts.put_trust(delivery.digest, "rejected")
+            book.store.settings.put_unfinished(was_unfinished)
+            teams.place_students(book)
+        raise GraderError(
+            f"Hardly anything in {self.request.download} answers {self.assignment.name}. Is it the download of "
+            "another assignment? No grade was changed. If it is the right one, add --accept-unanswered."
+        )
+
+    def _listed_teams(self, book: Gradebook, delivery: Delivery | None) -> dict[str, list[str]] | None:
+        """Read the list of groups, so that a fault in it is refused before the grading."""
+        if not self.request.groups:
+            return None
+        from grader.classroom.lists import read_groups
+
+        roster, placements = book.roster_rows(), book.store.students.placements()
+        known = [each for each in book.students() if placements[each.id].own_attempt or each.id in roster]
+        index = StudentIndex([*known, *(delivery.students if delivery else ())])
+        listed = read_groups(self.request.groups, index)
+        teams.resolve(listed, index)
+        return listed
+
+    def _check_paths(self, download: Path, out: Path) -> None:
         if download == out or download.is_relative_to(out / publish.FEEDBACK):
             raise GraderError(f"The results would mix with the submissions in {out}. Give another --out.")
         if (out / database.FILE).exists() or not out.is_dir():
             return
         present = set(os.listdir(out)) - {database.LOCK}
         if present and out.is_relative_to(download):
-            raise GraderError(f"{request.out} may be a student's folder. Give another --out.")
+            raise GraderError(f"{self.request.out} may be a student's folder. Give another --out.")
         for name in (publish.GRADES, publish.FEEDBACK, publish.SECRET):
             if os.path.lexists(out / name) and not (name == publish.SECRET and out / name in self.private):
-                raise GraderError(f"{request.out} has {name} but no gradebook. Move it, or give another --out.")
+                raise GraderError(f"{self.request.out} has {name} but no gradebook. Move it, or give another --out.")
 
-    def _settle(self, book: Gradebook) -> Setup:
-        """Record how the class is graded now. Results of another set, secret or confinement stop counting."""
-        request, old = self.request, book.setting("setup", Setup)
-        platform = self.download.platform
-        if old and old.outline.name != self.assignment.name:
-            raise GraderError(f"{request.out} holds grades for {old.outline.name}. Give another --out.")
-        if old and platform not in (old.platform, PLAIN):
+    def _setup(self, book: Gradebook, old: Setup | None, is_first: bool) -> Setup:
+        """Return how the class is to be graded now."""
+        request, established = self.request, None if is_first else old
+        platform = self.download.platform if self.download else book.setup.platform
+        if established and established.outline.name != self.assignment.name:
+            raise GraderError(f"{request.out} holds grades for {established.outline.name}. Give another --out.")
+        if established and platform not in (established.platform, PLAIN):
             raise GraderError(
-                f"{request.out} was graded from a {old.platform} download, whose ids differ from "
+                f"{request.out} was graded from a {established.platform} download, whose ids differ from "
                 f"{platform}'s. Give another --out."
             )
-        version, secret = self.assignment.version, self._secret(old)
-        changed = not old or (old.stamp, old.secret, old.confined) != (version, secret, request.confined)
-        if changed:
-            self.executor(secret)  # It may refuse, and the old results must then stand.
+        version, download = self.assignment.version, request.download or Path(book.setup.download)
         setup = Setup(
-            set=request.set if request.set in registered().paths else str(self.assignment.path),
+            set=address(request.set, self.assignment),
             stamp=version,
-            outline=old.outline if old and not changed else self.assignment.outline(),
-            secret=secret,
+            outline=established.outline if established and established.stamp == version else self.assignment.outline(),
+            secret=self._secret(old),
             confined=request.confined,
-            platform=old.platform if old else platform,
-            download=os.fsencode(request.download.resolve()).decode(errors="replace"),
+            platform=established.platform if established else platform,
+            download=os.fsencode(download.resolve()).decode(errors="replace"),
+            regrades=old.regrades if old else 0,
         )
-        with book.transaction():
-            if changed:
-                book.db.execute("UPDATE results SET current = 0")
-            if setup != old:
-                book.put("setup", setup)
-        if old and changed:
-            self.notes.append("The set, the grader, the secret or the confinement changed: all were regraded.")
-        self.notes += publish.write(book, publish.SECRET, f"{secret}\n", mode=0o600)
-        return setup
+        anew = replace(setup, regrades=setup.regrades + 1)
+        allowed_again = set(book.store.settings.disallowed_modules()) - set(self._disallowed(book))
+        was_cut_short = book.store.results.version(anew.grading) is not None
+        return anew if request.regrade or allowed_again or was_cut_short else setup
 
     def _secret(self, old: Setup | None) -> str:
         if not old or self.request.change_secret:
@@ -143,15 +222,20 @@ class Run:
             )
         return old.secret
 
-    def _executor(self, secret: str) -> Executor:
+    def _disallowed(self, book: Gradebook) -> tuple[str, ...]:
+        asked = self.request.disallowed_modules
+        return book.store.settings.disallowed_modules() if asked is None else asked
+
+    def _executor(self, setup: Setup, disallowed_modules: tuple[str, ...]) -> Executor:
         request = self.request
-        return registry.executor(
-            Job(
-                set=request.set,
-                secret=secret,
-                confined=request.confined,
-                hidden=(request.download.resolve(), *self.private),
-                jobs=request.jobs,
-                options=request.options,
-            )
+        download = (request.download or Path(setup.download)).resolve()
+        job = Job(
+            set=request.set,
+            secret=setup.secret,
+            confined=request.confined,
+            hidden=(download, *self.private) if download.exists() else tuple(self.private),
+            disallowed_modules=disallowed_modules,
+            jobs=request.jobs,
+            options=request.options,
         )
+        return registry.executor(job)

@@ -1,145 +1,183 @@
-"""What staff write into a gradebook. After a change, `publish` refreshes grades.csv and the feedback."""
+"""What staff change in a gradebook, apart from marks. After a change, `publish` refreshes the files."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Literal
-
-from msgspec import json
-from msgspec.structs import replace
 
 from grader.base.errors import GraderError
-from grader.classroom.gradebook import Gradebook, to_json
-from grader.classroom.marks import number
-from grader.classroom.publish import withdraw
-from grader.classroom.records import TOTAL, Arrival, Extension, Mark, Policy, RubricItem, now
-from grader.classroom.roster import Roster
-
-Times = Literal["extensions", "arrivals"]
-
-
-def give_mark(
-    book: Gradebook,
-    students: Iterable[str],
-    problem: str,
-    mark: Mark | None,
-    *,
-    seen: Mapping[str, str] | None = None,
-) -> None:
-    """Give all these students one mark for a problem or `TOTAL`, or with None remove theirs.
-
-    `seen` holds each student's digest as the marker saw it, so that work which `grade` has replaced
-    meanwhile is flagged. Teammates are not added: see `Gradebook.teammates`.
-    """
-    with book.transaction():
-        if mark:
-            _validate(book, problem, mark)
-            mark = replace(mark, possible=_possible(book, problem), time=now())
-        students = list(students)
-        digests = {entry.student.id: entry.digest for entry in book.entries(students)}
-        for student in students:
-            if student not in digests:
-                raise GraderError(f"No student has the id {student!r}.")
-            digest = (seen or {}).get(student, digests[student])
-            book.add_mark(student, problem, mark and replace(mark, digest=digest))
-
-
-def save_rubric_item(book: Gradebook, problem: str, text: str, points: float, *, id: int | None = None) -> RubricItem:
-    """Add an item, or change item `id` for everyone who has it."""
-    possible = _possible(book, problem)
-    if problem == TOTAL or not text.strip() or not abs(points) <= possible:
-        raise GraderError(f"A rubric item needs a problem, some text, and points within ±{number(possible)}.")
-    if id is None:
-        id = book.db.execute("INSERT INTO rubric VALUES (NULL, ?, ?, ?)", (problem, text, points)).lastrowid
-        assert id is not None
-    elif not book.db.execute(
-        "UPDATE rubric SET text = ?, points = ? WHERE id = ? AND problem = ?", (text, points, id, problem)
-    ).rowcount:
-        raise GraderError(f"The rubric of {problem} has no item {id}.")
-    return RubricItem(id, problem, text, points)
-
-
-def remove_rubric_item(book: Gradebook, id: int) -> None:
-    """Take an item from everyone. A written answer that had no other item is unmarked again."""
-    book.db.execute("DELETE FROM rubric WHERE id = ?", (id,))
+from grader.classroom.arrivals import Arrivals
+from grader.classroom.gradebook import Gradebook
+from grader.classroom.lateness import longest
+from grader.classroom.records import Arrival, Attempt, Choice, Extension, Policy, RosterRow, Ruling, StudentRecord
+from grader.classroom.roster import StudentIndex
+from grader.classroom.teams import introduce, place_students
+from grader.platforms import Student
 
 
 def set_policy(book: Gradebook, policy: Policy) -> None:
     if not 0 <= policy.percent <= 100:
         raise GraderError("Give the cost of a day as a percentage from 0 to 100.")
     if policy.deadline and not policy.zone:
-        given = [value.when for _, value in times(book)]
-        rows = book.db.execute("SELECT submitted FROM handins WHERE submitted IS NOT NULL")
-        if any(map(_zoned, given)) or any(_zoned(datetime.fromisoformat(text)) for (text,) in rows):
+        moments = [extension.when for each in book.store.times.extensions().values() for extension in each]
+        moments += [time.arrival.when for time in book.store.times.given()]
+        moments += [a.submitted for history in book.store.attempts.histories().values() for a in history if a.submitted]
+        if any(map(_has_zone, moments)):
             raise GraderError(
                 "This class's times have a time zone, so end the deadline with one: Europe/Berlin, +01:00, UTC."
             )
-    book.put("policy", policy)
+    book.store.settings.put_policy(policy)
 
 
-def times(book: Gradebook) -> Iterator[tuple[str, Extension | Arrival]]:
-    """Each extension and time that staff gave, by the student's id or, if none is known, as typed."""
-    for student, value in book.db.execute("SELECT * FROM extensions"):
-        yield student, json.decode(value, type=Extension)
-    for student, value in book.db.execute("SELECT * FROM arrivals"):
-        yield student, json.decode(value, type=Arrival)
+def give_extension(book: Gradebook, student: str, extension: Extension) -> None:
+    """`student` is an id, or a key that matches nobody yet."""
+    _require_deadline(book, extension.when)
+    book.store.times.put_extension(student, extension)
 
 
-def set_time(book: Gradebook, table: Times, student: str, value: Extension | Arrival) -> None:
-    """The student need not have handed in yet."""
-    policy = book.policy
-    if isinstance(value.when, datetime) and (not policy.deadline or _zoned(value.when) and not policy.zone):
-        needed = "a deadline with a time zone" if _zoned(value.when) else "a deadline"
-        raise GraderError(f"A date needs {needed}. Set it first, with `grader adjust DIR deadline`.")
-    if isinstance(value, Arrival):
-        value = replace(value, digest=next((entry.digest for entry in book.entries([student])), ""))
-    book.db.execute(f"INSERT OR REPLACE INTO {table} VALUES (?, ?)", (student, to_json(value)))
+def remove_extension(book: Gradebook, student: str) -> None:
+    if not (extensions := book.store.times.extensions().get(student)):
+        raise _nothing_to_remove(student)
+    for extension in extensions:
+        book.store.times.remove_extension(student, extension.source)
 
 
-def remove_time(book: Gradebook, table: Times, student: str) -> None:
-    if not book.db.execute(f"DELETE FROM {table} WHERE student = ?", (student,)).rowcount:
-        raise GraderError(f"{student!r} has nothing to remove. `grader adjust DIR` lists what there is.")
+def give_time(book: Gradebook, student: str, arrival: Arrival) -> None:
+    give_times(book, {student: arrival})
+
+
+def give_times(book: Gradebook, arrivals: Mapping[str, Arrival]) -> None:
+    """Say when the work that now counts for each student came in. For one who has none, the time waits for it.
+
+    A team has one time. If its members are given several, that of the member who handed the work in counts.
+    """
+    earlier, records = Arrivals(book.store), {record.student.id: record for record in book.entries(arrivals)}
+    done: set[str] = set()
+    for student in sorted(arrivals, key=lambda id: not (id in records and _is_author(records[id]))):
+        arrival, record = arrivals[student], records.get(student)
+        _require_deadline(book, arrival.when)
+        if student in done:
+            continue
+        attempt = record.attempt if record else None
+        if record and attempt:
+            done.update(record.sharers)
+            replaced = earlier.of_attempt(attempt, record.sharers)
+        else:
+            replaced = [time for time in earlier.of_students([student]) if not time.attempt]
+        for time in replaced:
+            if time.arrival.source == arrival.source:
+                book.store.times.remove(time)
+        book.store.times.give(student, attempt.id if attempt else None, arrival)
+
+
+def remove_time(book: Gradebook, student: str) -> None:
+    """Remove the time of the work that counts or, if that has none, the times of earlier work."""
+    arrivals, record = Arrivals(book.store), next(book.entries([student]), None)
+    sharers = record.sharers if record else (student,)
+    present = arrivals.of_attempt(record.attempt, sharers) if record and record.attempt else []
+    by_staff = [time for time in present if time.arrival.source == "staff"]
+    if not (times := by_staff or present or arrivals.of_students(sharers)):
+        raise _nothing_to_remove(student)
+    for time in times:
+        book.store.times.remove(time)
 
 
 def claim_times(book: Gradebook) -> list[str]:
-    """Give students who have now handed in what was set for them earlier. Return the names still unknown."""
-    unknown = []
-    for table in ("extensions", "arrivals"):
-        query = f"SELECT student FROM {table} WHERE student NOT IN (SELECT id FROM students)"
-        if keys := [key for (key,) in book.db.execute(query)]:
-            roster = Roster(book.students())
-            for key in keys:
-                if len(found := roster.candidates(key)) == 1:
-                    book.db.execute(f"UPDATE OR IGNORE {table} SET student = ? WHERE student = ?", (*found, key))
-                else:
-                    unknown.append(key)
-    return unknown
+    """Give students what was set for them before they were known. Return the keys that still match nobody."""
+    table = book.store.times
+    extensions, waiting = table.extensions(), [time for time in table.given() if not time.attempt]
+    if not extensions and not waiting:
+        return []
+    index, unknown = StudentIndex(book.students()), []
+    for key in [key for key in extensions if key not in index.ids]:
+        if len(found := index.candidates(key)) != 1:
+            unknown.append(key)
+            continue
+        student = found.pop()
+        for extension in extensions[key]:
+            table.remove_extension(key, extension.source)
+            same_source = [each for each in table.extensions().get(student, ()) if each.source == extension.source]
+            table.put_extension(student, longest([extension, *same_source], book.policy) or extension)
+    for time in waiting:
+        if len(found := index.candidates(time.student)) != 1:
+            unknown.append(time.student)
+        elif attempt := book.entry(student := found.pop()).attempt:
+            table.remove(time)
+            table.give(student, attempt.id, time.arrival)
+    return list(dict.fromkeys(unknown))
+
+
+def grant_slip_days(book: Gradebook, in_hand: Mapping[str, int]) -> None:
+    """Say how many slip days each student has before this assignment. This replaces every earlier grant."""
+    book.store.times.put_slip_days(in_hand)
+
+
+def enrol(book: Gradebook, roster: Mapping[str, Sequence[RosterRow]]) -> list[str]:
+    """Record these students' rows of a roster, by id. An unknown id joins the class as absent. Return notes."""
+    with book.transaction():
+        introduce(book, [Student(id, rows[0].name) for id, rows in roster.items() if rows])
+        for id, rows in roster.items():
+            book.store.students.put_roster_rows(id, rows)
+        notes = place_students(book)
+        claim_times(book)
+    return notes
+
+
+def rule(book: Gradebook, students: Iterable[str], ruling: Ruling | None, reason: str = "") -> None:
+    """Excuse these students, give them a zero for as long as they hand in nothing, or with None take that back."""
+    for record in list(book.entries(students)):
+        id = record.student.id
+        if ruling == "zero" and record.attempt:
+            raise GraderError(f"{id!r} has handed in work. Give it a zero with `override {id} 0 --reason ...`.")
+        book.store.students.put_ruling(id, ruling, reason)
+
+
+def attempts_of(book: Gradebook, student: str) -> list[Attempt]:
+    """Return the attempts of a student and of their team, as they were taken in. A team's joint attempt comes once."""
+    record, histories = book.entry(student), book.store.attempts.histories()
+    teammates = book.store.students.team(record.team) if record.team else {}
+    found = list(histories.get(student, ()))
+    for mate in teammates.keys() - {student}:
+        found += [attempt for attempt in histories.get(mate, ()) if not attempt.team or attempt == record.attempt]
+    return sorted(found, key=lambda attempt: attempt.id)
+
+
+def choose_attempt(book: Gradebook, student: str, attempt: Attempt | None) -> None:
+    """Count this attempt for the student's team until other work comes, or with None count the latest again."""
+    team = book.entry(student).team
+    for mate in book.store.students.team(team) if team else [student]:
+        book.store.attempts.remove_choices(mate)
+    place_students(book)
+    if attempt:
+        book.store.attempts.add_choice(Choice(student, attempt.id, book.entry(student).digest))
+        place_students(book)
 
 
 def forget(book: Gradebook, student: str) -> None:
     """Take a student out of the class. Their files and staff marks stay, in case they come back."""
-    withdraw(book, book.entry(student).file)
-    book.db.execute("DELETE FROM students WHERE id = ?", (student,))
-    book.db.execute("DELETE FROM handins WHERE student = ?", (student,))
+    record = book.entry(student)
+    others = [mate.student.id for mate in book.entries(record.sharers) if mate.attempt == record.attempt]
+    if _is_author(record) and others != [student]:
+        raise GraderError(f"The work of {student!r} counts for {', '.join(others)}. Change --groups first.")
+    book.store.students.forget(student)
+    place_students(book)
+    placements = book.store.students.placements()
+    if placements.pop(student, None):  # The list of groups names them, so the next run will bring them back.
+        book.store.students.put_placements(placements)
 
 
-def _zoned(when: datetime | float) -> bool:
+def _is_author(record: StudentRecord) -> bool:
+    return bool(record.attempt and record.attempt.student == record.student.id)
+
+
+def _has_zone(when: datetime | float) -> bool:
     return isinstance(when, datetime) and when.tzinfo is not None
 
 
-def _possible(book: Gradebook, problem: str) -> float:
-    outline = book.outline
-    if problem == TOTAL:
-        return outline.possible
-    if problem not in outline.problems:
-        raise GraderError(f"{outline.name} has no problem {problem!r}. It has {', '.join(outline.problems)}.")
-    return outline.problems[problem].possible
+def _require_deadline(book: Gradebook, when: datetime | float) -> None:
+    policy = book.policy
+    if isinstance(when, datetime) and (not policy.deadline or _has_zone(when) and not policy.zone):
+        needed = "a deadline with a time zone" if _has_zone(when) else "a deadline"
+        raise GraderError(f"A date needs {needed}. Set it first, with `grader adjust DIR deadline`.")
 
 
-def _validate(book: Gradebook, problem: str, mark: Mark) -> None:
-    possible = _possible(book, problem)
-    if mark.score is not None and not (math.isfinite(mark.score) and 0 <= mark.score <= possible):
-        raise GraderError(f"Give {problem or 'the total'} a score from 0 to {number(possible)}.")
-    items = {item.id for item in book.rubric().values() if item.problem == problem}
-    if not items.issuperset(mark.items) or len(set(mark.items)) < len(mark.items):
-        raise GraderError(f"Give each item once, and only from the rubric of {problem or 'a problem'}.")
+def _nothing_to_remove(student: str) -> GraderError:
+    return GraderError(f"{student!r} has nothing to remove. `grader adjust DIR` lists what there is.")

@@ -1,133 +1,121 @@
-"""Gives each member of a listed group the group's work. The list is kept, and applied on every run."""
+"""Works out who is in the class, in which team, and whose attempt counts for them."""
 
-from collections.abc import Sequence
-from datetime import datetime
-from pathlib import Path
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 from grader.base.errors import GraderError
-from grader.classroom.gradebook import ENTRIES, Gradebook
-from grader.classroom.intake import enrol, some, taken_stems
-from grader.classroom.records import TOTAL
-from grader.classroom.roster import Roster, fold
-from grader.classroom.staff import forget
+from grader.classroom import attempts
+from grader.classroom.downloads import PLAIN
+from grader.classroom.gradebook import Gradebook
+from grader.classroom.records import Attempt, Placement
+from grader.classroom.roster import StudentIndex, file_stem, fold, some
 from grader.platforms import Student
 
 
-class Handin(NamedTuple):
-    student: str
-    digest: str
-    submitted: str | None
-    late: bool | None
-    turn: int
-    """How many runs came before the one that brought this work."""
+def place_students(book: Gradebook) -> list[str]:
+    """Place everyone anew from the attempts, the roster, the listed teams and staff's choices. Return notes.
 
-    @property
-    def time(self) -> float:
-        return datetime.fromisoformat(self.submitted).timestamp() if self.submitted else float("inf")
+    Call this, inside the same transaction, after any of those has changed.
+    """
+    table, before = book.store.students, book.store.students.placements()
+    histories = book.store.attempts.histories()
+    own = {id: attempt for id, history in histories.items() if (attempt := attempts.latest(history))}
+    _merge_absent_students(book, [id for id in own if id not in before or not before[id].own_attempt], own)
+    known = table.known()
+    index = StudentIndex(known[id] for id in own.keys() | table.roster().keys())
 
+    team_of = {id: attempt.team for id, attempt in own.items()}
+    counted, notes, idle = dict(own), [], []
+    for name, members in resolve(table.listed_teams(), index).items():
+        if not (work := [own[id] for id in members if id in own]):
+            idle.append(name)
+            continue
+        team_of |= dict.fromkeys(members, name)
+        winner = attempts.latest_of_team(work)
+        if winner:
+            counted |= dict.fromkeys(members, winner)
+        if len({attempt.digest for attempt in work}) > 1:
+            outcome = f"that of {winner.student} counts" if winner else "each keeps their own: none has a later time"
+            notes.append(f"The members of {name!r} handed in different work, and {outcome}.")
+    counted |= _chosen(book, histories, team_of, counted)
 
-def apply_groups(book: Gradebook, path: Path | None) -> list[str]:
-    """Apply the groups in this file, or else those given last time. Return notes for the TA."""
-    groups = book.setting("groups", dict[str, list[str]]) or {}
-    if not path and not groups:
-        return []
-    with book.transaction():
-        rows = book.db.execute("SELECT student, digest, submitted, late FROM handins")
-        turns = book.setting("turns", dict[str, int]) or {}
-        handins = {id: Handin(id, digest, time, late, turns.get(id, 0)) for id, digest, time, late in rows}
-        students = book.students()
-        roster = Roster(student for student in students if student.id in handins)
-        if path:
-            from grader.classroom.lists import read_groups
+    placements = {
+        id: Placement(team_of.get(id, ""), counted[id].id if id in counted else None, own[id].id if id in own else None)
+        for id in sorted(team_of.keys() | index.ids)
+    }
+    introduce(book, [Student(id) for id in placements if id not in known])
+    if placements != before:
+        table.put_placements(placements)
 
-            book.put("groups", groups := read_groups(path, roster))
-        teams = _resolve(groups, roster)
-        book.db.execute("UPDATE students SET team = NULL, source = NULL WHERE team IS NOT NULL")
-
-        notes, absent, joined, dropped, taken = [], [], [], [], taken_stems(book)
-        for name, members in teams.items():
-            if not (work := [handins[id] for id in members if id in handins]):
-                absent.append(name)
-                continue
-            source = _counting(work)
-            if len({handin.digest for handin in work}) > 1:
-                outcome = f"that of {source} counts" if source else "each keeps their own: none has a later time"
-                notes.append(f"The members of {name!r} handed in different work, and {outcome}.")
-            for id in members:
-                if id not in handins:
-                    enrol(book, Student(id), taken)
-                    joined.append(id)
-                book.db.execute("UPDATE students SET team = ?, source = ? WHERE id = ?", (name, source, id))
-
-        for gone in sorted({student.id for student in students} - handins.keys() - set(joined)):
-            if successor := roster.match(gone):
-                for problem, mark in book.entry(gone).marks.items():
-                    book.add_mark(successor, problem, mark)
-            else:
-                dropped.append(gone)
-            forget(book, gone)
+    dropped = []
+    for id in before.keys() - placements.keys():
+        if not before[id].own_attempt and len(successors := index.candidates(id)) == 1:
+            table.merge(id, *successors)
+        elif not before[id].own_attempt and before[id].team:
+            dropped.append(id)
     if dropped:
-        notes.append(f"No longer in a group that handed in, and taken out of the class: {some(dropped)}.")
-    if path and joined:
-        notes.append(f"Known only from {path.name}, and given their group's marks: {some(joined)}.")
-    if absent:
-        notes.append(f"Groups of which no member is known to have handed in: {some(absent)}.")
+        notes.append(f"No longer in a group that handed in, and taken out of the class: {some(sorted(dropped))}.")
+    if joined := [id for id in placements if id not in index.ids and id not in before]:
+        notes.append(f"Known only from the list of groups, and given their group's marks: {some(joined)}.")
+    if idle:
+        notes.append(f"Groups of which no member is known to have handed in: {some(idle)}.")
     return notes
 
 
-def share_marks(book: Gradebook) -> None:
-    """Give those who have joined a group its marks, and take from those who have left one the marks that stay in it."""
-    with book.transaction():
-        before = book.setting("teams", dict[str, str]) or {}
-        teams = {id: team for id, team in book.db.execute(f"SELECT id, team FROM ({ENTRIES})") if team or id in before}
-        if teams == before:
-            return
-        entries, stayed = list(book.entries(teams)), {id for id, _ in teams.items() & before.items()}
-        shared = [
-            (entry, problem, mark)
-            for entry in entries
-            for problem, mark in entry.marks.items()
-            if not mark.alone and (mark.digest == entry.digest or entry.student.id in stayed)
-        ]
-        given = {(entry.team, entry.digest, problem): mark for entry, problem, mark in shared if entry.team}
-        held = {(problem, mark) for _, problem, mark in shared}
-        problems = (TOTAL, *book.outline.problems)
-        for entry in (entry for entry in entries if entry.student.id not in stayed):
-            for problem in problems:
-                old, new = entry.marks.get(problem), given.get((entry.team, entry.digest, problem))
-                own = old and (old.alone or old.digest == entry.digest)
-                if not own and old != new and (new or (problem, old) in held):
-                    book.add_mark(entry.student.id, problem, new)
-        book.put("teams", teams)
+def introduce(book: Gradebook, students: Sequence[Student]) -> None:
+    """Make students known whom the gradebook has not met, and choose the names of their files."""
+    if students:
+        stems = book.store.students.stems()
+        taken = set(map(fold, stems.values()))
+        for student in {student.id: student for student in students if student.id not in stems}.values():
+            book.store.students.add(student, file_stem(student.id, taken))
 
 
-def _resolve(groups: dict[str, list[str]], roster: Roster) -> dict[str, list[str]]:
-    """Members by id. One who has handed in nothing has the id that the list gives."""
-    teams: dict[str, list[str]] = {name: [] for name in groups}
+def resolve(teams: Mapping[str, Sequence[str]], index: StudentIndex) -> dict[str, list[str]]:
+    """Return each team's members by id. A member whom `index` does not know has the id that the list gives."""
+    resolved: dict[str, list[str]] = {name: [] for name in teams}
     placed: dict[str, str] = {}
-    for name, keys in groups.items():
+    for name, keys in teams.items():
         for key in keys:
-            id = roster.match(key)
+            id = index.match(key)
             person = id or fold(key)
             if person not in placed:
-                teams[name].append(id or key)
+                resolved[name].append(id or key)
             if placed.setdefault(person, name) != name:
                 raise GraderError(f"{key!r} is in two groups, {placed[person]!r} and {name!r}. Keep one.")
-    return teams
+    return resolved
 
 
-def _counting(work: Sequence[Handin]) -> str | None:
-    """Whose work counts: the latest that can be read, from whoever handed it in first."""
-    work = [handin for handin in work if handin.digest] or work
-    if all(handin.submitted for handin in work):
-        last = max(handin.time for handin in work)
-        digests = {handin.digest for handin in work if handin.time == last}
-    else:
-        last = max(handin.turn for handin in work)
-        digests = {handin.digest for handin in work if handin.turn == last}
-    if len(digests) > 1:
-        return None
-    return min(
-        (handin for handin in work if handin.digest in digests), key=lambda h: (h.time, h.turn, bool(h.late))
-    ).student
+def _chosen(
+    book: Gradebook, histories: dict[str, list[Attempt]], team_of: dict[str, str], latest: dict[str, Attempt]
+) -> dict[str, Attempt]:
+    """Return the attempts that staff chose. A choice holds for the whole team, until other work is handed in."""
+    members = defaultdict(list)
+    for id, team in team_of.items():
+        members[team].append(id)
+    chosen: dict[str, Attempt] = {}
+    for choice in book.store.attempts.choices():
+        mates = members[team_of[choice.student]] if team_of.get(choice.student) else [choice.student]
+        attempt = book.store.attempts.get(choice.attempt)
+        present = latest[choice.student].digest if choice.student in latest else ""
+        if present == choice.instead_of and any(attempt in histories.get(id, ()) for id in mates):
+            chosen |= dict.fromkeys(mates, attempt)
+    return chosen
+
+
+def _merge_absent_students(book: Gradebook, newcomers: Iterable[str], own: Mapping[str, Attempt]) -> None:
+    """A student of the roster may hand in under another id, such as the name of a file in a plain folder."""
+    roster = book.store.students.roster()
+    strangers = [id for id in newcomers if id not in roster]
+    if not roster or not strangers:
+        return
+    known = book.store.students.known()
+    index, by_name = StudentIndex(known[id] for id in strangers), book.setup.platform == PLAIN
+    claims = defaultdict(list)
+    for id in roster.keys() - own.keys():
+        keys = [id, *known[id].aliases, *(row.name for row in roster[id] if by_name)]
+        if len(found := {match for key in keys if key for match in index.candidates(key)}) == 1:
+            claims[found.pop()].append(id)
+    for stranger, absent in claims.items():
+        if len(absent) == 1:
+            book.store.students.merge(absent[0], stranger)

@@ -9,7 +9,8 @@ from grader.base.errors import GraderError
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
 from grader.classroom.publish import one_line
-from grader.classroom.roster import Roster
+from grader.classroom.roster import StudentIndex
+from grader.commands.adjustments.marks import described
 from grader.execution import Files, Job
 from grader.sets.locate import open_assignment
 from grader.views import feedback, terminal
@@ -28,8 +29,8 @@ def command(folder: Path, student: str, spec: str | None, save: Path | None, as_
     The output is for staff. The gradebook does not change.
     """
     with Gradebook(folder) as book:
-        setup, hidden = book.setup, book.private
-        (marks,) = final_marks(book, [Roster(book.students()).find(student)])
+        setup, hidden, disallowed = book.setup, book.private, book.store.settings.disallowed_modules()
+        (marks,) = final_marks(book, [StudentIndex(book.students()).find(student)])
         files = book.files(marks.entry.digest)
     if save:
         return _save(files, save)
@@ -40,7 +41,14 @@ def command(folder: Path, student: str, spec: str | None, save: Path | None, as_
             assignment = open_assignment(spec)
         except GraderError as error:
             raise GraderError(f"{error} If the set has moved, give --set.") from None
-        job = Job(set=spec, secret=setup.secret, confined=not unconfined, hidden=hidden, reveal=True)
+        job = Job(
+            set=spec,
+            secret=setup.secret,
+            confined=not unconfined,
+            hidden=hidden,
+            reveal=True,
+            disallowed_modules=disallowed,
+        )
         with assignment.judge(job) as judge:
             result = judge.grade(files)
         if assignment.version != setup.stamp:
@@ -58,7 +66,7 @@ def _on_record(marks: Marks) -> list[str]:
     lines = [f"In the gradebook: raw score {raw}, final score {final}."]
     if marks.days_late:
         lines.append(f"Days late: {marks.days_late}, at a cost of {number(marks.penalty)}.")
-    lines += [mark.describe(problem) for problem, mark in marks.entry.marks.items()]
+    lines += described(marks)
     return lines + [f"Needs attention: {reason}" for reason in marks.attention]
 
 

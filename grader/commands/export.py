@@ -8,10 +8,11 @@ import click
 
 from grader.classroom.export import Export, Request
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.intake import some
+from grader.classroom.publication import Publication
 from grader.classroom.publish import one_line
+from grader.classroom.roster import some, who
 from grader.classroom.row_matching import label
-from grader.classroom.summary import lateness_unknown, noted, section, who
+from grader.commands.summary import lateness_unknown, noted, section
 
 
 @click.command()
@@ -34,14 +35,16 @@ def command(folder: Path, as_reports: bool, **options: Any) -> None:
     A student without a final score is left out and listed, never given a zero.
     """
     with Gradebook(folder) as book:
-        with book.transaction():  # so that no mark changes between the sheet and the feedback
-            export = Export(book, Request(**options))
+        # Markers can go on meanwhile, but the sheet and the feedback both show the marks as they are now.
+        with Publication(book) as files, book.transaction(writes=False):
+            export = Export(book, Request(**options), files)
             sheet = export.write_sheet()
-            archive = None if as_reports else export.write_feedback((marks, None) for marks in export.recipients)
-        if as_reports:  # which take too long for markers to wait
-            from grader.classroom.reports import reports
+            if as_reports:
+                from grader.classroom.reports import reports
 
-            archive = export.write_feedback(reports(book, [marks.student.id for marks in export.recipients]))
+                archive = export.write_feedback(reports(book, [marks.student.id for marks in export.recipients]))
+            else:
+                archive = export.write_feedback((marks, None) for marks in export.recipients)
         uploads = (f"Upload {one_line(str(path))}" for path in (sheet, archive) if path)
         click.echo("\n".join([*_account(export), "", *uploads]))
 
@@ -58,7 +61,7 @@ def _account(export: Export) -> Iterator[str]:
     yield from section("Left as the platform has them", [(label(seat), why) for seat, why in export.kept])
     yield from section("Handed in nothing, so left out", [(label(seat), "") for seat in export.absent])
     yield from section("Filled in, but worth a look", export.doubtful)
-    notes = export.notes + lateness_unknown(book, export.timeless)
+    notes = export.notes + export.files.notes + lateness_unknown(book, export.timeless)
     if unmatched:
         notes.append("Give a student their row with --match STUDENT KEY, where KEY is an id or login in the sheet.")
     if seating.by_name:

@@ -9,7 +9,7 @@ import click
 from grader.classroom.marks import Marks, final_marks
 from grader.classroom.publish import publish
 from grader.classroom.run import Request, Run
-from grader.classroom.summary import Summary
+from grader.commands.summary import Summary, with_progress
 from grader.hooks import registry
 from grader.views import feedback
 
@@ -34,28 +34,31 @@ EXECUTOR_OPTIONS = [
 @click.option("--unconfined", is_flag=True, help="Run student code with all of your own rights.")
 @click.option("--secret-file", type=FILE, help="Use the secret cases of another TA's secret.txt.")
 @click.option("--change-secret", is_flag=True, help="Replace the folder's secret, and regrade everyone.")
-@click.option("--groups", type=FILE, help="A CSV with the columns group and student. Later runs remember it.")
+@click.option("--regrade", is_flag=True, help="Grade everyone again, even if nothing seems to have changed.")
+@click.option("--accept-unanswered", is_flag=True, help="Take a download although hardly anything in it answers SET.")
+@click.option("--groups", type=FILE, help="A table with the columns group and student. Later runs remember it.")
 def command(as_json: bool, unconfined: bool, **options: Any) -> None:
     """Grade a class: a folder, an archive, or a course platform's download.
 
     Run it again with the same --out, and it grades only what is new or unfinished.
     """
     added = {option.name: options.pop(option.name) for option in EXECUTOR_OPTIONS}
-    run = Run(Request(confined=not unconfined, options=added, **options))
+    run = Run(Request(confined=not unconfined, options=added, **options), with_progress)
     with run.gradebook() as book:
-        graded = run.grade(book)
+        run.grade(book)
         summary = Summary(book)
         notes = run.notes + publish(book, each=summary.add)
         if as_json:
             for marks in final_marks(book):
                 print(json.dumps(_record(marks)))
-        summary.show(graded, notes, err=as_json)
+        summary.show(len(run.graded), notes, err=as_json)
 
 
 def _record(marks: Marks) -> dict[str, Any]:
-    result = marks.entry.result if marks.result.score is None else marks.result  # which has the cause, for staff
+    result = marks.entry.result if marks.status == "error" else marks.result  # Staff are told the cause.
     return {
         **feedback.record(marks.student.id, result),
+        **({"status": marks.status} if marks.status in ("absent", "excused") else {}),
         "name": marks.student.name,
         "raw_score": marks.raw,
         "days_late": marks.days_late,

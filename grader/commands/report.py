@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.publish import write
+from grader.classroom.publication import Publication
 from grader.classroom.reports import reports
-from grader.classroom.roster import Roster
+from grader.classroom.roster import StudentIndex
 
 
 @click.command("report")
@@ -17,13 +17,13 @@ from grader.classroom.roster import Roster
 def command(folder: Path, names: tuple[str, ...]) -> None:
     """Write one self-contained page for each student into DIR/reports, with statements, marks and plots."""
     with Gradebook(folder) as book:
-        everyone = book.students()
-        students = [Roster(everyone).find(name) for name in names] or [student.id for student in everyone]
-        (folder / "reports").mkdir(exist_ok=True)
-        with click.progressbar(reports(book, students), len(students), "Drawing", file=sys.stderr) as progress:
-            for marks, page in progress:
-                with book.transaction():
-                    notes = write(book, f"reports/{marks.entry.file}.html", page)
-                for note in notes:
-                    click.echo(note, err=True)
+        index = StudentIndex(book.students())
+        handed_in = (record.student.id for record in book.entries() if record.attempt and record.ruling != "excused")
+        students = [index.find(name) for name in names] or list(handed_in)
+        pages = click.progressbar(reports(book, students), len(students), "Drawing", file=sys.stderr)
+        with Publication(book) as files, pages:
+            for marks, page in pages:
+                files.add(f"reports/{marks.entry.file}.html", page)
+    for note in files.notes:
+        click.echo(note, err=True)
     click.echo(f"Wrote {len(students)} report{'s' * (len(students) != 1)} to {folder / 'reports'}.")

@@ -5,6 +5,7 @@ import signal
 import socket
 import sys
 import warnings
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -45,7 +46,8 @@ def command(folder: Path, port: int, no_browser: bool, unconfined: bool) -> None
     address = f"http://127.0.0.1:{port}{access.prefix}/?token="
     title = click.style(one_line(now.outline.title or now.outline.name), bold=True)
     signal.signal(signal.SIGTERM, lambda *details: sys.exit())
-    with site.publisher, site.works:
+    site.publisher.tell = lambda note: click.echo(f"Note: {one_line(note)}")
+    with closing(site.ledger), site.publisher, site.works:
         click.echo(f"{title}: {len(now.rows):,} student{'s' * (len(now.rows) != 1)}\n\n  {address}{access.token}\n")
         click.echo("Anyone on this machine who has that address can read and change marks. Stop with Ctrl+C.")
         if sys.stdout.isatty() and not no_browser:

@@ -1,19 +1,20 @@
 """Puts the page together."""
 
+from operator import attrgetter
+
 from flask import Flask, Response, render_template
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 import grader.review.pages  # noqa: F401  It adds the views to the blueprint.
 from grader.base.errors import GraderError
+from grader.classroom.layers import showing
 from grader.classroom.marks import number
-from grader.classroom.records import AS_A_GROUP
 from grader.review import aliases
 from grader.review.access import Access
 from grader.review.clusters import spelt
 from grader.review.context import pages
-from grader.review.marking import seal, seal_of
-from grader.review.overview import concerns
+from grader.review.marking import seal, seal_of, seal_of_fields, seal_of_row
 from grader.review.site import Site
 from grader.review.work import MOST_FILES
 from grader.views import feedback
@@ -26,9 +27,10 @@ def create_app(site: Site, access: Access) -> Flask:
     app.extensions["site"] = site
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(
-        concerns=concerns,
+        concerns=attrgetter("concerns"),
         details=feedback.details,
         number=number,
+        showing=showing,
         short=_short,
         spelt=spelt,
         typeset=typeset,
@@ -36,7 +38,12 @@ def create_app(site: Site, access: Access) -> Flask:
         who=aliases.who,
     )
     app.jinja_env.globals.update(
-        AS_A_GROUP=AS_A_GROUP, publisher=site.publisher, seal=seal, seal_of=seal_of, most_files=MOST_FILES
+        publisher=site.publisher,
+        seal=seal,
+        seal_of=seal_of,
+        seal_of_fields=seal_of_fields,
+        seal_of_row=seal_of_row,
+        most_files=MOST_FILES,
     )
     app.add_url_rule(f"{access.prefix}/static/work.css", "work_css", _work_css)
     app.register_blueprint(pages, url_prefix=access.prefix)

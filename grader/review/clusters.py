@@ -1,16 +1,18 @@
 """Students whose answers to a problem go wrong in the same way, however their code looks."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from grader.base.results import ProblemResult
+from grader.classroom.layers import is_stale
 from grader.classroom.marks import Marks
-from grader.classroom.records import AS_A_GROUP, Entry, Mark
+from grader.classroom.records import Mark, StudentRecord
 
 TOLERANCE = 1e-3
 """Wide enough for float32 and for another order of sums."""
@@ -21,6 +23,13 @@ class Group:
     members: list[str]
     result: ProblemResult
     """The first member's. All have its score and its failing checks."""
+
+    @property
+    def key(self) -> str:
+        """A description of the mistake that names no member."""
+        assert self.result.behaviour
+        kind = hashlib.sha256(repr(_kind(self.result)).encode()).hexdigest()[:16]
+        return " ".join([kind, *map(repr, self.result.behaviour.numbers)])
 
     @property
     def title(self) -> str:
@@ -34,25 +43,55 @@ class Standing(NamedTuple):
     """How a group is marked so far."""
 
     mark: Mark | None
+    stale: bool
+    """Everyone who has the mark was given it for other facts."""
     own: list[Marks]
-    """Members with another mark: given to them alone, to their earlier work, or to an earlier group."""
+    """The members whose own score lies above the group's."""
     unmarked: int
+    """The members who lack the mark, or were given it for earlier work."""
+
+
+def group_mark(row: Marks, problem: str, *, fresh: bool = False) -> Mark | None:
+    """Return the mark that a student got as a member of a group. With `fresh`, it must fit the present facts."""
+    for mark in reversed(row.entry.layers.get(problem, ())):
+        if mark.layer == "group":
+            return None if fresh and (mark.inherited or is_stale(mark, row.entry, problem)) else mark
+    return None
 
 
 def standing(rows: list[Marks], problem: str) -> Standing:
-    marked = [(row, replace(row.entry.marks[problem], digest="")) for row in rows if problem in row.entry.marks]
-    shared = Counter(mark for row, mark in marked if mark.reason == AS_A_GROUP and problem not in row.stale)
-    common = max(shared, key=shared.__getitem__, default=None)
-    own = [row for row, mark in marked if mark != common or problem in row.stale]
-    return Standing(common, own, len(rows) - len(marked))
+    fresh = [mark for row in rows if (mark := group_mark(row, problem, fresh=True))]
+    given = fresh or [mark for row in rows if (mark := group_mark(row, problem))]
+    counts = Counter((mark.score, mark.comment) for mark in given)
+    common = max(given, key=lambda mark: counts[mark.score, mark.comment], default=None)
+    marked = counts[common.score, common.comment] if common and fresh else 0
+    own = [row for row in rows if (top := row.entry.marks.get(problem)) and top.layer != "group" and top.sets_score]
+    return Standing(common, not fresh, own, len(rows) - marked)
+
+
+def find_group(groups: Iterable[Group], key: str) -> Group | None:
+    """Return the group that makes the mistake which a `Group.key` describes, whoever its members are now."""
+    kind, *words = key.split() or [""]
+    try:
+        numbers = np.array(words, float)
+    except ValueError:
+        return None
+    distances = {}
+    for group in groups:
+        its_kind, *its_words = group.key.split()
+        if its_kind == kind and len(its_words) == len(words):
+            distance = abs(np.array(its_words, float) - numbers)
+            if (distance <= 2 * _slack(numbers)).all():  # Two members are each close to a third.
+                distances[group] = distance.sum()
+    return min(distances, key=distances.__getitem__, default=None)
 
 
 def spelt(mistake: str) -> str:
     return mistake[:1].upper() + mistake[1:].replace("_", " ")
 
 
-def grouped(entries: Iterable[Entry], problem: str) -> list[Group]:
-    """Largest first."""
+def grouped(entries: Iterable[StudentRecord], problem: str) -> list[Group]:
+    """Return the groups of a problem, the largest first."""
     kinds: dict[object, dict[str, ProblemResult]] = defaultdict(dict)
     for entry in entries:
         if (result := entry.result.problems.get(problem)) and result.behaviour:
@@ -62,11 +101,15 @@ def grouped(entries: Iterable[Entry], problem: str) -> list[Group]:
 
 
 def _kind(result: ProblemResult) -> object:
-    """What must be equal. Where no numbers came back, or the right ones did, only the messages tell faults apart."""
+    """Return what must be equal. If no numbers came back, or the right ones did, only messages tell faults apart."""
     assert result.behaviour
     numbers = result.behaviour.numbers
     failures = tuple((c.name, c.score, c.message if c.secret or not numbers else "") for c in result.failures)
     return result.behaviour.shape, len(numbers), result.mistake, result.score, failures
+
+
+def _slack(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+    return TOLERANCE * np.maximum(numbers, TOLERANCE * numbers.max(initial=0))
 
 
 def _split(results: dict[str, ProblemResult]) -> Iterator[Group]:
@@ -80,8 +123,7 @@ def _split(results: dict[str, ProblemResult]) -> Iterator[Group]:
     for at, first in enumerate(order):
         if free[first]:
             near = order[at : ends[at]]
-            slack = TOLERANCE * np.maximum(numbers[first], TOLERANCE * numbers[first].max(initial=0))
-            alike = near[free[near] & (abs(numbers[near] - numbers[first]) <= slack).all(axis=1)]
+            alike = near[free[near] & (abs(numbers[near] - numbers[first]) <= _slack(numbers[first])).all(axis=1)]
             free[alike] = False
             members = [ids[index] for index in sorted(alike)]
             yield Group(members, results[members[0]])

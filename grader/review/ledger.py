@@ -8,19 +8,8 @@ from pathlib import Path
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks
 from grader.classroom.records import RubricItem
-from grader.classroom.roster import fold
 from grader.review.clusters import Group, grouped
 from grader.review.overview import Overview
-
-GRADING = (
-    "SELECT * FROM students",
-    "SELECT * FROM handins",
-    "SELECT * FROM extensions",
-    "SELECT * FROM arrivals",
-    "SELECT * FROM settings WHERE name IN ('setup', 'policy')",
-    "SELECT count(*), max(rowid), sum(current) FROM results",
-)
-"""All that final marks depend on, besides staff marks and the rubric."""
 
 
 class Cohort:
@@ -31,7 +20,6 @@ class Cohort:
         self.entries = [row.entry for row in rows.values()]
         self.ids = {entry.file: entry.student.id for entry in self.entries}
         """By the stem of their files, which also names them in addresses."""
-        self.searchable = {e.student.id: fold(f"{e.student.id} {e.student.name}") for e in self.entries}
         self.teams: dict[str, list[str]] = defaultdict(list)
         for entry in self.entries:
             self.teams[entry.team].append(entry.student.id)
@@ -53,27 +41,28 @@ class Snapshot:
         return Overview(self.outline, self.rows.values())
 
     def team(self, row: Marks) -> list[Marks]:
-        """The student and their teammates."""
+        """Return the student and their teammates."""
         return [self.rows[id] for id in self.cohort.teams.get(row.entry.team, [row.student.id])]
 
     def sharers(self, row: Marks, problem: str) -> list[Marks]:
-        """Those of the team who have the same work and the same mark here, and so are marked as one."""
-        ours = (row.entry.digest, row.entry.marks.get(problem))
-        return [mate for mate in self.team(row) if (mate.entry.digest, mate.entry.marks.get(problem)) == ours]
+        """Return those who share this student's work and have the same mark here, and so are marked as one."""
+        mates = (self.rows[id] for id in row.entry.sharers)
+        return [mate for mate in mates if mate.entry.marks.get(problem) == row.entry.marks.get(problem)]
 
     def answers(self, problem: str) -> list[Marks]:
-        """Those with a written answer or a mark for one, one for each team."""
+        """Return those with an answer for staff to mark, or with a mark for one. Each team comes once."""
         return [
             row
             for row in self.rows.values()
-            if (part := row.entry.result.problems.get(problem))
-            and (part.text or part.pending or problem in row.entry.marks)
+            if (part := row.result.problems.get(problem))
+            and (part.text or part.code or part.figures or part.pending or problem in row.entry.marks)
             and (not row.entry.team or self.sharers(row, problem)[0] is row)
         ]
 
     def holders(self, item: RubricItem) -> list[str]:
-        marks = ((id, row.entry.marks.get(item.problem)) for id, row in self.rows.items())
-        return [id for id, mark in marks if mark and item.id in mark.items]
+        """Return those who have this item, even under another mark."""
+        layers = {id: row.entry.layers.get(item.problem, ()) for id, row in self.rows.items()}
+        return [id for id, marks in layers.items() if any(item.id in mark.items for mark in marks)]
 
 
 class Ledger:
@@ -82,25 +71,27 @@ class Ledger:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._book, self._lock = Gradebook(folder), threading.Lock()
-        self._version = self._grading = self._serial = -1
+        self._version = self._class_version = -1
+        self._marks_version = (0, 0)
         self._snapshot: Snapshot | None = None
 
     def now(self) -> Snapshot:
         with self._lock:
-            db = self._book.db
-            (version,) = db.execute("PRAGMA data_version").fetchone()
+            version = self._book.store.version()
             if not self._snapshot or version != self._version:
-                db.execute("BEGIN")
-                with db:
+                with self._book.transaction(writes=False):
                     self._snapshot, self._version = self._read(self._snapshot), version
             return self._snapshot
 
+    def close(self) -> None:
+        with self._lock:
+            self._book.close()
+
     def _read(self, old: Snapshot | None) -> Snapshot:
-        book = self._book
-        grading, rubric = hash(tuple(tuple(book.db.execute(query)) for query in GRADING)), book.rubric()
-        (serial,) = book.db.execute("SELECT coalesce(max(serial), 0) FROM marks").fetchone()
-        if old and grading == self._grading:
-            changed = {id for (id,) in book.db.execute("SELECT student FROM marks WHERE serial > ?", (self._serial,))}
+        book, store = self._book, self._book.store
+        class_version, rubric = store.class_version(book.setup.grading), book.rubric()
+        if old and class_version == self._class_version:
+            changed = store.marks.changed_since(self._marks_version)
             for item in set(old.rubric.values()) - set(rubric.values()):
                 changed.update(old.holders(item))
             rows = old.rows | {row.student.id: row for row in final_marks(book, changed)}
@@ -108,5 +99,5 @@ class Ledger:
         else:
             rows = {row.student.id: row for row in final_marks(book)}
             new = Snapshot(Cohort(book, rows), rows, rubric)
-        self._grading, self._serial = grading, serial
+        self._class_version, self._marks_version = class_version, store.marks.version()
         return new

@@ -1,7 +1,7 @@
 """What the page's forms do to the gradebook.
 
-A form carries a seal of the work and the marks that its page showed. It is checked under the write lock, so
-nobody replaces a mark, or marks work, that they have not seen.
+A form carries a seal of the work, the marks and the rubric items that its page showed. The seal is checked under
+the write lock, so nobody replaces a mark, marks work, or gives points that they have not seen.
 """
 
 import hashlib
@@ -12,17 +12,21 @@ from msgspec.structs import replace
 from werkzeug.datastructures import MultiDict
 
 from grader.base.errors import GraderError
-from grader.classroom import staff
+from grader.base.results import Pin
+from grader.classroom import marking
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.marks import Marks
-from grader.classroom.records import AS_A_GROUP, Mark, RubricItem
-from grader.review.clusters import standing
+from grader.classroom.layers import part_of
+from grader.classroom.marks import Marks, number
+from grader.classroom.records import Mark, RubricItem
+from grader.review.clusters import group_mark
 from grader.review.ledger import Snapshot
-from grader.review.publisher import owe
 
 
 class Conflict(GraderError):
     """The gradebook has moved on since the page was shown."""
+
+    def __init__(self, subject: str) -> None:
+        super().__init__(f"{subject} changed since you opened the page. Look again, then save if you still mean to.")
 
 
 def seal(*things: object) -> str:
@@ -30,89 +34,193 @@ def seal(*things: object) -> str:
 
 
 def seal_of(rows: Iterable[Marks], problem: str) -> str:
-    return seal([(row.student.id, row.entry.digest, row.entry.marks.get(problem)) for row in rows])
+    facts = []
+    for row in rows:
+        part = part_of(row.entry.result, problem)
+        points = (part.score, part.possible) if part else None
+        facts.append((row.student.id, row.entry.digest, points, row.entry.layers.get(problem)))
+    return seal(facts)
+
+
+def seal_of_fields(mark: Mark | None) -> str:
+    """Return the seal of what an override's fields hold before anyone types in them."""
+    return seal(number(mark.score), _tidy(mark.comment), _tidy(mark.reason)) if mark else seal("", "", "")
+
+
+def overrides_in(fields: MultiDict[str, str]) -> dict[str, dict[str, str]]:
+    """Return the parts of a student's form that were changed, by problem. Each part has fields of the same names."""
+    names = ("problem", "seal", "shown", "score", "comment", "reason")
+    changed = {}
+    for values in zip(*(fields.getlist(name) for name in names)):
+        part = dict(zip(names, map(_tidy, values)))
+        if part["problem"] in fields.getlist("alone"):
+            part["alone"] = "yes"
+        if "alone" in part or seal(part["score"], part["comment"], part["reason"]) != part["shown"]:
+            changed[part["problem"]] = part
+    return changed
+
+
+def items_in(fields: MultiDict[str, str]) -> dict[int, dict[str, str]]:
+    """Return the rows of a rubric's form that were changed, by the item's id."""
+    names = ("id", "seal", "shown", "item_text", "item_points")
+    rows = (dict(zip(names, map(_tidy, values))) for values in zip(*(fields.getlist(name) for name in names)))
+    return {
+        int(row["id"]): row
+        for row in rows
+        if row["id"].isdecimal() and seal(row["item_text"], row["item_points"]) != row["shown"]
+    }
+
+
+def seal_of_row(item: RubricItem) -> str:
+    return seal(_tidy(item.text), number(item.points))
 
 
 class Form:
-    """One submitted form, inside the transaction in which `now` was read."""
+    """One submitted form, inside the transaction in which `now` was read. A method counts whom it marks."""
 
     def __init__(self, book: Gradebook, now: Snapshot, marker: str, fields: MultiDict[str, str]) -> None:
         self.book, self.now, self.marker, self.fields = book, now, marker, fields
-        self.removes = fields.get("action") == "remove"
+        self.removes = fields.get("action") == "remove" or "remove" in fields
 
     def mark_group(self, rows: list[Marks], problem: str) -> int:
-        self._check(seal_of(rows, problem), "This group or its marks have")
-        if "replace" not in self.fields or self.removes:
-            kept = {row.student.id for row in standing(rows, problem).own}
-            rows = [row for row in rows if row.student.id not in kept]
-        if not rows:
-            raise GraderError("Everyone here has a mark of their own. Tick the box to replace those.")
-        return self._give(rows, problem, replace(self._mark(), reason=AS_A_GROUP))
+        """The group's mark lies under every other, so a member's own mark stands."""
+        _check(self.fields.get("seal"), seal_of(rows, problem), "This group or its marks have")
+        if self.removes:
+            marked = [(row, old) for row in rows if (old := group_mark(row, problem))]
+            return len({id for row, old in marked for id in marking.remove_mark(self.book, row.entry, problem, old)})
+        mark = Mark(
+            marker=self.marker, layer="group", score=_number(self._text("score")), comment=self._text("comment")
+        )
+        _require_content(mark)
+        lacking = [row.entry for row in rows if not _says_the_same(group_mark(row, problem, fresh=True), mark)]
+        marking.give_mark(self.book, lacking, problem, mark)
+        return len(rows)
 
-    def mark_answer(self, row: Marks, problem: str) -> int:
-        rows = self.now.sharers(row, problem)
-        self._check(seal_of(rows, problem), "This answer or its mark has")
+    def mark_answer(self, row: Marks, problem: str, pins: tuple[Pin, ...] | None = None) -> int:
+        """Without `pins`, the mark keeps those that it has."""
+        rows, old = self.now.sharers(row, problem), row.entry.marks.get(problem)
+        _check(self.fields.get("seal"), seal_of(rows, problem), "This answer or its mark has")
+        if self.removes:
+            return self._remove_top(row, problem)
         items = self.fields.getlist("item", int)
-        if (self._text("text") or self._text("points")) and not self.removes:
-            items.append(self._save_item(problem).id)
-        old = row.entry.marks.get(problem)
-        mark = replace(self._mark(old), items=tuple(items))
-        reason = old.reason if old and old.score == mark.score and old.reason != AS_A_GROUP else ""
-        return self._give(rows, problem, replace(mark, reason=reason))
+        if any(seal(self.now.rubric.get(id)) not in self.fields.getlist("item_seal") for id in items):
+            raise Conflict("A rubric item that you ticked has")
+        if new := self._add_item(problem):
+            items.append(new.id)
+        mark = Mark(
+            marker=self.marker,
+            layer="answer",
+            score=_number(self._text("score")),
+            items=tuple(items),
+            comment=self._text("comment"),
+            pins=(old.pins if old else ()) if pins is None else pins,
+            alone=row.entry.layers[problem][-1].alone if old else False,
+        )
+        _require_content(mark)
+        if not _says_the_same(old, mark) or problem in row.outdone:
+            marking.give_mark(self.book, [row.entry], problem, mark)
+        elif problem in row.unconfirmed:
+            marking.confirm(self.book, row, problem)
+        return len(rows)
 
-    def override(self, row: Marks, problem: str) -> int:
-        rows = self.now.sharers(row, problem)
-        self._check(seal_of(rows, problem), "This work or its mark has")
-        old = row.entry.marks.get(problem)
-        items = tuple(id for id in old.items if id in self.now.rubric) if old else ()
-        mark = replace(self._mark(old), items=items, reason=self._text("reason"))
-        if mark.score is not None and not mark.reason and not self.removes:
-            raise GraderError("Give a reason for the score. Only staff see it.")
-        return self._give([row] if mark.alone else rows, problem, mark)
+    def override(self, row: Marks) -> int:
+        """Save every part of a student's form that was changed, and do what the pressed button says."""
+        changed, seals = overrides_in(self.fields), dict(zip(*map(self.fields.getlist, ("problem", "seal"))))
+        removed, confirmed = self.fields.get("remove"), self.fields.get("confirm")
+        counts = [0]
+        for problem in [problem for problem in seals if problem in changed or problem in (removed, confirmed)]:
+            sharers = self.now.sharers(row, problem)
+            _check(seals[problem], seal_of(sharers, problem), f"The work or the mark on {problem or 'the total'} has")
+            if problem == removed:
+                counts.append(self._remove_top(row, problem))
+            elif problem in changed:
+                counts.append(self._override(row, problem, changed[problem]))
+            elif problem in row.unconfirmed:
+                marking.confirm(self.book, row, problem)
+        return max(counts)
 
     def edit_rubric(self, problem: str) -> None:
-        if (id := self.fields.get("id", type=int)) is None:
-            self._save_item(problem)
-            return
-        item = self.now.rubric.get(id)
-        self._check(seal(item), "This item has")
-        holders = self.now.holders(item) if item else []
-        if not self.removes:
-            self._save_item(problem, id)
-            owe(self.book, holders)
-        elif holders:
-            raise GraderError(f"This item is in use by {len(holders)}. Change it, or untick it there first.")
-        else:
-            staff.remove_rubric_item(self.book, id)
+        changed, removed = items_in(self.fields), self.fields.get("remove", type=int)
+        for id, row in changed.items():
+            _check(row["seal"], seal(item := self.now.rubric.get(id)), "An item that you edited has")
+            marking.save_rubric_item(self.book, problem, row["item_text"], _points(row["item_points"]), id=id)
+            self.book.store.outputs.add_unpublished(self.now.holders(item) if item else ())
+        if removed and (item := self.now.rubric.get(removed)):
+            if holders := self.now.holders(item):
+                raise GraderError(f"This item is in use by {len(holders)}. Change it, or untick it there first.")
+            marking.remove_rubric_item(self.book, removed)
+        self._add_item(problem)
 
-    def _check(self, current: str, subject: str) -> None:
-        if self.fields.get("seal") != current:
-            raise Conflict(f"{subject} changed since you opened the page. Look again, then save if you still mean to.")
+    def _override(self, row: Marks, problem: str, typed: dict[str, str]) -> int:
+        """A score that is empty, or is the one that was shown, stays as it is."""
+        old, layers = row.entry.marks.get(problem), row.entry.layers.get(problem, [])
+        alone = "alone" in typed or any(mark.alone for mark in layers)
+        score = _number(typed["score"])
+        mark = Mark(marker=self.marker, score=score, comment=typed["comment"], reason=typed["reason"], alone=alone)
+        if score is not None and (not old or score != old.score or "alone" in typed):
+            if not mark.reason:
+                raise GraderError(f"Give a reason for the score of {problem or 'the total'}. Only staff see it.")
+            return len(marking.give_mark(self.book, [row.entry], problem, mark))
+        if old and (mark.comment, mark.reason) == (old.comment, old.reason):
+            return 0
+        top = layers[-1] if layers else None
+        if top and (top.layer, top.alone) == ("override", alone):  # Only its words change.
+            marking.remove_mark(self.book, row.entry, problem, top)
+            mark = replace(mark, score=top.score, items=top.items)
+            return (
+                len(marking.give_mark(self.book, [row.entry], problem, mark)) if mark.sets_score or mark.comment else 0
+            )
+        if not mark.comment:
+            raise GraderError(f"Give {problem or 'the total'} a score or a comment, or remove the mark that it has.")
+        return len(marking.give_mark(self.book, [row.entry], problem, replace(mark, score=None)))
 
-    def _give(self, rows: list[Marks], problem: str, mark: Mark) -> int:
-        if mark.score is None and not (mark.items or mark.comment or self.removes):
-            raise GraderError("There is nothing to save yet: no score, comment or rubric item.")
-        students = [row.student.id for row in rows]
-        staff.give_mark(self.book, students, problem, None if self.removes else mark)
-        owe(self.book, students)
-        return len(students)
+    def _remove_top(self, row: Marks, problem: str) -> int:
+        layers = row.entry.layers.get(problem)
+        return len(marking.remove_mark(self.book, row.entry, problem, layers[-1])) if layers else 0
 
-    def _mark(self, old: Mark | None = None) -> Mark:
-        score = None if self.removes else self._number("score")
-        alone = "alone" in self.fields or bool(old and old.alone)
-        return Mark(marker=self.marker, score=score, comment=self._text("comment"), alone=alone)
-
-    def _save_item(self, problem: str, id: int | None = None) -> RubricItem:
-        if (points := self._number("points")) is None:
-            raise GraderError("Give the rubric item its points, even if they are 0.")
-        return staff.save_rubric_item(self.book, problem, self._text("text"), points, id=id)
+    def _add_item(self, problem: str) -> RubricItem | None:
+        if not (self._text("text") or self._text("points")):
+            return None
+        return marking.save_rubric_item(self.book, problem, self._text("text"), _points(self._text("points")))
 
     def _text(self, name: str) -> str:
-        return "\n".join(self.fields.get(name, "").strip().splitlines())
+        return _tidy(self.fields.get(name, ""))
 
-    def _number(self, name: str) -> float | None:
-        text = self._text(name)
-        try:
-            return float(text.replace(",", ".").replace("−", "-")) if text else None
-        except ValueError:
-            raise GraderError(f"{text[:40]!r} is not a number.") from None
+
+def _check(sent: str | None, current: str, subject: str) -> None:
+    if sent != current:
+        raise Conflict(subject)
+
+
+def _says_the_same(old: Mark | None, new: Mark) -> bool:
+    """Saving a mark unchanged leaves it with the colleague who gave it."""
+    if not old:
+        return False
+    return (old.score, set(old.items), _tidy(old.comment), old.pins) == (
+        new.score,
+        set(new.items),
+        new.comment,
+        new.pins,
+    )
+
+
+def _require_content(mark: Mark) -> None:
+    if not (mark.sets_score or mark.comment or mark.pins):
+        raise GraderError("There is nothing to save yet: no score, comment or rubric item.")
+
+
+def _tidy(text: str) -> str:
+    return "\n".join(text.strip().splitlines())
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text.replace(",", ".").replace("−", "-")) if text else None
+    except ValueError:
+        raise GraderError(f"{text[:40]!r} is not a number.") from None
+
+
+def _points(text: str) -> float:
+    if (points := _number(text)) is None:
+        raise GraderError("Give the rubric item its points, even if they are 0.")
+    return points

@@ -2,33 +2,21 @@
 
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable
 from pathlib import Path
-
-import click
 
 from grader.base.errors import GraderError
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.publish import one_line, publish
-
-OWED = "unpublished"
-"""The students whose files lag behind their marks. It is in the gradebook, so it outlasts a crash."""
-
-
-def owe(book: Gradebook, students: Iterable[str]) -> None:
-    """Call this in the transaction that changes their marks."""
-    book.put(OWED, sorted({*_owed(book), *students}))
-
-
-def _owed(book: Gradebook) -> list[str]:
-    return book.setting(OWED, list[str]) or []
+from grader.classroom.publish import publish
 
 
 class Publisher:
-    """Works while its `with` block runs, and finishes what is owed when that ends."""
+    """Works while its `with` block runs, and catches up once more when that ends. What lags outlasts a crash."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.tell: Callable[[str], None] = lambda note: None
+        """This is given each note for the TA."""
         self.fault = ""
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._work, daemon=True)
@@ -56,9 +44,8 @@ class Publisher:
 
     def _publish(self) -> None:
         with Gradebook(self.folder) as book:
-            if _owed(book):
+            if book.store.outputs.unpublished():
                 with book.transaction():
-                    notes = publish(book, set(_owed(book)))
-                    book.put(OWED, [])
+                    notes = publish(book, book.store.outputs.unpublished())
                 for note in notes:
-                    click.echo(f"Note: {one_line(note)}")
+                    self.tell(note)

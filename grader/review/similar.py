@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.records import Entry
+from grader.classroom.records import StudentRecord
 from grader.review.listing import Excerpt, Spot, bare, code_of, whole
 from grader.review.materials import Materials
 from grader.submissions import Cell, cells
@@ -61,7 +61,7 @@ class Version:
 
 
 class Similarity:
-    def __init__(self, folder: Path, entries: Iterable[Entry], materials: Materials) -> None:
+    def __init__(self, folder: Path, entries: Iterable[StudentRecord], materials: Materials) -> None:
         self._given = {"".join(line.split()) for line in bare(materials.given)} - {""}
         self._starter = _prints(self._passages(whole([Cell("", None, materials.given)]), everything=True))
         self._reference = np.setdiff1d(_prints(self._passages(materials.reference)), self._starter)
@@ -90,7 +90,7 @@ class Similarity:
                 spots |= {spot for (spot, _), line in zip(passage, np.split(covered, ends)) if line.mean() > 0.5}
         return spots
 
-    def _versions(self, folder: Path, entries: Iterable[Entry]) -> list[Version]:
+    def _versions(self, folder: Path, entries: Iterable[StudentRecord]) -> list[Version]:
         versions: dict[str, Version] = {}
         with Gradebook(folder) as book:
             for entry in entries:

@@ -69,11 +69,13 @@ def test_every_change_survives_a_regrade(out):
     assert grades(out) == SCORES | {"dee": "6.8", "gus": "4"}
 
 
-def test_an_override_of_replaced_work_is_flagged_and_old_downloads_do_no_harm(out):
+def test_an_override_of_replaced_work_waits_and_old_downloads_do_no_harm(out):
     say("adjust", out, "override", "dee", "5", "--reason", "partial credit")
     assert "dee" in under("Needs attention", grade(out, CLASS | handed_in("dee", "05-13-00-00", TEN)))
     assert "holds later work than this download, and keeps it: dee" in grade(out)
-    assert (grades(out)["dee"], grades(out, "raw_score")["dee"]) == ("5", "10")
+    assert (grades(out)["dee"], grades(out, "raw_score")["dee"]) == ("", "10")
+    say("adjust", out, "confirm", "dee")
+    assert grades(out)["dee"] == "5"
 
 
 @pytest.mark.parametrize(

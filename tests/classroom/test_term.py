@@ -6,9 +6,9 @@ import pytest
 from classroom.desk import COURSE, FOUR, HW1, SIX, TEN, grades, pack, refusal, say, under
 from support import write
 
-from grader.classroom import staff
+from grader.classroom import marking
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.records import AS_A_GROUP, Mark
+from grader.classroom.records import Mark
 from grader.sets.locate import open_assignment
 
 CLASS = {"quillada_1_11_hw.py": SIX, "rookben_LATE_2_12_hw.py": FOUR, "valecy_3_13_hw.py": TEN}
@@ -75,7 +75,9 @@ def test_an_old_repair_does_not_replace_new_work(out):
 
 def test_a_right_answer_loses_the_mark_of_those_who_were_wrong(out):
     with Gradebook(out) as book:
-        staff.give_mark(book, ["1"], "half", Mark(marker="Tam", score=1, comment="Divide.", reason=AS_A_GROUP))
+        marking.give_mark(
+            book, book.entries(["1"]), "half", Mark(marker="Tam", score=1, comment="Divide.", layer="group")
+        )
     assert under("Needs attention", grade(out, {"quillada_1_14_hw.py": TEN})) == ["1"]
     assert grades(out)["1"] == "10" and "Divide" not in (out / "feedback/1.txt").read_text("utf-8")
 

@@ -10,8 +10,8 @@ from review.invented import STARTER, UNUSUAL, disguised, submission
 from support import ROOT, grade, write
 
 from grader.classroom.gradebook import Gradebook
-from grader.classroom.records import AS_A_GROUP, Mark
-from grader.classroom.staff import give_mark
+from grader.classroom.marking import give_mark
+from grader.classroom.records import Mark
 from grader.review.access import Access
 from grader.review.app import create_app
 from grader.review.materials import materials_of
@@ -110,13 +110,13 @@ def test_a_mark_reads_only_those_who_get_it(desk, visit, reads):
         seal = re.search(r'name="seal" value="(\w+)"', visit(view))[1]
         reads.clear()
         assert "Saved" in visit(view, seal=seal, score="1", action="next")
-        assert reads["results"] == 2 * given
+        assert reads["results"] == given
 
 
 def test_a_group_mark_on_an_answer_that_passes_needs_attention(desk, visit):
     assert "author" not in visit("students/?only=attention")
     with Gradebook(desk.folder) as book:
-        give_mark(book, ["author"], "ridge", Mark(marker="Omar", score=2, reason=AS_A_GROUP))
+        give_mark(book, book.entries(["author"]), "ridge", Mark(marker="Omar", score=2, layer="group"))
     assert "author" in visit("students/?only=attention")
 
 

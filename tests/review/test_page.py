@@ -137,11 +137,14 @@ def test_marks_given_by_keyboard_reach_the_export_and_outlast_a_regrade(browser,
         again = write(tmp_path / "again", {**CLASS, "bo.py": CLASS["bo.py"] + "# second thoughts\n"})
         grade(graded / "problems/week3.py", again, out, "--change-secret")
         page.goto("written/proof/bo")
-        expect(page.locator(".given")).to_contain_text("The submission has changed since this mark.")
+        expect(page.locator(".given")).to_contain_text("has changed since this mark.")
         page.goto("groups/ridge/ada")
-        expect(page.locator(".given.stale")).to_contain_text("bo (by Maya)")
+        expect(page.locator(".notice")).to_contain_text("1 student here joined or handed in again")
         page.goto("students/?only=attention")
         expect(page.locator("td a")).to_have_text(["bo", "hal"])
+        for view in ("groups/ridge/ada", "written/proof/bo"):
+            page.goto(view)
+            press(page, "Enter")
 
     rows = "".join(f"Participant {at},{id},{id},,7,-,\n" for at, id in enumerate(["ada", "bo", "cy", "gus"], 1))
     header = "Identifier,Full name,Username,Grade,Maximum grade,Last modified (grade),Feedback comments\n"
@@ -291,7 +294,7 @@ def test_the_cookie_works_only_from_the_page_itself(shared):
 
 def test_a_mark_outlasts_a_lost_set_an_unwritable_file_and_a_crash(browser, out):
     with closing(sqlite3.connect(out / "gradebook.sqlite")) as db, db:
-        db.execute("UPDATE settings SET value = replace(value, 'week3.py', 'moved.py') WHERE name = 'setup'")
+        db.execute("UPDATE setup SET set_name = replace(set_name, 'week3.py', 'moved.py'), set_nearby = NULL")
     (out / "grades.csv").unlink()
     (out / "grades.csv").mkdir()
     with serving(out) as server:

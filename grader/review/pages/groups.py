@@ -1,12 +1,14 @@
 """The groups of students who made one mistake."""
 
-from flask import abort, redirect, request, url_for
+from flask import abort, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from grader.base.errors import GraderError
 from grader.classroom.marks import Marks
-from grader.review.clusters import Group, standing
+from grader.review.clusters import Group, find_group, standing
 from grader.review.context import now, paged, pages, row_of, save, show
 from grader.review.listing import answer_in
+from grader.review.marking import Form
 from grader.review.pages.code import cells_of, failing_lines, listed
 
 
@@ -14,33 +16,29 @@ from grader.review.pages.code import cells_of, failing_lines, listed
 @pages.route("/groups/<problem>/", methods=["GET", "POST"])
 @pages.route("/groups/<problem>/<file>", methods=["GET", "POST"])
 def groups(problem: str = "", file: str = "") -> ResponseReturnValue:
-    """The group that holds this student, with their code as its example."""
+    """Show the group that holds this student, with their code as its example."""
+    saved = save(lambda form: _mark(form, problem, file))
     problems = {name: found for name, found in now().cohort.groups.items() if found}
     problem = problem or next(iter(problems), "")
-    if not file and problem not in problems:
+    if not (group := _group(problem, file)):
+        if file and "refusal" not in g:
+            abort(404, "This answer is in no group now: it is right, or has no result.")
         return show("groups", problems=problems, problem=problem)
-    row = row_of(file) if file else now().rows[problems[problem][0].members[0]]
-    file = row.entry.file
 
-    def members() -> list[Marks]:
-        return [now().rows[id] for id in _group_of(problem, file).members]
-
-    saved = save(lambda form: form.mark_group(members(), problem))
-    group, every = _group_of(problem, file), now().cohort.groups[problem]
-    at = every.index(group)
+    every, rows = problems[problem], _members(group)
+    row = next((each for each in rows if file and each is row_of(file)), rows[0])
+    at, place = every.index(group), group.members.index(row.student.id)
     before, after = (now().rows[every[(at + step) % len(every)].members[0]] for step in (-1, 1))
     if saved:
-        goal = after.entry.file if request.form.get("action") == "next" and at + 1 < len(every) else file
-        return redirect(url_for(".groups", problem=problem, file=goal), 303)
-    row, rows, page = row_of(file), members(), paged(every, 12, at)
-    place = group.members.index(row.student.id)
-    start = max(0, min(place - 10, len(rows) - 24))
+        goal = after if request.form.get("action") == "next" and at + 1 < len(every) else row
+        return redirect(url_for(".groups", problem=problem, file=goal.entry.file), 303)
+    page, start = paged(every, 12, at), max(0, min(place - 10, len(rows) - 24))
     return show(
         "groups",
         problems=problems,
         problem=problem,
         page=page,
-        marked={each: standing([now().rows[id] for id in each.members], problem) for each in {group, *page.items}},
+        marked={each: standing(_members(each), problem) for each in {group, *page.items}},
         group=group,
         rows=rows,
         nearby=rows if "everyone" in request.args else rows[start : start + 24],
@@ -50,7 +48,19 @@ def groups(problem: str = "", file: str = "") -> ResponseReturnValue:
     )
 
 
-def _group_of(problem: str, file: str) -> Group:
-    id = row_of(file).student.id
-    found = next((group for group in now().cohort.groups.get(problem, []) if id in group.members), None)
-    return found or abort(404, "This answer is in no group now: it is right, or is being regraded.")
+def _mark(form: Form, problem: str, file: str) -> int:
+    if not (group := _group(problem, file)):
+        raise GraderError("Nobody's answer has this mistake any more.")
+    return form.mark_group(_members(group), problem)
+
+
+def _group(problem: str, file: str) -> Group | None:
+    """A form names its group by the mistake, because the member whom it showed may have handed in again."""
+    every = now().cohort.groups.get(problem, [])
+    if "group" in request.form:
+        return find_group(every, request.form["group"])
+    return next((group for group in every if not file or row_of(file).student.id in group.members), None)
+
+
+def _members(group: Group) -> list[Marks]:
+    return [now().rows[id] for id in group.members]

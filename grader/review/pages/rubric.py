@@ -4,6 +4,7 @@ from flask import redirect, request
 from flask.typing import ResponseReturnValue
 
 from grader.review.context import pages, save, show
+from grader.review.marking import items_in
 from grader.review.pages.answers import by_hand, by_hand_problems
 
 
@@ -11,4 +12,4 @@ from grader.review.pages.answers import by_hand, by_hand_problems
 def rubric(problem: str) -> ResponseReturnValue:
     if save(lambda form: form.edit_rubric(by_hand(problem))):
         return redirect(request.base_url, 303)
-    return show("rubric", problem=by_hand(problem), problems=by_hand_problems())
+    return show("rubric", problem=by_hand(problem), problems=by_hand_problems(), typed=items_in(request.form))

@@ -14,7 +14,7 @@ from grader.review import aliases
 from grader.review.context import now, paged, pages, row_of, save, show, site
 from grader.review.ledger import Cohort
 from grader.review.listing import whole
-from grader.review.overview import concerns
+from grader.review.marking import overrides_in
 from grader.review.pages.code import cells_of, failing_lines, listed
 
 UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "'": "", "’": ""})
@@ -27,7 +27,9 @@ def students() -> ResponseReturnValue:
     if words := _plain(request.args.get("q", "")).split():
         names = _searchable(now().cohort)
         rows = [row for row in rows if all(word in names[row.student.id] for word in words)]
-    only = {"attention": concerns, "marked": lambda row: row.entry.marks}.get(request.args.get("only", ""))
+    only = {"attention": lambda row: row.concerns, "marked": lambda row: row.entry.marks}.get(
+        request.args.get("only", "")
+    )
     rows = list(filter(only, rows))
     if request.args.get("by") == "score":
         rows.sort(key=lambda row: -1 if row.result.score is None else row.result.score)
@@ -36,8 +38,8 @@ def students() -> ResponseReturnValue:
 
 @pages.route("/students/<file>", methods=["GET", "POST"])
 def student(file: str) -> ResponseReturnValue:
-    problem = request.form.get("problem", TOTAL)
-    if save(lambda form: form.override(row_of(file), problem)):
+    if save(lambda form: form.override(row_of(file))):
+        problem = request.form.get("save") or request.form.get("remove") or request.form.get("confirm")
         return redirect(
             url_for(".student", file=row_of(file).entry.file, _anchor=f"problem-{problem}" if problem else None), 303
         )
@@ -45,7 +47,8 @@ def student(file: str) -> ResponseReturnValue:
     with Gradebook(site().folder) as book:
         history = {name: book.history(row.student.id, name) for name in (TOTAL, *now().outline.problems)}
     code = listed(whole(cells_of(row)), failing_lines(row, row.result.problems))
-    return show("student", row=row, history=history, code=code, work=site().works.open(row, now().outline))
+    work = site().works.open(row, now().outline)
+    return show("student", row=row, history=history, code=code, work=work, typed=overrides_in(request.form))
 
 
 @pages.get("/students/<file>/text")
