@@ -1,7 +1,9 @@
 """Opens a student's PDF or picture. This runs in a confined process, and no other process imports it."""
 
 import re
+from contextlib import suppress
 from io import BytesIO
+from statistics import median
 
 import pypdfium2
 from msgspec import msgpack
@@ -9,11 +11,13 @@ from PIL import Image, ImageOps
 from pillow_heif import register_heif_opener
 from resvg_py import svg_to_bytes
 
+from grader.documents.finding import Line
 from grader.runtime.serve import Channel
 
 WIDTH = 1500
 """The pixels across a page, which is enough to read handwriting."""
 TALLEST = 8000
+MOST_LINES = 400
 
 
 def warm() -> None:
@@ -26,10 +30,12 @@ def serve(channel: Channel) -> None:
     """Answer one request. If the document is damaged, the process ends without an answer."""
     task, data, number = msgpack.decode(channel.receive())
     channel.send(draw(data, number) if task == "draw" else msgpack.encode(read(data, number)))
+    with suppress(EOFError):
+        channel.receive()  # A process that ended before its answer was read would be taken to have failed.
 
 
-def read(data: bytes, most_pages: int) -> tuple[int, list[list[tuple[float, str]]]]:
-    """Return the number of pages, and for the first `most_pages` how far down each line is, and how it starts."""
+def read(data: bytes, most_pages: int) -> tuple[int, list[list[Line]]]:
+    """Return the number of pages, and the lines of the first `most_pages`."""
     if not _is_pdf(data):
         count = getattr(Image.open(BytesIO(data)), "n_frames", 1)
         return count, [[] for _ in range(min(count, most_pages))]
@@ -49,16 +55,19 @@ def _is_pdf(data: bytes) -> bool:
     return b"%PDF-" in data[:1024]
 
 
-def _lines(page: pypdfium2.PdfPage) -> list[tuple[float, str]]:
+def _lines(page: pypdfium2.PdfPage) -> list[Line]:
     text, (_, bottom, _, top) = page.get_textpage(), page.get_bbox()
-
-    def depth(index: int) -> float:
-        if page.get_rotation() or index >= text.count_chars():
-            return 0.0
-        return (top - text.get_charbox(index)[3]) / (top - bottom)
-
-    lines = list(re.finditer(r"\S[^\r\n]*", text.get_text_range()))[:200]
-    return [(depth(line.start()), line[0][:120]) for line in lines]
+    found = [line for line in re.finditer(r"\S[^\r\n]*", text.get_text_range()) if line.start() < text.count_chars()]
+    sizes = [pypdfium2.raw.FPDFText_GetFontSize(text, line.start()) for line in found]
+    usual_size = median([size for size, line in zip(sizes, found) for _ in line[0]] or [0])
+    return [
+        Line(
+            depth=0 if page.get_rotation() else (top - text.get_charbox(line.start())[3]) / (top - bottom),
+            text=line[0][:120],
+            stands_out=size > 1.1 * usual_size or pypdfium2.raw.FPDFText_GetFontWeight(text, line.start()) >= 500,
+        )
+        for size, line in zip(sizes, found[:MOST_LINES])
+    ]
 
 
 def _pdf_page(data: bytes, number: int) -> Image.Image:

@@ -4,10 +4,18 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.documents.renderer import Line
-
 LABEL = r"(?:problem|prob|question|exercise|ex|task|answer|solution|aufgabe|exercice|ejercicio|q|p)"
 CONTENTS = re.compile(r"(table of )?contents", re.IGNORECASE)
+
+
+class Line(NamedTuple):
+    """The start of a line of text on a page."""
+
+    depth: float
+    """How far down the page it is, from 0 to 1."""
+    text: str
+    stands_out: bool = False
+    """It is in large or bold type."""
 
 
 class Sought(NamedTuple):
@@ -26,11 +34,9 @@ class Place(NamedTuple):
 
 def find_start(pages: Sequence[Sequence[Line]], problem: Sought) -> Place | None:
     """Return the first place with the clearest sign of this problem, or None if there is no sign."""
-    lines = [
-        (Place(index, line.depth), _words(line.text))
-        for index, page in enumerate(pages)
-        for line in _without_contents(page)
-    ]
+    every = [(index, line) for index, page in enumerate(pages) for line in _without_contents(page)]
+    every.sort(key=lambda each: not each[1].stands_out)  # A heading "2." comes before an item "2." of a list.
+    lines = [(Place(index, line.depth), _words(line.text)) for index, line in every]
     for sign in _signs(problem):
         if found := next((place for place, words in lines if sign.search(words)), None):
             return found

@@ -13,6 +13,7 @@ import msgspec
 from grader.base.errors import GraderError
 from grader.base.limits import Limits
 from grader.documents.collect import Document
+from grader.documents.finding import Line
 from grader.sandbox import Launcher, Stopped
 
 MOST_PAGES = 300
@@ -24,14 +25,6 @@ DAMAGED = "It is damaged, needs a password, or is too large to draw."
 
 class CannotShow(Exception):
     """A document cannot be opened. The message says why, without the document's name."""
-
-
-class Line(NamedTuple):
-    """The start of a line of text on a page."""
-
-    depth: float
-    """How far down the page it is, from 0 to 1."""
-    text: str
 
 
 class Contents(NamedTuple):

@@ -12,8 +12,8 @@ from markupsafe import Markup
 from grader.base.outline import Outline
 from grader.base.results import Result
 from grader.documents.collect import Document, documents
-from grader.documents.finding import Sought, find_start
-from grader.documents.renderer import CannotShow, Line, Renderer
+from grader.documents.finding import Line, Sought, find_start
+from grader.documents.renderer import CannotShow, Renderer
 from grader.execution import Files
 from grader.submissions import Cell, cells
 from grader.submissions.written import sections, without_pictures
@@ -133,4 +133,5 @@ def _text_pages(document: Document) -> list[Page]:
 
 
 def _lines(html: Markup) -> tuple[Line, ...]:
-    return tuple(Line(0, Markup(line).striptags()[:120]) for line in html.split("\n")[:200])
+    lines = html.split("\n")[:400]
+    return tuple(Line(0, line.striptags()[:120], line.startswith(("<h", "<p><strong>"))) for line in lines)

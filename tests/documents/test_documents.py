@@ -11,8 +11,8 @@ from PIL import Image
 
 from grader.base.results import ProblemResult, Result
 from grader.documents.collect import Document, documents
-from grader.documents.finding import Sought, find_start
-from grader.documents.renderer import MOST_PAGES, CannotShow, Line, Renderer
+from grader.documents.finding import Line, Sought, find_start
+from grader.documents.renderer import MOST_PAGES, CannotShow, Renderer
 
 NO_RESULT = Result("graded", 0, 1)
 
@@ -118,6 +118,11 @@ def test_the_page_of_a_problem_is_found_by_its_heading(heading):
     problem = Sought("union_bound", 2, "Show that the risk is at most $2/n$.")
     assert find_start(pages, problem) == (2, 0.5)
     assert find_start(pages[:2], problem) is None
+
+
+def test_a_heading_in_large_type_comes_before_an_item_of_a_list():
+    pages = [[Line(0, "1 First", True), Line(0, "2. A case")], [Line(0, "2 Second", True)]]
+    assert find_start(pages, Sought("bound", 2, "")).page == 1
 
 
 def test_a_problem_called_proof_is_not_taken_for_any_proof():

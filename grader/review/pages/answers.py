@@ -76,17 +76,19 @@ def by_hand(problem: str) -> str:
 def _shown(row: Marks, problem: str, work: Work, corrections: Corrections) -> dict[str, object]:
     """Return what the page shows of the work. If no answer was found, that includes every cell."""
     part, pictures = row.entry.result.problems[problem], work.pictures(problem)
-    has_document = any(page.document.form != "markdown" for page in work.pages)
-    was_found = bool(part.text or part.code or pictures or has_document)
+    is_in_place = bool(part.text or part.code or pictures)
+    has_paper = any(page.document.form in ("pages", "latex") and not page.fault for page in work.pages)
+    shows_cells = "everything" in request.args or not (is_in_place or has_paper)
+    start = work.start(problem, corrections)
     return {
         "work": work,
-        "start": work.start(problem, corrections),
+        "start": start._replace(depth=0) if is_in_place else start,  # Never scroll past an answer.
         "pictures": pictures,
         "code": listed(code_of([Cell("", None, part.code)]), set()) if part.code else None,
-        "was_found": was_found,
+        "was_found": is_in_place or bool(work.pages),
         "cells": [
             (cell, listed(code_of([cell]), set()), figures)
-            for cell, figures in (work.notebook() if "everything" in request.args or not was_found else ())
+            for cell, figures in (work.notebook() if shows_cells else ())
         ],
     }
 
