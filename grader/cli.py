@@ -1,5 +1,6 @@
 """The `grader` command. Subcommands are imported only when they run."""
 
+import codecs
 import gc
 import os
 import sys
@@ -25,6 +26,7 @@ COMMANDS = {
     "release": "Build a set's handout, or its Gradescope autograder.",
     "doctor": "Show what this machine can confine, versions and plugins.",
 }
+PLAIN_SIGNS = {"✓": "ok", "✗": "X", "…": "..."}
 
 
 class Commands(click.Group):
@@ -49,10 +51,17 @@ def grader(context: click.Context) -> None:
         click.echo(context.get_help())
 
 
+def _plain_signs(error: UnicodeError) -> tuple[str, int]:
+    """Stand in for the characters that an output's encoding lacks, as that of a redirected output does on Windows."""
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(PLAIN_SIGNS.get(sign, "?") for sign in error.object[error.start : error.end]), error.end
+
+
 def main() -> None:
     os.environ.update(ONE_THREAD)
+    codecs.register_error("plain-signs", _plain_signs)
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+        stream.reconfigure(errors="plain-signs")  # type: ignore[union-attr]
     try:
         sys.exit(grader(prog_name="grader", standalone_mode=False))
     except click.UsageError as error:

@@ -1,8 +1,10 @@
 """The judge's side of a process that is started afresh, where fork is missing or unsafe. Never confined."""
 
+import ctypes
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 from contextlib import suppress
@@ -19,6 +21,13 @@ from grader.sandbox.child import SETUP_TIMEOUT, Child, Usage, wait_until
 
 _WINDOWS_FAULTS = range(0xC0000000, 0xD0000000)
 _SEGMENTATION_FAULT = 11
+_UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.CDLL("ntdll"), "wine_get_version")
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    if _UNDER_WINE:  # Asked for the time of another process, Wine gives the caller's own.
+        return sum(thread.user_time + thread.system_time for thread in process.threads())
+    return sum(process.cpu_times()[:2])
 
 
 class Spawner:
@@ -113,7 +122,7 @@ class Spawned(Child):
     def cpu(self) -> float:
         for process in self._times:
             with suppress(psutil.Error):
-                self._times[process] = sum(process.cpu_times()[:2])
+                self._times[process] = max(self._times[process], _cpu_seconds(process))
         return sum(self._times.values())
 
     def usage(self) -> Usage:
