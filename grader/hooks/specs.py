@@ -58,8 +58,11 @@ def grader_release_target() -> ReleaseTarget:
 
 
 @hookspec(firstresult=True)
-def grader_download(entries: Sequence[Entry]) -> Download | None:
-    """Read a bulk download, or return None if it is another platform's. Group: `grader.platforms`."""
+def grader_download(entries: Sequence[Entry], assignment: Path | None) -> Download | None:
+    """Read a bulk download, or return None if it is another platform's. Group: `grader.platforms`.
+
+    `assignment` is the path of the set that is being graded, for a download that holds work on several.
+    """
 
 
 @hookspec

@@ -66,6 +66,22 @@ def mutants(module: ModuleType, name: str, others: Collection[str]) -> Iterator[
             yield Mutant(node.lineno, change, remark, copy.deepcopy(definitions, {id(node): changed}))
 
 
+def mutate(source: str) -> Iterator[tuple[int, str, str]]:
+    """Yield the line, a description and the whole new text of each mutant of some source, if that is valid Python."""
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:
+        return
+    lines = source.encode().split(b"\n")  # A node's columns count bytes.
+    for node in _code(tree):
+        for changed in _changes(node):
+            before = b"\n".join([*lines[: node.lineno - 1], lines[node.lineno - 1][: node.col_offset]])
+            after = b"\n".join([lines[node.end_lineno - 1][node.end_col_offset :], *lines[node.end_lineno :]])
+            new = ast.unparse(changed)
+            text = before.decode() + (f"({new})" if isinstance(node, ast.expr) else new) + after.decode()
+            yield node.lineno, f"{ast.unparse(node)}  ->  {new}", text
+
+
 def _code(node: ast.AST) -> Iterator[Any]:
     """The nodes below one, leaving out annotations and what only checks the code's own assumptions."""
     for field, value in ast.iter_fields(node):

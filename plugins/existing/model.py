@@ -1,0 +1,110 @@
+"""An assignment's questions, and one submission's work on them, in terms that every format shares."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple
+
+from grader.api.formats import Location
+from grader.execution import Files
+
+from .steps import Frames
+
+if TYPE_CHECKING:
+    from .running import Run
+
+
+class Visibility(Enum):
+    VISIBLE = "visible"
+    PARTLY_HIDDEN = "partly hidden"
+    HIDDEN = "hidden"
+
+
+@dataclass(frozen=True)
+class Test:
+    name: str
+    title: str
+    points: float
+    step: str
+    """The name of the step whose outcome decides it."""
+    visibility: Visibility = Visibility.VISIBLE
+    advice: str = ""
+    """What its author wants a student who fails it to read."""
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    tests: tuple[Test, ...] = ()
+    by_hand: float | None = None
+    """The points that a marker gives, if there are any."""
+    statement: str = ""
+    all_or_nothing: bool = False
+
+    @property
+    def possible(self) -> float:
+        return round(sum(test.points for test in self.tests) + (self.by_hand or 0), 6)
+
+
+@dataclass
+class Answer:
+    """What a student wrote for one question."""
+
+    text: str = ""
+    code: str = ""
+    steps: list[str] = field(default_factory=list)
+    """The steps whose output and figures a marker sees."""
+    images: list[bytes] = field(default_factory=list)
+    """The pictures that were pasted into the text."""
+    untouched: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+class Program(ABC):
+    """A part of a submission that runs in a process of its own, such as one notebook."""
+
+    imports: set[str]
+    """The modules that its code names, so that slow ones can be loaded early."""
+
+    @abstractmethod
+    def files(self, hidden: bool) -> Files:
+        """Return what its folder holds, with or without the hidden tests."""
+
+    @abstractmethod
+    def play(self, run: Run) -> None:
+        """Give `run` each step in turn. This is called again from the start whenever the process dies."""
+
+    def repair(self, frames: Frames, stop: str) -> bool:
+        """Remove the statement that hung or crashed, if many tests can do without it. Return whether it did."""
+        return False
+
+
+@dataclass
+class Work:
+    """One submission, ready to run."""
+
+    programs: list[Program] = field(default_factory=list)
+    answers: dict[str, Answer] = field(default_factory=dict)
+    places: dict[str, Location] = field(default_factory=dict)
+    """The start of each of the student's own cells and files, by the file name that its code runs under."""
+    not_handed_in: dict[str, str] = field(default_factory=dict)
+    """Why a question cannot be tried at all, by its name."""
+    notes: list[str] = field(default_factory=list)
+
+    def locate(self, frames: Frames) -> Location | None:
+        """Return the innermost of these lines that the student wrote."""
+        for file, line in frames:
+            for name, place in self.places.items():
+                if file == name or file.endswith(f"/{name}") and "site-packages" not in file:
+                    return Location(place.file, line, place.cell)
+        return None
+
+
+class Mutant(NamedTuple):
+    """The solution with one small change."""
+
+    where: Location
+    change: str
+    files: Files

@@ -1,0 +1,137 @@
+"""Tells the student's modules from the course's. A solution that passed for a helper would earn anyone full marks."""
+
+import re
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from ..course import files_named, files_under, imports_in, scripts
+from . import is_tests_folder, test_files
+
+SOLUTION_FOLDERS = ("solution", "solutions")
+CONFIGS = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+RUNNERS = ("run_tests.py", "run_autograder")
+
+_HELPER_NAME = re.compile(r"conftest|fixtures?|(\w+_)?(helpers?|checks?|support|common)|tests?(_\w+)?|\w+_tests?")
+REFERENCE_NAME = re.compile(r"(\w+_)?(solutions?|soln?|ref|reference|answers?|staff)(_\w+)?")
+_SCRIPT = re.compile(r"""(?<![\w.])([A-Za-z_]\w*)\.py\b""")
+_STRING = re.compile(r"""(["'])([^"'\n]*)\1""")
+_BY_NAME = re.compile(r"""(?:import_module|__import__)\(\s*["'](\w+)""")
+
+
+class Layout:
+    def __init__(self, path: Path, listed: list[str] | None, root: Path) -> None:
+        self.root = root
+        self.tests = {file.relative_to(root).as_posix(): file for file in test_files(path)}
+        self._folders = list(dict.fromkeys([*(file.parent for file in self.tests.values()), root, root / "src"]))
+        self._solution = next(filter(Path.is_dir, (root / name for name in SOLUTION_FOLDERS)), None)
+        self.support = self._support()
+        """The files that pytest itself reads, and all that lies in a `tests` folder."""
+        texts = scripts(self.tests | self.support)
+        wanted = {name: self._candidates(text) for name, text in texts.items()}
+        self._candidates_of_all = set().union(*wanted.values())
+        self.certain = set(listed) if listed is not None else self._certain(wanted)
+        """The modules that are the student's beyond doubt. One that is missing costs the tests that need it."""
+        others = self._candidates_of_all - self.certain
+        self.unknown = {name for name in others if not self.home_of(name)}
+        """The modules that are nowhere. Each is the student's, or else a library that is not installed."""
+        is_settled = listed is not None or self._solution or self.certain and not any(map(self.home_of, self.certain))
+        beside = others - self.unknown
+        self.doubtful = set() if is_settled else {name for name in beside if not REFERENCE_NAME.fullmatch(name)}
+        """The modules beside the tests that may be helpers or parts of the solution. They are given to nobody."""
+        self.given = self.support | self._named(list(texts.values()))
+
+    def home_of(self, module: str) -> Path | None:
+        """Return the file or folder of a module that lies beside the tests."""
+        return _find(module, self._folders)
+
+    def solution_of(self, module: str) -> Path | None:
+        return _find(module, [self._solution] if self._solution else self._folders)
+
+    def solution_files(self) -> dict[str, Path]:
+        """Return the solution as a student would hand it in."""
+        if self._solution:
+            return files_under(self._solution, self._solution)
+        homes = list(filter(None, map(self.home_of, sorted(self.certain | self.doubtful))))
+        found = {name: file for home in homes for name, file in files_under(home, home.parent).items()}
+        used = files_named(homes[0].parent, scripts(found).values()) if homes else {}
+        return found | {name: file for name, file in used.items() if file not in self.given.values()}
+
+    def _support(self) -> dict[str, Path]:
+        files = [self.root / name for name in CONFIGS]
+        for test in self.tests.values():
+            folders = [folder for folder in test.parents if folder.is_relative_to(self.root)]
+            files += [folder / "conftest.py" for folder in folders]
+            files += [folder / "__init__.py" for folder in folders if folder != self.root]
+            inside = [
+                file for folder in filter(is_tests_folder, folders) for file in files_under(folder, folder).values()
+            ]
+            files += [file for file in inside if file.suffix not in (".py", ".ipynb")]
+        return {file.relative_to(self.root).as_posix(): file for file in files if file.is_file()}
+
+    def _candidates(self, text: str, seen: frozenset[str] = frozenset()) -> set[str]:
+        """Return the modules that a test may take from the student, directly or through the course's helpers."""
+        names = {name.partition(".")[0] for name in imports_in([text])} | set(_BY_NAME.findall(text))
+        names |= {name for _, string in _STRING.findall(text) for name in _SCRIPT.findall(string)}
+        found = set()
+        for name in names - seen - {"", "gradescope_utils", "__init__", "__main__"}:
+            home = self.home_of(name)
+            if home and self._is_helper(name, home):
+                helper = "\n".join(scripts(files_under(home, home.parent)).values())
+                found |= self._candidates(helper, seen | {name}) if not is_tests_folder(home) else set()
+            elif home or self.solution_of(name) or self._is_tested(name) or not _is_installed(name):
+                found.add(name)
+        return found
+
+    def _is_helper(self, name: str, home: Path) -> bool:
+        if self._is_tested(name) or self._solution and self.solution_of(name):
+            return False
+        imported = imports_in(scripts(files_under(home, home.parent)).values())
+        return bool(_HELPER_NAME.fullmatch(name) or imported & {"pytest", "unittest"} and home.is_file())
+
+    def _is_tested(self, module: str) -> bool:
+        stems = {file.stem for file in self.tests.values()}
+        return module not in sys.stdlib_module_names and bool(
+            stems & {f"test_{module}", f"{module}_test", f"test{module}"}
+        )
+
+    def _certain(self, wanted: dict[str, set[str]]) -> set[str]:
+        """A module is the student's if a test file is named after it or needs no other, or if it has a solution."""
+        runners = "".join(path.read_text("latin-1") for name in RUNNERS if (path := self.root / name).is_file())
+        copied = set(re.findall(r"/autograder/submission/(\w+)\.py", runners))
+        certain = {name for name in self._candidates_of_all if self._is_tested(name) or name in copied}
+        certain |= {name for name in self._candidates_of_all if self._solution and self.solution_of(name)}
+        shared = {name for file, names in wanted.items() if file not in self.tests for name in names}
+        for needed in (wanted[file] | shared for file in self.tests):
+            ordinary = {name for name in needed if not (REFERENCE_NAME.fullmatch(name) and self.home_of(name))}
+            if len(names := ordinary or needed) == 1:
+                certain |= names
+        return certain
+
+    def _named(self, texts: list[str]) -> dict[str, Path]:
+        """Return the helpers and data that the tests name, and the data that the solution does."""
+        leave = self.certain | self.doubtful | {"tests", "test"} | {file.stem for file in self.tests.values()}
+        solution = [home for name in self.certain if (home := self.solution_of(name)) and home.is_file()]
+        found = {}
+        for folder in filter(Path.is_dir, self._folders):
+            data = files_named(folder, [home.read_text("latin-1") for home in solution], leave)
+            files = [
+                *files_named(folder, texts, leave).values(),
+                *(each for each in data.values() if each.suffix != ".py"),
+            ]
+            found |= {file.relative_to(self.root).as_posix(): file for file in files}
+        return found
+
+
+def _find(module: str, folders: list[Path]) -> Path | None:
+    places = [place for folder in folders for place in (folder / f"{module}.py", folder / module)]
+    return next((place for place in places if place.is_file() and place.suffix or any(place.glob("*.py"))), None)
+
+
+def _is_installed(module: str) -> bool:
+    """The folder that the grader was started in may be on Python's path, and does not count."""
+    if module in sys.stdlib_module_names:
+        return True
+    spec = find_spec(module)
+    places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+    return any(place and Path(place).parent != Path.cwd() and Path(place).parents[1] != Path.cwd() for place in places)
