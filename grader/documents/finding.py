@@ -57,7 +57,7 @@ def _signs(problem: Sought) -> list[re.Pattern[str]]:
         rf"^{labelled}\s*(?:$|[^\w\s,]|[a-z]\b)",
         rf"^{labelled}",
         re.escape(" ".join(opening)) if len(opening) >= 5 else None,
-        rf"^{number}[.)](?: |$)|^{number} [a-z]{{4}}[a-z ,]{{0,50}}$",
+        rf"^{number}[.)](?: |$)|^{number} [a-z]{{2}}[a-z ,:’']{{2,60}}$",
         rf"^{name}:?$" if is_ordinary_word else rf"\b{name}",
     ]
     return [re.compile(sign) for sign in signs if sign]
