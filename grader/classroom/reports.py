@@ -9,6 +9,8 @@ from grader.base.results import Result
 from grader.classroom.course import graded_assignment
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks
+from grader.documents.pinned import pinned_pages
+from grader.documents.renderer import Renderer
 from grader.execution import Files, Job
 from grader.judge.pool import Pool
 from grader.sets.assignment import Judge
@@ -20,7 +22,7 @@ def reports(book: Gradebook, students: Iterable[str]) -> Iterator[tuple[Marks, s
     setup = book.setup
     graded_assignment(book)
     job = Job(set=setup.set, secret=None, confined=setup.confined, hidden=book.private)
-    pool = Pool(job, partial(_draw, setup.outline))
+    pool = Pool(job, partial(_draw, setup.outline, job))
     items = (
         (marks, (marks.student.name or marks.student.id, marks.result, book.files(marks.entry.digest)))
         for marks in final_marks(book, students)
@@ -31,5 +33,18 @@ def reports(book: Gradebook, students: Iterable[str]) -> Iterator[tuple[Marks, s
         yield marks, page
 
 
-def _draw(outline: Outline, judge: Judge, student: str, result: Result, files: Files) -> str:
-    return report(outline, student, result, files, judge.illustrate(files, None, result) if result.problems else {})
+def pinned_reports(book: Gradebook, students: Iterable[Marks]) -> Iterator[tuple[Marks, str | None]]:
+    """Yield each student's marks, with a report if it takes one to show their pinned comments. It has no plots."""
+    with Renderer(book.setup.confined, book.private) as renderer:
+        for marks in students:
+            page = None
+            if any(problem.pins for problem in marks.result.problems.values()):
+                name, files = marks.student.name or marks.student.id, book.files(marks.entry.digest)
+                page = report(book.outline, name, marks.result, files, {}, pinned_pages(files, marks.result, renderer))
+            yield marks, page
+
+
+def _draw(outline: Outline, job: Job, judge: Judge, student: str, result: Result, files: Files) -> str:
+    shown = judge.illustrate(files, None, result) if result.problems else {}
+    with Renderer(job.confined, job.hidden) as renderer:
+        return report(outline, student, result, files, shown, pinned_pages(files, result, renderer))

@@ -34,17 +34,17 @@ def command(folder: Path, as_reports: bool, **options: Any) -> None:
 
     A student without a final score is left out and listed, never given a zero.
     """
+    from grader.classroom.reports import pinned_reports, reports
+
     with Gradebook(folder) as book:
         # Markers can go on meanwhile, but the sheet and the feedback both show the marks as they are now.
         with Publication(book) as files, book.transaction(writes=False):
             export = Export(book, Request(**options), files)
             sheet = export.write_sheet()
             if as_reports:
-                from grader.classroom.reports import reports
-
                 archive = export.write_feedback(reports(book, [marks.student.id for marks in export.recipients]))
             else:
-                archive = export.write_feedback((marks, None) for marks in export.recipients)
+                archive = export.write_feedback(pinned_reports(book, export.recipients))
         uploads = (f"Upload {one_line(str(path))}" for path in (sheet, archive) if path)
         click.echo("\n".join([*_account(export), "", *uploads]))
 

@@ -1,8 +1,6 @@
 """Draws the pages that markers have pinned comments to, for the student's report."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from grader.base.results import Result
 from grader.documents.collect import documents
@@ -10,16 +8,15 @@ from grader.documents.renderer import CannotShow, Renderer
 from grader.execution import Files
 
 
-def pinned_pages(files: Files, result: Result, confined: bool, hidden: Sequence[Path]) -> dict[tuple[str, int], bytes]:
+def pinned_pages(files: Files, result: Result, renderer: Renderer) -> dict[tuple[str, int], bytes]:
     """Return each as a JPEG, by its document's digest and its number. A page that is no longer there is left out."""
     wanted = {(pin.document, pin.page) for problem in result.problems.values() for pin in problem.pins}
     drawn: dict[tuple[str, int], bytes] = {}
     if not wanted:
         return drawn
     by_digest = {document.digest: document for document in documents(files, result)}
-    with Renderer(confined, hidden) as renderer:
-        for digest, number in wanted:
-            if digest in by_digest:
-                with suppress(CannotShow):
-                    drawn[digest, number] = renderer.draw(by_digest[digest], number)
+    for digest, number in wanted:
+        if digest in by_digest:
+            with suppress(CannotShow):
+                drawn[digest, number] = renderer.draw(by_digest[digest], number)
     return drawn

@@ -3,11 +3,13 @@
 from flask import abort, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
+from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks
 from grader.review import aliases
 from grader.review.context import now, paged, pages, row_of, save, show, site
 from grader.review.listing import code_of
 from grader.review.pages.code import listed
+from grader.review.pins import pin_fields, pins_in
 from grader.review.work import Corrections, Work
 from grader.submissions import Cell
 
@@ -28,7 +30,8 @@ def answer(problem: str, file: str) -> ResponseReturnValue:
     if by_hand(problem) not in row_of(file).result.problems:
         abort(404, "This submission has no marks by problem. Set its total on the student's page.")
     work = site().works.open(row_of(file), now().outline)
-    saved = save(lambda form: form.mark_answer(row_of(file), problem))
+    old_pins = row_of(file).result.problems[problem].pins
+    saved = save(lambda form: form.mark_answer(row_of(file), problem, pins_in(form.fields, work, old_pins)))
     row = now().sharers(row_of(file), problem)[0]
     answers = aliases.in_order(now().answers(problem))
     earlier = [each for each in answers if aliases.order_of(each) < aliases.order_of(row)]
@@ -54,7 +57,7 @@ def answer(problem: str, file: str) -> ResponseReturnValue:
         left=sum(problem in each.pending for each in answers),
         neighbours=(others[-1], others[0]) if others else (row, row),
         reader=site().open_to_others(session["marker"], problem).get(row.student.id),
-        pins=[],
+        pins=pin_fields(request.form, row.result.problems[problem].pins),
         **_shown(row, problem, work, corrections),
     )
 
@@ -62,7 +65,12 @@ def answer(problem: str, file: str) -> ResponseReturnValue:
 @pages.post("/written/<problem>/<file>/start")
 def start_page(problem: str, file: str) -> ResponseReturnValue:
     """Remember the page that a marker has turned to."""
-    abort(501)
+    row, key = row_of(file), request.form["page"]
+    if key not in [page.key for page in site().works.open(row, now().outline).pages]:
+        abort(404, "This student's work has no such page now.")
+    with Gradebook(site().folder) as book, book.transaction():
+        book.set_start_page(row.entry.digest, by_hand(problem), key)
+    return "", 204
 
 
 def by_hand_problems() -> list[str]:
@@ -94,7 +102,8 @@ def _shown(row: Marks, problem: str, work: Work, corrections: Corrections) -> di
 
 
 def _corrections() -> Corrections:
-    return {}
+    with Gradebook(site().folder) as book:
+        return {problem: book.start_pages(problem) for problem in by_hand_problems()}
 
 
 def _first_unfinished() -> str:
