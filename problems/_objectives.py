@@ -67,9 +67,12 @@ def objective(rng: Rng, profile: str, A: Matrix, offset: Vector) -> Case:
 
 
 def bowl(rng: Rng, size: int, profile: str = "soft", kappa: float = 16) -> Case:
-    """An objective whose AᵀA has the condition number `kappa`, with some `steps` to take on it."""
-    d = size + 1
-    A = with_spectrum(rng, d, d, rng.uniform(1.3, 2) * np.geomspace(1, kappa**-0.5, d))
+    """An objective whose AᵀA has the condition number `kappa`, with some `steps` to take on it.
+
+    The fifth is so flat that L is far below 1.
+    """
+    d, largest = size + 1, rng.uniform(1.3, 2) * (0.1 if size == 5 else 1)
+    A = with_spectrum(rng, d, d, largest * np.geomspace(1, kappa**-0.5, d))
     offset = np.linalg.solve(A, rng.choice([-1, 1], d) * rng.uniform(0.7, 1.5, d))
     return objective(rng, profile, A, offset) | dict(steps=(2, 3, 0, 1, 6, LONG)[size % 6 - 1])
 

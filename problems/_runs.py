@@ -2,10 +2,12 @@
 
 from grader import Case
 
-LONG = 120
-"""Steps in each method's longest case, which is more than the usual limit of 100."""
+LONG = 210
+"""The steps in the longest case of a method that calls an oracle or torch. Loops are often limited to 100 or 200."""
+VERY_LONG = 1100
+"""The steps in the longest case of a method whose steps are cheap."""
 
 
 def schedule(step: float, steps: int) -> Case:
     """A long run takes short steps: if it had settled by the end, its last ones would not show."""
-    return dict(step=step / 15 if steps >= LONG else step, steps=steps)
+    return dict(step=step * 8 / steps if steps >= LONG else step, steps=steps)

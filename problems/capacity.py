@@ -25,6 +25,12 @@ STAGGERED = np.array(list(product([3, 5], [3, 5], [8, 10])), dtype=float)
 """Each point has a gap of 2, but the third has it at another level than the first two."""
 CUBE = np.array(list(product([-1, 1], repeat=3)))
 """Every labelling of three points."""
+SPACED_CUBE = np.insert(CUBE, [1, 2], 1, axis=1)
+"""The three points that it shatters are not neighbours in the table."""
+FAR_CUBE = np.vstack([np.full(3, -10.0), 30 + (CUBE > 0)])
+"""It shatters three points only at levels close to 30.5, which is near one end of its range."""
+ARRANGEMENTS = [[[2.0, 0], [0, 0], [0, 0]], [[1.0, 2], [1, 2]], [[0.0, 0], [6, 5], [5, 4]], [[3.0], [1], [2]]]
+"""Points that coincide, a very thin triangle, and points in one dimension."""
 
 
 def sign_table(rng: Rng, size: int) -> Case:
@@ -51,8 +57,8 @@ def configuration(rng: Rng, size: int) -> Case:
 
 
 def scored(rng: Rng, size: int) -> Case:
-    """The margins include a mistake, a zero, one inside gamma and one beyond 1."""
-    gamma = rng.uniform(0.3, 0.7)
+    """The margins include a mistake, a zero, one inside gamma and one beyond 1. The fourth gamma is above 1."""
+    gamma = rng.uniform(0.3, 0.7) * (6 if size == 4 else 1)
     margins = np.append(rng.normal(0.5, 1.5, size), [-rng.uniform(0.1, 2), 0, gamma / 3, rng.uniform(1.2, 3)])
     y = np.resize([1.0, -1.0], len(margins))
     return dict(scores=y * margins, y=y, gamma=gamma)
@@ -65,8 +71,11 @@ def convex_loss(margins: Array, name: str, steepness: float) -> Array:
 
 
 def chances(rng: Rng, size: int) -> Case:
-    name = ("exponential", "square", "hinge", "logistic")[size % 4]
-    loss = oracle(convex_loss, budget=1000, name=name, steepness=rng.uniform(0.7, 1.4))
+    """In the seventh case, the best score is near the end of its range."""
+    name, steepness = ("exponential", "square", "hinge", "logistic")[size % 4], rng.uniform(0.7, 1.4)
+    loss = oracle(convex_loss, budget=1000, name=name, steepness=steepness)
+    if size == 7:
+        return dict(loss=loss, p=1 / (1 + np.exp(steepness * rng.uniform(3.6, 3.9))))
     return dict(loss=loss, p=0.5 + (-1 if size % 3 == 1 else 1) * rng.uniform(0.1, 0.4))
 
 
@@ -75,13 +84,17 @@ def logistic_chances(rng: Rng, size: int) -> Case:
 
 
 def clusters(rng: Rng, size: int) -> Case:
-    """Points of the unit ball in two clusters, with one label in twenty flipped, and as many held out."""
+    """Points of the unit ball lie in two clusters, with one label in twenty flipped, and as many are held out.
+
+    The gammas are out of order, and range from one whose bound is useless to one above 1. The fourth w is short.
+    """
     n, d = 25 * 2**size, size + 1
     side, w = rng.choice([-1.0, 1.0], 2 * n), rng.normal(size=d)
-    w *= rng.uniform(2, 4) / norm(w)
+    w *= rng.uniform(2, 4) / norm(w) * (0.1 if size == 4 else 1)
     X = 0.6 * np.outer(side, w / norm(w)) + rng.uniform(-0.4, 0.4, (2 * n, d)) / np.sqrt(d)
     y = side * rng.choice([1, -1], 2 * n, p=[0.95, 0.05])
-    gammas, unseen = np.sort(rng.uniform(0.2, 0.9, size + 1)), np.mean(y[n:] * (X[n:] @ w) <= 0)
+    gammas = np.roll(np.geomspace(0.2, 1.3, size + 1) * rng.uniform(0.9, 1.1, size + 1), 1)
+    unseen = np.mean(y[n:] * (X[n:] @ w) <= 0)
     return dict(X=X[:n], y=y[:n], w=w, gammas=gammas, delta=rng.uniform(0.01, 0.05), unseen_error=unseen)
 
 
@@ -100,7 +113,7 @@ def intervals_grow_quadratically(growth: Answer, H: Matrix) -> None:
     close([growth(H, m) for m in range(1, 7)], [comb(m + 1, 2) + 1 for m in range(1, 7)], what="The list of counts")
 
 
-@problem(points=2, inputs=sign_table, examples=[dict(H=INTERVALS), dict(H=CUBE)], builds_on=[growth])
+@problem(points=2, inputs=sign_table, examples=[dict(H=H) for H in (INTERVALS, CUBE, SPACED_CUBE)], builds_on=[growth])
 def vc_dimension(H: Matrix) -> int:
     r"""Return the VC dimension $v$ of the class `H`, a table as in `growth`: the size of the largest set of points
     that it shatters, that is, labels in every possible way. It is 0 if no point gets both labels.
@@ -119,7 +132,7 @@ def sauer(got: int, growth: Answer, H: Matrix) -> None:
         assert m > got or count == bound, f"No {got} points get all {bound} labellings."
 
 
-@problem(inputs=configuration, examples=[dict(X=np.array([[2.0, 0], [0, 0], [0, 0]]))], cases=8)
+@problem(inputs=configuration, examples=[dict(X=np.array(X)) for X in ARRANGEMENTS], cases=8)
 def impossible_labels(X: Matrix) -> Vector | None:
     r"""Return any $\pm1$ labels $y$, of shape $(n,)$, for which no $w$ and $b$ give $y_i(\langle w, x_i\rangle + b)>0$
     at every row of `X`. Return `None` if there are none, that is, if half-spaces shatter the points.
@@ -146,7 +159,10 @@ def radon(got: Vector | None, expected: Vector | None, X: Matrix) -> None:
 @problem(
     points=3,
     inputs=value_table,
-    examples=[dict(F=STAGGERED, gamma=gamma) for gamma in (0.75, 1.25)] + [dict(F=CUBE + 2.0, gamma=0.75)],
+    examples=[
+        dict(F=F, gamma=gamma)
+        for F, gamma in ((STAGGERED, 0.75), (STAGGERED, 1.25), (CUBE + 2.0, 0.75), (FAR_CUBE, 0.25))
+    ],
     builds_on=[vc_dimension],
 )
 def v_gamma_dimension(F: Matrix, gamma: float) -> int:

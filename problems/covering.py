@@ -28,13 +28,13 @@ def radius(rng: Rng, size: int) -> float:
 
 def balls(rng: Rng, size: int) -> Case:
     R = radius(rng, size)
-    return dict(R=R, d=size, eps=R * rng.uniform(0.05, 0.7))
+    return dict(R=R, d=size, eps=R * rng.uniform(*{4: (1e-4, 1e-3), 5: (0.85, 0.95)}.get(size, (0.05, 0.7))))
 
 
 def coarse_too(rng: Rng, size: int) -> Case:
-    """For every third, eps exceeds R."""
+    """For every third, eps exceeds R. For the sixth it exceeds the diameter."""
     case = balls(rng, size)
-    return case if size % 3 else case | dict(eps=case["R"] * rng.uniform(1.1, 1.8))
+    return case if size % 3 else case | dict(eps=case["R"] * rng.uniform(1.1, 1.8) * size / 3)
 
 
 def high_dimensional(rng: Rng, size: int) -> Case:
@@ -50,7 +50,7 @@ def small_balls(rng: Rng, size: int) -> Case:
 
 def cloud(rng: Rng, size: int) -> Case:
     """eps lies in a wide gap between two of the distances, so that rounding decides nothing."""
-    points = rng.normal(size=(3 * size**2 + 3, 1 + size // 2)) * (8 if size % 2 else 0.2)
+    points = rng.normal(size=(3 * size**2 + 3, 1 + size // 2)) * (8 if size % 2 else 0.002)
     distances = np.unique(norm(points[:, None] - points, axis=2))
     short = distances[len(distances) // 12 : len(distances) // 5 + 2]
     gap = np.diff(short).argmax()
@@ -58,9 +58,9 @@ def cloud(rng: Rng, size: int) -> Case:
 
 
 def lattice(rng: Rng, size: int) -> Case:
-    """Whole coordinates, so that ties are exact. A pair at distance eps, and a repeated point, lie apart."""
+    """The coordinates are whole, so that ties are exact. Pairs at 0, 1, √2 and 2 times eps lie apart from the rest."""
     eps = 2.0**size
-    apart = [[-3, 0], [-3, 1], [0, -3], [0, -3]]
+    apart = [[0, -3], [0, -3], [-3, 0], [-3, 1], [-6, -6], [-5, -5], [6, 0], [6, 2]]
     return dict(points=eps * rng.permutation(np.vstack([rng.integers(3, size=(3 * size, 2)), apart])), eps=eps)
 
 
@@ -139,7 +139,11 @@ def volume_in_high_dimension(got: tuple[float, float], expected: tuple[float, fl
     close(got, expected, tolerance=1e-4)
 
 
-@problem(inputs=small_balls, examples=[dict(R=2.0, d=2, eps=0.72), dict(R=1.5, d=3, eps=0.66)], cases=8)
+@problem(
+    inputs=small_balls,
+    examples=[dict(R=2.0, d=2, eps=0.72), dict(R=1.5, d=3, eps=0.66), dict(R=5.0, d=1, eps=0.033)],
+    cases=8,
+)
 def cover_ball(R: float, d: int, eps: float) -> Matrix:
     r"""Return the centres of an $\varepsilon$-cover of the $R$-ball, as an array of shape $(m, d)$ with
     $m \le (2R\sqrt d / \varepsilon)^d$, for $1 \le d \le 4$ and $0 < \varepsilon \le 0.7R$.

@@ -19,6 +19,8 @@ import numpy as np
 from grader import Answer, Case, Limits, Matrix, Rng, Settings, Vector, oracle, problem
 from grader.checks import at_most, close, converges, within
 
+from ._runs import LONG
+
 settings = Settings(requires=["torch"], limits=Limits(seconds=60))  # one check trains four networks
 
 Layers = list[tuple[Matrix, Vector]]
@@ -33,9 +35,11 @@ def widths_of(size: int) -> list[int]:
 
 
 def network(rng: Rng, size: int) -> Case:
+    """The third X is square."""
     widths = widths_of(size)
+    n = widths[0] if size == 3 else size + 6
     layers = [(rng.normal(0, 1.5 / d**0.5, (m, d)), rng.normal(0.1, 0.4, m)) for d, m in pairwise(widths)]
-    return dict(layers=layers, X=rng.normal(size=(size + 6, widths[0])))
+    return dict(layers=layers, X=rng.normal(size=(n, widths[0])))
 
 
 def with_skip(rng: Rng, size: int) -> Case:
@@ -69,10 +73,10 @@ def constant_gradient(w: Vector, slopes: Vector) -> Vector:
 
 def objective(rng: Rng, size: int) -> Case:
     """Short runs on a quadratic, and a long one whose gradient fades, so that the memory of each moment shows."""
-    d, steps = size + 1, (1, 2, 0, 5, 15, 150)[size % 6 - 1]
+    d, steps = size + 1, (1, 2, 0, 5, 15, LONG)[size % 6 - 1]
     w0, offset = rng.normal(0, 0.2, d), rng.choice([-1, 1], d) * rng.uniform(1, 2, d)
-    if steps < 100:
-        curvature = np.diag(rng.uniform(2, 6, d)) + 0.5 / d
+    if steps < LONG:
+        curvature = (np.diag(rng.uniform(2, 6, d)) + 0.5 / d) * (100 if size == 5 else 1)
         grad = oracle(bowl_gradient, curvature=curvature, bottom=w0 + offset)
     else:
         grad = oracle(fading_gradient, scales=rng.uniform(0.5, 5, d))

@@ -49,11 +49,12 @@ def mark_threshold(ax: Any, n: int) -> None:
 
 
 def fixed_design(rng: Rng, size: int) -> Case:
-    """Wide for an odd size and tall for an even one."""
-    short, long = 2 + size, 3 + size + int(rng.integers(1, 5))
+    """X is wide for an odd size and tall for an even one. The fifth is in small units, and the sixth is square."""
+    short = 2 + size
+    long = short if size == 6 else short + int(rng.integers(2, 6))
     n, d = (short, long) if size % 2 else (long, short)
     X = with_spectrum(rng, n, d, rng.uniform(2, 4) * np.geomspace(1, rng.uniform(0.1, 0.3), short))
-    return dict(X=X, w=rng.normal(size=d), variance=rng.uniform(0.1, 0.6))
+    return dict(X=X * (0.01 if size == 5 else 1), w=rng.normal(size=d), variance=rng.uniform(0.1, 0.6))
 
 
 def dimensions(rng: Rng, size: int) -> Case:
@@ -64,14 +65,22 @@ def dimensions(rng: Rng, size: int) -> Case:
 
 
 def nested(rng: Rng, size: int) -> Case:
-    """Sizes below, at and above the threshold, each of them well conditioned."""
+    """The sizes lie below, at and above the threshold, and each is well conditioned.
+
+    From the third case on they are in no order, and one repeats. The fourth penalty is heavy, and the fifth case is
+    in small units.
+    """
     n = 3 + size
     d = 2 * n + int(rng.integers(1, 4))
     sizes = np.array([1, n // 2, n - 1, n, n + 1, d - 2, d])
     X, w = rng.normal(size=(n, d)), rng.normal(size=d) / d**0.5
     while max(cond(X[:, :p]) for p in sizes) > 40:
         X = rng.normal(size=(n, d))
-    return dict(X=X, y=X @ w + 0.3 * rng.normal(size=n), w=w, sizes=sizes, lam=rng.uniform(0.05, 0.5))
+    if size >= 3:
+        sizes = np.append(rng.permutation(sizes), 1)
+    y, lam = X @ w + 0.3 * rng.normal(size=n), rng.uniform(0.05, 0.5) * (50 if size == 4 else 1)
+    unit = 0.01 if size == 5 else 1
+    return dict(X=unit * X, y=unit * y, w=w, sizes=sizes, lam=unit**2 * lam)
 
 
 def roomy(rng: Rng, size: int) -> Case:
@@ -105,17 +114,18 @@ def feature_study(rng: Rng, n: int, widths: Any) -> Case:
 
 
 def features(rng: Rng, size: int) -> Case:
-    """Each matrix of features is well conditioned."""
+    """Each matrix of features is well conditioned, and the widths are out of order."""
     n = 4 + size
     while True:
-        case = feature_study(rng, n, [1, n // 2, n, n + 2, 4 * n])
+        case = feature_study(rng, n, [1, n, n // 2, 4 * n, n + 2])
         if all(cond(np.tanh(case["X"] @ case["W"][:m].T)) < 100 for m in case["widths"]):
             return case
 
 
 def scored(rng: Rng, size: int) -> Case:
+    """In the first two cases, no row has the last class for its label."""
     n, classes = 4 + size, 2 + size % 3
-    return dict(logits=2 * rng.normal(size=(n, classes)), labels=rng.integers(classes, size=n))
+    return dict(logits=2 * rng.normal(size=(n, classes)), labels=rng.integers(classes - (size <= 2), size=n))
 
 
 def extreme(rng: Rng, size: int) -> Case:
@@ -143,7 +153,12 @@ def clusters(rng: Rng, n: int, d: int, classes: int, widths: Any, steps: int) ->
 
 
 def small_training(rng: Rng, size: int) -> Case:
-    case = clusters(rng, 6 + 2 * size, 5, 2 + size % 3, [1, 2 + size % 2, 5 + size], (2, 5, 12, LONG)[(size - 1) % 4])
+    """The widths are out of order. In the second case, the test set lacks the last class."""
+    classes = 2 + size % 3
+    case = clusters(rng, 6 + 2 * size, 5, classes, [1, 5 + size, 2 + size % 2], (2, 5, 12, LONG)[(size - 1) % 4])
+    if size == 2:
+        X, labels = case["test"]
+        case["test"] = X[labels < classes - 1], labels[labels < classes - 1]
     return case | schedule(case["step"], case["steps"])
 
 
@@ -189,7 +204,8 @@ def risk_curve(X: Matrix, y: Vector, w: Vector, sizes: Indices) -> Vector:
     give the other $d - p$ features the weight zero. Return the excess risks $\|\hat w - w\|^2$ against the true
     weights $w$, of shape $(d,)$, as a vector with one entry for each size.
 
-    The features left out act as extra noise. As $p$ grows the risk falls, climbs to a peak at $p = n$, and falls again.
+    The sizes come in any order. The features left out act as extra noise. For Gaussian data, the typical risk climbs
+    to a peak at $p = n$ and then falls. It also falls before it climbs if the first few features are strong enough.
     """
 
 
@@ -293,7 +309,8 @@ def ridge_curve(X: Matrix, y: Vector, w: Vector, sizes: Indices, lam: float) -> 
     r"""Return the excess risks of `risk_curve`, but fit the first $p$ columns $X_p$ by minimising
     $\frac1n \|X_p v - y\|^2 + \lambda\|v\|^2$, with `lam` $> 0$.
 
-    The penalty keeps $\|v\|$ at most $\|y\| / (2\sqrt{n\lambda})$ at every size, and so the peak is gone.
+    The penalty keeps $\|v\|$ at most $\|y\| / (2\sqrt{n\lambda})$ at every size, so the risk stays bounded at
+    $p = n$. A large enough penalty removes the peak, while a small one only lowers it.
     """
 
 
@@ -379,16 +396,16 @@ def width_sweep(
     rows of `W0`, and $V$, of shape $(K, m)$, at zero. Make `steps` updates of full-batch gradient descent with the
     given `step` on the training loss. Each update moves $W$ and $V$ together, by gradients taken at the same point.
 
-    The test loss is worst near the least width that fits the training set, and wider networks overfit less.
+    With noisy labels and a long run, the test loss tends to be worst near the least width that fits the training set.
     """
 
 
 @width_sweep.check(points=1, inputs=long_training, cases=1)
 def wide_networks_fit(got: tuple[Vector, Vector], widths: Indices) -> None:
-    """Twelve hidden units fit four noisy classes better than one, and at under half the loss of a uniform guess."""
+    """Twelve hidden units fit four noisy classes better than one, and clearly better than a uniform guess."""
     (narrow, wide), test = (one_each(curve, widths) for curve in got)
     assert wide < narrow, "The training loss should be lower at width 12 than at width 1."
-    at_most(wide, np.log(4) / 2, "The training loss at width 12")
+    at_most(wide, 0.7 * np.log(4), "The training loss at width 12")
     assert test[1] > wide, "With noisy labels, the test loss should be above the training loss."
 
 

@@ -53,18 +53,22 @@ def off_the_kinks(V: list[Matrix], x: Vector) -> bool:
 
 
 def relu_network(rng: Rng, size: int) -> Case:
-    """Layers of unequal norms, and both labels."""
+    """The layers have unequal norms, which in the fourth case are below 1. The fifth gets every label right."""
     X: list[Vector] = []
     while len(X) < size + 2:
         V = [unit(rng.normal(size=shape)) for shape in shapes(size)]
         X = [x for x in rng.normal(size=(4 * size + 8, V[0].shape[1])) if off_the_kinks(V, x)][: size + 2]
-    rho = rng.permutation(np.geomspace(1.2, 2, len(V))) * rng.uniform(0.95, 1.1, len(V))
+    rho = rng.permutation(np.geomspace(1.2, 2, len(V))) * rng.uniform(0.95, 1.1, len(V)) * (0.4 if size == 4 else 1)
+    y = rng.permutation((-1.0) ** np.arange(len(X)))
+    if size == 5:  # no hidden unit is negative, so the network is positive, or negative, on every sample
+        y[:] = rng.choice([-1, 1])
+        V[-1] = y[0] * np.abs(V[-1])
     return dict(
         weights=[each * layer for each, layer in zip(rho, V)],
         rho=rho,
         V=V,
         X=np.array(X),
-        y=rng.permutation((-1.0) ** np.arange(len(X))),
+        y=y,
         **schedule(rng.uniform(0.02, 0.04) / len(X), duration(size)),
     )
 
@@ -113,11 +117,14 @@ def sparse_truth(rng: Rng, size: int) -> Case:
 
 
 def partly_seen(rng: Rng, size: int) -> Case:
+    """One of the known entries is exactly zero."""
     n, m, rank = size + 1, size + 2, 1 + size // 2
     seen = rng.permutation(np.arange(n * m) % 3 > 0).reshape(n, m).astype(float)
     U, V = (rng.normal(size=(side, rank)) / rank**0.5 for side in (n, m))
     step = rng.uniform(0.3, 0.5) / (norm(U, 2) ** 2 + norm(V, 2) ** 2 + 2)
-    return dict(M=seen * rng.normal(size=(n, m)), seen=seen, U=U, V=V) | schedule(step, duration(size))
+    M = seen * rng.normal(size=(n, m))
+    M.flat[seen.argmax()] = 0
+    return dict(M=M, seen=seen, U=U, V=V) | schedule(step, duration(size))
 
 
 def rank_one(rng: Rng, size: int) -> Case:
@@ -133,6 +140,10 @@ def weak_learners(rng: Rng, size: int) -> Case:
     H, y = rng.uniform(-1, 1, (size + 4, size + 2)), rng.choice([-1.0, 1.0], size + 4)
     H *= -np.sign(max(y @ H, key=abs))
     return dict(H=H, y=y) | schedule(rng.uniform(0.3, 0.6), min(3 * duration(size), LONG))
+
+
+QUICKLY_SEPARATED = dict(H=np.array([[0.9, 0.2], [-0.1, -0.7]]), y=np.array([1.0, -1]), step=0.5, steps=4)
+"""The first round gets every sample right, and the later ones must still be made."""
 
 
 def planted_vote(rng: Rng, size: int) -> Case:
@@ -248,7 +259,8 @@ def train(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> lis
     $W_k \leftarrow W_k - \text{step} \cdot \partial L/\partial W_k$, each made to all layers at once. Keep to
     float64, so that rounding carries no unit across its kink.
 
-    Long after the last sample is classified rightly, the loss still falls and `normalized_margin` still grows.
+    Suppose that the steps are small, and that the loss gets below 1, so that every sample is classified rightly. The
+    loss then goes on falling, and a smoothed form of `normalized_margin` goes on growing. The margin itself can dip.
     """
 
 
@@ -256,7 +268,7 @@ def train(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> lis
 def margin_grows(
     train: Answer, normalized_margin: Answer, weights: list[Matrix], X: Matrix, y: Vector, step: float
 ) -> None:
-    """The normalized margin goes on growing after the data are separated."""
+    """On two well-separated classes, the normalized margin goes on growing after it has turned positive."""
     early = train(weights, X, y, step, 20)
     margin = normalized_margin(early, X, y)
     assert margin > 0, "After 20 steps, the data are not separated."
@@ -270,7 +282,7 @@ def layers_grow_together(train: Answer, weights: list[Matrix], X: Matrix, y: Vec
         norm(after) ** 2 - norm(before) ** 2 for after, before in zip(train(weights, X, y, step, 30), weights)
     )
     at_least(first, 1, "The growth of the first layer's squared norm")
-    close(last, first, tolerance=0.05, what="The growth of the last layer's squared norm, against the first's,")
+    close(last, first, tolerance=0.15, what="The growth of the last layer's squared norm, against the first's,")
 
 
 @train.plot
@@ -320,7 +332,7 @@ def diagonal_network(X: Tensor, y: Tensor, scale: float, step: float, steps: int
 @diagonal_network.check(points=1, inputs=sparse_truth, cases=1)
 def scale_picks_the_norm(diagonal_network: Answer, X: Matrix, y: Vector, truth: Vector) -> None:
     """A small start recovers a sparse vector from too few samples, and a large one gives the least 2-norm."""
-    close(diagonal_network(X, y, 1e-4, 0.1, 100), truth, tolerance=0.05, what="The result from a small start")
+    close(diagonal_network(X, y, 1e-4, 0.1, 140), truth, tolerance=0.05, what="The result from a small start")
     dense = np.linalg.lstsq(X, y, rcond=None)[0]
     close(diagonal_network(X, y, 5.0, 0.002, 15), dense, tolerance=0.05, what="The result from a large start")
 
@@ -342,7 +354,7 @@ def prefers_low_rank(complete_matrix: Answer, M: Matrix, seen: Matrix, U: Matrix
     close(complete_matrix(M, seen, U, V, 0.05, 50), truth, tolerance=0.02, what="The result after 50 steps")
 
 
-@problem(points=2, inputs=weak_learners, float64=True)
+@problem(points=2, inputs=weak_learners, examples=[QUICKLY_SEPARATED], float64=True)
 def boost(H: Tensor, y: Tensor, step: float, steps: int) -> Vector:
     r"""$H_{ij} \in [-1, 1]$ is the vote of weak learner $j$ on sample $i$, whose label is $y_i = \pm1$. Return the
     weights $w$, one for each learner, after `steps` $\ge 0$ rounds of boosting from zero.

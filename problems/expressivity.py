@@ -55,9 +55,12 @@ def cube(d: int) -> Matrix:
 
 
 def random_network(rng: Rng, size: int) -> Case:
-    """Threshold units get whole weights and inputs, so that some sit exactly on zero and none sits near it."""
+    """Threshold units get whole weights and inputs, so that some sit exactly on zero and none sits near it.
+
+    The seventh network has no hidden layer.
+    """
     activation = ("relu", "sigmoid", "tanh", "step")[(size - 1) % 4]
-    widths = [2 + size // 2, *rng.integers(3, 7, 1 + size % 3), 1]
+    widths = [2 + size // 2, *rng.integers(3, 7, 0 if size == 7 else 1 + size % 3), 1]
     draw = (lambda *shape: rng.integers(-1, 2, shape) * 1.0) if activation == "step" else lambda *s: rng.normal(size=s)
     layers = [(draw(out, into), draw(out)) for into, out in zip(widths, widths[1:])]
     layers[-1] = rng.normal(size=(1, widths[-2])), rng.uniform(1, 2, 1) * (-1) ** size
@@ -65,13 +68,14 @@ def random_network(rng: Rng, size: int) -> Case:
 
 
 def architecture(rng: Rng, size: int) -> Case:
-    return dict(widths=rng.integers(2, 20 * size, 2 + size // 2), n=int(rng.integers(2, 100)))
+    return dict(widths=rng.integers(2, 20 * size, (2, 3, 3, 4, 1, 5)[size % 6 - 1]), n=int(rng.integers(2, 100)))
 
 
 def truth_table(rng: Rng, size: int) -> Case:
-    """It tells the first input from the last."""
+    """It tells the first input from the last. Its first and last entries are 1 for an odd size, and otherwise 0."""
     table = rng.integers(2, size=2 ** (2 + (size + 1) // 2))
     table[1], table[len(table) // 2] = 1, 0
+    table[[0, -1]] = size % 2
     return dict(table=table)
 
 
@@ -80,8 +84,9 @@ def wiggle(x: Array, waves: Matrix, corner: float, level: float) -> Array:
 
 
 def lipschitz_function(rng: Rng, size: int) -> Case:
+    """The third function is negative."""
     waves = rng.uniform([0.3, 3, 0], [0.6, 5 + 2 * size, 6], (2, 3))
-    f = oracle(wiggle, waves=waves, corner=rng.uniform(0.2, 0.8), level=rng.uniform(2, 3))
+    f = oracle(wiggle, waves=waves, corner=rng.uniform(0.2, 0.8), level=rng.uniform(2, 3) * (-2 if size == 3 else 1))
     return dict(f=f, lipschitz=1 + waves[:, 0] @ waves[:, 1], eps=rng.uniform(0.15, 0.25) / size**0.5)
 
 
@@ -90,17 +95,27 @@ def zigzag(x: Array, slope: float, period: float, shift: float) -> Array:
 
 
 def steep_function(rng: Rng, size: int) -> Case:
-    """As steep everywhere as its constant allows, with teeth 3 eps high, so that a coarser grid misses them."""
+    """As steep everywhere as its constant allows, with teeth 3 eps high, so that a coarser grid misses them.
+
+    The second has a constant below 1, and a much smaller eps.
+    """
     lipschitz, eps = rng.uniform(5, 8), rng.uniform(0.04, 0.05)
+    if size == 2:
+        lipschitz, eps = lipschitz / 10, eps / 20
     f = oracle(zigzag, slope=lipschitz, period=6 * eps / lipschitz, shift=rng.uniform())
     return dict(f=f, lipschitz=lipschitz, eps=eps)
 
 
 def large_network(rng: Rng, size: int) -> Case:
-    """Units that lean the same way once their signs are counted, so that the sum is far from zero."""
+    """The units lean the same way once their signs are counted, so that the sum is far from zero.
+
+    In the third case, the units with the largest weights lean the other way.
+    """
     n, units, d = 30, 100 + 20 * size, 5 * size
     a = rng.choice([-1, 1], units) * rng.uniform(0.2, 1, units)
     W = np.sign(a)[:, None] * (1.5 * rng.normal(size=d) + rng.normal(size=(units, d))) / d**0.5
+    if size == 3:
+        W[np.abs(a).argsort()[-16:]] *= -1
     return dict(H=np.tanh(2 * rng.normal(size=(n, d)) @ W.T + rng.normal(size=units) / 2), a=a, m=4 + 4 * size)
 
 
@@ -126,6 +141,9 @@ def shallow(slopes: list[float], biases: list[float], weights: list[float]) -> C
     )
 
 
+AROUND_THE_STEP = shallow([1], [0], [2]) | dict(X=np.array([[-1], [0], [0.001], [1]]), activation="step")
+
+
 def deep_chain(rng: Rng, size: int) -> Case:
     """Each row of a ReLU layer has one sign and the input is positive, so no unit is near its kink."""
     activation, skip = ("sigmoid", "relu")[size % 2], size % 4 > 1
@@ -147,7 +165,7 @@ def noisy_classes(rng: Rng, size: int) -> Case:
     return dict(train=(X[:n], y[:n]), validation=(X[n:], y[n:]), W0=W0, step=rng.uniform(0.2, 0.3), steps=steps)
 
 
-@problem(points=2, inputs=random_network, cases=8)
+@problem(points=2, inputs=random_network, examples=[AROUND_THE_STEP], cases=8)
 def network(layers: Layers, X: Matrix, activation: str) -> Vector:
     r"""Return the network's outputs, of shape $(n,)$, on the rows of $X$. The `activation` is one of
 
@@ -235,7 +253,7 @@ def is_within_eps(got: Layers, network: Answer, f: Function, lipschitz: float, e
     at_most(np.abs(network(got, x[:, None], "relu") - f(x)).max(), eps, "The largest error")
 
 
-@approximate.check(points=1, inputs=steep_function, cases=1)
+@approximate.check(points=1, inputs=steep_function, cases=2)
 def follows_steep_teeth(got: Layers, network: Answer, f: Function, lipschitz: float, eps: float) -> None:
     """It is so too for a function that needs its whole Lipschitz constant everywhere."""
     is_within_eps(got, network, f, lipschitz, eps)
@@ -288,7 +306,9 @@ def barrons_rate(ax: Any, barron_prune: Answer, H: Matrix, a: Vector) -> None:
     ax.legend()
 
 
-@problem(inputs=lambda rng, size: dict(k=max(1, 2 * size - int(rng.integers(1, 3)))), cases=5)
+@problem(
+    inputs=lambda rng, size: dict(k=int(rng.integers(2, 10))), examples=[dict(k=k) for k in (1, 2, 3, 10)], cases=2
+)
 def tent_network(k: int) -> Layers:
     r"""The tent map is $T(x) = 2\min(x, 1 - x)$. Return a `"relu"` network with one input and at most $2k$ hidden
     units in all, in any number of layers, that computes $T$ composed with itself $k \ge 1$ times, on $[0, 1]$.
@@ -310,7 +330,8 @@ def is_a_sawtooth(got: Layers, network: Answer, k: int, rng: Rng) -> None:
     inputs=whole_network,
     examples=[
         shallow([2, -2, 4, 1], [-1, 1, -1, -2], [1, -1, 1, 1]),
-        shallow([4096, 4096, 4096], [-1229, -1229.25, -1229.5], [1, -2, 1]),
+        shallow([1, 2, 0, -1], [0, -2, 1, 0], [1, 1, 3, 2]),
+        shallow([2**19] * 3, [-157_286, -157_287, -157_288], [1, -2, 1]),
     ],
     float64=True,
     builds_on=[network],

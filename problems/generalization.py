@@ -34,13 +34,17 @@ def sample(rng: Rng, n: int, target: Vector) -> Case:
 
 
 def fitting(rng: Rng, size: int) -> Case:
+    """The third fit interpolates. The sixth is in large units, and the seventh in small ones."""
     degree = size % 5
-    return sample(rng, degree + (1 if size == 3 else size + 2), polynomial(rng, 3)) | dict(degree=degree)
+    case = sample(rng, degree + (1 if size == 3 else size + 2), polynomial(rng, 3))
+    return case | dict(x=case["x"] * {6: 30, 7: 0.03}.get(size, 1), degree=degree)
 
 
 def predictor(rng: Rng, size: int) -> Case:
-    """Of lower degree than the target, mostly, but also of the same and of higher."""
-    target, w = polynomial(rng, 2 + size % 3), polynomial(rng, (0, 1, 3, 2, 3, 2)[size % 6 - 1])
+    """Its degree is below that of the target, equal to it or above it. The fourth has a last coefficient of zero."""
+    target, w = (polynomial(rng, degree) for degree in ((3, 0), (4, 1), (2, 3), (3, 2), (5, 3), (2, 2))[size % 6 - 1])
+    if size == 4:
+        w[-1] = 0
     return sample(rng, size + 3, target) | dict(w=w)
 
 
@@ -60,8 +64,10 @@ def folded(rng: Rng, size: int) -> Case:
 
 
 def regression(rng: Rng, size: int) -> Case:
+    """The fourth penalty is faint, and the fifth is heavy."""
     X = rng.normal(size=(size + 3, 2 if size % 2 else size + 5))
-    return dict(X=X, y=X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X)), lam=rng.uniform(0.2, 0.8))
+    lam = rng.uniform(*{4: (0.005, 0.008), 5: (10, 20)}.get(size, (0.2, 0.8)))
+    return dict(X=X, y=X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X)), lam=lam)
 
 
 def weighted_vote(labels: Vector, votes: Matrix, leanings: Vector) -> Vector:
@@ -80,16 +86,21 @@ def learners(rng: Rng, size: int) -> Case:
 
 
 def subjects(rng: Rng, size: int) -> Case:
-    """Above chance or below it, by one to three standard errors."""
-    n, chance = 3 * size + 1, (0.5, 0.25, 0.5)[size % 3]
+    """The mean is above chance or below it, by one to three standard errors."""
+    n, chance = (4, 7, 10, 2, 16, 40)[size % 6 - 1], (0.5, 0.25, 0.5)[size % 3]
     z = rng.normal(size=n)
     z = (z - z.mean()) / z.std() + (1 if size % 2 else -1) * rng.uniform(1, 3) / np.sqrt(n)
     return dict(accuracies=chance + rng.uniform(0.02, 0.04) * z, chance=chance)
 
 
+NEARLY_PERFECT = dict(accuracies=np.array([0.95, 1, 1, 0.98]), chance=0.5)
+"""Its p-value is tiny, and its interval reaches beyond 1."""
+
+
 @problem(
     points=2,
     inputs=fitting,
+    cases=7,
     forbid=["numpy.polyfit", "numpy.polynomial.polynomial.polyfit", "numpy.polynomial.Polynomial.fit", "sklearn"],
 )
 def fit_polynomial(x: Vector, y: Vector, degree: int) -> Vector:
@@ -221,14 +232,20 @@ def all_learners_tie(got: tuple[Vector, Vector], seen: int, unseen: int) -> None
     close(got[0], flips, up_to="order", what="The off-sample errors, against those of coin flips,")
 
 
-@problem(points={"statistic": 1, "p-value": 1, "interval": 1}, inputs=subjects, forbid=["scipy.stats.ttest_1samp"])
+@problem(
+    points={"statistic": 1, "p-value": 1, "interval": 1},
+    inputs=subjects,
+    examples=[NEARLY_PERFECT],
+    forbid=["scipy.stats.ttest_1samp"],
+)
 def t_test(accuracies: Vector, chance: float) -> tuple[float, float, Vector]:
     r"""Test whether the mean of $n \ge 2$ independent `accuracies` differs from `chance`, by Student's one-sample
     $t$-test. Return `(t, p, interval)`.
 
     `t` is positive above chance and uses the unbiased sample variance, `p` is two-sided, and `interval` is the pair
-    (low, high) that bounds the 95% confidence interval for the mean. A large `p` does not show that performance is
-    at chance: the interval shows how much is still possible. You may use `scipy.stats.t`, but not `ttest_1samp`.
+    (low, high) that bounds the 95% confidence interval for the mean, even where it leaves $[0, 1]$. A large `p` does
+    not show that performance is at chance: the interval shows how much is still possible. You may use
+    `scipy.stats.t`, but not `ttest_1samp`.
     """
 
 

@@ -25,7 +25,7 @@ def happens(events: Vector, chance: float, what: str) -> None:
 
 
 def shares(rng: Rng, size: int) -> Case:
-    return dict(share=rng.uniform(0.01, 0.3), d=size**2 + int(rng.integers(1, 4)))
+    return dict(share=rng.uniform(*((0.6, 0.9) if size == 2 else (0.01, 0.3))), d=size**2 + int(rng.integers(1, 4)))
 
 
 def draws(rng: Rng, size: int) -> Case:
@@ -42,8 +42,10 @@ def experiment(rng: Rng, size: int) -> Case:
 
 
 def angles(rng: Rng, size: int) -> Case:
+    """The fifth chance is about one in a million."""
     d = (3, 5, 10, 30, 100, 400)[size % 6 - 1] + int(rng.integers(size + 1))
-    return dict(t=rng.uniform(0.8, min(2.5, 0.9 * sqrt(d))) / sqrt(d), d=d)
+    deviations = rng.uniform(4.5, 4.8) if size == 5 else rng.uniform(0.8, min(2.5, 0.9 * sqrt(d)))
+    return dict(t=deviations / sqrt(d), d=d)
 
 
 def many_directions(rng: Rng, size: int) -> Case:
@@ -53,14 +55,19 @@ def many_directions(rng: Rng, size: int) -> Case:
 
 
 def neighbourhoods(rng: Rng, size: int) -> Case:
-    """Each query's distances to the samples are all clearly different."""
+    """Each query's distances to the samples are all clearly different. The fifth case is in small units.
+
+    The first query is one of the samples, and the next two lie far outside them, on opposite sides.
+    """
     d, n = 2 + size // 3, 16 + 4 * size
     X, queries = rng.uniform(-1, 1, (n, d)), list[Vector]()
     while len(queries) < size + 3:
         query = rng.uniform(-0.7, 0.7, d)
+        query = {0: rng.choice(X), 1: query + 2, 2: query - 2}.get(len(queries), query)
         if np.diff(np.sort(norm(X - query, axis=1))).min() > 1e-4:
             queries.append(query)
-    return dict(X=X, y=rng.normal(1, 1, n), queries=np.array(queries), k=3 * d + 1 + size)
+    unit = 0.01 if size == 5 else 1
+    return dict(X=unit * X, y=rng.normal(1, 1, n), queries=unit * np.array(queries), k=3 * d + 1 + size)
 
 
 def one_or_all(rng: Rng, size: int) -> Case:
@@ -69,9 +76,10 @@ def one_or_all(rng: Rng, size: int) -> Case:
 
 
 def tradeoff(rng: Rng, size: int) -> Case:
-    """The best width is below 1, and the two terms are far from equal there."""
-    s = float(rng.uniform(1, 2))
-    return dict(n=int(rng.integers(100, 300)) * size**2, d=(1, 6, 8, 10, 14, 20)[size % 6 - 1], s=s)
+    """The two terms are far from equal at the best width. The fourth s is below 1, and the fifth width above 1."""
+    s = float(rng.uniform(1, 2)) * (0.4 if size == 4 else 1)
+    n = 2 if size == 5 else int(rng.integers(100, 300)) * size**2
+    return dict(n=n, d=(1, 6, 8, 10, 14, 20)[size % 6 - 1], s=s)
 
 
 def error(method: Answer, rng: Rng, n: int, d: int, k: int, queries: int = 100) -> float:
@@ -213,8 +221,9 @@ def knn(X: Matrix, y: Vector, queries: Matrix, k: int) -> Vector:
     r"""For each row of `queries`, which has shape $(m, d)$, return the mean of $y_i$ over the $k$ samples that are
     nearest to it. The result has shape $(m,)$, $1 \le k \le n$, and there are no ties.
 
-    The neighbours lie about $(k/n)^{1/d}$ away, and on a Lipschitz target the error is of that order, even if only
-    one coordinate matters. Halving it takes $2^d$ times the data. Do not use scikit-learn.
+    If the samples are uniform in a cube around the query, the neighbours lie about $(k/n)^{1/d}$ away. On a
+    Lipschitz target with no noise, the error is at most of that order. For $k = 1$ it is no smaller, even if only
+    one coordinate matters, so halving it takes $2^d$ times the data. Do not use scikit-learn.
     """
 
 
@@ -231,8 +240,10 @@ def local_linear(X: Matrix, y: Vector, queries: Matrix, k: int) -> Vector:
     r"""For each row $q$ of `queries`, fit $x \mapsto a + \langle b, x\rangle$ to the $k$ samples nearest to $q$ by
     unweighted least squares, and return its value at $q$. The result has shape $(m,)$, as in `knn`.
 
-    There are no ties, and $3d < k \le n$, so the fit is unique. If the target has two bounded derivatives, the error
-    falls like $n^{-2/d}$: using the smoothness is worth as much as halving the dimension. Do not use scikit-learn.
+    There are no ties, $3d < k \le n$, and no hyperplane holds $k$ of the samples, so the fit is unique. Let the
+    samples be uniform in a cube around $q$, and let the target have two bounded derivatives and no noise. For a
+    fixed $k$, the error then falls like $n^{-2/d}$: using the smoothness is worth as much as halving the dimension.
+    Do not use scikit-learn.
     """
 
 

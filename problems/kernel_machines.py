@@ -6,7 +6,7 @@ for the hinge and the logistic loss, and adds a penalty that unlabelled points h
 
 A Gram matrix $K$ has $k(x_i, x_j)$ in row $i$ and column $j$, and may be singular. The function
 $f = \sum_i c_i k(x_i,\cdot)$ has the values $Kc$ at the points, and $\|f\|^2 = c^\top K c$. Class labels are
-$\pm1$, both classes occur, and `lam` $> 0$.
+$\pm1$, both classes occur, and `lam` lies between 0.001 and 10.
 """
 
 from typing import Any
@@ -21,50 +21,66 @@ from ._grams import exponential_gram, gram
 
 
 def linear_model(rng: Rng, size: int) -> Case:
+    """The fourth has little noise and a broad prior."""
     X = rng.normal(size=(size + 3, size + 5 if size % 2 else 3))
     noise, prior = rng.uniform(1.5, 3), rng.uniform(0.2, 0.6)
+    if size == 4:
+        noise, prior = noise / 10, prior * 10
     y = X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X))
     return dict(X=X, y=y, noise=noise, prior=prior, Z=rng.normal(size=(4, X.shape[1])))
 
 
 def process(rng: Rng, size: int) -> Case:
-    n = size + 2
-    return dict(K=gram(rng, 2 * n + 1, singular=size % 3 == 0), y=rng.normal(size=n), noise=rng.uniform(0.1, 0.5))
+    """There are more new points than observed ones, as many, or fewer. The noise ranges from faint to loud."""
+    n, m = size + 2, (4, 4, 2, 7, 3, 9)[size % 6 - 1]
+    noise = rng.uniform(0.1, 0.5) * {4: 0.03, 5: 30}.get(size, 1)
+    return dict(K=gram(rng, n + m, singular=size % 3 == 0), y=rng.normal(size=n), noise=noise)
 
 
 def classes(rng: Rng, size: int) -> Case:
-    """Two classes of unequal size that overlap."""
+    """Two classes of unequal size overlap. The fourth penalty is heavy, and the fifth is faint.
+
+    In the fifth case the classes coincide. That keeps the objective large, and so the relative gap within reach.
+    """
     n = 6 + 3 * size
     y = rng.permutation(np.where(np.arange(n) < 0.4 * n, -1.0, 1.0))
-    X = rng.normal(size=(n, 2)) + 0.9 * y[:, None]
+    X = rng.normal(size=(n, 2)) + (0 if size == 5 else 0.9) * y[:, None]
     K = X @ X.T if size % 3 == 0 else exponential_gram(X)
-    return dict(X=X, K=K, y=y, lam=rng.uniform(0.02, 0.06))
+    return dict(X=X, K=K, y=y, lam=rng.uniform(*{4: (6, 9), 5: (0.005, 0.007)}.get(size, (0.02, 0.06))))
 
 
 def feasible(rng: Rng, size: int) -> Case:
+    """Two dual variables of each class are exactly zero."""
     case = classes(rng, size)
     y = case["y"]
     alpha = rng.uniform(size=len(y))
+    alpha[np.flatnonzero(y > 0)[:2]] = alpha[np.flatnonzero(y < 0)[:2]] = 0
     alpha /= (y[:, None] == y) @ alpha
     alpha *= rng.uniform(0.3, 0.9) / (2 * len(y) * case["lam"] * alpha.max())
     return case | dict(alpha=alpha, b=rng.normal(0, 0.5))
 
 
 def off_centre(rng: Rng, size: int) -> Case:
+    """The sixth sample lies so far from the origin that any charge on the bias shows."""
     case = classes(rng, size)
     X = np.hstack([case["X"], 0.3 * rng.normal(size=(len(case["y"]), (1, 20, 0)[size % 3]))])
-    X[:, :2] += rng.uniform(1.5, 2.5)
+    X[:, :2] += rng.uniform(1.5, 2.5) * (15 if size == 6 else 1)
     return dict(X=X, y=case["y"], lam=case["lam"])
 
 
 LINE = np.array([[1], [3.5], [4.5], [4.8], [5], [5.2]])
 ALL_INSIDE = dict(X=LINE, K=LINE @ LINE.T, y=np.repeat([-1.0, 1], 3), lam=1.2)
 """No point lies on the margin. Drawn cases are so only now and then, which must not make a grade a matter of luck."""
+SLAB = np.array([[3, 0.1], [-3, 0.1], [3, -0.1], [-3, -0.1]])
+FAINT_SIGNAL = dict(K=SLAB @ SLAB.T, y=np.repeat([1.0, -1], 2), lam=0.002)
+"""The labels follow the direction of least spread, along which descent needs a thousand steps."""
 
 
 def scatter(rng: Rng, size: int) -> Case:
+    """From the fourth case on, a point occurs twice."""
     sigma = rng.uniform(1.3, 2)
-    return dict(X=0.7 * sigma * rng.normal(size=(size + 3, 1 + size % 3)), sigma=sigma)
+    X = 0.7 * sigma * rng.normal(size=(size + 3, 1 + size % 3))
+    return dict(X=np.vstack([X, X[1]]) if size >= 4 else X, sigma=sigma)
 
 
 def islands(rng: Rng, size: int) -> Case:
@@ -80,8 +96,12 @@ def neighbour_penalty(X: Matrix, reach: float) -> Matrix:
 
 
 def partly_labelled(rng: Rng, size: int) -> Case:
+    """In the fourth case a target is exactly zero, and in the fifth every point has a target."""
     X = rng.uniform(-1.5, 1.5, size=(2 * size + 6, 2))
-    y = X[: size + 1, 0] + rng.normal(size=size + 1)
+    labelled = len(X) if size == 5 else size + 1
+    y = X[:labelled, 0] + rng.normal(size=labelled)
+    if size == 4:
+        y[1] = 0
     K = X @ X.T if size == 3 else exponential_gram(X)
     gamma = 0.0 if size == 2 else rng.uniform(0.02, 0.08)
     return dict(K=K, L=neighbour_penalty(X, 1.6), y=y, lam=rng.uniform(0.05, 0.2), gamma=gamma)
@@ -203,7 +223,7 @@ def least_hinge_objective(
     optimal(value, least, tolerance=0.0101)
 
 
-@problem(inputs=classes, forbid=["sklearn"])
+@problem(inputs=classes, examples=[FAINT_SIGNAL], forbid=["sklearn"])
 def kernel_logistic(K: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return $c$, of shape $(n,)$, such that at $f = \sum_i c_i k(x_i,\cdot)$ the objective
     $\frac1n \sum_i \ln(1 + e^{-y_i f(x_i)}) + \lambda\|f\|^2$ is within 0.01% of its least value.

@@ -27,14 +27,15 @@ def bandwidth(rng: Rng, size: int) -> float:
 
 
 def two_samples(rng: Rng, size: int) -> Case:
-    d, sigma = 1 + size % 3, bandwidth(rng, size)
-    X, Z = (0.8 * sigma * rng.normal(size=(n, d)) for n in (size + 3, size + 2))
+    """The fourth pair of samples have the same shape, and the fifth are in small units."""
+    d, sigma = 1 + size % 3, bandwidth(rng, size) * (0.01 if size == 5 else 1)
+    X, Z = (0.8 * sigma * rng.normal(size=(n, d)) for n in (size + 3, size + (3 if size == 4 else 2)))
     return dict(X=X, Z=Z, sigma=sigma)
 
 
 def polynomial_kernels(rng: Rng, size: int) -> Case:
     offset = 0.0 if size in (1, 5) else rng.uniform(0.3, 2)
-    return two_samples(rng, size) | dict(degree=1 + (size - 1) % 3, offset=offset)
+    return two_samples(rng, size) | dict(degree=(1, 2, 3, 1, 2, 7)[size % 6 - 1], offset=offset)
 
 
 def plane(rng: Rng, size: int) -> Case:
@@ -49,12 +50,19 @@ def candidates(rng: Rng, size: int) -> Case:
         K -= 3e-7 * norm(K, 2) * np.eye(n)  # rounding, of a size that is no matter of luck
     else:
         Q = np.linalg.qr(rng.normal(size=(n, n)))[0]
-        K = Q * np.append(rng.uniform(0.5, 1, n - 2), -rng.uniform(0.02, 0.08, 2)) @ Q.T
+        K = Q * np.concatenate([[1, 0.005], rng.uniform(0.5, 1, n - 4), -rng.uniform(0.011, 0.015, 2)]) @ Q.T
     return dict(K=(K + K.T) * 10.0 ** (0, 4, -4)[size % 3], indefinite=not size % 2)
 
 
+ZEROS_ON_THE_DIAGONAL = [
+    dict(K=np.array([[0.0, 1], [1, 0]]), indefinite=True),
+    dict(K=np.array([[0.0, 0], [0, 1]]), indefinite=False),
+]
+
+
 def truncated(rng: Rng, size: int) -> Case:
-    return dict(K=gram(rng, size + 4, singular=False), m=1 + size // 2)
+    """The fourth matrix is in small units."""
+    return dict(K=gram(rng, size + 4, singular=False) * (1e-4 if size == 4 else 1), m=1 + size // 2)
 
 
 def untruncated(rng: Rng, size: int) -> Case:
@@ -71,11 +79,16 @@ def cloud(rng: Rng, size: int) -> Case:
 
 
 def gram_regression(rng: Rng, size: int) -> Case:
-    """`everywhere` has a row for each training point and for five more."""
+    """`everywhere` has a row for each training point and for five more.
+
+    The fourth penalty is heavy. The fifth is faint, and its kernel is nearly constant, and so ill-conditioned.
+    """
     n = size + 3
     K = gram(rng, n + 5, singular=size % 3 == 0)
+    K = 1 + K / 100 if size == 5 else K
+    lam = rng.uniform(*{4: (10, 20), 5: (0.001, 0.002)}.get(size, (0.05, 0.3)))
     y = K[:n] @ rng.normal(size=n + 5) + 0.5 * rng.normal(size=n)
-    return dict(K=K[:n, :n], y=y, lam=rng.uniform(0.05, 0.3), everywhere=K[:, :n])
+    return dict(K=K[:n, :n], y=y, lam=lam, everywhere=K[:, :n])
 
 
 def linear_regression(rng: Rng, size: int) -> Case:
@@ -89,16 +102,19 @@ def two_functions(rng: Rng, size: int) -> Case:
 
 
 def raised_wave(rng: Rng, size: int) -> Case:
+    """The fourth penalty is heavy, so that any charge on the bias shows. The sixth is faint."""
     case = two_samples(rng, size)
     y = rng.uniform(1, 2) + 2 * np.sin(case["X"].sum(axis=1) / case["sigma"]) + 0.3 * rng.normal(size=size + 3)
-    return case | dict(y=y, lam=rng.uniform(0.02, 0.1))
+    return case | dict(y=y, lam=rng.uniform(*{4: (20, 40), 6: (0.002, 0.004)}.get(size, (0.02, 0.1))))
 
 
 def curve(rng: Rng, size: int) -> Case:
+    """The fourth penalty is heavy, so that any charge on the line shows. The fifth is faint."""
     n = size + 4
     x = rng.permutation(np.linspace(-2, 2, n) + rng.uniform(-1, 1, n) / n)
     y = np.sin(2 * x + rng.normal()) + 0.2 * rng.normal(size=n)
-    return dict(x=x, y=y, t=rng.uniform(-2.5, 2.5, size + 3), lam=rng.uniform(0.01, 0.04))
+    lam = rng.uniform(0.01, 0.04) * {4: 3000, 5: 0.05}.get(size, 1)
+    return dict(x=x, y=y, t=rng.permutation(np.append(rng.uniform(-2, 2, size + 1), [-2.5, 2.5])), lam=lam)
 
 
 @problem(points=2, inputs=polynomial_kernels, forbid=["sklearn"])
@@ -140,7 +156,7 @@ def sees_only_distances(gaussian_gram: Answer, X: Matrix, sigma: float, rng: Rng
     close(gaussian_gram(moved, moved, 3 * sigma), K, what="The Gram matrix of the moved points")
 
 
-@problem(inputs=candidates, cases=8)
+@problem(inputs=candidates, examples=ZEROS_ON_THE_DIAGONAL, cases=8)
 def negative_direction(K: Matrix) -> Vector | None:
     r"""Return any $c$, of shape $(n,)$, with $c^\top K c < 0$, or `None` if the symmetric $(n, n)$ matrix `K` is
     positive semidefinite up to rounding.

@@ -16,13 +16,17 @@ from numpy.linalg import norm
 from grader import Answer, Case, Matrix, Rng, Vector, problem
 from grader.checks import at_most, close
 
+from ._runs import VERY_LONG, schedule
 from ._separable import separable
 
 
 def sample(rng: Rng, size: int) -> Case:
-    """`best` is the unit vector of maximum margin, and `gamma` that margin. Every fourth X is wide."""
+    """`best` is the unit vector of maximum margin, and `gamma` that margin. Every fourth X is wide.
+
+    The fifth is in large units.
+    """
     n, d = (size + 1, size + 3) if size % 4 == 0 else (3 * size + 2, 2 + size // 2)
-    gamma, radius = rng.uniform(0.25, 0.35), rng.uniform(1.5, 2.5)
+    gamma, radius = rng.uniform(0.25, 0.35), rng.uniform(1.5, 2.5) * (8 if size == 5 else 1)
     X, y, best = separable(rng, n, d, gamma, supports=d if size % 2 else 2 + size // 3)
     return dict(X=radius * X, y=y, best=best, gamma=radius * gamma)
 
@@ -49,7 +53,7 @@ def descent(rng: Rng, size: int) -> Case:
     case = sample(rng, size)
     step = rng.uniform(0.5, 0.9) / norm(case["X"], axis=1).max() ** 2
     w0 = rng.normal(size=len(case["best"])) / 4
-    return case | dict(w0=w0, step=step, steps=(1, 2, 0, 5, 12, 150)[size % 6 - 1])
+    return case | dict(w0=w0) | schedule(step, (1, 2, 0, 5, 12, VERY_LONG)[size % 6 - 1])
 
 
 def long_descent(rng: Rng, size: int) -> Case:
@@ -67,6 +71,8 @@ def rescaled(rng: Rng, size: int) -> Case:
 
 NARROW = dict(X=np.array([[3.0, 0], [-1, -2], [4, 4]]) / 500, y=np.array([1.0, -1, 1]))
 """Its largest dual variable is about 40,000. It is small and fixed, as general solvers grow erratic at this scale."""
+THIN = dict(X=np.array([[1.9, -2.3], [1.1, -1.7], [-2.0, 2.2]]), y=np.array([1.0, -1, -1]))
+"""Its margin is a twentieth of its radius, so a first-order solver needs thousands of steps."""
 
 
 def angle(w: Vector, best: Vector) -> float:
@@ -171,13 +177,13 @@ def fast_turn(ax: Any, normalized_gd: Answer, X: Matrix, y: Vector, best: Vector
     ax.legend()
 
 
-@problem(points=4, inputs=rescaled, examples=[NARROW])
+@problem(points=4, inputs=rescaled, examples=[NARROW, THIN])
 def hard_margin_svm(X: Matrix, y: Vector) -> Vector:
     r"""Return the $w^*$ of least Euclidean norm with $y_i \langle w^*, x_i \rangle \ge 1$ for every $i$.
 
     Use any solver, your own or a library's. The one test is $\|w - w^*\| \le 10^{-3} \|w^*\|$, so tighten
     your solver's tolerance: SciPy's L-BFGS-B can stop early unless it has `tol=0`. $\|w^*\|$ may be as large as 250,
-    where a soft margin with a usual $C$ falls short.
+    but no larger. A soft margin with a usual $C$ then falls short.
 
     The maximum margin is $1 / \|w^*\|$, and $w^*$ points where both descents were heading, though neither had any
     penalty.

@@ -45,6 +45,10 @@ def bumpy(rng: Rng, size: int) -> Case:
     return dict(x=x, y=y)
 
 
+ARCH = dict(x=np.arange(20.0), y=np.sqrt(np.arange(20.0)) - 3)
+"""Its envelope is one chord from end to end, and is partly negative."""
+
+
 def kinked(rng: Rng, size: int) -> Case:
     """A weighted 1-norm in rotated axes. Each coordinate starts between two multiples of its stride, off the kink."""
     d, steps = size + 1, (2, 1, 4, 5, 9, LONG)[size % 6 - 1]
@@ -55,9 +59,14 @@ def kinked(rng: Rng, size: int) -> Case:
     return objective(rng, "absolute", slopes[:, None] * axes, offset) | dict(G=G, R=R, steps=steps)
 
 
+def smooth(rng: Rng, size: int, profile: str = "soft", kappa: float = 16) -> Case:
+    """The long run is ill-conditioned, so that a first-order method is still moving at its end."""
+    return bowl(rng, size, profile, 2000 if size % 6 == 0 else kappa)
+
+
 def strongly_convex(rng: Rng, size: int) -> Case:
-    case = bowl(rng, size, "firm", kappa=4)
-    return case | dict(mu=case["L"] / 8)
+    case = smooth(rng, size, "firm", kappa=4)
+    return case | dict(mu=norm(case["A"], -2) ** 2 / 2)
 
 
 def nonconvex(rng: Rng, size: int) -> Case:
@@ -75,10 +84,14 @@ def wander(rng: Rng, size: int) -> Case:
 
 
 def flat_directions(rng: Rng, size: int) -> Case:
-    """Wide, tall and rank-deficient in turn."""
+    """X is wide, tall and rank-deficient in turn. The fourth is in small units, and the sixth in large ones.
+
+    The fifth is nearly as ill-conditioned as the statement allows.
+    """
     rank = 2 + size // 2
     n, d = ((rank + 1, rank + 3), (rank, rank + 2), (rank + 3, rank))[size % 3]
-    return dict(X=with_spectrum(rng, n, d, rng.uniform(2, 4) * np.geomspace(1, rng.uniform(0.3, 0.45), rank)))
+    largest, least = rng.uniform(2, 4) * {4: 1e-3, 6: 1e3}.get(size, 1), 0.11 if size == 5 else rng.uniform(0.3, 0.45)
+    return dict(X=with_spectrum(rng, n, d, largest * np.geomspace(1, least, rank)))
 
 
 def valley(rng: Rng, size: int) -> Case:
@@ -88,7 +101,7 @@ def valley(rng: Rng, size: int) -> Case:
 
 
 def quadratic(rng: Rng, size: int) -> Case:
-    kappa = rng.uniform(60, 120)
+    kappa = rng.uniform(40, 50)
     case = bowl(rng, size, "square", kappa)
     return case | dict(mu=case["L"] / kappa)
 
@@ -107,37 +120,40 @@ def exponential_hessian(w: Vector, A: Matrix, best: Vector) -> Matrix:
 
 
 def curved(rng: Rng, size: int) -> Case:
-    case = bowl(rng, size, "exponential", kappa=9)
+    case = smooth(rng, size, "exponential", kappa=9)
     return case | dict(hess=oracle(exponential_hessian, budget=BUDGET, A=case["A"], best=case["best"]))
 
 
-def egg_box(w: Vector, curvatures: Vector, centre: Vector) -> Vector:
-    """The gradient of the sum of -curvatures * cos(w - centre)."""
-    return curvatures * np.sin(w - centre)
+def egg_box(w: Vector, curvatures: Vector, axes: Matrix, centre: Vector) -> Vector:
+    """Return the gradient of the sum of -curvatures * cos(axes (w - centre))."""
+    return (curvatures * np.sin(axes @ (w - centre))) @ axes
+
+
+HADAMARD = np.kron([[1, 1], [1, -1]], [[1, 1], [1, -1]]) / 2
+"""Along these axes, a move that is the same in every coordinate stays exactly on the first, even with rounding."""
 
 
 def near_a_saddle(rng: Rng, size: int) -> Case:
-    """On a saddle, or sliding straight into one. Its position is exact in float32, so rounding is no way out.
+    """The start is on a saddle, or slides straight into one. That is exact in float32, so rounding is no way out.
 
-    For every third, the gradient is still within eps after a kick.
+    In the third case, the gradient is still within eps after a kick. In the fourth, neither a coordinate axis nor
+    the diagonal curves downwards. The fifth starts beside a minimum, with no saddle on its way.
     """
-    d, L = 2 * size + 1, rng.uniform(2, 6)
-    curvatures = L * rng.uniform(0.5, 1, d) * np.where(rng.permutation(d) < (size + 1) // 2, -1, 1)
-    centre = rng.integers(4, 17, d) / 8
-    return dict(
-        grad=oracle(egg_box, budget=BUDGET, curvatures=curvatures, centre=centre),
-        w0=centre + (size % 2 == 0) * (curvatures > 0) * rng.uniform(0.5, 1, d),
-        L=L,
-        eps=(0.2, 1e-2, 1e-3)[size % 3] * L / 2,
-        curvatures=curvatures,
-        centre=centre,
-    )
+    d, downward = ((3, 1), (5, 1), (7, 2), (4, 1), (10, 0))[size % 5 - 1]
+    L = rng.uniform(2, 6) * {2: 20, 5: 0.02}.get(size, 1)
+    curvatures = L * rng.uniform(0.5, 1, d)
+    curvatures[1 : 1 + downward] *= -1
+    axes = np.eye(d) if size <= 2 else HADAMARD if size == 4 else with_spectrum(rng, d, d, np.ones(d))
+    box: Case = dict(curvatures=curvatures, axes=axes, centre=np.full(d, rng.integers(4, 17) / 8))
+    offset = (curvatures > 0) * rng.uniform(0.5, 1, d) @ axes if size in (2, 5) else 0
+    eps = (0.1, 5e-3, 5e-4)[size % 3] * L
+    return dict(grad=oracle(egg_box, budget=BUDGET, **box), w0=box["centre"] + offset, L=L, eps=eps, **box)
 
 
 @problem(
     points=2,
     inputs=bumpy,
-    examples=[dict(x=np.array([0.0, 1, 3, 4])[:n], y=np.array([1.0, 4, 3, 2])[:n]) for n in (4, 2)],
+    examples=[dict(x=np.array([0.0, 1, 3, 4])[:n], y=np.array([1.0, 4, 3, 2])[:n]) for n in (4, 2)] + [ARCH],
 )
 def convex_envelope(x: Vector, y: Vector) -> Vector:
     r"""Return the values at $x_1 < \dots < x_n$ of the greatest convex function $g$ with every $g(x_i) \le y_i$.
@@ -177,7 +193,7 @@ def root_rate(
         at_most(gap, R * G / steps**0.5, f"With {steps} steps, f - f*")
 
 
-@problem(points=3, inputs=bowl)
+@problem(points=3, inputs=smooth)
 def gradient_descent(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     r"""Return the path $w_0, \dots, w_T$ of $w_{t+1} = w_t - \nabla f(w_t) / L$, for an $L$-smooth $f$ and $T \ge 0$.
 
@@ -221,8 +237,8 @@ def polyak_lojasiewicz_rate(
 @gradient_descent.check(points=0.5, inputs=in_a_side_well, cases=1)
 def gets_stuck(gradient_descent: Answer, f: Value, grad: Gradient, w0: Vector, best: Vector, L: float) -> None:
     """On a function with several wells, it ends at the bottom of the well in which it starts."""
-    end = whole_path(gradient_descent(grad, w0, L, 12), w0, 12)[-1]
-    stationary(grad(end), float(norm(grad(w0))), what="After 12 steps, the condition ∇f = 0")
+    end = whole_path(gradient_descent(grad, w0, L, 20), w0, 20)[-1]
+    stationary(grad(end), float(norm(grad(w0))), what="After 20 steps, the condition ∇f = 0")
     assert (np.abs(end - w0) < 1.5).all(), "The path has left the well in which it started."
 
 
@@ -269,7 +285,7 @@ def predicts_the_rate(got: float, gradient_descent: Answer, X: Matrix) -> None:
     close(got, observed, tolerance=0.1, what="Your mu, against the one that 25 steps of descent show,")
 
 
-@problem(points=3, inputs=bowl)
+@problem(points=3, inputs=smooth)
 def nesterov(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     r"""Return the path $w_0, \dots, w_T$ of Nesterov's method, for $T \ge 0$. With $w_{-1} = w_0$, for
     $t = 0, 1, \dots$
@@ -319,7 +335,7 @@ def heavy_ball(grad: Gradient, w0: Vector, mu: float, L: float, steps: int) -> M
 @heavy_ball.check(points=0.5, inputs=quadratic, cases=1)
 def root_kappa(heavy_ball: Answer, grad: Gradient, w0: Vector, best: Vector, mu: float, L: float) -> None:
     """On a quadratic, the rate depends on the square root of the condition number."""
-    path, t = whole_path(heavy_ball(grad, w0, mu, L, 35), w0, 35), np.arange(1, 36)
+    path, t = whole_path(heavy_ball(grad, w0, mu, L, 45), w0, 45), np.arange(1, 46)
     q = 1 - 2 / (1 + (L / mu) ** 0.5)
     stays_below(norm(path[1:] - best, axis=1), (1 + (1 + q) * t) * q**t * norm(w0 - best), "the distance to w*")
 
@@ -336,8 +352,9 @@ def cycles(heavy_ball: Answer, grad: Gradient, w0: Vector, mu: float, L: float) 
 def newton(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
     r"""Return the path $w_0, \dots, w_T$ of $w_{t+1} = w_t - \nabla^2 f(w_t)^{-1} \nabla f(w_t)$, for $T \ge 0$.
 
-    Every Hessian is positive definite. Take full steps, with no damping. Near the minimum each step squares the
-    error, and no linear change of coordinates alters the path, so the condition number plays no part.
+    Every Hessian is positive definite. Take full steps, with no damping. If $f$ has a minimum and its Hessian is
+    Lipschitz there, then from near enough each step squares the error, up to a constant factor. From farther away
+    the method can diverge. A linear change of coordinates maps paths to paths, so the condition number plays no part.
     """
 
 
@@ -359,13 +376,14 @@ def ignores_coordinates(newton: Answer, grad: Gradient, hess: Hessian, w0: Vecto
     assert not np.allclose(path[1], w0), "The path does not leave w0."
 
 
-@problem(inputs=near_a_saddle, cases=3, builds_on=[gradient_descent])
+@problem(inputs=near_a_saddle, cases=5, builds_on=[gradient_descent])
 def perturbed_descent(grad: Gradient, w0: Vector, L: float, eps: float) -> Vector:
     r"""Return any $w$ with $\|\nabla f(w)\| \le$ `eps` at which the Hessian of $f$ is positive definite, in at most
     1,000 calls of `grad`.
 
-    $f$ is $L$-smooth and bounded, and $d \le 10$. Its stationary points are at least 3 apart, and at each of them
-    every eigenvalue of the Hessian has a size of at least $L/2$. But `w0` may be a saddle, or lead straight to one.
+    Here $f(w) = \sum_{j=1}^d c_j \cos\langle u_j, w - a\rangle$, for an unknown point $a$, unknown orthonormal $u_j$
+    and $L/2 \le |c_j| \le L$, with $d \le 10$ and $L/2000 \le$ `eps` $\le L/10$. So $f$ is $L$-smooth, its stationary
+    points are at least $\pi$ apart, and none of them is flat. But `w0` may be a saddle, or lead straight to one.
 
     Descend until the gradient is small. Then add a random kick of length about 0.01, and descend for 50 steps
     more: from a minimum you return to where you were, and from a saddle you fall away. Noise escapes strict
@@ -374,8 +392,8 @@ def perturbed_descent(grad: Gradient, w0: Vector, L: float, eps: float) -> Vecto
 
 
 @perturbed_descent.check(points=4)
-def finds_a_minimum(got: Vector, grad: Gradient, eps: float, curvatures: Vector, centre: Vector) -> None:
+def finds_a_minimum(got: Vector, grad: Gradient, eps: float, curvatures: Vector, axes: Matrix, centre: Vector) -> None:
     """It leaves the saddle and settles at a local minimum."""
     assert got.shape == centre.shape, f"The result should have shape {centre.shape}, but has {got.shape}."
     at_most(float(norm(grad(got))), eps, "The norm of the gradient", slack=0.01)
-    assert (curvatures * np.cos(got - centre)).min() > 0, "The result is a saddle: f curves downwards there."
+    assert (curvatures * np.cos(axes @ (got - centre))).min() > 0, "The result is a saddle: f curves downwards there."

@@ -25,8 +25,9 @@ from ._matrices import with_spectrum
 
 
 def table(rng: Rng, size: int) -> Case:
+    """The fifth table is square."""
     n = size + 2
-    return dict(F=rng.normal(0.5, size=(n + (-1) ** size, n)))
+    return dict(F=rng.normal(0.5, size=(n if size == 5 else n + (-1) ** size, n)))
 
 
 def sampled_table(rng: Rng, size: int) -> Case:
@@ -38,21 +39,25 @@ def long_constant(rng: Rng, size: int) -> Case:
 
 
 def orthogonal_class(rng: Rng, size: int) -> Case:
-    """k orthogonal functions of one norm, and a mixture of them. Their Gaussian complexity is an integral."""
+    """It holds k orthogonal functions of one norm, a mixture of them, and a copy of one.
+
+    Its Gaussian complexity is an integral.
+    """
     k, n = ((1, 1), (4, 4), (2, 7), (3, 5))[size % 4 - 1]
     length = rng.uniform(0.5, 3)
     F = length * (np.eye(n) if k == n else with_spectrum(rng, k, n, np.ones(k)))
     tail = [1 - erf(t / 2**0.5) ** k for t in np.arange(0.01, 8, 0.02)]
-    return dict(F=np.vstack([F, F.mean(axis=0) / 2]), draws=8000 + size, gaussian=2 * length / n * sum(tail) * 0.02)
+    gaussian = 2 * length / n * sum(tail) * 0.02
+    return dict(F=np.vstack([F, F.mean(axis=0) / 2, F[0]]), draws=8000 + size, gaussian=gaussian)
 
 
 def points(rng: Rng, size: int) -> Case:
-    return dict(X=rng.normal(size=(size + 3, 2 + size % 3)), radius=rng.uniform(1.5, 3))
+    return dict(X=rng.normal(size=(size + 3, 2 + size % 3)), radius=rng.uniform(1.5, 3) / (10 if size == 4 else 1))
 
 
 def line(rng: Rng, size: int) -> Case:
-    """Points in no order, of which some coincide."""
-    x = rng.normal(size=size + 3)
+    """The points are in no order, and some coincide. In the fifth case their gaps range too widely for any grid."""
+    x = rng.uniform(1, 2) * np.geomspace(1e-18, 1e3, size + 3) if size == 5 else rng.normal(size=size + 3)
     x = rng.permutation(np.append(x, x[:size]))
     return dict(x=x, signs=rng.choice([-1.0, 1.0], size=(3 * size + 4, len(x))))
 
@@ -77,13 +82,13 @@ def hidden_layer(rng: Rng, width: int, d: int) -> Matrix:
 
 def networks(rng: Rng, size: int) -> Case:
     n, d = 3 * size + 3, size + 1
-    X, V = rng.normal(size=(n, d)), hidden_layer(rng, size + 2, d)
+    X, V = rng.normal(size=(n, d)), hidden_layer(rng, size + 2, d) * (4 if size == 4 else 1)
     return dict(X=X, V=V, radius=rng.uniform(1.5, 3), noise=rng.normal(size=(size + 4, n)))
 
 
 def network_inputs(rng: Rng, size: int) -> Case:
     X = rng.normal(size=(4 * size + 2, size)) * rng.uniform(0.5, 2, size)
-    return dict(X=X, lipschitz=rng.uniform(0.25, 0.8), radius=rng.uniform(1.5, 3))
+    return dict(X=X, lipschitz=rng.uniform(0.25, 0.8) * (10 if size == 4 else 1), radius=rng.uniform(1.5, 3))
 
 
 @problem(points=2, inputs=table)

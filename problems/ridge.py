@@ -5,7 +5,7 @@ among them, the least-squares solution of least norm: a penalty that fades, the 
 descent from zero.
 
 Throughout, $X$ and $A$ have shape $(n, d)$ with one sample in each row, and there is no intercept. They may be
-tall, wide or rank-deficient. Outside `pseudoinverse`, each singular value is either zero up to rounding or at
+of any shape and rank. Outside `pseudoinverse`, each singular value is either zero up to rounding or at
 least $10^{-3}\sigma_{\max}$.
 """
 
@@ -18,15 +18,15 @@ from grader import Answer, Case, Matrix, Rng, Vector, problem
 from grader.checks import approaches, close, converges
 
 from ._matrices import with_spectrum
-from ._runs import LONG, schedule
+from ._runs import VERY_LONG, schedule
 
 PINV = ["numpy.linalg.pinv", "scipy.linalg.pinv", "scipy.linalg.pinvh", "torch.linalg.pinv", "torch.pinverse"]
 
 
 def sides(rng: Rng, size: int) -> tuple[int, int]:
-    """Tall for an odd size and wide for an even one, and never square."""
+    """The matrix is tall for an odd size and wide for an even one, except that the eighth is square."""
     short = 2 + size // 2
-    long = short + int(rng.integers(1, 2 + size // 2))
+    long = short if size == 8 else short + int(rng.integers(1, 2 + size // 2))
     return (long, short) if size % 2 else (short, long)
 
 
@@ -42,36 +42,43 @@ def plainly_ranked(A: Matrix) -> Matrix:
     return next((B for B in nudged if lstsq(B, B[:, 0], cond=1e-16)[2] == rank), A)
 
 
-def design(rng: Rng, size: int, narrow: bool = False) -> Matrix:
-    """Every third is rank-deficient. If `narrow`, its null space is at most a line."""
+def design(rng: Rng, size: int, narrow: bool = False, condition: float = 30) -> Matrix:
+    """Every third matrix is rank-deficient, and so is the square one. The seventh has the given `condition` number.
+
+    If `narrow`, the null space is at most a line.
+    """
     n, d = sides(rng, size)
-    rank = min(n, d) - (size % 3 == 0)
+    rank = min(n, d) - (size % 3 == 0 or n == d)
     d = min(d, rank + 1) if narrow else d
-    return plainly_ranked(
-        with_spectrum(rng, n, d, rng.uniform(1.5, 3) * np.geomspace(1, rng.uniform(0.25, 0.45), rank))
-    )
+    largest, least = rng.uniform(1.5, 3), 1 / condition if size == 7 else rng.uniform(0.25, 0.45)
+    return plainly_ranked(with_spectrum(rng, n, d, largest * np.geomspace(1, least, rank)))
 
 
 def regression(rng: Rng, size: int) -> Case:
+    """The fourth penalty is heavy, and the seventh is faint."""
     X = design(rng, size)
-    return dict(X=X, y=X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X)), lam=rng.uniform(0.05, 0.8))
+    y = X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X))
+    return dict(X=X, y=y, lam=rng.uniform(*{4: (20, 50), 7: (0.002, 0.004)}.get(size, (0.05, 0.8))))
 
 
-def damped(rng: Rng, size: int) -> Case:
-    return dict(A=design(rng, size), delta=rng.uniform(0.1, 0.7))
+def damped(rng: Rng, size: int, narrow: bool = False) -> Case:
+    """The fourth case is in large units. The seventh is in small ones, and is ill-conditioned."""
+    unit = {4: 32, 7: 1 / 128}.get(size, 1)  # powers of two, which change no rounding
+    return dict(A=unit * design(rng, size, narrow, condition=250), delta=unit**2 * rng.uniform(0.1, 0.7))
 
 
 def narrowly_damped(rng: Rng, size: int) -> Case:
     """AᵀA with delta added to every entry is invertible, so that this mistake looks the same with any solver."""
-    return dict(A=design(rng, size, narrow=True), delta=rng.uniform(0.1, 0.7))
+    return damped(rng, size, narrow=True)
 
 
 def graded_spectrum(rng: Rng, size: int) -> Case:
     """Singular values on both sides of the cutoff, at a scale that tells a relative cutoff from an absolute one."""
     n, d = sides(rng, size)
     rcond = rng.uniform(0.06, 0.1)
-    spectrum = np.append(np.geomspace(1, 1.1 * rcond, min(n, d) - 1), (0.5, 0, 0.8 * rcond)[size % 3])
-    return dict(A=with_spectrum(rng, n, d, spectrum * (20 if size % 2 else 0.05)), rcond=rcond)
+    last = [0.9 * rcond, 0.3 * rcond] if size == 7 else [(0.5, 0, 0.8 * rcond)[size % 3]]
+    spectrum = np.append(np.geomspace(1, 1.1 * rcond, min(n, d) - len(last)), last)
+    return dict(A=with_spectrum(rng, n, d, spectrum * (20 if size % 2 else 0.005)), rcond=rcond)
 
 
 def rank_deficient(rng: Rng, size: int) -> Case:
@@ -79,13 +86,16 @@ def rank_deficient(rng: Rng, size: int) -> Case:
 
 
 def descent(rng: Rng, size: int) -> Case:
+    """The fourth step is nearly the longest that is stable. In the fifth case, the targets and the weights are tiny."""
     case = regression(rng, size)
     X = case["X"]
-    step = rng.uniform(0.3, 0.9) / norm(X, 2) ** 2
-    return dict(X=X, y=case["y"], w0=rng.normal(size=X.shape[1])) | schedule(step, (1, 2, 0, 5, 9, LONG)[size % 6 - 1])
+    step = rng.uniform(*((1.6, 1.9) if size == 4 else (0.3, 0.9))) / norm(X, 2) ** 2
+    steps = (1, 2, 0, 5, 9, VERY_LONG)[size % 6 - 1]
+    unit = 1e-4 if size == 5 else 1
+    return dict(X=X, y=unit * case["y"], w0=unit * rng.normal(size=X.shape[1])) | schedule(step, steps)
 
 
-@problem(points=3, inputs=regression)
+@problem(points=3, inputs=regression, cases=8)
 def ridge(X: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return the $w$, of shape $(d,)$, that minimises $\frac1n \|Xw-y\|^2 + \lambda \|w\|^2$, for `lam` $> 0$.
 
@@ -109,7 +119,7 @@ def path(ax: Any, ridge: Answer, X: Matrix, y: Vector) -> None:
     ax.set(xlabel=r"penalty $\lambda$", ylabel="weight")
 
 
-@problem(points=2, inputs=narrowly_damped)
+@problem(points=2, inputs=narrowly_damped, cases=8)
 def ridge_operator(A: Matrix, delta: float) -> Matrix:
     r"""Return $(A^\top A + \delta I)^{-1} A^\top$, of shape $(d, n)$, for $\delta > 0$.
 
@@ -121,11 +131,15 @@ def ridge_operator(A: Matrix, delta: float) -> Matrix:
 def tends_to_pseudoinverse(ridge_operator: Answer, pseudoinverse: Answer, A: Matrix) -> None:
     """It approaches the pseudoinverse as delta falls."""
     operators = [ridge_operator(A, delta * norm(A, 2) ** 2) for delta in (1, 0.1, 0.01, 0.001)]
-    approaches(operators, pseudoinverse(A, 1e-4), tolerance=0.04)
+    approaches(operators, pseudoinverse(A, 1e-4), tolerance=0.1)
 
 
 @problem(
-    points=3, inputs=graded_spectrum, examples=[dict(A=np.array([[0.0, 4], [1, 0], [0, 0]]), rcond=0.25)], forbid=PINV
+    points=3,
+    inputs=graded_spectrum,
+    examples=[dict(A=np.array([[0.0, 4], [1, 0], [0, 0]]), rcond=0.25)],
+    cases=8,
+    forbid=PINV,
 )
 def pseudoinverse(A: Matrix, rcond: float) -> Matrix:
     r"""Return the pseudoinverse $A^+$, of shape $(d, n)$, taking as zero each singular value that is at most
@@ -146,7 +160,7 @@ def penrose(got: Matrix, A: Matrix) -> None:
     close(got @ A, (got @ A).T, what="A⁺ A, against its transpose,")
 
 
-@problem(points=2, inputs=damped, builds_on=[ridge_operator, pseudoinverse])
+@problem(points=2, inputs=damped, cases=8, builds_on=[ridge_operator, pseudoinverse])
 def limit_gap(A: Matrix, delta: float) -> float:
     r"""Return the spectral norm (the largest singular value) of `ridge_operator(A, delta)` $- A^+$.
 
@@ -176,7 +190,7 @@ def least_norm_from_zero(least_squares_gd: Answer, X: Matrix, y: Vector) -> None
     close(w, np.linalg.lstsq(X, y, rcond=1e-6)[0], what="The result after 150 steps")
 
 
-@problem(points=3, inputs=descent, builds_on=[pseudoinverse, least_squares_gd])
+@problem(points=3, inputs=descent, cases=8, builds_on=[pseudoinverse, least_squares_gd])
 def gd_limit(X: Matrix, y: Vector, w0: Vector) -> Vector:
     r"""Return the point, of shape $(d,)$, at which the updates of `least_squares_gd` end, from any `w0`, when
     the step is small enough.

@@ -21,16 +21,16 @@ from grader import Answer, Case, Indices, Matrix, Rng, Vector, problem
 from grader.checks import at_least, at_most, close
 
 from ._matrices import with_spectrum
-from ._runs import LONG, schedule
+from ._runs import VERY_LONG, schedule
 
 PATIENTS, GENES = 38, 7100
 
 
 def thresholded(rng: Rng, size: int) -> Case:
-    """Entries of both signs, on both sides of the threshold."""
+    """The entries have both signs, and lie on both sides of the threshold. From the fourth on, some are 0 or ±t."""
     t = rng.uniform(0.3, 0.8) * size
     z = t * np.append(rng.uniform([-3, -0.9, 0.1, 1.2], [-1.2, -0.1, 0.9, 3]), 2 * rng.normal(size=size))
-    return dict(z=rng.permutation(z), t=t)
+    return dict(z=rng.permutation(np.append(z, [0, t, -t]) if size >= 4 else z), t=t)
 
 
 def sparse(rng: Rng, d: int, k: int, largest: float) -> Vector:
@@ -52,12 +52,18 @@ def descent(rng: Rng, size: int) -> Case:
     case = regression(rng, size)
     n, d = case["X"].shape
     step = rng.uniform(0.5, 0.95) * n / norm(case["X"], 2) ** 2
-    return case | dict(w0=rng.normal(size=d)) | schedule(step, (1, 2, 0, 6, LONG, 3)[(size - 1) % 6])
+    return case | dict(w0=rng.normal(size=d)) | schedule(step, (1, 2, 0, 6, VERY_LONG, 3)[(size - 1) % 6])
 
 
 def candidate(rng: Rng, size: int) -> Case:
+    """In the fourth case, the weights that are not zero are tiny."""
     case = regression(rng, size)
-    return case | dict(w=sparse(rng, case["X"].shape[1], 3, 2), lam=rng.uniform(1.2, 2.5))
+    w = sparse(rng, case["X"].shape[1], 3, 2) * (1e-7 if size == 4 else 1)
+    return case | dict(w=w, lam=rng.uniform(1.2, 2.5))
+
+
+NEARLY_PARALLEL = dict(X=np.array([[5.2, 4.8], [4.8, 5.2]]), y=np.array([3.6, -3.6]), lam=0.2)
+"""Proximal descent needs 3,500 steps here, far more than on a drawn case, so an early stop always shows."""
 
 
 def mimics(rng: Rng, size: int) -> Case:
@@ -66,8 +72,8 @@ def mimics(rng: Rng, size: int) -> Case:
     n = k + others + 3
     basis = n**0.5 * with_spectrum(rng, n, k + others, np.ones(k + others))
     inside, signs = basis[:, :k] @ with_spectrum(rng, k, k, np.geomspace(0.8, 1.4, k)), rng.choice([-1, 1], k)
-    copies = rng.uniform(-0.7, 0.7, (k, others)) / k
-    copies[:, 0] = (-1) ** (size // 2) * signs / k * (rng.uniform(0.4, 0.7) if size % 2 else rng.uniform(1.5, 2))
+    copies = rng.uniform(-0.3, 0.3, (k, others)) / k
+    copies[:, 0] = (-1) ** (size // 2) * signs / k * (rng.uniform(0.3, 0.45) if size % 2 else rng.uniform(1.7, 2.2))
     order = rng.permutation(k + others)
     X = np.hstack([inside, inside @ copies + basis[:, k:]])
     return dict(X=X[:, order], signs=np.pad(signs, (0, others))[order])
@@ -114,20 +120,25 @@ def planted(rng: Rng, n: int, d: int, m: int) -> Case:
 
 
 def small_planted(rng: Rng, size: int) -> Case:
-    """The third is in units so small that a soft margin shows."""
+    """The second lies so far from the origin that the bias matters. The third is so small that a soft margin shows."""
     case = planted(rng, 14 + 2 * size, 50 * size, 1 + size)
-    return case | dict(X=case["X"] / (100 if size == 3 else 1))
+    X, y = case["X"], case["y"]
+    if size == 2:  # a boundary through the origin needs a large weight on a feature that tells nothing
+        contrast = X[y > 0].mean(axis=0) - X[y < 0].mean(axis=0)
+        X[:, case["chosen"]] += 30 * np.sign(contrast[case["chosen"]])
+        X[:, np.abs(contrast).argmin()] += 60
+    return case | dict(X=X / (100 if size == 3 else 1))
 
 
 def confidences(rng: Rng, size: int) -> Case:
-    """Thresholds that reject nothing, something and everything, none of them near a score."""
+    """The thresholds reject nothing, something and everything. They are out of order, and none is near a score."""
     n = 10 + 4 * size
     y = diagnoses(rng, n)
     sizes = (np.arange(n) + rng.uniform(0.2, 0.8, n)) / 8
     scores = y * sizes * np.where(rng.random(n) < np.exp(-sizes / 2) / 2, -1, 1)
     scores[n - 3] = -y[n - 3] * sizes[n - 3]
     order = rng.permutation(n)
-    return dict(scores=scores[order], y=y[order], thresholds=np.array([0, 2, n // 2, n - 4, n - 1, n + 1]) / 8)
+    return dict(scores=scores[order], y=y[order], thresholds=np.array([0, n // 2, 2, n + 1, n - 4, n - 1]) / 8)
 
 
 ON_THE_THRESHOLD = dict(scores=np.array([0.5, -1, 2, -3]), y=np.array([-1.0, 1, 1, -1]), thresholds=np.array([1.0, 2]))
@@ -161,7 +172,8 @@ def objective(X: Matrix, y: Vector, w: Vector, lam: float) -> float:
 
 @ista.check(points=1, cases=3)
 def keeps_the_smooth_rate(ista: Answer, X: Matrix, y: Vector, w0: Vector, lam: float, step: float) -> None:
-    """The objective falls, and stays within the 1/T bound of its value after 100 steps."""
+    """The objective stays within the 1/T bound of its value after 100 steps, and a huge penalty gives exact zeros."""
+    assert not ista(X, y, w0, 1000 / step, step, 2).any(), "With a huge penalty, every weight should be exactly zero."
     *early, u = (ista(X, y, w0, lam, step, steps) for steps in (1, 5, 25, 100))
     assert objective(X, y, u, lam) < objective(X, y, early[0], lam), "100 steps should do better than one."
     for steps, w in zip((1, 5, 25), early):
@@ -187,13 +199,16 @@ def zero_is_optimal_for_large_lam(kkt_residuals: Answer, X: Matrix, y: Vector) -
     close(kkt_residuals(X, y, zero, 0.9 * critical).max(), 0.1 * critical, what="Below it, the largest residual")
 
 
-@problem(inputs=regression, forbid=["sklearn"], builds_on=[soft_threshold, ista, kkt_residuals])
+@problem(
+    inputs=regression, examples=[NEARLY_PARALLEL], forbid=["sklearn"], builds_on=[soft_threshold, ista, kkt_residuals]
+)
 def lasso(X: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return the lasso's solution, of shape $(d,)$, by any algorithm. Do not use scikit-learn.
 
     It is judged by its optimality conditions: with entries below $10^{-4}$ in size set to zero, each of its
-    `kkt_residuals` must be at most $\lambda / 100$. As the penalty grows, weights drop to exactly zero, so that the
-    lasso fits and selects at once.
+    `kkt_residuals` must be at most $\lambda / 100$. No column of $X$ is zero, but some may be nearly parallel, and
+    descent then needs thousands of steps. As the penalty grows, weights drop to exactly zero, so that the lasso fits
+    and selects at once.
     """
 
 

@@ -22,10 +22,10 @@ from ._matrices import with_spectrum
 
 
 def designs(rng: Rng, size: int) -> Case:
-    """Tall for an odd size and wide for an even one. One tall case has no penalty."""
+    """X is tall for an odd size and wide for an even one. The third has no penalty, and the fifth lacks full rank."""
     short, long = 2 + size // 2, size + 3
     n, d = (long, short) if size % 2 else (short, long)
-    X = with_spectrum(rng, n, d, rng.uniform(2, 4) * np.geomspace(1, rng.uniform(0.05, 0.1), short))
+    X = with_spectrum(rng, n, d, rng.uniform(2, 4) * np.geomspace(1, rng.uniform(0.05, 0.1), short - (size == 5)))
     return dict(X=X, lam=0.0 if size == 3 else rng.uniform(0.1, 0.3))
 
 
@@ -38,28 +38,39 @@ def in_the_ball(rng: Rng, n: int, d: int) -> Case:
 
 
 def labelled(rng: Rng, size: int) -> Case:
-    """The first row is short and on the wrong side, so that it matters more to the others than to itself."""
+    """The first row is short and on the wrong side, so that it matters more to the others than to itself.
+
+    The fourth penalty is so heavy that gradient descent diverges with a step of 0.3.
+    """
     case = in_the_ball(rng, size + 4, 2 + size % 3)
     case["X"][0] *= -0.4
-    return case
+    return case | dict(lam=rng.uniform(3.4, 3.8)) if size == 4 else case
 
 
 def constants(rng: Rng, size: int) -> Case:
+    """In the fourth case kappa is large, and the bound is above the largest loss."""
     lipschitz, kappa, largest = rng.uniform(1.2, 2), rng.uniform(0.4, 0.8), rng.uniform(2, 4)
+    if size == 4:
+        lipschitz, kappa = lipschitz / 3, kappa * 30
     n, delta = int(rng.integers(10, 30)) * 2**size, rng.uniform(0.01, 0.1)
     return dict(lipschitz=lipschitz, kappa=kappa, lam=rng.uniform(0.2, 0.8), n=n, largest=largest, delta=delta)
 
 
 def neighbours(rng: Rng, size: int) -> Case:
-    """The second sample has one point moved a little and its label flipped."""
+    """The second sample has one point moved a little and its label flipped. In the fifth case, only the point moves."""
     case = labelled(rng, size)
     X2, y2, i = case["X"].copy(), case["y"].copy(), rng.integers(size + 4)
-    X2[i], y2[i] = 0.8 * X2[i] + rng.uniform(-0.1, 0.1, X2.shape[1]), -y2[i]
+    if size == 5:
+        X2[i] = -X2[i]
+    else:
+        X2[i], y2[i] = 0.8 * X2[i] + rng.uniform(-0.1, 0.1, X2.shape[1]), -y2[i]
     return case | dict(X2=X2, y2=y2, scale=rng.uniform(0.2, 0.6))
 
 
 def releases(rng: Rng, size: int) -> Case:
-    return in_the_ball(rng, 4 * size + 4, 2 * size) | dict(epsilon=rng.uniform(2, 4), draws=4000 + size)
+    """The third has short rows, an odd dimension and a small epsilon."""
+    case = in_the_ball(rng, 4 * size + 4, (2, 4, 7)[size % 3 - 1]) | dict(epsilon=rng.uniform(2, 4), draws=4000 + size)
+    return case | dict(X=case["X"] / 2, epsilon=case["epsilon"] / 10) if size == 3 else case
 
 
 @problem(points={"condition number": 1, "amplification": 1}, inputs=designs)
@@ -86,8 +97,8 @@ def penalty_caps_amplification(conditioning: Answer, X: Matrix, lam: float) -> N
 @problem(points=2, inputs=labelled, forbid=["sklearn"])
 def logistic_erm(X: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return the $w$, of shape $(d,)$, that minimises
-    $\frac1n \sum_i \ln(1 + e^{-y_i\langle w, x_i\rangle}) + \lambda\|w\|^2$, for `lam` $\ge 0.05$ and rows of norm at
-    most 1.
+    $\frac1n \sum_i \ln(1 + e^{-y_i\langle w, x_i\rangle}) + \lambda\|w\|^2$, for `lam` from 0.05 to 5 and rows of norm
+    at most 1.
 
     Any method will do, but later problems subtract these solutions, so aim for four digits or more. The penalty
     makes the objective strongly convex, which is the source of all the stability in this set. Do not use

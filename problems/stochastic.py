@@ -57,9 +57,11 @@ def epochs(rng: Rng, n: int, count: int) -> Indices:
 
 
 def regression(rng: Rng, size: int) -> Case:
-    n = size + 2
+    """The fourth case is in large units, and the fifth in small ones."""
+    n, unit = size + 2, {4: 30, 5: 0.03}.get(size, 1)
     case = least_squares(rng, n, n - 1 if size % 2 else n + 2)
-    return case | dict(step=rng.uniform(0.1, 0.22), order=visits(rng, size, n))
+    step = rng.uniform(0.1, 0.22) / unit**2
+    return case | dict(X=unit * case["X"], y=unit * case["y"], step=step, order=visits(rng, size, n))
 
 
 def interpolated(rng: Rng, size: int) -> Case:
@@ -67,8 +69,10 @@ def interpolated(rng: Rng, size: int) -> Case:
 
 
 def noisy(rng: Rng, size: int) -> Case:
+    """The fifth step is so small that the second moment takes thousands of rounds to settle."""
     case = least_squares(rng, 3 * size + 5, 2 + size // 2)
-    return case | dict(step=rng.uniform(0.6, 0.95) / norm(case["X"], axis=1).max() ** 2)
+    share = rng.uniform(0.007, 0.008) if size == 5 else rng.uniform(0.6, 0.95)
+    return case | dict(step=share / norm(case["X"], axis=1).max() ** 2)
 
 
 def robust(rng: Rng, size: int) -> Case:
@@ -78,11 +82,15 @@ def robust(rng: Rng, size: int) -> Case:
 
 
 def backtracking(rng: Rng, size: int) -> Case:
-    """A step passes the test when it is at most 1/|x|², which is kept well between two of the steps tried."""
+    """A step passes the test when it is at most 1/|x|², which is kept between two of the steps tried.
+
+    For the first sample visited, one of them only just fails. The fifth case needs a dozen halvings more.
+    """
     n, largest = size + 2, rng.uniform(1.5, 3)
     case = least_squares(rng, n, n + 2)
     squares = 2.0 ** (np.arange(n) % 4 - 1) * rng.uniform(1.15, 1.85, n) / largest
-    X = case["X"] * (squares**0.5 / norm(case["X"], axis=1))[:, None]
+    squares[2] = 2 * 1.05 / largest
+    X = case["X"] * (squares**0.5 / norm(case["X"], axis=1))[:, None] * (64 if size == 5 else 1)
     order = np.append([2, 0], visits(rng, size, n))
     return by_sample(X, case["y"], "square") | dict(w0=case["w0"], largest=largest, order=order)
 
@@ -90,7 +98,7 @@ def backtracking(rng: Rng, size: int) -> Case:
 def adaptive(rng: Rng, size: int) -> Case:
     """The gradient's entries start well away from zero, where a normalised step would be all rounding."""
     case = bowl(rng, size)
-    while np.abs(case["grad"](case["w0"])).min() < 0.05:
+    while np.abs(case["grad"](case["w0"])).min() < 0.03 * case["L"] ** 0.5:
         case = bowl(rng, size)
     return case | schedule(rng.uniform(0.1, 0.3), case["steps"]) | dict(decay=rng.uniform(0.2, 0.6))
 
@@ -105,16 +113,26 @@ def faint(grad: Gradient, w0: Vector, A: Matrix, best: Vector) -> Gradient:
 
 
 def stream(rng: Rng, size: int) -> Case:
-    """Whole numbers, so that a score of zero is exact, and labels that `separator` gets right."""
+    """The entries are whole numbers or quarters, so that a score of zero is exact.
+
+    `separator` gets every label right, except in the fifth case.
+    """
     d, n = 2 + size // 2, 6 * size
     separator = rng.choice([-2, -1, 1, 2], d)
     X = rng.integers(-3, 4, (20 * n, d)).astype(float)
     X = X[np.abs(X @ separator) >= norm(separator)][:n]
-    return dict(X=X, y=np.sign(X @ separator), separator=separator)
+    y = np.sign(X @ separator)
+    if size == 5:
+        y[::4] *= -1
+    return dict(X=X / 4 if size >= 4 else X, y=y, separator=separator)
 
 
-ON_THE_BOUNDARY = dict(X=np.array([[2.0, 0], [0, 1], [1, 2], [3, 1]]), y=np.array([1.0, -1, 1, 1]))
-"""Its first three samples each have a score of zero."""
+ON_THE_BOUNDARY = dict(X=np.array([[2.0, 0], [0, 1], [1, 2], [0, 0], [3, 1]]), y=np.array([1.0, -1, 1, 1, 1]))
+"""Its first four samples each have a score of zero."""
+ALREADY_FITTED = by_sample(np.eye(2), np.ones(2), "square") | dict(w0=np.array([1.0, 3]), order=np.array([0, 1]))
+"""The gradient of its first sample is exactly zero."""
+CANCELLING = dict(costs=np.array([[1.0, 2], [-1, -2]]), plays=np.array([[0.0, 1], [1, 0]]), radius=2.0)
+"""Its costs add up to zero, so that every fixed play is as good as any other."""
 
 
 def long_stream(rng: Rng, size: int) -> Case:
@@ -127,7 +145,7 @@ def game(rng: Rng, size: int) -> Case:
     """Costs that drift one way and then the other, so that play both meets the boundary and leaves it."""
     rounds, d = 2 * size + 1, 2 + size // 3
     costs = rng.normal(size=(rounds, d)) + np.outer(np.sign(np.arange(rounds) - 0.3 * rounds), rng.normal(size=d))
-    radius, plays = rng.uniform(1.5, 3), rng.normal(size=(rounds, d))
+    radius, plays = rng.uniform(1.5, 3) * (0.1 if size == 5 else 1), rng.normal(size=(rounds, d))
     if size % 3 == 0:  # a learner that sees each cost coming, and so has a negative regret
         plays = -costs / norm(costs, axis=1, keepdims=True)
     plays *= radius / norm(plays, axis=1).max()
@@ -184,7 +202,7 @@ def is_the_edge(got: float, sgd: Answer, X: Matrix) -> None:
     assert growth(1.01 * got) > 1, "A slightly larger step is safe too."
 
 
-@problem(points=3, inputs=noisy)
+@problem(points=3, inputs=noisy, tolerance=0.01)
 def noise_floor(X: Matrix, y: Vector, step: float) -> float:
     r"""Return the limit of $\mathbb E\|w_t - w^*\|^2$ for `sgd`, when each $i$ is drawn uniformly and independently.
 
@@ -194,7 +212,8 @@ def noise_floor(X: Matrix, y: Vector, step: float) -> float:
 
     $$S = \frac1n \sum_i \left(B_i S B_i + \eta^2 r_i^2\, x_i x_i^\top\right).$$
 
-    Solve for $S$, or iterate until it settles. Without interpolation, a constant step buys only a constant error.
+    Solve for $S$, or iterate until it settles, which takes thousands of rounds for a small step. Come within 1%.
+    Without interpolation, a constant step buys only a constant error.
     """
 
 
@@ -232,13 +251,7 @@ def floors(
     ax.set(xlabel="step $t$", ylabel=r"$\|w_t - w^*\|^2$, mean of 10 runs", ylim=(1e-3, None))
 
 
-@problem(
-    points=3,
-    inputs=robust,
-    examples=[
-        by_sample(np.eye(2), np.ones(2), "square") | dict(w0=np.array([1.0, 3]), cap=2.0, order=np.array([0, 1]))
-    ],
-)
+@problem(points=3, inputs=robust, examples=[ALREADY_FITTED | dict(cap=2.0)])
 def polyak_sgd(loss: SampleLoss, grad: SampleGradient, w0: Vector, cap: float, order: Indices) -> Matrix:
     r"""Return the path of SGD from `w0` with Polyak's step. For each $i$ in `order`, with $g =$ `grad(w, i)`,
 
@@ -257,7 +270,7 @@ def needs_no_tuning(polyak_sgd: Answer, X: Matrix, y: Vector, w0: Vector, best: 
         closes_in(polyak_sgd(data["loss"], data["grad"], w0, 1000.0, order), w0, best, order, 0.1)
 
 
-@problem(points=3, inputs=backtracking)
+@problem(points=3, inputs=backtracking, examples=[ALREADY_FITTED | dict(largest=1.5)])
 def line_search_sgd(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
     r"""Return the path of SGD from `w0` with Armijo's line search. For each $i$ in `order`, with $g =$ `grad(w, i)`,
     step to $w - \eta g$ for the first $\eta$ among `largest`, `largest`/2, `largest`/4, ... that has
@@ -291,7 +304,7 @@ def adagrad(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
 @adagrad.check(points=1, cases=2)
 def evens_out_coordinates(adagrad: Answer, grad: Gradient, w0: Vector, step: float, A: Matrix, best: Vector) -> None:
     """Scaling each entry of the gradient by its own factor changes nothing, and with no gradient nothing moves."""
-    none, uneven = (oracle(rescaled, scales=s * np.geomspace(3e-3, 100, len(w0)), A=A, best=best) for s in (0, 1))
+    none, uneven = (oracle(rescaled, scales=s * np.geomspace(1, 1e4, len(w0)), A=A, best=best) for s in (0, 1))
     close(adagrad(none, w0, step, 1), w0, what="The result with no gradient")
     moves = np.abs(adagrad(faint(grad, w0, A, best), w0, step, 1) - w0)
     close(moves, np.full(len(w0), step), what="With a faint gradient, the size of the first move")
@@ -346,13 +359,13 @@ def mistake_bound(got: tuple[Vector, int], X: Matrix, y: Vector, separator: Vect
     at_most(float(w @ w), mistakes * R**2, "The squared length of w")
 
 
-@problem(points=2, inputs=game, floor=1)
+@problem(points=2, inputs=game, examples=[CANCELLING], floor=1)
 def regret(costs: Matrix, plays: Matrix, radius: float) -> float:
     r"""In round $t$ a learner plays $w_t$, and then pays $\langle c_t, w_t\rangle$. Return its total payment, less that
     of the best single $w$ with $\|w\| \le$ `radius`, chosen in hindsight.
 
-    `costs` and `plays` have shape $(T, d)$, with a row for each round. Regret asks nothing of how the costs arise,
-    and it can be negative.
+    `costs` and `plays` have shape $(T, d)$, with a row for each round. The costs may add up to zero. Regret asks
+    nothing of how they arise, and it can be negative.
     """
 
 

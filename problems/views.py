@@ -26,18 +26,21 @@ def morph_space(rng: Rng, size: int) -> Case:
     count, d = 3 + size % 2, 5 + size
     prototypes = rng.normal(size=(count, d)) / d**0.5
     preferred = rng.dirichlet(np.ones(count), 3 + size) @ prototypes + 0.1 * rng.normal(size=(3 + size, d))
-    blends = rng.uniform(0, 2, (5 + size, count))
+    blends = rng.uniform(0, 2, (5 + size, count)) * (0.01 if size == 4 else 1)
     return dict(blends=blends, prototypes=prototypes, preferred=preferred, sigma=rng.uniform(0.3, 0.6))
 
 
 def recordings(rng: Rng, size: int) -> Case:
-    n, units = 7 + size, 3 * size
+    """The third penalty is heavy, so that any charge on the bias shows."""
+    n, units, lam = 7 + size, 3 * size, rng.uniform(0.02, 0.1) * (300 if size == 3 else 1)
     y = rng.permutation(np.resize([1.0, 1, -1], n))
-    return dict(R=rng.random((n, units)), y=y, R_new=rng.random((3 + size, units)), lam=rng.uniform(0.02, 0.1))
+    return dict(R=rng.random((n, units)), y=y, R_new=rng.random((3 + size, units)), lam=lam)
 
 
 def posed(rng: Rng, size: int) -> Case:
-    return dict(shape=rng.normal(size=(3 + size, 3)), angle=rng.uniform(0.3, 1.2) + size * np.pi / 2)
+    """There is an angle in each quadrant, and two of them are negative. The first shape is a square matrix."""
+    quarters = (1, -2, -1, 4)[size % 4 - 1]
+    return dict(shape=rng.normal(size=(2 + size, 3)), angle=rng.uniform(0.3, 1.2) + quarters * np.pi / 2)
 
 
 def around(rng: Rng, count: int) -> Vector:
@@ -76,7 +79,7 @@ def lopsided_gallery(rng: Rng, size: int) -> Case:
 
 
 def turntable(rng: Rng, size: int) -> Case:
-    angles = around(rng, 4 + size)
+    angles = rng.permutation(around(rng, 4 + size))
     views = orbit(rng.normal(size=(3, 4 + 2 * size)), angles)
     new = rng.uniform(-2 * np.pi, 2 * np.pi, 3 + size)
     return dict(angles=angles, views=views, new=new, sigma=rng.uniform(0.5, 0.8), lam=rng.uniform(0.02, 0.05))
@@ -97,17 +100,20 @@ def model(rng: Rng, k: int, m: int) -> Case:
 
 
 def photograph(rng: Rng, size: int) -> Case:
-    """For an even size, there are more modes than the view has numbers."""
-    k = 2 + size
-    seen = dict(image=rng.normal(size=2 * k), angle=posed(rng, size)["angle"], noise=rng.uniform(0.2, 0.5))
+    """For an even size, there are more modes than the view has numbers. The third view is very noisy."""
+    k, noise = 2 + size, rng.uniform(0.2, 0.5) * (10 if size == 3 else 1)
+    seen = dict(image=rng.normal(size=2 * k), angle=posed(rng, size)["angle"], noise=noise)
     return model(rng, k, 3 if size % 2 else 2 * k + 1) | seen
 
 
 def storyboard(rng: Rng, size: int) -> Case:
+    """In the third case the times are partly negative, the frames are in no order, and the shape turns backwards."""
     keys, m = 2 + size, 2 + size % 2
     times = np.cumsum(rng.permutation(np.geomspace(0.4, 2, keys)))
     frames = np.concatenate([times[:1] - 0.5, np.sort(rng.uniform(times[0], times[-1], 6)), times[-1:] + [0, 1]])
     path = np.column_stack([rng.normal(size=(keys, m)), np.cumsum(rng.uniform(1, 4, keys))])
+    if size == 3:
+        times, frames, path = times - 3, rng.permutation(frames) - 3, -2 * path
     return model(rng, 3 + size, m) | dict(times=times, keys=path, frames=frames)
 
 
@@ -303,7 +309,8 @@ def from_the_side(ax: Any, fit_view: Answer, view: Answer, rng: Rng) -> None:
 def animate(mean: Matrix, modes: Array, times: Vector, keys: Matrix, frames: Vector) -> Matrix:
     r"""Row $i$ of `keys` holds the $m$ coefficients of a shape and then its angle, at `times[i]`. The times increase.
     Between two of them, each of those numbers changes linearly in time, with no wrapping of the angle. Before the
-    first and after the last, they stay fixed. Return the `view` at each time in `frames`, one in each row.
+    first and after the last, they stay fixed. Return the `view` at each time in `frames`, one in each row, in
+    the order given.
 
     A path through the model's parameters shows a real object in every frame. A fade between two images does not.
     """

@@ -63,32 +63,32 @@ def training_patches(rng: Rng, size: int) -> Case:
 
 
 def scene(rng: Rng, size: int) -> Case:
-    """Texture at several scales, and a detector with random weights."""
+    """The image has texture at several scales, and the detector random weights. The third's scores are all negative."""
     side, count = 2 + 2 * (size % 2), 2 + size % 2
     scales = ([2, 3], [1, 2], [3, 1, 2], [2])[(size - 1) % 4]
     shape = 3 * side * (count + 1) // 2 + 6, 3 * side * (count + 1) // 2 + 11
     image = sum(enlarged(rng.normal(size=shape), scale)[: shape[0], : shape[1]] * scale for scale in (1, 2, 3))
     image += 20 * (1 not in scales) * rng.normal(size=shape)  # so that no one pixel can stand for its block
-    return dict(
-        image=image, w=rng.normal(size=(3, count, count)), b=rng.normal() - 3, size=side, scales=np.array(scales)
-    )
+    w, b = rng.normal(size=(3, count, count)), rng.normal() - (300 if size == 3 else 3)
+    return dict(image=image, w=w, b=b, size=side, scales=np.array(scales))
 
 
 def tuning(rng: Rng, size: int) -> Case:
     sigma = rng.uniform(0.35, 0.45) * (3 + 2 * size)
-    theta = rng.uniform(0.3, 1.2) + np.pi / 2 * (size % 2)
-    return dict(size=3 + 2 * size, theta=theta, sigma=sigma, wavelength=1.25 * sigma + 1, gamma=rng.uniform(0.3, 0.6))
+    theta = rng.uniform(0.3, 1.2) + np.pi / 2 * (1, 0, 3, -2)[size % 4 - 1]
+    gamma = rng.uniform(0.3, 0.6) * (4 if size == 3 else 1)
+    return dict(size=3 + 2 * size, theta=theta, sigma=sigma, wavelength=1.25 * sigma + 1, gamma=gamma)
 
 
 def filter_bank(rng: Rng, size: int) -> Case:
-    """An image with a black corner, which holds patches that are all zero."""
-    image = rng.uniform(0.2, 1, (5 + size, 6 + 2 * size))
+    """The image has a black corner, which holds patches that are all zero. The third image is very dark."""
+    image = rng.uniform(0.2, 1, (5 + size, 6 + 2 * size)) * (0.01 if size == 3 else 1)
     image[:3, :3] = 0
     return dict(image=image, filters=[rng.normal(size=(side, side)) for side in (3, 5, 3)[: 2 + size % 2]])
 
 
 def simple_maps(rng: Rng, size: int) -> Case:
-    pool, stride = ((2, 2), (3, 2), (4, 3), (3, 1))[(size - 1) % 4]
+    pool, stride = ((2, 2), (3, 2), (4, 3), (3, 1), (2, 3))[(size - 1) % 5]
     return dict(maps=rng.random((3 + size % 2, 2, 4 + size, 7 + size)), pool=pool, stride=stride)
 
 
@@ -103,8 +103,8 @@ def clustering(rng: Rng, size: int) -> Case:
 
 def crowded_start(rng: Rng, size: int) -> Case:
     """Patches along a line, and templates that start at one end of it and take dozens of rounds to spread out."""
-    patches = np.outer(np.arange(240) + rng.uniform(0, 0.5, 240), rng.uniform(0.002, 0.004, 2))
-    return dict(patches=patches, start=patches[:8] + 1e-4, steps=int(rng.integers(22, 26)))
+    patches = np.outer(np.arange(240) + rng.uniform(0, 0.5, 240), rng.uniform(2e-5, 4e-5, 2))
+    return dict(patches=patches, start=patches[:8] + 1e-6, steps=int(rng.integers(32, 36)))
 
 
 def complex_maps(rng: Rng, size: int) -> Case:
@@ -189,7 +189,7 @@ def detect(image: Matrix, w: Array, b: float, size: int, scales: Indices) -> tup
     r"""For each whole number $s$ in `scales`, shrink the image by replacing each $s \times s$ block with its mean.
     Blocks start at the top left, and incomplete ones are dropped. Take the `window_scores` of each shrunken image.
     Return `(row, column, s)` for the one highest score of all, where `row` and `column` place the window's top-left
-    corner in the original image.
+    corner in the original image. The window fits in every shrunken image.
 
     Searching makes the detector blind to position and size, at the cost of many thousands of classifications.
     """
@@ -268,7 +268,7 @@ def orientation_tuning(ax: Any, s1: Answer, gabor: Answer) -> None:
     ax.set(xlabel="angle of the grating, in degrees", ylabel="S1 response")
 
 
-@problem(points=2, inputs=simple_maps, cases=4)
+@problem(points=2, inputs=simple_maps, cases=5)
 def c1(maps: Array, pool: int, stride: int) -> Array:
     r"""`maps` holds S1 responses, with shape (scales, orientations, $H$, $W$). Return the C1 layer, with shape
     (scales $- 1$, orientations, windows down, windows across). Its *band* $s$ takes, for each orientation, the maximum

@@ -237,6 +237,12 @@ def unnormalised(X: Matrix, y: Vector, w: Vector, gammas: Vector, delta: float) 
     return margin_bounds(X * norm(w), y, w, gammas, delta)
 
 
+@mistake(margin_bounds)
+def sorts_the_gammas(X: Matrix, y: Vector, w: Vector, gammas: Vector, delta: float) -> Vector:
+    """Your bounds are right, but not their order. Need the gammas increase?"""
+    return margin_bounds(X, y, w, np.sort(gammas), delta)
+
+
 @alternative(margin_bounds)
 def by_scaling_the_weights(X: Matrix, y: Vector, w: Vector, gammas: Vector, delta: float) -> Vector:
     scaled = np.outer(1 / (gammas * norm(w)), w)

@@ -100,6 +100,12 @@ def fits_once(X: Matrix, y: Vector, w: Vector, sizes: Indices) -> Vector:
     return np.array([excess((pinv(X) @ y)[:p], w) for p in sizes])
 
 
+@mistake(risk_curve)
+def sorts_the_sizes(X: Matrix, y: Vector, w: Vector, sizes: Indices) -> Vector:
+    """Your risks are right, but not their order. Need the sizes increase?"""
+    return risk_curve(X, y, w, np.sort(sizes))
+
+
 @alternative(risk_curve)
 def by_normal_equations(X: Matrix, y: Vector, w: Vector, sizes: Indices) -> Vector:
     return np.array([norm(np.pad(fit_by_gram(X[:, :p], y), (0, len(w) - p)) - w) ** 2 for p in sizes])

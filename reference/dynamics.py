@@ -321,6 +321,12 @@ def alternates(M: Tensor, seen: Tensor, U: Tensor, V: Tensor, step: float, steps
     return U @ V.T
 
 
+@mistake(complete_matrix)
+def zeros_are_hidden(M: Tensor, seen: Tensor, U: Tensor, V: Tensor, step: float, steps: int) -> Tensor:
+    """An entry may be known to be zero. Which argument says what is known?"""
+    return complete_matrix(M, seen * (M != 0), U, V, step, steps)
+
+
 @alternative(complete_matrix)
 def by_one_symmetric_factor(M: Tensor, seen: Tensor, U: Tensor, V: Tensor, step: float, steps: int) -> Tensor:
     n, both = len(U), torch.cat([U, V])

@@ -178,6 +178,13 @@ def ignores_the_slope(f: Function, lipschitz: float, eps: float) -> Layers:
     return approximate(f, 1.5, eps)
 
 
+@mistake(approximate)
+def positive_start(f: Function, lipschitz: float, eps: float) -> Layers:
+    """f(0) may be negative. Can the output of a ReLU be?"""
+    hidden, (v, offset) = approximate(f, lipschitz, eps)
+    return [hidden, (v, np.maximum(offset, 0))]
+
+
 @alternative(approximate)
 def least_squares_fit(f: Function, lipschitz: float, eps: float) -> Layers:
     m = ceil(lipschitz / eps)

@@ -95,6 +95,12 @@ def sample_error_from_the_target(w: Vector, target: Vector) -> tuple[float, floa
     return error_split(w, target)[0], distance(w, target)
 
 
+@mistake(error_split)
+def drops_trailing_zeros(w: Vector, target: Vector) -> tuple[float, float]:
+    """The last coefficient of w may happen to be zero. Does that make the class any smaller?"""
+    return error_split(np.trim_zeros(w, "b"), target)
+
+
 @alternative(error_split)
 def in_the_legendre_basis(w: Vector, target: Vector) -> tuple[float, float]:
     difference = poly2leg(polysub(w, target))

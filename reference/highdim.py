@@ -175,7 +175,7 @@ def knn(X: Matrix, y: Vector, queries: Matrix, k: int) -> Vector:
 
 @mistake(knn)
 def skips_the_nearest(X: Matrix, y: Vector, queries: Matrix, k: int) -> Vector:
-    """A query is not one of the samples, so there is nothing to skip. What do you return for k = 1?"""
+    """The nearest sample counts like any other, so there is nothing to skip. What do you return for k = 1?"""
     return y[nearest(X, queries, k + 1)[:, 1:]].mean(axis=1)
 
 
@@ -238,6 +238,13 @@ def equal_terms(n: int, d: int, s: float) -> tuple[float, float]:
 def bias_not_squared(n: int, d: int, s: float) -> tuple[float, float]:
     """Does the risk hold the bias or its square?"""
     return best_tradeoff(n, d, s / 2)
+
+
+@mistake(best_tradeoff)
+def searches_below_one(n: int, d: int, s: float) -> tuple[float, float]:
+    """With very few samples, the best width can exceed 1. Where did you look for it?"""
+    h = min(best_tradeoff(n, d, s)[0], 1)
+    return h, risk(h, n, d, s)
 
 
 @alternative(best_tradeoff)

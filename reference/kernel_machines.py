@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 from numpy.linalg import norm, solve
+from scipy.special import expit
 
 from grader import Matrix, Vector, alternative, mistake
 
@@ -223,6 +224,15 @@ def penalises_coefficients(K: Matrix, y: Vector, lam: float) -> Vector:
     return K @ kernel_logistic(K @ K, y, lam)
 
 
+@mistake(kernel_logistic)
+def fixed_step(K: Matrix, y: Vector, lam: float) -> Vector:
+    """A heavy penalty curves the objective sharply, and a faint one hardly at all. Does your step suit both?"""
+    c = np.zeros(len(y))
+    for _ in range(300):
+        c -= 2 * lam * c - y * expit(-y * (K @ c)) / len(y)
+    return c
+
+
 @alternative(kernel_logistic)
 def by_a_quasi_newton_method(K: Matrix, y: Vector, lam: float) -> Vector:
     from scipy.optimize import minimize
@@ -250,6 +260,13 @@ def normalised(X: Matrix, sigma: float) -> Matrix:
 def each_pair_twice(X: Matrix, sigma: float) -> Matrix:
     """How many times does the sum count each pair? Work out the case of two points."""
     return 2 * graph_laplacian(X, sigma)
+
+
+@mistake(graph_laplacian)
+def twins_are_strangers(X: Matrix, sigma: float) -> Matrix:
+    """Two different samples may lie at the same point. What is the weight between them?"""
+    W = gaussian_gram(X, X, sigma) * (X[:, None] != X).any(axis=2)
+    return np.diag(W.sum(axis=1)) - W
 
 
 @alternative(graph_laplacian)

@@ -125,6 +125,12 @@ def root_of_rounding(K: Matrix, m: int) -> Matrix:
     return vectors[:, -m:] * np.sqrt(values[-m:])
 
 
+@mistake(mercer_features)
+def first_columns_of_a_factor(K: Matrix, m: int) -> Matrix:
+    """All the columns of a Cholesky factor reproduce K. Are its first few the best few?"""
+    return np.linalg.cholesky(K + 1e-9 * np.eye(len(K)))[:, :m]
+
+
 @alternative(mercer_features)
 def projected_square_root(K: Matrix, m: int) -> Matrix:
     factor = np.linalg.cholesky(K + 1e-9 * np.eye(len(K)))

@@ -285,11 +285,15 @@ def kicked(w: Vector) -> Vector:
     return w + np.random.default_rng().normal(scale=0.01, size=len(w))  # survives: any small kick will do
 
 
-def perturbed_descent(grad: Gradient, w0: Vector, L: float, eps: float) -> Vector:
+def escape(grad: Gradient, w0: Vector, L: float, eps: float, kick: Callable[[Vector], Vector]) -> Vector:
     w = settle(grad, w0, L, eps)
-    while norm((later := gradient_descent(grad, kicked(w), L, 50)[-1]) - w) > 1:  # survives: a rough test will do
+    while norm((later := gradient_descent(grad, kick(w), L, 50)[-1]) - w) > 1:  # survives: a rough test will do
         w = settle(grad, later, L, eps)
     return w
+
+
+def perturbed_descent(grad: Gradient, w0: Vector, L: float, eps: float) -> Vector:
+    return escape(grad, w0, L, eps, kicked)
 
 
 @mistake(perturbed_descent)
@@ -305,6 +309,12 @@ def never_settles(grad: Gradient, w0: Vector, L: float, eps: float) -> Vector:
     for _ in range(80):
         w = kicked(w - grad(w) / L)
     return w
+
+
+@mistake(perturbed_descent)
+def one_number_for_a_kick(grad: Gradient, w0: Vector, L: float, eps: float) -> Vector:
+    """The way down from a saddle may be in any direction. Can your kick point in any direction?"""
+    return escape(grad, w0, L, eps, lambda w: w + np.random.default_rng().normal(scale=0.01))
 
 
 @alternative(perturbed_descent)

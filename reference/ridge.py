@@ -167,6 +167,15 @@ def keeps_all_of_the_start(X: Matrix, y: Vector, w0: Vector) -> Vector:
     return w0 + pseudoinverse(X, ROUNDING) @ y
 
 
+@mistake(gd_limit)
+def not_there_yet(X: Matrix, y: Vector, w0: Vector) -> Vector:
+    """Along a small singular value, descent creeps. Has your run really ended, or has it only stopped?"""
+    return by_matrix_power(X, y, w0, float(1 / norm(X, 2) ** 2), 1000)
+
+
 @alternative(gd_limit)
 def by_descending(X: Matrix, y: Vector, w0: Vector) -> Vector:
-    return least_squares_gd(X, y, w0, float(1 / norm(X, 2) ** 2), 400)
+    w, step = w0, float(1 / norm(X, 2) ** 2)
+    while norm(X.T @ (X @ w - y)) > 1e-9:
+        w = least_squares_gd(X, y, w, step, 100)
+    return w

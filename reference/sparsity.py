@@ -28,6 +28,12 @@ def positive_part(z: Vector, t: float) -> Vector:
     return np.maximum(z - t, 0)
 
 
+@mistake(soft_threshold)
+def sign_by_division(z: Vector, t: float) -> Vector:
+    """An entry of z may be exactly zero. What do you divide by?"""
+    return z * np.maximum(np.abs(z) - t, 0) / np.abs(z)
+
+
 @alternative(soft_threshold)
 def minus_the_projection(z: Vector, t: float) -> Vector:
     return z - np.clip(z, -t, t)
@@ -84,6 +90,12 @@ def same_rule_everywhere(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
     return np.abs(soft_threshold(gradient(X, y, w), lam))
 
 
+@mistake(kkt_residuals)
+def nearly_zero(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
+    """The absolute value has its kink at zero alone. How many subgradients has it at a tiny weight?"""
+    return kkt_residuals(X, y, w * (np.abs(w) > 1e-4), lam)
+
+
 @alternative(kkt_residuals)
 def by_one_sided_slopes(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
     """The steepest descent along each axis, in either direction."""
@@ -109,6 +121,12 @@ def summed_loss(X: Matrix, y: Vector, lam: float) -> Vector:
 def no_half(X: Matrix, y: Vector, lam: float) -> Vector:
     """That solves the lasso for a smaller penalty. Look at the constant in front of the squared error."""
     return lasso(X, y, lam / 2)
+
+
+@mistake(lasso)
+def stops_early(X: Matrix, y: Vector, lam: float) -> Vector:
+    """Your weights were still moving. Do you stop when the residuals are small, or after so many steps?"""
+    return ista(X, y, np.zeros(X.shape[1]), lam, float(len(y) / norm(X, 2) ** 2), 100)
 
 
 @alternative(lasso)
@@ -241,6 +259,12 @@ def between_hulls(X: Matrix, y: Vector) -> tuple[Vector, float]:
     differences = (R.T[y > 0, None] - R.T[y < 0]).reshape(-1, len(R))
     w = basis @ hard_margin_svm(differences / 2, np.ones(len(differences)))
     return w, 1 - (X[y > 0] @ w).min()
+
+
+@mistake(svm_select)
+def through_the_origin(X: Matrix, y: Vector, m: int) -> Indices:
+    """It goes wrong when the data lie far from the origin. Has your SVM a bias, and is that bias free of charge?"""
+    return largest(hard_margin_svm(X, y), m)
 
 
 @alternative(svm_select)

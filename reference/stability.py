@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.linalg import norm, svd
+from scipy.special import expit
 
 from grader import Matrix, Vector, alternative, mistake
 
@@ -49,6 +50,15 @@ def halved_penalty(X: Matrix, y: Vector, lam: float) -> Vector:
 def summed_loss(X: Matrix, y: Vector, lam: float) -> Vector:
     """Repeating the whole sample should not change the answer. Does it change yours?"""
     return logistic_erm(X, y, lam / len(y))
+
+
+@mistake(logistic_erm)
+def fixed_step(X: Matrix, y: Vector, lam: float) -> Vector:
+    """A heavy penalty curves the objective sharply. Is your step still short enough for it?"""
+    w = np.zeros(X.shape[1])
+    for _ in range(200):
+        w -= (2 * lam * w - (y * expit(-y * (X @ w))) @ X / len(y)) / 2
+    return w
 
 
 @alternative(logistic_erm)

@@ -193,6 +193,12 @@ def never_resets(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: fl
     return walk(move, w0, order)
 
 
+@mistake(line_search_sgd)
+def gives_up(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
+    """A sharply curved sample needs many halvings. Can anything end your search before the test holds?"""
+    return walk(lambda w, i: max(armijo(loss, w, i, g := grad(w, i), largest), largest / 2**10) * g, w0, order)
+
+
 @alternative(line_search_sgd)
 def by_secant_slopes(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
     def move(w: Vector, i: int) -> Vector:
@@ -364,10 +370,17 @@ def never_negative(costs: Matrix, plays: Matrix, radius: float) -> float:
     return max(regret(costs, plays, radius), 0)
 
 
+@mistake(regret)
+def no_leader(costs: Matrix, plays: Matrix, radius: float) -> float:
+    """If the costs add up to zero, the best play has no direction. Do you need the play, or only its payment?"""
+    total = costs.sum(axis=0)
+    return float((costs * (plays + radius * total / norm(total))).sum())
+
+
 @alternative(regret)
 def against_the_leader(costs: Matrix, plays: Matrix, radius: float) -> float:
     mean = costs.mean(axis=0)
-    leader = -radius * mean / np.sqrt(mean @ mean)
+    leader = -radius * mean / np.sqrt(mean @ mean) if mean.any() else mean
     return float(sum(cost @ (play - leader) for cost, play in zip(costs, plays)))
 
 

@@ -233,6 +233,12 @@ def evenly_spaced_keys(mean: Matrix, modes: Array, times: Vector, keys: Matrix, 
     return animate(mean, modes, np.linspace(times[0], times[-1], len(times)), keys, frames)
 
 
+@mistake(animate)
+def only_forwards(mean: Matrix, modes: Array, times: Vector, keys: Matrix, frames: Vector) -> Matrix:
+    """The times of the keys increase. Need those of the frames?"""
+    return animate(mean, modes, times, keys, np.sort(frames))
+
+
 @alternative(animate)
 def by_ramps(mean: Matrix, modes: Array, times: Vector, keys: Matrix, frames: Vector) -> Matrix:
     """Adds up the changes made so far, and uses that a view is linear in the shape."""

@@ -151,6 +151,14 @@ def drops_pixels(image: Matrix, w: Array, b: float, size: int, scales: Indices) 
     return best_window({s: windows(image, s, s)[:, :, 0, 0] for s in scales}, w, b, size)
 
 
+@mistake(detect)
+def best_starts_at_zero(image: Matrix, w: Array, b: float, size: int, scales: Indices) -> tuple[int, int, int]:
+    """Every score may be negative. What does your search take for the best score before it has seen any?"""
+    row, column, scale = detect(image, w, b, size, scales)
+    highest = window_scores(windows(image, scale, scale).mean(axis=(2, 3)), w, b, size).max()
+    return (row, column, scale) if highest > 0 else (0, 0, scales[0])
+
+
 @alternative(detect)
 def enlarges_the_wavelets(image: Matrix, w: Array, b: float, size: int, scales: Indices) -> tuple[int, int, int]:
     """A mean of block means is a mean of pixels, so the image need not shrink."""
