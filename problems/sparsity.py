@@ -8,8 +8,8 @@ shows how easily such a study fools itself. All the data is generated.
 $X$ has shape $(n, d)$ with one sample in each row, and indices count from 0. The *lasso* has no intercept, and
 minimises $F(w) = \frac1{2n}\|Xw - y\|^2 + \lambda\|w\|_1$ for `lam` $> 0$. The *SVM* has a bias and a hard margin: for
 labels $\pm 1$, it is the $(w, b)$ of least $\|w\|$ with every $y_i(\langle w, x_i\rangle + b) \ge 1$. You may find it
-with any solver, such as your own soft-margin SVM with a penalty $\lambda \le 10^{-5}$, or scikit-learn's linear `SVC`
-with `C` of 1,000 or more. If you use a general optimiser, tighten its tolerance: with many features, $\|w\|$ is tiny.
+with any solver, such as your own soft-margin SVM with a penalty $\lambda \le 10^{-5}$, or `scipy.optimize` on the
+dual. If you use a general optimiser, tighten its tolerance: with many features, $\|w\|$ is tiny.
 """
 
 from typing import Any

@@ -146,9 +146,8 @@ def train_detector(patches: Array, labels: Vector, size: int, lam: float) -> tup
     be `haar_features(patches[i], size)`. Return the linear SVM: the $w$, shaped like $\phi_i$, and the number $b$
     that minimise $\frac1n \sum_i \max(0, 1 - y_i(\langle w, \phi_i\rangle + b)) + \lambda\|w\|^2$.
 
-    Use any solver, and come within 1% of the least value. In scikit-learn, `SVC` has this objective, but `LinearSVC`
-    penalises the bias too. The object may be dark or light, so no linear function of the pixels could find it. A
-    linear function of these features can.
+    Use any solver, and come within 1% of the least value. The bias is not penalised. The object may be dark or light,
+    so no linear function of the pixels could find it. A linear function of these features can.
     """
 
 
