@@ -165,6 +165,10 @@ def noisy_classes(rng: Rng, size: int) -> Case:
     return dict(train=(X[:n], y[:n]), validation=(X[n:], y[n:]), W0=W0, step=rng.uniform(0.2, 0.3), steps=steps)
 
 
+TURNING = [noisy_classes(np.random.default_rng(seed), 1) | dict(steps=20) for seed in (57, 73)]
+"""In the first, the validation loss is least halfway. In the second, it rises before it falls."""
+
+
 @problem(points=2, inputs=random_network, examples=[AROUND_THE_STEP], cases=8)
 def network(layers: Layers, X: Matrix, activation: str) -> Vector:
     r"""Return the network's outputs, of shape $(n,)$, on the rows of $X$. The `activation` is one of
@@ -405,7 +409,11 @@ def vanishing_gradients(ax: Any, gradient_profile: Answer, rng: Rng) -> None:
 
 
 @problem(
-    points={"training losses": 2, "validation losses": 1, "outputs": 1}, inputs=noisy_classes, cases=4, float64=True
+    points={"training losses": 2, "validation losses": 1, "outputs": 1},
+    inputs=noisy_classes,
+    examples=TURNING,
+    cases=4,
+    float64=True,
 )
 def early_stopping(
     train: tuple[Matrix, Vector], validation: tuple[Matrix, Vector], W0: Matrix, step: float, steps: int

@@ -406,6 +406,15 @@ def start_is_no_candidate(train: Labelled, validation: Labelled, W0: Matrix, ste
     return outcome(train, validation, skip_path(train, W0, step, steps)[1:])
 
 
+@mistake(early_stopping)
+def stops_at_the_first_rise(train: Labelled, validation: Labelled, W0: Matrix, step: float, steps: int) -> Outcome:
+    """The validation loss can rise and then fall further. Have you compared all the networks?"""
+    path = skip_path(train, W0, step, steps)
+    on_train, on_validation, _ = outcome(train, validation, path)
+    kept = np.append(np.diff(on_validation) > 0, True).argmax()
+    return on_train, on_validation, skip_outputs(validation[0], *path[kept])
+
+
 @alternative(early_stopping)
 def by_numerical_gradients(train: Labelled, validation: Labelled, W0: Matrix, step: float, steps: int) -> Outcome:
     """Complex-step derivatives in one flat vector of parameters, of which stage 1 moves the first d."""
