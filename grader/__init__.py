@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from grader.commands.notebook import case as case
     from grader.commands.notebook import check as check
     from grader.hooks.specs import hookimpl as hookimpl
+    from grader.plugins.formula import formula as formula
     from grader.sets.declare import borrow as borrow
     from grader.sets.declare import problem as problem
     from grader.sets.declare import value as value
@@ -51,6 +52,7 @@ _HOMES = {
     "sets.oracle": "oracle",
     "sets.private": "alternative mistake staff_check",
     "hooks.specs": "hookimpl",
+    "plugins.formula": "formula",
     "base.limits": "Limits",
     "commands.notebook": "case check",
 }

@@ -1,14 +1,17 @@
 """What a kind of problem is made with."""
 
+from grader.base.errors import Failure
 from grader.sets.declare import declare
-from grader.sets.kinds import ClassKind, FunctionKind, Kind, Mutation, ValueKind, WrittenKind
+from grader.sets.kinds import ClassKind, Explanation, FunctionKind, Kind, Mutation, ValueKind, WrittenKind
 from grader.sets.model import Check, Problem
 from grader.sets.variants import Variant
-from grader.values.remarks import note
+from grader.values.remarks import note, show_reading
 
 __all__ = [
     "Check",
     "ClassKind",
+    "Explanation",
+    "Failure",
     "FunctionKind",
     "Kind",
     "Mutation",
@@ -18,4 +21,5 @@ __all__ = [
     "WrittenKind",
     "declare",
     "note",
+    "show_reading",
 ]

@@ -75,6 +75,13 @@ class Pin(Struct, frozen=True):
         return f"{self.name}, page {self.page}" if self.page > 1 or self.name.lower().endswith(".pdf") else self.name
 
 
+class Reading(Struct, frozen=True):
+    """How an answer that was typed as text was understood."""
+
+    text: str
+    latex: str
+
+
 class ProblemResult(Struct, omit_defaults=True):
     score: float
     possible: float
@@ -95,6 +102,7 @@ class ProblemResult(Struct, omit_defaults=True):
     behaviour: Behaviour | None = None
     absent: bool = False
     """The answer is missing, or still the starter's."""
+    reading: Reading | None = None
     reloaded: bool = False
     """The result comes from a later run, which had more of the file's statements than the answers name."""
 

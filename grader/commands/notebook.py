@@ -14,6 +14,7 @@ import click
 import numpy as np
 
 from grader.base.errors import GraderError
+from grader.base.results import ProblemResult
 from grader.judge.grading import examine, quietly, summed
 from grader.judge.recording import open_key
 from grader.judge.trusted import TrustedAnswers
@@ -62,6 +63,16 @@ def check(problem_set: str | None = None, *problems: str) -> None:
         coloured(summed(loaded, results, [*dict.fromkeys(notes), reminder], answers.source)),
         color=True if "get_ipython" in namespace else None,
     )
+    if "get_ipython" in namespace and hasattr(namespace["get_ipython"](), "kernel"):
+        _typeset_readings(results)
+
+
+def _typeset_readings(results: dict[str, ProblemResult]) -> None:
+    from IPython.display import Markdown, display
+
+    for name, result in results.items():
+        if result.reading:
+            display(Markdown(rf"`{name}` was read as $\displaystyle {result.reading.latex}$"))  # type: ignore[no-untyped-call]
 
 
 def _locate(problem_set: str) -> Path:

@@ -4,6 +4,7 @@ from grader.base.causes import Cause
 from grader.base.results import CheckResult, ProblemResult
 from grader.judge.answers import UNWRITTEN
 from grader.judge.evidence import diagnose
+from grader.judge.explanations import explain_by_kind
 from grader.judge.hints import behaviour, conduct, constant, recognise
 from grader.judge.trial import Trial, Verdict
 from grader.sets.model import Check
@@ -19,6 +20,7 @@ def mark(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
     result = ProblemResult(0, problem.possible, checks)
     public = [trial.verdicts[check.name] for check in problem.checks if not check.staff]
     result.notes = list(dict.fromkeys(note for verdict in public for note in verdict.remarks.notes))
+    result.reading = next((verdict.remarks.reading for verdict in public if verdict.remarks.reading), None)
     if problem.kind.by_hand:
         _written(trial, result)
     elif result.failures:
@@ -53,6 +55,8 @@ def _explain(trial: Trial, result: ProblemResult) -> None:
                 check.score = 0
                 check.message = check.message or "This counts only for an answer that works, at least in part."
     result.absent &= not any(check.score for check in result.checks)
+    if explain_by_kind(trial, result):
+        return
     if known := recognise(trial, done):
         result.mistake, result.hint = known.name, known.hint
     elif found := diagnose(trial):
@@ -70,7 +74,7 @@ def _check(trial: Trial, check: Check, reveal: bool) -> CheckResult:
         return result
     fault = verdict.fault
     result.secret, result.where = verdict.secret, fault.where if fault else None
-    if reveal or not (verdict.secret or check.staff):
+    if reveal or not (verdict.secret or (check.staff and not check.explains)):
         result.message = str(verdict.failure)[:1000]
         shown = verdict.case
         if shown and shown.values and check.reads(shown.values) and not verdict.absent:

@@ -17,7 +17,7 @@ from grader.sets.assignment import Assignment
 from grader.sets.shipped import CHECKER
 
 LIBRARIES = """
-    click ipython jinja2 markdown-it-py math-core matplotlib msgpack msgspec nbformat nh3 numpy
+    click ipython jinja2 lark markdown-it-py math-core matplotlib mpmath msgpack msgspec nbformat nh3 numpy
     pluggy psutil pygments rich scipy
 """
 WHEEL = "Wheel-Version: 1.0\nGenerator: theory-grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

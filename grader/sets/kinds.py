@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from grader.sets import stubs, variants
@@ -18,6 +18,17 @@ class Mutation(NamedTuple):
 
     change: str
     answer: Any
+
+
+class Explanation(NamedTuple):
+    """What a kind has found out about a wrong answer."""
+
+    group: str
+    """Staff see the answers with the same text here as one group."""
+    mistake: str = ""
+    """The name of the known mistake that it matches, or of a diagnosis."""
+    hint: str = ""
+    """A known mistake needs none, because its docstring is its hint."""
 
 
 class Kind:
@@ -35,6 +46,10 @@ class Kind:
     """For follow-through credit, the solution can stand in for the student's answer."""
     placeholder: ClassVar[str] = "..."
     """The Python that a starter assigns to the variable."""
+
+    def instructions(self) -> str:
+        """Return Markdown that follows the statement, and says how to answer."""
+        return ""
 
     def starter(self, problem: Problem, statement: str) -> str:
         """Return the Python that students fill in. `statement` is empty if a cell above it has that already."""
@@ -58,6 +73,14 @@ class Kind:
     def mutations(self, problem: Problem, solution: Any) -> Iterator[Mutation]:
         """Yield changed solutions for `grader verify`. It mutates the code of a called answer by itself."""
         return iter(())
+
+    def warnings(self, problem: Problem, solution: Any) -> Iterator[str]:
+        """Yield what `grader verify` should warn the author of."""
+        return iter(())
+
+    def explain(self, got: Any, solution: Any, mistakes: Mapping[str, Any]) -> Explanation | None:
+        """Explain an answer that failed a check with `explains`. `mistakes` are the known ones, by name."""
+        return None
 
 
 class ValueKind(Kind):

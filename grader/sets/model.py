@@ -82,6 +82,8 @@ class Check:
     """It is the comparison with the reference that the problem's own points are for."""
     part: int | None = None
     """The one output that `got` and `expected` stand for. In a dict, that is the entry under the check's name."""
+    explains: bool = False
+    """Students see its message even if it is for staff, and the problem's kind gives the hint when it fails."""
 
     @cached_property
     def needs(self) -> tuple[str, ...]:
@@ -123,7 +125,7 @@ class Problem:
     @property
     def statement(self) -> str:
         """Markdown, with mathematics between dollar signs. Students never see annotations, so it lists any choices."""
-        text = inspect.getdoc(self.stub) or ""
+        text = "\n\n".join(filter(None, [inspect.getdoc(self.stub), self.kind.instructions()]))
         choices = get_args(self.returns) if get_origin(self.returns) is Literal else ()
         if all(re.search(rf"(?<!\w){re.escape(str(choice))}(?!\w)", text) for choice in choices):
             return text

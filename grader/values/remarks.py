@@ -3,6 +3,8 @@
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
+from grader.base.results import Reading
+
 
 @dataclass
 class Remarks:
@@ -10,6 +12,7 @@ class Remarks:
     """For the student, at no cost in marks."""
     used: float = 0
     """The largest share of a tolerance that the answer took up."""
+    reading: Reading | None = None
 
 
 remarks: ContextVar[Remarks] = ContextVar("remarks")
@@ -18,6 +21,12 @@ remarks: ContextVar[Remarks] = ContextVar("remarks")
 def note(text: str) -> None:
     if (current := remarks.get(None)) and text not in current.notes:
         current.notes.append(text)
+
+
+def show_reading(text: str, latex: str) -> None:
+    """Show the student how their answer was understood: as text in a terminal, and typeset where that is possible."""
+    if current := remarks.get(None):
+        current.reading = Reading(text, latex)
 
 
 def use_tolerance(share: float) -> None:

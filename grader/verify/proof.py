@@ -75,6 +75,9 @@ def prove(spec: str, name: str, seeds: int, thorough: bool) -> Proof:
     for forbidden in problem.forbid:  # importing a library can take seconds
         if (thorough or forbidden.partition(".")[0] in sys.modules) and (why := _moot(forbidden)):
             proof.warnings.append(f"{name}: it forbids {forbidden}, which {why}")
+    proof.warnings += [
+        f"{name}: {why}" for why in problem.kind.warnings(problem, problem.kind.unwrap(private.solution))
+    ]
     keys = (Key(problem_set, f"verify {seed}", f"seed {seed}" if seed else "public") for seed in range(seeds))
     with quietly():
         for seed, key in enumerate(keys):

@@ -43,6 +43,8 @@ def lines(result: Result) -> Iterator[Line]:
 
 def details(problem: ProblemResult) -> Iterator[Line]:
     """What there is to say about a problem besides its marks."""
+    if problem.reading:
+        yield "faint", f"Read as: {problem.reading.text}"
     if problem.absent and problem.failures:
         yield from _failure(problem.failures[0], with_case=False)
     else:

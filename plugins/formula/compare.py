@@ -1,0 +1,132 @@
+"""Finds where two formulas differ. Rounding shrinks when the precision grows, and a true difference does not."""
+
+from collections.abc import Sequence
+from enum import Enum
+from functools import cache, partial
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from . import matrices
+from .evaluate import LOWEST_BITS, WORK_LIMIT, Evaluation
+from .matrices import Value
+from .points import Point, evaluate
+from .reals import TooLarge
+from .tree import ANY_SQUARE, Node
+
+HIGHEST_BITS = 4096
+_SLOW = {"Gamma", "factorial", "binomial", "erf", "Phi"}
+"""These take seconds at the highest precision, so a formula that has one is held to a quarter of it."""
+
+
+class Outcome(Enum):
+    SAME = "same"
+    DIFFERENT = "different"
+    UNDEFINED = "undefined"
+    TOO_LARGE = "too large"
+    UNSURE = "unsure"
+    """Even the highest precision lost a term, and what was left cancelled."""
+
+
+class Mismatch(NamedTuple):
+    outcome: Outcome
+    point: Point
+    got: Value = None
+    expected: Value = None
+
+
+def fits(got: Node, expected: Node) -> bool:
+    """Whether two formulas have one shape. A row is as good as a column."""
+    if ANY_SQUARE in (got.shape, expected.shape):
+        return all(each.is_matrix and each.shape[0] == each.shape[1] for each in (got, expected))
+    return got.shape == expected.shape or (got.is_vector and got.shape == expected.shape[::-1])
+
+
+def settled(formulas: Sequence[Node], point: Point) -> list[Evaluation]:
+    """Evaluate formulas with enough bits that no term of any is lost, if the highest precision allows that."""
+    highest = HIGHEST_BITS // 4 if any(formula.operations & _SLOW for formula in formulas) else HIGHEST_BITS
+    bits = LOWEST_BITS
+    while True:
+        evaluations = [evaluate(formula, point, bits) for formula in formulas]
+        needed = max(map(_bits_needed, evaluations))
+        if bits >= min(needed, highest):
+            return evaluations
+        while bits < min(needed, highest):
+            bits *= 2
+
+
+def _bits_needed(evaluation: Evaluation) -> int:
+    return 128 + 2 * evaluation.gap
+
+
+def mismatch(got: Node, expected: Node, points: Sequence[Point]) -> Mismatch | None:
+    """Return the first point at which two formulas of one shape differ. `expected` has a value at each point."""
+    work = 0
+    unsure = []
+    for point in points:
+        ours, theirs = settled([got, expected], point)
+        outcome = _outcome(got, expected, point)
+        if isinstance(ours.error, ZeroDivisionError) and _outcome(got, expected, point.nearby) is Outcome.SAME:
+            outcome = Outcome.SAME  # a hole in a right form, as (n^2 - 1)/(n - 1) has at 1
+        work += ours.work
+        if work > WORK_LIMIT:
+            return Mismatch(Outcome.TOO_LARGE, point)
+        if outcome is Outcome.UNSURE:
+            unsure.append(point)
+        elif outcome is not Outcome.SAME:
+            return Mismatch(outcome, point, ours.value, theirs.value)
+    return Mismatch(Outcome.TOO_LARGE, unsure[0]) if 2 * len(unsure) > len(points) else None
+
+
+def _outcome(got: Node, expected: Node, point: Point) -> Outcome:
+    ours, theirs = settled([got, expected], point)
+    mp = ours.mp
+    if isinstance(ours.error, TooLarge):
+        return Outcome.TOO_LARGE
+    if not (ours.error or theirs.error):
+        apart = difference(ours.value, theirs.value)
+        if apart <= mp.ldexp(matrices.size(theirs.value), 48 - mp.prec):
+            return Outcome.SAME
+    if any(each.vanished and each.gap > mp.prec - 128 for each in (ours, theirs)):
+        return Outcome.UNSURE
+    if ours.error or theirs.error:
+        return Outcome.UNDEFINED
+    finer = [evaluate(formula, point, mp.prec + LOWEST_BITS) for formula in (got, expected)]
+    if any(each.error for each in finer):
+        return Outcome.UNDEFINED
+    is_rounding = difference(finer[0].value, finer[1].value) < mp.ldexp(apart, -32)
+    return Outcome.SAME if is_rounding else Outcome.DIFFERENT
+
+
+def difference(one: Value, other: Value) -> Value:
+    if not (isinstance(one, np.ndarray) or isinstance(other, np.ndarray)):
+        return abs(one - other)
+    return matrices.size(entries(one, like=other) - entries(other, like=one))
+
+
+def entries(value: Value, like: Value) -> Any:
+    """Return a value's entries in a row. A multiple of I takes the size of `like`."""
+    if isinstance(like, np.ndarray) and not isinstance(value, np.ndarray):
+        value = np.eye(len(like), dtype=int).astype(object) * value
+    return np.ravel(np.asarray(value, dtype=object))
+
+
+def fitted(got: Node, expected: Node, points: Sequence[Point], up_to: Literal["scale", "shift"]) -> Node | None:
+    """Return the constant by which `got` must be multiplied, or raised, to equal `expected` at one point."""
+    for point in points:
+        ours, theirs = settled([got, expected], point)
+        if isinstance(ours.error, TooLarge):
+            break
+        if not ours.error and (up_to == "shift" or matrices.size(ours.value) and matrices.size(theirs.value)):
+            return Node("constant", compute=cache(partial(_constant, got, expected, point, up_to, ours.mp.prec)))
+    return None
+
+
+def _constant(got: Node, expected: Node, point: Point, up_to: str, least_bits: int, bits: int) -> Value:
+    ours, theirs = (evaluate(each, point, max(bits, least_bits) + LOWEST_BITS) for each in (got, expected))
+    if ours.error or theirs.error:
+        raise ValueError("there is no value")
+    have, want = max(zip(entries(ours.value, theirs.value), entries(theirs.value, ours.value)), key=lambda p: abs(p[0]))
+    if up_to == "scale":
+        return want / have
+    return want - have if abs(want - have) > ours.mp.ldexp(abs(want), -max(bits, least_bits)) else 0

@@ -1,0 +1,105 @@
+"""Turns each function that a formula may call into the operations of a tree."""
+
+from .tree import ANY_SQUARE, ENTRYWISE, BadFormula, BadShape, Node, make, number
+
+_DIRECT = (*ENTRYWISE, "inverse", "pinv", "transpose", "trace", "det", "rank", "diag", "lam_max", "lam_min")
+HALF = make("divide", number(1), number(2))
+
+
+def apply(function: str, arguments: list[Node]) -> Node:
+    match function, arguments:
+        case "sqrt", [x] if x.is_matrix:
+            return make("power", x, HALF)
+        case _, [x] if function in _DIRECT:
+            return make(function, x)
+        case "log", [x, base]:
+            return make("logarithm", x, base)
+        case "log2" | "log10", [x]:
+            return make("logarithm", x, number(function.removeprefix("log")))
+        case "log1p", [x]:
+            return make("log", make("add", number(1), x))
+        case "expm1", [x]:
+            return make("subtract", make("exp", x), number(1))
+        case "cbrt", [x]:
+            return make("root", x, number(3))
+        case "square", [x]:
+            return make("entrywise_power" if x.is_matrix else "power", x, number(2))
+        case "pow", [x, exponent]:
+            return power(x, exponent)
+        case "Rational", [top, bottom]:
+            return make("divide", top, bottom)
+        case "binomial" | "root" | "entrywise_power", [_, _]:
+            return make(function, *arguments)
+        case "min" | "max", [x] if not x.is_number:
+            return make("largest" if function == "max" else "smallest", x)
+        case "min" | "max", [_, _, *_]:
+            return make(function, *arguments)
+        case "sum", [x] if not x.is_number:
+            return make("total", x)
+        case "mean", [x] if x.is_vector:
+            return make("divide", make("total", x), length(x))
+        case "len", [x] if not x.is_number and x.shape != ANY_SQUARE:
+            return length(x)
+        case "norm", [x]:
+            return norm(x, "F" if x.is_matrix else number(2))
+        case "solve", [matrix, x]:
+            return make("times", make("inverse", matrix), x)
+        case "dot", [left, right]:
+            return numpy_product(left, right)
+        case "inner", [left, right]:
+            return inner(left, right)
+        case "outer", [left, right] if left.is_vector and right.is_vector:
+            return make("times", column(left), make("transpose", column(right)))
+        case "eye" | "ones", [size] if size.operation in ("symbol", "number"):
+            return Node(function, (size,), (size.name, size.name if function == "eye" else "1"))
+        case "O", [_]:
+            raise BadFormula("This problem asks for an exact formula, so it cannot have O(...) in it.")
+    given = "that argument" if len(arguments) == 1 else f"those {len(arguments)} arguments"
+    raise BadShape(f"The formula cannot be read: `{function}` does not take {given}.")
+
+
+def power(base: Node, exponent: Node) -> Node:
+    if base.operation == "constant" and base.name == "e":
+        return make("exp", exponent)
+    if base.is_matrix and exponent.operation == "negate" and exponent.arguments[0].name == "1":
+        return make("inverse", base)
+    return make("power", base, exponent)
+
+
+def norm(x: Node, order: Node | str) -> Node:
+    """`order` is a number, or a label such as "F"."""
+    label = order if isinstance(order, str) else order.name
+    if label in ("F", "fro"):
+        return make("frobenius", x)
+    if label == "op" or (label == "2" and x.is_matrix):
+        return make("spectral", x)
+    if isinstance(order, str) or x.is_matrix:
+        raise BadShape("That norm is not one that a formula can have. A matrix has the norms _F and _2.")
+    return make("norm", x, order)
+
+
+def inner(left: Node, right: Node) -> Node:
+    if left.is_matrix:
+        return make("total", make("entrywise", left, right))
+    return make("times", make("transpose", column(left)), column(right))
+
+
+def numpy_product(left: Node, right: Node) -> Node:
+    """Multiply as NumPy's `@` does, for which a vector is neither a row nor a column."""
+    if left.is_vector and right.is_vector:
+        return inner(left, right)
+    if left.is_vector and left.shape[1] == "1":
+        return column(make("times", make("transpose", left), right))
+    return make("times", left, column(right))
+
+
+def column(x: Node) -> Node:
+    """Return a row as a column, and anything else as it is."""
+    if not x.is_vector or x.shape[1] == "1":
+        return x
+    return x.arguments[0] if x.operation == "transpose" else make("transpose", x)
+
+
+def length(x: Node) -> Node:
+    size = column(x).shape[0]
+    return number(size) if size.isdigit() else Node("symbol", name=size)

@@ -1,0 +1,92 @@
+"""Rewrites the many notations for one thing as a single notation, and drops what is only decoration."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+from .names import FUNCTIONS, GREEK, GREEK_LETTERS, parts
+from .tree import BadFormula
+
+BREAK = "\u200b"
+"""It ends a word as a space does, where the writer typed no space."""
+
+_ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\t": "t", "\n": "n", "\r": "r"}
+_COMMANDS = {*GREEK, *FUNCTIONS, "nabla", "top", "times", "tfrac", "tbinom", "tilde", "text", "textrm", "textbf"}
+_COMMANDS |= {"textstyle", "right", "rangle", "rceil", "rfloor", "rvert", "rVert", "rm", "rbrace", "rbrack"}
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵈᵏᵐᵖᵗˣᴸ"
+_SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉₊ᵢⱼₖₙₜ"
+_SIGNS = {
+    **dict.fromkeys("−–‐", "-"),
+    **dict.fromkeys("×∗", "*"),
+    **dict.fromkeys("·⋅∙•", r"\cdot "),
+    **dict.fromkeys("÷⁄∕", "/"),
+    **dict.fromkeys("′’", "'"),
+    **dict.fromkeys("‖∥", r"\|"),
+    "√": f"{BREAK}sqrt{BREAK}", "∑": r"\sum", "∏": r"\prod", "∞": r"\infty ", "⊤": r"\top ", "†": r"\dagger ",
+    "⊙": r"\odot ", "∘": r"\odot ", "≤": "<=", "≥": ">=", "≠": "!=",
+    **{letter: f"\\{name}{BREAK}" for letter, name in GREEK_LETTERS.items()},
+}
+_END = r"(?![A-Za-z])"
+_FONT = r"\\(?:math(?:rm|bf|it|sf|cal|bb)|text(?:rm|bf|it)?|operatorname\*?|boldsymbol|bm|vec)" + _END
+_WORD = rf"\s*(\\?[A-Za-z]+){BREAK}?\s*"
+_REWRITES = [
+    (r"\\\\(?=[A-Za-z|])", r"\\"),
+    (r"\\(?:begin|end)\{(?:equation|align|displaymath|math)\*?\}|\\[()\[\]]|[$`&]", " "),
+    (r"\\[,;:! ]|~|\\(?:q?quad|displaystyle|textstyle|limits|nolimits|boxed|rm|bf)" + _END, " "),
+    (r"\\left\s*(?:\\\||\\Vert|\|\|)", r"\\lVert "),
+    (r"\\right\s*(?:\\\||\\Vert|\|\|)", r"\\rVert "),
+    (r"\\left\s*\|\s*\\left\s*\|(?=[^|]*\|\s*\\right\s*\|)", r"\\lVert "),
+    (r"(\\lVert [^|]*)\\right\s*\|\s*\\right\s*\|", r"\1\\rVert "),
+    (r"\\left\s*(?:\||\\vert)", r"\\lvert "),
+    (r"\\right\s*(?:\||\\vert)", r"\\rvert "),
+    (r"\\left\s*<", r"\\langle "),
+    (r"\\right\s*>", r"\\rangle "),
+    (r"\\(?:left|right|middle|[bB]igg?[lrm]?)" + _END, BREAK),
+    (r"\\mathbb?f?\s*(?:\{\s*1\s*\}|1)", r"\\ones "),
+    (_FONT + rf"\s*\{{{_WORD}\}}", rf"{BREAK}\1{BREAK}"),
+    (_FONT, BREAK),
+    (
+        r"\\(?:wide)?(hat|bar|tilde)" + _END + rf"\s*(?:\{{{BREAK}?{_WORD}\}}|(\\[A-Za-z]+|[A-Za-z]))",
+        rf" \2\3_\1{BREAK}",
+    ),
+    (r"\^\s*(?:\*|\\star|\\ast|\{\s*(?:\*|\\star|\\ast)\s*\})", f"_star{BREAK}"),
+    (r"\b(?:(?:np|numpy|math|sp|sym|sympy|scipy|torch|jnp|linalg|la|LA|special)\.)+(?=[A-Za-z])", BREAK),
+    (r"\b(lambda|lam)_(?![\w{\\])", r"\1"),
+    (r"""(?<=[,=])\s*(["'])(fro|nuc)\1""", r"\2"),
+    (r",\s*(?:ord|p)\s*=(?!=)", ","),
+    (r",\s*exact\s*=\s*True", ""),
+    (rf"{BREAK}+_", "_"),
+]
+
+
+def tidy(text: str, words: Collection[str]) -> str:
+    """`words` are the spellings of the problem's symbols."""
+    text = re.sub(r"([\a\b\f\v\t\n\r])([A-Za-z]*)", lambda found: _restored(found[1], found[2], words), text)
+    text = re.sub(f"[{_SUPERSCRIPTS}]+", lambda found: f"^{{{found[0]}}}", text)
+    text = re.sub(f"[{_SUBSCRIPTS}]+", lambda found: f"_{{{found[0]}}}", text)
+    text = re.sub("[¼-¾⅐-⅞]", lambda found: f"({found[0]})", text)
+    text = unicodedata.normalize("NFKD", text).replace("\u0302", "_hat").replace("\u0304", "_bar")
+    text = unicodedata.normalize("NFC", text).translate(str.maketrans(_SIGNS))
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text)
+    subscripts = {parts(word)[1] for word in words} | {"max", "min"}
+
+    def joined(found: re.Match[str]) -> str:
+        subscript = found[1] or found[2]
+        return f"_{subscript}{BREAK}" if subscript in subscripts else found[0]
+
+    gap = rf"[\s{BREAK}]*"
+    text = re.sub(rf"_{gap}(?:\{{{gap}\\?(\w+){gap}\}}|\\?([A-Za-z]+){BREAK}?(?!\w))", joined, text)
+    return re.sub(rf"^{gap}|[\s{BREAK}.,;]+$", "", text)
+
+
+def _restored(control: str, letters: str, words: Collection[str]) -> str:
+    r"""Give back the backslash that Python took for an escape, as in "\frac" without an `r` before it."""
+    command = _ESCAPES[control] + letters
+    if control not in "\t\n\r":
+        return f"\\{command}"
+    if command not in _COMMANDS or (letters in words and command in GREEK and command not in words):
+        return f" {letters}"
+    if letters in words:
+        raise BadFormula(f'The formula is ambiguous: it has either \\{command} or {letters}. Start the string with r".')
+    return f"\\{command}"

@@ -1,0 +1,113 @@
+"""Writes a tree as plain text and as LaTeX. Reading either gives the same formula again."""
+
+from .names import GREEK, parts, usual
+from .tree import Node
+
+SUM, PRODUCT, POWER, ATOM = range(4)
+"""How tightly a piece of writing holds together. It needs brackets wherever more is asked for."""
+
+Form = tuple[str, int, tuple[int, ...]]
+"""A pattern, how tightly the result holds together, and how tightly each argument must."""
+
+_TEXT: dict[str, Form] = {
+    "add": ("{0} + {1}", SUM, (SUM, PRODUCT)),
+    "subtract": ("{0} - {1}", SUM, (SUM, PRODUCT)),
+    "negate": ("-{0}", SUM, (PRODUCT,)),
+    "times": ("{0} * {1}", PRODUCT, (PRODUCT, POWER)),
+    "matrix_times": ("{0} {1}", PRODUCT, (PRODUCT, POWER)),
+    "entrywise": ("{0} ⊙ {1}", PRODUCT, (POWER, POWER)),
+    "divide": ("{0} / {1}", PRODUCT, (PRODUCT, POWER)),
+    "power": ("{0}^{1}", POWER, (ATOM, ATOM)),
+    "transpose": ("{0}'", POWER, (ATOM,)),
+    "inverse": ("{0}^(-1)", POWER, (ATOM,)),
+    "logarithm": ("log({0}, {1})", ATOM, ()),
+    "norm": ("norm({0}, {1})", ATOM, ()),
+    "frobenius": ("norm({0}, fro)", ATOM, ()),
+    "spectral": ("norm({0}, op)", ATOM, ()),
+    "total": ("sum({0})", ATOM, ()),
+    "largest": ("max({0})", ATOM, ()),
+    "smallest": ("min({0})", ATOM, ()),
+    "entry": ("{0}_({1})", POWER, (ATOM,)),
+    "sum": ("sum({2}, ({name}, {0}, {1}))", ATOM, ()),
+    "prod": ("prod({2}, ({name}, {0}, {1}))", ATOM, ()),
+}
+_LATEX: dict[str, Form] = {
+    **{operation: _TEXT[operation] for operation in ("add", "subtract", "negate")},
+    "times": (r"{0} \cdot {1}", PRODUCT, (PRODUCT, PRODUCT)),
+    "matrix_times": (r"{0} \, {1}", PRODUCT, (PRODUCT, PRODUCT)),
+    "entrywise": (r"{0} \odot {1}", SUM, (POWER, POWER)),
+    "divide": (r"\frac{{{0}}}{{{1}}}", POWER, ()),
+    "power": ("{0}^{{{1}}}", POWER, (ATOM,)),
+    "root": (r"\sqrt[{1}]{{{0}}}", POWER, ()),
+    "sqrt": (r"\sqrt{{{0}}}", POWER, ()),
+    "transpose": (r"{0}^{{\top}}", POWER, (ATOM,)),
+    "inverse": ("{0}^{{-1}}", POWER, (ATOM,)),
+    "pinv": ("{0}^{{+}}", POWER, (ATOM,)),
+    "factorial": ("{0}!", POWER, (ATOM,)),
+    "binomial": (r"\binom{{{0}}}{{{1}}}", ATOM, ()),
+    "logarithm": (r"\log_{{{1}}}\left({0}\right)", POWER, ()),
+    "abs": (r"\left|{0}\right|", ATOM, ()),
+    "floor": (r"\left\lfloor {0}\right\rfloor", ATOM, ()),
+    "ceil": (r"\left\lceil {0}\right\rceil", ATOM, ()),
+    "norm": (r"\left\|{0}\right\|_{{{1}}}", ATOM, ()),
+    "frobenius": (r"\left\|{0}\right\|_{{F}}", ATOM, ()),
+    "spectral": (r"\left\|{0}\right\|_{{\mathrm{{op}}}}", ATOM, ()),
+    "entry": ("{0}_{{{1}}}", POWER, (ATOM,)),
+    "eye": ("I_{{{0}}}", ATOM, ()),
+    "ones": (r"\mathbf{{1}}_{{{0}}}", ATOM, ()),
+    "sum": (r"\sum_{{{name}={0}}}^{{{1}}} {2}", SUM, (SUM, SUM, PRODUCT)),
+    "prod": (r"\prod_{{{name}={0}}}^{{{1}}} {2}", SUM, (SUM, SUM, PRODUCT)),
+}
+_CALLED = {"total": "sum", "largest": "max", "smallest": "min", "trace": "tr"}
+
+
+def as_text(node: Node) -> str:
+    return _written(node, latex=False)[0]
+
+
+def as_latex(node: Node) -> str:
+    return _written(node, latex=True)[0]
+
+
+def _written(node: Node, latex: bool) -> tuple[str, int]:
+    if not node.arguments:
+        name = node.name or "I"
+        return (_latex_name(name) if latex and node.operation != "number" else name), ATOM
+    operation = node.operation
+    written = [_written(argument, latex) for argument in node.arguments]
+    if operation == "times":
+        left, right = node.arguments
+        both_arrays = not (left.is_number or right.is_number)
+        if both_arrays or (latex and not written[1][0].startswith((*"0123456789.", r"\frac"))):
+            operation = "matrix_times"
+    pattern, tightness, needs = (_LATEX if latex else _TEXT).get(operation) or _call(node, latex)
+    if operation == "matrix_times" and not latex and node.arguments[0].operation == "divide":
+        needs = (POWER, POWER)
+    pieces = []
+    for position, (piece, holds) in enumerate(written):
+        if position < len(needs) and holds < needs[position]:
+            piece = rf"\left({piece}\right)" if latex else f"({piece})"
+        pieces.append(piece)
+    return pattern.format(*pieces, name=node.name), tightness
+
+
+def _call(node: Node, latex: bool) -> Form:
+    name = _CALLED.get(node.operation, node.operation)
+    places = ", ".join(f"{{{position}}}" for position in range(len(node.arguments)))
+    if not latex:
+        return f"{name}({places})", ATOM, ()
+    written = _latex_name(name).replace("{", "{{").replace("}", "}}")
+    return rf"{written}\left({places}\right)", POWER, ()
+
+
+def _latex_name(name: str) -> str:
+    if name == "inf":
+        return r"\infty"
+    letter, subscript = parts(name)
+    letter = usual(letter)
+    written = f"\\{letter}" if letter in GREEK else letter if len(letter) == 1 else rf"\mathrm{{{letter}}}"
+    if subscript in ("hat", "bar", "tilde"):
+        return rf"\{subscript}{{{written}}}"
+    if not subscript:
+        return written
+    return rf"{written}_{{{subscript}}}" if len(subscript) == 1 else rf"{written}_{{\mathrm{{{subscript}}}}}"
