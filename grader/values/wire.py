@@ -100,7 +100,8 @@ def _simpler(part: Any, refer: Callable[[Any], list[Any]]) -> Any:
         return list(part)  # type: ignore[arg-type]
     if isinstance(part, Mapping):
         return dict(part)
-    if hasattr(type(part), "__array__") or hasattr(type(part), "toarray"):
+    is_array = hasattr(type(part), "__array__") or hasattr(type(part), "toarray")
+    if is_array and all(isinstance(size, numbers.Integral) for size in getattr(part, "shape", ())):  # not symbolic
         array = np.asarray(part.toarray() if hasattr(type(part), "toarray") else part)
         if array.dtype.str in DTYPES:
             return array

@@ -68,7 +68,7 @@ def test_an_unusable_answer_is_told_why(results):
 
 
 def test_a_report_typesets_the_reading(course, results):
-    done = grader("report", "--out", course / "grades")
+    done = grader("report", course / "grades")
     assert done.returncode == 0, done.stderr
     [page] = (course / "grades").rglob("latex*.html")
     assert re.search(r"read as <math.*?<mfrac>", page.read_text("utf-8"), re.DOTALL)

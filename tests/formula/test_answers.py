@@ -1,0 +1,221 @@
+"""Answers as students type them, set against one problem's checks."""
+
+import math
+
+import pytest
+
+from grader import formula
+from grader.api.kinds import Failure
+
+
+def ask(symbols, **options):
+    def answer():
+        """A statement."""
+
+    return formula(points=1, symbols=symbols, **options)(answer).kind
+
+
+def objection(kind, got, expected):
+    try:
+        kind.require_right(got, expected)
+    except Failure as failure:
+        return str(failure)
+    return ""
+
+
+def rows(table):
+    return [[cell.strip() for cell in line.split(" ; ")] for line in table.strip().splitlines()]
+
+
+NUMBERS = ask(dict(a=(0.1, 3), b=(0.1, 3), x=(-2, 2), n=range(2, 60), delta=(0, 1), theta=(0, 1), w_0=(1, 2)))
+ARRAYS = ask(
+    dict(X=formula.matrix("n", "d"), y=formula.vector("n"), w=formula.vector("d"), lam=(0.1, 10))
+    | dict(A=formula.matrix("d", "d", "positive definite"), u=formula.vector("d", "unit"))
+)
+
+SAME_NUMBER = r"""
+    2*x*(x+1) ; 2x(x+1) ; 2 × x² + 2x ; $$2x \cdot \Big(x + 1\Big)$$ ; f(x) = 2x^2 + 2x. ; \boxed{2x\,(1+x)}
+    exp(-x) ; e^-x ; e^{-x} ; np.exp(-x) ; \exp\left(-x\right) ; 1/math.e**x ; cosh x − sinh x ; \mathrm{e}^{-x}
+    log(n)**2 ; log^2 n ; \ln^2(n) ; \log n \log n ; (log n)² ; \log{\left(n \right)}^{2}
+    log(n)/log(2) ; log_2 n ; \log_{2}(n) ; np.log2(n) ; log(n, 2) ; lg n ; log₂ n
+    n*log(n) ; nlogn ; n\log n ; log(n^n) ; n^2 log n/n ; n(log 2n - \log2)
+    x/2 ; \frac12x ; ½x ; \frac x2 ; .5x ; 5e-1x ; {x \over 2} ; \tfrac{1}{2} x
+    sqrt(2*n) ; √(2n) ; \sqrt2\sqrt n ; (2n)^{1/2} ; \sqrt[4]{4n^2} ; (2*n)**0.5
+    n*(n-1)/2 ; \binom n2 ; C(n,2) ; {n \choose 2} ; n!/(2(n-2)!) ; \sum_{i=1}^{n-1} i ; sum(i for i in range(n))
+    abs(x) ; |x| ; \left|x\right| ; sqrt(x^2) ; \max\{x, -x\} ; x sign(x) ; (x)_+ + (-x)_+ ; ||x| + |a|| - a
+    w_0*theta ; w_{0}\theta ; θw₀ ; w0 theta ; \vartheta w_0
+    n ; (n^2 - 4n + 4)/(n - 2) + 2 ; floor(log(3^n)/log(3)) ; (n + 1e200) - 1e200 ; log(1 + exp(-500n) n exp(500n)) - log(1 + 1/n) + n - log(n)
+    0 ; sin^2 x + cos^2 x - 1 ; sqrt(log(ab) - log a - log b) ; arccos((a/3)*(3/a))
+    2/(1 + exp(40*n)) ; 1 - tanh(20n) ; 2 - 2sigmoid(40n)
+"""
+SAME_ARRAY = r"""
+    2*X.T@(X@w-y)/n ; 2/n X^T(Xw-y) ; \frac2n X^\top(X\mathbf{w}-\mathbf y) ; (2/n)*X'*(X*w-y) ; 2(Xw-y)ᵀX/n
+    X.T@X@w ; X.T.dot(X.dot(w)) ; (X@w)@X ; \sum_{i=1}^n (X_i^T w) X_i ; X^TXw
+    w@w ; \|w\|_2^2 ; \|w\|^2_2 ; ||w||^2 ; ‖w‖² ; w'w ; \langle w,w\rangle ; w\cdot w ; \sum_i w_i^2 ; tr(ww^T)
+    sum(abs(w)) ; \|w\|_1 ; np.linalg.norm(w, ord=1) ; w' sign(w) ; sum(abs(w[i]) for i in range(d))
+    solve(X.T@X + lam*np.eye(d), X.T@y) ; (X^TX+\lambda I)^{-1}X^Ty ; X'(XX' + λI_n)^-1 y
+    pinv(X) ; X^+ ; (X'X)^\dagger X' ; X'(XX')^{+}
+    trace(X.T@X) ; \|X\|_F^2 ; np.linalg.norm(X, 'fro')**2 ; \operatorname{Tr}(XX^\top) ; \sum_i\sum_j X_{ij}^2
+    A ; A^{1/2}A^{1/2} ; A^2 A^{-T} ; (u'u) A
+    norm(A, 2) ; \lambda_{\max}(A) ; 1/\lambda_{\min}(A^{-1})
+"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "forms"), [*((NUMBERS, row) for row in rows(SAME_NUMBER)), *((ARRAYS, row) for row in rows(SAME_ARRAY))]
+)
+def test_equivalent_forms_pass(kind, forms):
+    assert {form: why for form in forms[1:] if (why := objection(kind, form, forms[0]))} == {}
+
+
+@pytest.mark.parametrize(
+    ("got", "expected"),
+    [
+        ("\frac{\theta}{\binom{n}{2}}\times 2", "4 theta/(n(n - 1))"),
+        ("\\left(a\right)\n + b", "a + b"),
+        (r"\\frac{a}{b}", "a/b"),
+        (1 / 3, "1/3"),
+        (math.pi / 4, "arctan(1)"),
+        (2, "sqrt(4)"),
+    ],
+)
+def test_what_python_did_to_an_answer_is_undone(got, expected):
+    assert not objection(NUMBERS, got, expected)
+
+
+NEAR_MISSES = """
+    a + 1e-300 ; a
+    a + exp(-n^2 - 100) ; a
+    a cos(1e-100) ; a
+    0.3333333333333333 a ; a/3
+    min(a, 2.9999) ; a
+    max(delta, 0.0001) ; delta
+    sqrt(x^2) ; x
+    exp(log(x)) ; x
+    min(1, 100 delta^2 + 100 theta^2 + 0.9) ; 1
+    2 floor(n/2) ; n
+    max(n, 3) ; n
+"""
+
+
+@pytest.mark.parametrize(("got", "expected"), rows(NEAR_MISSES))
+def test_a_near_miss_fails(got, expected):
+    assert " at a = " in objection(NUMBERS, got, expected)
+
+
+REFUSED = r"""
+    1/2n ; `1 / 2 * n` or `1 / (2 * n)`
+    x/ab ; `x / a * b` or `x / (a * b)`
+    e^2x ; `exp(2) * x` or `exp(2 * x)`
+    e^-x^2/2 ; ambiguous
+    n^1/2 ; `n^1 / 2` or `n^(1 / 2)`
+    log 1/delta ; ambiguous
+    log2n ; ambiguous
+    √2n ; ambiguous
+    2\frac12 ; ambiguous
+    1 1/2 ; ambiguous
+    y = a = b ; ambiguous
+    Delta ; `Delta` is not a symbol of this problem. Did you mean `delta`?
+    beta ; `beta` is not a symbol
+    a \pm b ; `\pm` is not a symbol
+    x_1 ; `x_1` is not a symbol
+    __import__('os').system('true') ; is not a symbol
+    (a + b ; `(` is never closed
+    a + ; missing after `+`
+    0,5 ; a point for decimals
+    O(n) ; exact formula
+    log(-a) ; no real value
+    9**9**9**9 ; too large
+    ((n!)!)! ; too large
+    \sum_{i=1}^{10^9} i ; too large
+    1e999999999 ; too large
+    \sum_{i=1}^\infty 2^{-i} ; closed form
+"""
+TOO_MUCH = [("a" + " " * 2000, "2000"), ("(" * 99 + "a" + ")" * 99, "30 deep"), ("a+" * 150 + "a", "100 operations")]
+
+
+@pytest.mark.parametrize(("got", "message"), [*rows(REFUSED), *TOO_MUCH, (None, "in quotes"), (True, "in quotes")])
+def test_the_public_check_names_what_it_refuses(got, message):
+    with pytest.raises(Failure) as failure:
+        NUMBERS.require_readable(got)
+    assert message in str(failure.value)
+
+
+@pytest.mark.parametrize(
+    ("got", "message"),
+    [("A*A", "ambiguous"), ("w @ w.T", "ambiguous"), ("||A||", "ambiguous"), ("A + lam", "write I"), ("Xy", "n×d")],
+)
+def test_arrays_that_do_not_fit_are_named(got, message):
+    assert message in objection(ARRAYS, got, "A")
+
+
+@pytest.mark.parametrize(
+    ("options", "expected", "right", "wrong"),
+    [
+        (dict(up_to="scale"), "d/n", ["pi d/n", "O(d/n)"], ["-d/n", "1/n", "d/n + 1e-40", "0"]),
+        (dict(up_to="shift"), "log(n)", ["log(7n)", "log n"], ["2 log(n)", "log(nd)"]),
+        (
+            dict(rate="n"),
+            "sqrt(d log(n)/n)",
+            ["sqrt((1000 + log n)/n) + 1/n", r"\mathcal{O}(\sqrt{\log n/n})", "sqrt(log n)(sqrt(n + 1) - sqrt(n))"],
+            ["1/sqrt(n)", "sqrt(log(n)/n) log(log(n + 9))", "sqrt(log(n)/n) + 1e-9", "-sqrt(log(n)/n)", "2^-n"],
+        ),
+        (dict(rate="n"), "binom(2n, n)", ["4^n/sqrt(n)"], ["4^n"]),
+        (dict(rate=["d", "1/eps"]), "d log(3/eps)", ["(d + 1) log(1 + 2/eps)"], ["d/eps", "log(1/eps)"]),
+        (dict(where="d <= n - 2"), "n - d", ["max(n - d, 2)"], ["max(n - d, 3)"]),
+        (dict(forbid=["sum"]), "n(n + 1)/2", ["binom(n + 1, 2)"], [r"\sum_{i=1}^n i"]),
+    ],
+)
+def test_an_author_chooses_what_counts(options, expected, right, wrong):
+    kind = ask(dict(n=range(2, 100), d=range(1, 30), eps=(0, 1)), **options)
+    assert [got for got in right + wrong if not objection(kind, got, expected)] == right
+
+
+def test_a_defined_symbol_and_a_rank_hold_exactly():
+    kind = ask(dict(mu=(0.1, 1), L=(1, 10), kappa="L/mu", X=formula.matrix(4, 3, rank=2)))
+    assert not objection(kind, "(kappa - 1)/(kappa + 1) tr(X^+ X)", "2(L - mu)/(L + mu)")
+    assert "no real value" in objection(kind, "tr((X'X)^-1)", "L")
+
+
+def test_a_symbol_named_t_is_a_power_of_a_number_and_transposes_a_vector():
+    kind = ask(dict(T=range(2, 9), eta=(0, 1), w=formula.vector("d"), A=formula.matrix("d", "d")))
+    assert not objection(kind, "(1 - eta)^T w^T w", "pow(1 - eta, T) ||w||^2")
+    assert "ambiguous" in objection(kind, "A^T w", "A' w")
+
+
+DIAGNOSES = """
+    a/(a + b)^2 ; a factor of `1/n`
+    2a/(n(a + b)^2) ; a factor of `1/2`
+    -a/(n(a + b)^2) ; the wrong sign
+    a/(n(a - b)^2) ; one sign changed
+    n(a + b)^2/a ; reciprocal
+    1.0001a/(n(a + b)^2) ; nearly right
+    1/(na) ; depends on `b`
+"""
+
+
+@pytest.mark.parametrize(("got", "hint"), rows(DIAGNOSES))
+def test_a_wrong_formula_is_diagnosed(got, hint):
+    assert hint in NUMBERS.explain(got, "a/(n(a + b)^2)", {}).hint
+
+
+def test_equivalent_wrong_formulas_share_a_group():
+    groups = [NUMBERS.explain(got, "a", {}).group for got in ("(a + b)^2", "a^2 + 2ab + b^2", "(a + b)^2 + 1e-4")]
+    assert groups[0] == groups[1] != groups[2]
+
+
+@pytest.mark.parametrize(
+    ("symbols", "options", "message"),
+    [
+        (dict(a=(1, 0)), {}, "low, high"),
+        ({"a b": (0, 1)}, {}, "cannot be a symbol"),
+        (dict(n=range(1, 100), w=formula.vector("n")), {}, "size of an array"),
+        (dict(lam=(0, 1), lamb=(0, 1)), {}, "one symbol"),
+        (dict(a=(0, 1)), dict(rate="n"), "rate names n"),
+        (dict(a=(0, 1)), dict(where="a < c"), "`c` is not a symbol"),
+        (dict(a=(0, 1)), dict(up_to="sign"), "scale"),
+    ],
+)
+def test_a_slip_in_a_declaration_is_refused(symbols, options, message):
+    with pytest.raises(ValueError, match=message):
+        ask(symbols, **options)
