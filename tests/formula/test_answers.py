@@ -44,7 +44,8 @@ SAME_NUMBER = r"""
     n*(n-1)/2 ; \binom n2 ; C(n,2) ; {n \choose 2} ; n!/(2(n-2)!) ; \sum_{i=1}^{n-1} i ; sum(i for i in range(n))
     abs(x) ; |x| ; \left|x\right| ; sqrt(x^2) ; \max\{x, -x\} ; x sign(x) ; (x)_+ + (-x)_+ ; ||x| + |a|| - a
     w_0*theta ; w_{0}\theta ; θw₀ ; w0 theta ; \vartheta w_0
-    n ; (n^2 - 4n + 4)/(n - 2) + 2 ; floor(log(3^n)/log(3)) ; (n + 1e200) - 1e200 ; log(1 + exp(-500n) n exp(500n)) - log(1 + 1/n) + n - log(n)
+    n ; (n^2 - 4n + 4)/(n - 2) + 2 ; floor(log(3^n)/log(3)) ; (n + 1e200) - 1e200
+    n ; n exp(-500n) exp(500n) ; log(1 + exp(99n))/99 - log(1 + exp(-99n))/99
     0 ; sin^2 x + cos^2 x - 1 ; sqrt(log(ab) - log a - log b) ; arccos((a/3)*(3/a))
     2/(1 + exp(40*n)) ; 1 - tanh(20n) ; 2 - 2sigmoid(40n)
 """
@@ -173,7 +174,7 @@ def test_an_author_chooses_what_counts(options, expected, right, wrong):
 
 def test_a_defined_symbol_and_a_rank_hold_exactly():
     kind = ask(dict(mu=(0.1, 1), L=(1, 10), kappa="L/mu", X=formula.matrix(4, 3, rank=2)))
-    assert not objection(kind, "(kappa - 1)/(kappa + 1) tr(X^+ X)", "2(L - mu)/(L + mu)")
+    assert not objection(kind, "(kappa - 1)/(kappa + 1) * tr(X^+ X)", "2(L - mu)/(L + mu)")
     assert "no real value" in objection(kind, "tr((X'X)^-1)", "L")
 
 

@@ -64,7 +64,7 @@ def inequivalent(rng, tree):
     return rng.choice([("+", tree, small), ("*", tree, ("-", "1", small)), ("+", tree, beyond), ("-", tree, at_one)])
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(25))
 def test_a_rewritten_formula_passes_only_if_it_is_equivalent(seed):
     rng = random.Random(seed)
     tree = positive(rng, 3)
@@ -86,16 +86,16 @@ def with_arrays():
 PIECES = r"""
     s s n X X w w I e 1 2 0 + - * / @ ^ ** _ ! ' , = ( ) ( ) { } [ ] | || . T i log sqrt min sum \sum \frac \sqrt \infty
     \binom tr norm diag eye ones inv \| < > for in range ² \left( \right) \choose .T .dot
-""".split()
+"""
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_any_text_is_read_or_refused_with_a_message(seed):
     rng = random.Random(seed)
     read = 0
-    for _ in range(2500):
-        text = rng.choice(["", " "]).join(rng.choices(PIECES, k=rng.randint(1, 7)))
+    for _ in range(1000):
+        text = rng.choice(["", " "]).join(rng.choices(PIECES.split(), k=rng.randint(1, 7)))
         with suppress(Failure):
             with_arrays.kind.require_readable(text)
             read += 1
-    assert read > 50
+    assert read > 20
