@@ -12,6 +12,8 @@ from pillow_heif import register_heif_opener
 from resvg_py import svg_to_bytes
 
 from grader.documents.finding import Line
+from grader.documents.markup import mark_up
+from grader.documents.pinned import PinnedPage
 from grader.runtime.serve import Channel
 
 WIDTH = 1500
@@ -29,7 +31,13 @@ def warm() -> None:
 def serve(channel: Channel) -> None:
     """Answer one request. If the document is damaged, the process ends without an answer."""
     task, data, number = msgpack.decode(channel.receive())
-    channel.send(draw(data, number) if task == "draw" else msgpack.encode(read(data, number)))
+    match task:
+        case "read":
+            channel.send(msgpack.encode(read(data, number)))
+        case "draw":
+            channel.send(draw(data, number))
+        case "mark up":
+            channel.send(mark_up(*msgpack.decode(data, type=tuple[str, list[PinnedPage], bytes, str])))
     with suppress(EOFError):
         channel.receive()  # A process that ended before its answer was read would be taken to have failed.
 

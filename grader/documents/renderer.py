@@ -65,6 +65,10 @@ class Renderer:
         """Return a page, counted from 1, as a JPEG. Raises `CannotShow`."""
         return self._ask("draw", document, page)
 
+    def mark_up(self, arguments: bytes) -> bytes:
+        """Return what `markup.mark_up` makes of these packed arguments. Raises `CannotShow`."""
+        return self._ask("mark up", Document("feedback", arguments, "other"), 0)
+
     def _ask(self, task: str, document: Document, number: int) -> bytes:
         if not document.data:
             raise CannotShow("It is empty, or was too large to be kept.")

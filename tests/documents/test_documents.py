@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from paper import BLUE, GREEN, RED, colour_at, encoded, photo, picture, plotted, saved, scan, typed_pdf
 from PIL import Image
 
-from grader.base.results import ProblemResult, Result
+from grader.base.results import Pin, ProblemResult, Result
 from grader.documents.collect import Document, documents
 from grader.documents.finding import Line, Sought, find_start
+from grader.documents.pinned import marked_up
 from grader.documents.renderer import MOST_PAGES, CannotShow, Renderer
 
 NO_RESULT = Result("graded", 0, 1)
@@ -70,6 +71,17 @@ def test_a_drawing_cannot_show_a_file_of_the_host(renderer, tmp_path):
     with Renderer(confined=False) as unconfined:
         assert colour_at(unconfined.draw(svg, 1)) == RED
     assert colour_at(renderer.draw(svg, 1)) != RED
+
+
+def test_a_pinned_page_is_marked_up_as_a_pdf_or_a_picture(renderer):
+    work = document(scan(BLUE, GREEN))
+    pins = [Pin(work.digest, "work.pdf", 2, 0.5, 0.99, "Why?"), Pin("earlier", "old.pdf", 1, 0, 0, "Gone.")]
+    result = Result("graded", 0, 1, {"proof": ProblemResult(0, 1, pins=pins)})
+    pdf, jpeg = (marked_up("✓ 1/1", {"work.pdf": work.data}, result, renderer, each) for each in ("PDF", "JPEG"))
+    assert renderer.read(document(pdf)).total == 2
+    for page in (renderer.draw(document(pdf), 2), jpeg):
+        assert (colour_at(page), colour_at(page, 0.51, 0.991)) == (GREEN, RED)
+    assert marked_up("✓ 1/1", {"work.pdf": scan(RED)}, result, renderer, "PDF") is None
 
 
 def test_documents_are_collected_from_files_notebooks_and_results():
