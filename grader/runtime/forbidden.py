@@ -8,13 +8,13 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache
+from contextlib import contextmanager
 from pkgutil import resolve_name
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from grader.runtime.callers import caller_to_blame
+from grader.runtime.compiled import called_through_python
 
 ARRAY_CLASSES = {"numpy": "numpy.ndarray", "torch": "torch.Tensor"}
 """A function of these packages is also forbidden as a method: `torch.pinverse(A)` is `A.pinverse()`."""
@@ -47,10 +47,9 @@ class Shortcuts:
     def watching(self) -> Iterator[None]:
         """Watch this thread, and the threads and forked processes that it starts."""
         self._record[0] = 0
-        in_torch = any(name.startswith("torch") for group in self.compiled.values() for name, _ in group)
         watch_threads = getattr(threading, "setprofile_all_threads", threading.setprofile)  # New in Python 3.12.
         before, before_in_threads = sys.getprofile(), threading.getprofile()
-        with _torch_calls_through_python()() if in_torch else nullcontext():
+        with called_through_python([each for group in self.compiled.values() for each in group]):
             watch_threads(self._see)
             sys.setprofile(self._see)
             try:
@@ -110,18 +109,6 @@ def _targets(name: str) -> Iterator[Any]:
             yield resolve_name(spelling)
         except (AttributeError, ImportError, ValueError):
             continue
-
-
-@cache
-def _torch_calls_through_python() -> Callable[[], AbstractContextManager[Any]]:
-    """The profiler cannot see compiled code, such as `map` or `partial`, call torch. In this mode, Python calls it."""
-    from torch.overrides import TorchFunctionMode
-
-    class ThroughPython(TorchFunctionMode):
-        def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-            return func(*args, **(kwargs or {}))
-
-    return ThroughPython
 
 
 def _home(builtin: Any) -> str:

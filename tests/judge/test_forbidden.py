@@ -91,3 +91,29 @@ def test_check_agrees(folder):
     result = check("ridge", folder / "class/alias.py")["problems"]["pseudoinverse"]
     assert result["score"] == 0
     assert "uses numpy.linalg.pinv" in result["feedback"]
+
+
+POWER = """
+    from grader import problem
+
+    @problem(points=1, inputs=lambda rng, size: dict(a=size + 1, b=int(rng.integers(2, 9))), forbid=["builtins.pow"])
+    def power(a: int, b: int) -> int:
+        '''a to the power b.'''
+"""
+POWERS = {
+    "alias": ("power = pow", 0),
+    "partial": ("power = functools.partial(pow)", 0),
+    "mapped": ("def power(a, b): return next(map(pow, [a], [b]))", 0),
+    "renamed_and_reduced": ("up = pow\ndef power(a, b): return functools.reduce(up, [a, b])", 0),
+    "in_a_pool": ("def power(a, b): return multiprocessing.Pool(1).apply(pow, (a, b))", 0),
+    "own": ("def power(a, b): return a**b if b else pow(a, b)", 1),
+    "library_does": ("import fractions\ndef power(a, b): hash(fractions.Fraction(1, 3)); return a**b  # by pow", 1),
+}
+
+
+def test_a_compiled_function_is_seen_when_compiled_code_calls_it(tmp_path):
+    files = {f"class/{name}.py": IMPORTS + code for name, (code, _) in POWERS.items()}
+    write(tmp_path, files | {"problems/hw.py": POWER, "reference/hw.py": "def power(a, b): return a**b"})
+    rows = grade(tmp_path / "problems/hw.py", tmp_path / "class", tmp_path / "out")
+    assert {name: row["score"] for name, row in rows.items()} == {name: score for name, (_, score) in POWERS.items()}
+    assert all(row["score"] or "builtins.pow" in row["problems"]["power"]["feedback"] for row in rows.values())

@@ -29,6 +29,7 @@ def main() -> None:
 
 
 def serve(setup: Setup) -> NoReturn:
+    """Answer the judge. A request with pipes asks for a new process, and one without asks how a process ended."""
     control = socket.socket(fileno=os.dup(0))
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
@@ -39,14 +40,15 @@ def serve(setup: Setup) -> NoReturn:
     faulthandler.register(signal.SIGXCPU, trace, all_threads=False)
     parallel.adapt()
     enter = confine.prepare(setup, control)
-    _limit(setup.limits)
+    _set_resource_limits(setup.limits)
     gc.freeze()
     if setup.confinement:  # It pays only over a whole class.
         _use_huge_pages()
     # `os.fork` runs hooks that mend what other threads left behind. There are none, and the hooks copy many pages.
+    # Calling the C library's fork instead saves 0.9 ms of CPU time in each process, of 3.5 ms with numpy.
     fork = ctypes.PyDLL(None).fork if len(os.listdir("/proc/self/task")) == 1 else os.fork
 
-    def child(scratch: str, pipes: tuple[int, ...]) -> NoReturn:
+    def become_student_process(scratch: str, pipes: tuple[int, ...]) -> NoReturn:
         try:
             os.dup2(pipes[0], incoming, False)
             os.dup2(pipes[1], outgoing, False)
@@ -75,7 +77,7 @@ def serve(setup: Setup) -> NoReturn:
             ended = [pid for pid in (*ended, *map(int, released)) if not os.waitpid(pid, os.WNOHANG)[0]]
             pipes = PIPES.unpack(attached[0][2])
             if (forked := fork()) == 0:
-                child(os.fsdecode(scratch), pipes)
+                become_student_process(os.fsdecode(scratch), pipes)
             if forked < 0:
                 raise OSError("the system has no room for another process")
             for pipe in pipes:
@@ -88,14 +90,18 @@ def serve(setup: Setup) -> NoReturn:
 
 
 def _use_huge_pages() -> None:
-    """A fork and an exit each walk every page, so this halves their cost with torch. Linux before 6.1 declines."""
+    """Merge the template's memory into huge pages, because a fork and an exit each walk every page.
+
+    With torch, that cuts the CPU time of starting and ending a process from 11 ms to 3.8 ms. With numpy alone it
+    changes nothing. Linux before 6.1 declines.
+    """
     for span in re.findall(rb"(?m)^(\w+)-(\w+) rw-p \w+ 00:00 0 ", Path("/proc/self/maps").read_bytes()):
         start, end = (int(address, 16) for address in span)
         for page in range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE):
             libc.madvise(ctypes.c_void_p(page), ctypes.c_size_t(_HUGE_PAGE), _COLLAPSE)
 
 
-def _limit(limits: Limits) -> None:
+def _set_resource_limits(limits: Limits) -> None:
     with open("/proc/self/statm") as statm:
         mapped = int(statm.read().split()[0]) * resource.getpagesize()
     for kind, most in (
