@@ -21,6 +21,7 @@ COMMANDS = {
     "explain": "Replay a student's failures, secret cases included.",
     "report": "Write each student's HTML report, with plots.",
     "export": "Fill in a course platform's grade sheet.",
+    "term": "Join graded folders into one table, with totals and slip days.",
     "new": "Start a course folder with a working set.",
     "verify": "Test a set's checks against right, wrong and mutated answers.",
     "release": "Build a set's handout, or its Gradescope autograder.",

@@ -53,7 +53,7 @@ def _time(text: str) -> datetime | None:
 
 @hookimpl
 def grader_exporter() -> Exporter:
-    return Exporter("brightspace", IDENTITY, _roster, _feedback)
+    return Exporter("brightspace", IDENTITY, _roster, _feedback, ids_per_assignment=True)
 
 
 def _roster(sheet: Sheet) -> Roster:

@@ -149,7 +149,7 @@ def _original_names(files: list[Entry]) -> list[Entry]:
 @hookimpl
 def grader_exporter() -> Exporter:
     titles = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
-    return Exporter("canvas", titles, _roster, _feedback, deducts=True)
+    return Exporter("canvas", titles, _roster, _feedback, deducts=True, excused="EX")
 
 
 def _roster(sheet: Sheet) -> Roster:

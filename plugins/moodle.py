@@ -39,7 +39,7 @@ def _parse(entry: Entry) -> Upload | None:
 @hookimpl
 def grader_exporter() -> Exporter:
     titles = ("Identifier", "Full name", "Grade", "Last modified (grade)")
-    return Exporter("moodle", titles, _roster, _feedback, advice=ADVICE, has_times=True)
+    return Exporter("moodle", titles, _roster, _feedback, advice=ADVICE, has_times=True, ids_per_assignment=True)
 
 
 def _roster(sheet: Sheet) -> Roster:

@@ -14,6 +14,7 @@ EXAMPLE = "2026-02-03 23:59"
 MOST_DAYS = 999
 SPAN = re.compile(r"\+?(\d{1,4}(?:[.,]\d{1,2})?) ?(d|days?|h|hours?|w|weeks?)?( late)?", re.IGNORECASE)
 DAYS_IN = {"d": 1, "h": 1 / 24, "w": 7}
+MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 ZONE = re.compile(
     r"""(?: \s\(?(?P<name>[a-z]+(?:/[a-z][a-z_-]*){1,2})\)?
           | (?<=[\d\s])(?P<utc>utc|gmt|z)
@@ -24,7 +25,7 @@ ZONE = re.compile(
 
 
 def date_or_days(text: str, day_first: bool | None = None) -> datetime | float:
-    """A date, with its zone if it names one, or a span such as "2", "36 hours" or "1 week" in days."""
+    """Read a date, with its zone if it names one, or a span such as "2", "36 hours" or "1 week" in days."""
     if span := SPAN.fullmatch(plain(text)):
         days = float(span[1].replace(",", ".")) * DAYS_IN[(span[2] or "d")[0].lower()]
         if days > MOST_DAYS:
@@ -37,7 +38,7 @@ def date_or_days(text: str, day_first: bool | None = None) -> datetime | float:
 
 
 def date(text: str, day_first: bool | None = None) -> tuple[datetime, str]:
-    """The time on the clock, and the name of its zone or "". A day alone means 23:59."""
+    """Return the time on the clock, and the name of its zone or "". A day alone means 23:59."""
     shown = repr(text[:60])
     rest, zone = _split_zone(" ".join(text[:200].split()))
     if re.search(r"midnight|\b24:00", rest, re.IGNORECASE):
@@ -45,6 +46,8 @@ def date(text: str, day_first: bool | None = None) -> tuple[datetime, str]:
     rest = re.sub(r"(12(:00)? )?noon", "12:00", rest, flags=re.IGNORECASE)
     day = re.sub(r"\d+:[\d:.]+", " ", rest)
     orders = [False] if re.match(r"\D*\d{4}", day) else [day_first]
+    if MONTH.search(day) and re.search(r"\d{4}", day):
+        orders = [False]
     try:
         readings = [
             # What the text leaves out shows as a difference between two defaults.
@@ -76,7 +79,7 @@ def date(text: str, day_first: bool | None = None) -> tuple[datetime, str]:
 
 
 def spelt(when: datetime | float) -> str:
-    """In words that cannot be misread, for the TA to confirm."""
+    """Spell a date or a span in words that cannot be misread, for the TA to confirm."""
     if isinstance(when, datetime):
         return f"{when:%a} {when.day} {when:%b %Y, %H:%M %z}".strip()
     return f"{when:.3g} day{'s' * (when != 1)}"

@@ -3,8 +3,8 @@
 import hashlib
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -12,150 +12,186 @@ from typing import IO
 
 from grader.base.archives import zip_into
 from grader.base.errors import GraderError
-from grader.classroom import publish
+from grader.classroom import export_column, publish, staff
+from grader.classroom.enrolment import learn_keys
+from grader.classroom.grade_sheets import read_grade_sheet
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
+from grader.classroom.platform_grades import Author, PlatformGrades, same_grade
 from grader.classroom.publication import Publication
-from grader.classroom.records import Exported, StudentRecord
-from grader.classroom.roster import StudentIndex, who
-from grader.classroom.row_matching import label, seat_class
-from grader.hooks import registry
-from grader.platforms import Column, Exporter, Feedback, Seat, sheets
+from grader.classroom.records import Exported
+from grader.classroom.roster import fold, who
+from grader.classroom.row_matching import Pairs, label, match_rows
+from grader.classroom.sheet_times import take_times
+from grader.classroom.term.slip_days import recount
+from grader.execution import Files
+from grader.platforms import Feedback, Seat, sheets
 
 UPLOAD = "upload"
-THOUSANDS = re.compile(r"\d+[.,]\d{3}")
-"""1,000 is a thousand in one language, and one in another."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class ExportOptions:
     platform: str
     sheet: Path
     column: str | None = None
     scale: bool | None = None
     overwrite: bool = False
-    pairs: tuple[tuple[str, str], ...] = ()
-    """A student of the gradebook, and their key in the sheet."""
+    pairs: Pairs = ()
+
+
+@dataclass
+class ExportReport:
+    """What the TA is told. Each list of pairs says who, and why."""
+
+    filled: int = 0
+    waiting: list[tuple[str, str]] = field(default_factory=list)
+    kept: list[tuple[str, str]] = field(default_factory=list)
+    """The rows where the platform's grade stands."""
+    replaced: list[tuple[str, str]] = field(default_factory=list)
+    doubtful: list[tuple[str, str]] = field(default_factory=list)
+    unknown_keys: list[str] = field(default_factory=list)
+    """The keys of extensions and times that match nobody."""
+    timeless: int = 0
+    notes: list[str] = field(default_factory=list)
 
 
 class Export:
-    """Marks are read, and the files written, a student at a time. The sheet comes first."""
+    """Call `prepare`, then `write_sheet`, then `write_feedback`. Marks are read a student at a time."""
 
-    def __init__(self, book: Gradebook, request: Request, files: Publication) -> None:
+    def __init__(self, book: Gradebook, options: ExportOptions) -> None:
         book.require_finished()
-        self.book, self.request, self.outline, self.files = book, request, book.outline, files
-        self.exporter = _exporter(request.platform)
+        self.book, self.options, self.outline, self.report = book, options, book.outline, ExportReport()
+        self.sheet = read_grade_sheet(options.sheet, options.platform)
+        self.exporter, self.seats = self.sheet.exporter, self.sheet.roster.seats
         self.native = book.setup.platform == self.exporter.name
-        self.sheet = sheets.read_sheet(request.sheet, self.exporter.titles)
-        self.roster = self.exporter.roster(self.sheet)
-        self.column = self._column()
-        self.maximum = None if THOUSANDS.fullmatch(self.column.maximum) else sheets.number(self.column.maximum)
-        self.factor = self._factor()
-        written = chain([self.column.maximum], (s.row[c.index] for s in self.roster.seats for c in self.roster.columns))
-        self.decimal = "," if any(re.fullmatch(r"[\d.]+,(\d\d?|\d{4,})", cell) for cell in written) else "."
-
-        self.waiting: list[tuple[str, str]] = []
-        self.takes_feedback = False
-        students = StudentIndex(book.students() if request.pairs else ())
-        pairs = {students.find(student): key for student, key in request.pairs}
-        self.seating = seat_class(self._survey(), self.roster.seats, self.native, pairs)
-        if not self.seating.owners and not self.seating.disputed:
-            named = any(seat.name for seat in self.roster.seats)
+        self.column = export_column.choose_column(self.sheet, options.column)
+        self.factor = export_column.scale_factor(self.sheet, self.column, self.outline, options.scale)
+        self.decimal = export_column.decimal_mark(self.sheet, self.column)
+        self.matching = match_rows(book, self.seats, self.native, options.pairs)
+        if not self.matching.owners and not self.matching.disputed:
+            named = any(seat.name for seat in self.seats)
             advice = "Is it the sheet of this course and assignment?" if named else "Download it with their names."
-            raise GraderError(f"No row of {request.sheet} matches a student of {book.folder}. {advice}")
-        claimed = self.seating.owners.keys() | self.seating.disputed
-        self.absent = [seat for seat in self.roster.seats if seat.row.line not in claimed]
-        self.seats: dict[str, tuple[Seat, ...]] = {}
-        """The rows that were filled in, by student."""
-        self.kept: list[tuple[Seat, str]] = []
-        """Rows where the platform's grade stands, and why."""
-        self.doubtful: list[tuple[str, str]] = []
-        self.timeless = 0
-        self.earlier = book.exports(self.exporter.name)
-        self.exported: dict[str, Exported] = {}
-        self.notes: list[str] = []
+            raise GraderError(f"No row of {options.sheet} matches a student of {book.folder}. {advice}")
+        self.recipients: list[str] = []
+        """The ids of those whose feedback the platform can take."""
+        self._held: dict[str, str] = {}
+        self._earlier = book.exports(self.exporter.name)
+        self._exported: dict[str, Exported] = {}
+        self._download = _identify(options.sheet)
 
-    def write_sheet(self) -> Path:
-        column = self.column
-        places = sorted({*self.roster.identity, column.index, *column.extras})
-        rows = chain([self.sheet.header], (row.cells for row in self.roster.preamble), self._rows())
-        lines = self.sheet.encode([row[place] for place in places] for row in rows)
-        path = self._write(f"grades{self.request.sheet.suffix or '.csv'}", lambda file: file.writelines(lines))
-        self.files.on_commit(lambda: self.book.record_exports(self.exporter.name, self.exported))
-        return path
+    def prepare(self) -> None:
+        """Bring the gradebook up to date with the sheet's logins, times and extensions, and with the term."""
+        book, policy, notes = self.book, self.book.policy, self.report.notes
+        penalises = policy.percent or policy.cutoff is not None
+        with book.transaction():
+            self.matching, learnt = learn_keys(book, self.seats, self.matching, self.native)
+            if policy.deadline or penalises:
+                self._held = take_times(book, self.sheet, self.matching)
+            if penalises and self.native and self.exporter.has_times and not book.store.times.given():
+                raise GraderError(
+                    f"{book.folder} has a late policy, but {self.options.sheet} shows no times that can be read. "
+                    f"Download it in English, or give them with `grader adjust {book.folder} submitted`."
+                )
+            absent = {fold(key) for seat in self.matching.unclaimed(self.seats) for key in (seat.id, *seat.keys)}
+            self.report.unknown_keys = [key for key in staff.claim_times(book) if fold(key) not in absent]
+        notes += learnt + publish.publish(book)
+        self._held |= recount(book, notes)
 
-    @property
-    def recipients(self) -> Iterator[Marks]:
-        """Who gets feedback: everyone with a final score, unless another grade stands on the platform."""
-        withheld = {self.seating.owners[seat.row.line] for seat, _ in self.kept} - self.seats.keys()
-        return (m for m in final_marks(self.book) if m.exportable and m.student.id not in withheld)
+    def write_sheet(self, files: Publication) -> Path:
+        table, roster = self.sheet.table, self.sheet.roster
+        places = sorted({*roster.identity, self.column.index, *self.column.extras})
+        rows = chain([table.header], (row.cells for row in roster.preamble), self._rows())
+        lines = table.encode([row[place] for place in places] for row in rows)
+        files.on_commit(lambda: self.book.record_exports(self.exporter.name, self._exported))
+        return self._write(files, f"grades{table.suffix}", lambda file: file.writelines(lines))
 
-    def write_feedback(self, pages: Iterable[tuple[Marks, str | None]]) -> Path | None:
-        """If the platform can address any, pack these students' feedback: a page, or else text."""
-        if self.takes_feedback:
-            return self._write("feedback.zip", lambda file: zip_into(file, self._feedback(pages)))
-        return None
+    def write_feedback(self, files: Publication, pages: Iterable[tuple[Marks, str | None]]) -> Path | None:
+        """Pack each recipient's page, or else their text. If there is none, no earlier archive may remain."""
+        if not self.recipients:
+            files.remove(f"{UPLOAD}/{self.exporter.name}-feedback.zip")
+            return None
+        packed = (self._feedback(marks, publish.feedback_text(marks, self.outline), page) for marks, page in pages)
+        entries = chain.from_iterable(each.items() for each in packed)
+        return self._write(files, "feedback.zip", lambda file: zip_into(file, entries))
 
-    def _write(self, name: str, fill: Callable[[IO[bytes]], None]) -> Path:
+    def _write(self, files: Publication, name: str, fill: Callable[[IO[bytes]], None]) -> Path:
         name = f"{UPLOAD}/{self.exporter.name}-{name}"
         with TemporaryFile(dir=self.book.folder) as file:
             fill(file)
-            self.files.add(name, file)
+            files.add(name, file)
         return self.book.folder / name
 
-    def _survey(self) -> Iterator[StudentRecord]:
-        """Everyone. Note on the way who has no final score, and whether the platform can address any feedback."""
-        for marks in final_marks(self.book):
-            if marks.waiting:
-                self.waiting.append((who(marks.student), marks.waiting))
-            if self.exporter.feedback and not self.takes_feedback:
-                seat, origin = next(iter(self.roster.seats), None), marks.entry.origin if self.native else {}
-                self.takes_feedback = bool(self.exporter.feedback(Feedback("", None, seat, origin)))
-            yield marks.entry
-
     def _rows(self) -> Iterator[list[str]]:
-        owners = self.seating.owners
-        seats = [seat for seat in self.roster.seats if seat.row.line in owners]
-        for seat, marks in zip(seats, final_marks(self.book, (owners[seat.row.line] for seat in seats))):
-            if cells := self._fill(seat, marks):
-                yield cells
+        """Return the filled rows in the order of the sheet."""
+        on_platform, rows = self._platform_grades(), {}
+        for marks in final_marks(self.book):
+            id, seats = marks.student.id, self.matching.seats.get(marks.student.id, [])
+            if (grade := self._grade(marks)) is None:
+                self.report.waiting.append((who(marks.student), self._held.get(id) or marks.waiting))
+                continue
+            open_seats = [seat for seat in seats if self._may_replace(seat, marks, grade, on_platform)]
+            rows |= {seat.row.line: self._fill(seat, marks, grade) for seat in open_seats}
+            if open_seats:
+                self._note_concerns(marks, open_seats)
+            if (open_seats or not seats) and marks.entry.attempt and self._feedback(marks, "", None):
+                self.recipients.append(id)
+        self.report.filled = len(rows)
+        return (rows[line] for line in sorted(rows))
 
-    def _column(self) -> Column:
-        columns, title, header = self.roster.columns, self.request.column, self.sheet.header
-        if not columns:
-            raise GraderError(f"{self.sheet.path} has no column for points. Add the assignment, and download it again.")
-        found = [
-            c for c in columns if not title or sheets.plain(title) in map(sheets.plain, (c.title, header[c.index]))
-        ]
-        if len(found) != 1:
-            titles = [c.title for c in columns]
-            choices = (repr(c.title if titles.count(c.title) == 1 else header[c.index]) for c in found or columns)
-            raise GraderError(f"Say with --column which assignment of {self.sheet.path} this is: {', '.join(choices)}.")
-        return found[0]
-
-    def _factor(self) -> float:
-        maximum, possible, scale = self.maximum, self.outline.possible, self.request.scale
-        if scale and not maximum:
-            raise GraderError(f"{self.sheet.path} gives {self.column.title!r} no clear maximum to scale to.")
-        if scale is None and self.column.maximum and (maximum is None or abs(maximum - possible) > 0.005):
-            raise GraderError(
-                f"{self.column.title!r} is out of {self.column.maximum}, and {self.outline.name} out of "
-                f"{number(possible)}. Add --scale to convert the scores, or --no-scale to write them as they are."
+    def _platform_grades(self) -> PlatformGrades:
+        late, absent = set(), set()
+        for record in self.book.entries() if self.exporter.deducts else ():
+            if not record.attempt:
+                absent.add(record.student.id)
+            elif self.native and record.late:
+                late.add(record.student.id)
+        # A sheet cannot show the exports that were made from it, so it is judged as it was the first time.
+        shown = {id: [each for each in past if each.sheet != self._download] for id, past in self._earlier.items()}
+        if shown != self._earlier:
+            self.report.notes.append(
+                "This sheet was used before, so it cannot show grades that were typed on the platform since. "
+                "If there may be any, download it again."
             )
-        return maximum / possible if scale and maximum else 1
+        return PlatformGrades(self.sheet, self.column, shown, self.matching, late, absent)
 
-    def _fill(self, seat: Seat, marks: Marks) -> list[str] | None:
-        if marks.score is None or not marks.exportable:
+    def _grade(self, marks: Marks) -> str | None:
+        if marks.status == "excused":
+            return self.exporter.excused or None
+        if marks.score is None or not marks.exportable or marks.student.id in self._held:
             return None
-        column, grade = self.column, number(round(marks.score * self.factor, 2))
-        ours = tuple(value for each in self.earlier.get(marks.student.id, ()) for value in (each.grade, each.comment))
-        comment = ""
-        if reason := self._obstacle(seat, grade, ours):
-            self.kept.append((seat, reason))
-            return None
-        if float(grade) > (self.maximum or float("inf")):
-            self.notes.append(f"{label(seat)} has {grade}, above the maximum: the platform may cap or skip it.")
+        return number(round(marks.score * self.factor, 2))
 
+    def _may_replace(self, seat: Seat, marks: Marks, grade: str, on_platform: PlatformGrades) -> bool:
+        """Decide whether this row is filled in, and report it if it is not or if that changes a grade."""
+        cell, last = seat.row[self.column.index], on_platform.last.get(marks.student.id)
+        author, report = on_platform.author(seat, marks.entry), self.report
+        if seat.locked:
+            report.kept.append((label(seat), f"is locked; the gradebook has {grade}"))
+            return False
+        if author is Author.NOBODY or same_grade(cell, grade):
+            return True
+        if author is Author.PERSON and sheets.number(cell) is None:
+            report.kept.append((label(seat), f"says {cell}; the gradebook has {grade}"))
+            return False
+        if author is Author.PERSON and not self.options.overwrite:
+            source = f"but the last export wrote {last}" if last else "which no export wrote"
+            report.kept.append((label(seat), f"has {cell}, {source}; --overwrite makes it {grade}"))
+            return False
+        if author is Author.LATE_POLICY and grade == last and not self.options.overwrite:
+            report.kept.append((label(seat), f"has {cell}, which is our {grade} less the platform's late deduction"))
+            return False
+        causes = {
+            Author.LATE_POLICY: f" (taken for {last} less the platform's late deduction, which it will apply again)",
+            Author.MISSING_POLICY: " (taken for the platform's own grade for missing work)",
+        }
+        report.replaced.append((label(seat), f"{cell} -> {grade}{causes.get(author, '')}"))
+        return True
+
+    def _fill(self, seat: Seat, marks: Marks, grade: str) -> list[str]:
+        column, id, comment = self.column, marks.student.id, ""
+        if (sheets.number(grade) or 0) > (export_column.maximum(column) or float("inf")):
+            self.report.notes.append(f"{label(seat)} has {grade}, above the maximum: the platform may cap or skip it.")
         # What an upload is matched on, and what staff wrote, must go back as it came.
         exact = {column.comments, *column.extras}
         cells = [
@@ -164,56 +200,45 @@ class Export:
         ]
         cells[column.index] = grade.replace(".", self.decimal)
         if column.comments is not None:
-            old = seat.row[column.comments]
-            if old and _gist(old) not in ours and not self.request.overwrite:
-                self.notes.append(f"{label(seat)} keeps the comment that is on the platform. --overwrite replaces it.")
+            old, ours = seat.row[column.comments], {each.comment for each in self._earlier.get(id, ())}
+            if old and _comment_digest(old) not in ours and not self.options.overwrite:
+                note = f"{label(seat)} keeps the comment that is on the platform. --overwrite replaces it."
+                self.report.notes.append(note)
             else:
                 text = html.escape(publish.feedback_text(marks, self.outline).strip()).replace("\n", "<br>")
                 for place, cell in {column.comments: f"<pre>{text}</pre>", **column.formats}.items():
                     cells[place] = cell
-                comment = _gist(text)
-        self.exported[marks.student.id] = Exported(grade, comment, column.title)
-        if marks.student.id not in self.seats:
-            self.timeless += marks.days_late is None and marks.entry.attempt is not None
-            if reasons := marks.attention:
-                self.doubtful.append((who(marks.student), "; ".join(reasons)))
-        self.seats[marks.student.id] = (*self.seats.get(marks.student.id, ()), seat)
+                comment = _comment_digest(text)
+        if comment or id not in self._exported:
+            self._exported[id] = Exported(grade, comment, column.title, self._download)
         return cells
 
-    def _obstacle(self, seat: Seat, grade: str, ours: tuple[str, ...]) -> str:
-        """Why the platform's cell must stay. A grade that no export wrote is a person's decision."""
-        cell = seat.row[self.column.index]
-        if seat.locked:
-            return f"is locked; the gradebook has {grade}"
-        if not cell or cell in self.roster.blanks:
-            return ""
-        if (value := sheets.number(cell)) is None:
-            return f"says {cell}; the gradebook has {grade}"
-        if self.request.overwrite or number(value) in (grade, *ours):
-            return ""
-        return f"has {cell}, which no export wrote; --overwrite makes it {grade}"
+    def _note_concerns(self, marks: Marks, seats: list[Seat]) -> None:
+        entry, reasons = marks.entry, marks.attention
+        if entry.attempt and marks.status != "excused":
+            self.report.timeless += marks.days_late is None
+            if any(seat.draft for seat in seats) and not (entry.arrival and entry.arrival.draft):
+                reasons = [*reasons, "a draft, which was never submitted"]
+        if reasons:
+            self.report.doubtful.append((who(marks.student), "; ".join(reasons)))
 
-    def _feedback(self, pages: Iterable[tuple[Marks, str | None]]) -> Iterator[tuple[str, bytes]]:
-        assert self.exporter.feedback
-        for marks, page in pages:
-            text, content = publish.feedback_text(marks, self.outline), page.encode(errors="replace") if page else None
-            origin = marks.entry.origin if self.native else {}
-            seats: Iterable[Seat | None] = self.seats.get(marks.student.id) or (None,)
-            files = (self.exporter.feedback(Feedback(text, content, seat, origin)) for seat in seats)
-            yield from {name: file for each in files for name, file in each.items()}.items()
+    def _feedback(self, marks: Marks, text: str, page: str | None) -> Files:
+        if not self.exporter.feedback:
+            return {}
+        files: Files = {}
+        content, origin = page.encode(errors="replace") if page else None, marks.entry.origin if self.native else {}
+        seats: Iterable[Seat | None] = self.matching.seats.get(marks.student.id) or [None]
+        for seat in seats:
+            files |= self.exporter.feedback(Feedback(text, content, seat, origin))
+        return files
 
 
-def _exporter(name: str) -> Exporter:
-    exporters: Mapping[str, Exporter] = {e.name: e for e in registry.hooks("grader.platforms").grader_exporter()}
-    if name.lower() not in exporters:
-        raise GraderError(
-            f"There is no grade sheet for {name!r}. Give --to one of {', '.join(sorted(exporters))}; "
-            f"for any other use, {publish.GRADES} has the marks."
-        )
-    return exporters[name.lower()]
+def _identify(sheet: Path) -> str:
+    """Return what tells this download of a sheet from any other, even from one with the same content."""
+    return f"{hashlib.sha256(sheet.read_bytes()).hexdigest()[:12]} {sheet.stat().st_mtime_ns}"
 
 
-def _gist(comment: str) -> str:
-    """A digest of a comment's letters and digits, which outlast a platform's cleaning of its HTML."""
+def _comment_digest(comment: str) -> str:
+    """Return a digest of a comment's letters and digits, which outlast a platform's cleaning of its HTML."""
     words = re.sub(r"\W", "", html.unescape(re.sub(r"<[^<>]*>", "", comment)))
     return hashlib.sha256(words.encode()).hexdigest()[:12]

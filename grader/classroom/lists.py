@@ -1,4 +1,4 @@
-"""The lists that a TA keeps in a spreadsheet: groups, extensions and submission times."""
+"""The lists that a TA keeps in a spreadsheet: the class, groups, extensions and submission times."""
 
 import re
 from collections import defaultdict
@@ -10,16 +10,23 @@ from typing import NamedTuple
 
 from grader.base.errors import GraderError
 from grader.classroom import dates
-from grader.classroom.roster import StudentIndex, name_key
+from grader.classroom.roster import StudentIndex
+from grader.platforms import Seat
 from grader.platforms.sheets import Row, Sheet, plain, read_sheet
 
-IDS = ("student id", "id", "identifier", "canvas user id", "user id", "sid")
-LOGINS = ("email", "e-mail", "email address", "login", "login id", "username")
-STUDENT = (*IDS, *LOGINS, "student", "member", "name", "student name", "full name")
+IDS = ("student id", "id", "identifier", "user id", "sid", "student number", "id number")
+LOGINS = ("email", "e-mail", "email address", "e-mail address", "login", "login id", "username", "user name")
+NAMES = ("name", "student name", "full name")
+EITHER = ("student", "member")
+"""These columns may hold ids, logins or names."""
+STUDENT = (*IDS, *LOGINS, *EITHER, *NAMES)
+FIRST_NAME = ("first name", "firstname", "given name", "first")
+LAST_NAME = ("last name", "lastname", "surname", "family name", "last")
+OTHER_ID = re.compile(r"(.+ )?(user|login|student) id|net ?id")
 GROUP = ("group", "team", "group name", "team name", "group id", "team id")
 DEADLINE = ("until", "deadline", "new deadline", "due", "due date")
 EXTENSION = (*DEADLINE, "days", "extension", "extra days")
-ARRIVAL = ("submitted", "days late", "submitted at", "submission time", "last modified (submission)")
+ARRIVAL = ("submitted", "days late", "submitted at", "submission time")
 REASON = ("reason", "note", "notes", "comment")
 NOTHING = ("", "-", "n/a", "none")
 
@@ -30,8 +37,33 @@ class Timed(NamedTuple):
     reason: str
 
 
+def read_list(path: Path) -> Sheet:
+    """Read any of these lists, or a platform's sheet."""
+    return read_sheet(path, STUDENT + FIRST_NAME + LAST_NAME + GROUP + EXTENSION + ARRIVAL + REASON)
+
+
+def roster_seats(sheet: Sheet, roster: StudentIndex) -> list[Seat]:
+    """Read a plain table of the class. Rows get an id only if some column has the ids that the class has."""
+    name, first, last = sheet.column(*NAMES), sheet.column(*FIRST_NAME), sheet.column(*LAST_NAME)
+    columns = _key_columns(sheet)
+    if not columns and name is None and last is None:
+        sheet.require("student")
+    people = {}
+    for row in _rows(sheet):
+        with _naming(sheet, row):
+            cells = {column: _key(row[column], roster) for column in columns if plain(row[column]) not in NOTHING}
+        keys = {column: cell for column, cell in cells.items() if len(cell.split()) == 1}
+        spaced = next((cell for column, cell in cells.items() if column not in keys), "")
+        full_name = f"{row[first]} {row[last]}".strip() if last is not None else row[name] or spaced
+        if keys or full_name:
+            people[(full_name, *keys.values())] = (row, full_name, keys)  # a row that is there twice counts once
+    hits = {column: sum(keys.get(column) in roster.ids for _, _, keys in people.values()) for column in columns}
+    ids = next((column for column in columns if hits[column] > min(len(people), len(roster.ids)) / 2), -1)
+    return [Seat(row, name, keys.get(ids, ""), tuple(keys.values())) for row, name, keys in people.values()]
+
+
 def read_groups(path: Path, roster: StudentIndex) -> dict[str, list[str]]:
-    """Each group's members as typed, from a row for each student or a row for each group."""
+    """Return each group's members as typed, from a row for each student or a row for each group."""
     sheet = read_sheet(path, STUDENT + GROUP)
     wide = [n for n, title in enumerate(sheet.header) if re.match(r"(member|student) ?\d", plain(title))]
     group = sheet.column(*GROUP) if wide else sheet.require(*GROUP)
@@ -47,13 +79,10 @@ def read_groups(path: Path, roster: StudentIndex) -> dict[str, list[str]]:
     return groups
 
 
-def read_times(path: Path, titles: tuple[str, ...], roster: StudentIndex, day_first: bool | None) -> list[Timed]:
-    """A date or a number of days for each student, by id if they are known, from a column among `titles`."""
-    sheet = read_sheet(path, STUDENT + titles + REASON)
+def read_times(sheet: Sheet, titles: tuple[str, ...], roster: StudentIndex, day_first: bool | None) -> list[Timed]:
+    """Return a date or a number of days for each student, by id if they are known, from a column among `titles`."""
     sheet.require(*titles)
-    student, reason, group = _student_column(sheet, roster), sheet.column(*REASON), sheet.column("group")
-    if group and sheet.column("identifier") == 0 and any(name_key(row[group]) in roster.names for row in sheet.rows):
-        student = group  # Moodle's download names groups, whose ids are not those of the worksheet's rows
+    student, reason = _student_column(sheet, roster), sheet.column(*REASON)
     columns = [n for n, title in enumerate(sheet.header) if plain(title) in titles]
     found: dict[str, Timed] = {}
     for row in _rows(sheet):
@@ -71,8 +100,8 @@ def read_times(path: Path, titles: tuple[str, ...], roster: StudentIndex, day_fi
 
 
 def _key(cell: str, roster: StudentIndex) -> str:
-    """A student as the cell names them, though a spreadsheet may have taken their id for a number."""
-    if roster.match(cell) or not re.fullmatch(r"\d+([.,\s]\d+|E\+\d+)+", cell):
+    """Return a student as the cell names them, though a spreadsheet may have taken their id for a number."""
+    if not re.fullmatch(r"\d+([.,\s]\d+|E\+\d+)+", cell) or roster.match(cell):
         return cell
     if whole := re.fullmatch(r"(\d+)[.,]00?", cell):
         return whole[1]
@@ -89,9 +118,16 @@ def _when(title: str, text: str, day_first: bool | None) -> datetime | float:
     return when
 
 
+def _key_columns(sheet: Sheet) -> list[int]:
+    """Return the columns that may hold ids or logins, the surest first."""
+    ids, logins = ([sheet.column(title) for title in titles] for titles in (IDS, LOGINS + EITHER))
+    others = [column for column, title in enumerate(sheet.header) if OTHER_ID.fullmatch(plain(title))]
+    return [column for column in dict.fromkeys([*ids, *others, *logins]) if column is not None]
+
+
 def _student_column(sheet: Sheet, roster: StudentIndex) -> int:
-    """Of the columns that may name students, the surest kind that names somebody in this class."""
-    columns = [column for title in STUDENT if (column := sheet.column(title)) is not None]
+    """Return the surest kind of column that names somebody in this class."""
+    columns = _key_columns(sheet) + [column for title in NAMES if (column := sheet.column(title)) is not None]
     useful = (
         column for column in columns if any(roster.candidates(row[column].removesuffix(".0")) for row in sheet.rows)
     )
@@ -99,7 +135,7 @@ def _student_column(sheet: Sheet, roster: StudentIndex) -> int:
 
 
 def _rows(sheet: Sheet) -> Iterator[Row]:
-    """Without repeats of the header. A cell beyond the header is most likely half of a date."""
+    """Yield the rows, without repeats of the header. A cell beyond the header is most likely half of a date."""
     for row in sheet.rows:
         if any(cell.strip() for cell in row.cells[len(sheet.header) :]):
             with _naming(sheet, row):

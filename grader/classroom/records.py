@@ -136,6 +136,14 @@ class Arrival(Struct, frozen=True):
     """Format 1 counted this time although it was given for earlier work. It counts until staff give another."""
 
 
+class SlipBudget(NamedTuple):
+    """The slip days that each student has for the term."""
+
+    days: int
+    folders: tuple[str, ...]
+    """The graded folders that share them, relative to this one, which is among them."""
+
+
 class RubricItem(Struct, frozen=True):
     id: int
     problem: str
@@ -185,6 +193,8 @@ class Exported(NamedTuple):
     comment: str = ""
     """A digest of the comment."""
     column: str = ""
+    sheet: str = ""
+    """This identifies the download of the sheet that was filled in."""
 
 
 class StudentRecord(Struct, frozen=True, kw_only=True):

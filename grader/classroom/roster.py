@@ -32,9 +32,7 @@ class StudentIndex:
             return {key}
         if found := self.keys.get(fold(key)) or self.names.get(name_key(key)):
             return found
-        parts = [re.sub(r"\W", "", part) for part in fold(key).replace(",", " ").split()]
-        joined = ("".join(parts[at:] + parts[:at]) for at in range(len(parts)) if parts[1:])
-        return {id for name in joined for id in self.names.get(name, ())}  # as Canvas has it: quillada
+        return {id for name in run_together(key) for id in self.names.get(name, ())}
 
     def match(self, key: str) -> str | None:
         """Return the id of the one student whom `key` names, or None if it names nobody."""
@@ -64,6 +62,12 @@ def name_key(name: str) -> str:
     """Return the same for "Quill, Ada", "Ada Quill" and "ada_quill", but not for "Lab 1 Team 2" and "Lab 2 Team 1"."""
     parts = STRIPPED.sub("", fold(name)).replace(",", " ").replace("_", " ").split()
     return " ".join(parts if re.search(r"\d", name) else sorted(parts))
+
+
+def run_together(name: str) -> set[str]:
+    """Return the ways in which a download may spell a name as one word, such as quillada for "Ada Quill"."""
+    parts = [re.sub(r"\W", "", part) for part in fold(name).replace(",", " ").split()]
+    return {"".join(parts[at:] + parts[:at]) for at in range(len(parts))} if len(parts) > 1 else set()
 
 
 def file_stem(id: str, taken: set[str]) -> str:

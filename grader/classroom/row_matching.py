@@ -1,77 +1,113 @@
-"""Finds each student's row in a grade sheet. A row that two could claim goes to neither."""
+"""Finds each student's row in a grade sheet or a roster. A row that two could claim goes to neither."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from grader.base.errors import GraderError
+from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import StudentRecord
-from grader.classroom.roster import fold, name_key
+from grader.classroom.roster import StudentIndex, fold, name_key, run_together
 from grader.platforms import Seat, Student
 from grader.platforms.sheets import plain
 
+Pairs = Sequence[tuple[str, str]]
+"""What `--match` gives: a student of the gradebook, and their key or their group's name in the sheet."""
+
 
 @dataclass
-class Seating:
+class Matching:
+    pairs: Pairs
     owners: dict[int, str] = field(default_factory=dict)
-    """The id of the student whose marks belong on each line of the sheet."""
+    """The id of the student to whom each line of the sheet belongs."""
+    seats: dict[str, list[Seat]] = field(default_factory=dict)
+    """The same by student. A team that has a single id has a row for each member."""
     unmatched: dict[str, str] = field(default_factory=dict)
     """Why a student has no row, by id."""
     by_name: list[str] = field(default_factory=list)
     """The students of whom nothing but the name agrees with their row."""
+    chosen: set[str] = field(default_factory=set)
+    """The students whose row staff named."""
     disputed: set[int] = field(default_factory=set)
     """The lines that may belong to an unmatched student."""
+    duplicates: dict[str, str] = field(default_factory=dict)
+    """For a student who is listed as absent but has handed in under another id, that id."""
+
+    def unclaimed(self, seats: Iterable[Seat]) -> list[Seat]:
+        return [seat for seat in seats if seat.row.line not in self.owners and seat.row.line not in self.disputed]
 
 
-def seat_class(
-    entries: Iterable[StudentRecord], seats: Sequence[Seat], native: bool, pairs: Mapping[str, str]
-) -> Seating:
-    """`native` says that the class came from the sheet's platform. `pairs` gives students a key of the sheet."""
-    index, seating = _Index(seats), Seating()
-    chosen = {id: index.pick(key) for id, key in pairs.items()}
-    taken = {seat.row.line for seat in chosen.values()}
-    rivals: dict[int, list[str]] = {}
-    for entry in entries:
-        student = entry.student
-        if student.id in chosen:
-            found = [chosen[student.id]]
-        elif not (found := index.of_group(student) if native else []):
-            found = index.by_key(entry, native)
-            if not found and not (native and index.ids and "id" in entry.origin):
-                found = index.names.get(name_key(student.name or student.id), [])
-                seating.by_name.append(student.id)
-            if len(found) > 1:
-                seating.unmatched[student.id] = f"could be {' or '.join(map(label, found))}"
-                seating.disputed.update(seat.row.line for seat in found)
-                continue
-        if student.id not in chosen:
-            found = [seat for seat in found if seat.row.line not in taken]
+def match_rows(book: Gradebook, seats: Sequence[Seat], native: bool, pairs: Pairs = ()) -> Matching:
+    """Match the class to these rows. `native` says that the rows have the ids that the class's download gave."""
+    index, students = _SeatIndex(seats, native), StudentIndex(book.students() if pairs else ())
+    chosen = {students.find(student): index.pick(key) for student, key in pairs}
+    reserved = {seat.row.line for found in chosen.values() for seat in found}
+    teams = {id for id, rows in book.roster_rows().items() if len(rows) > 1}
+    matching, absent = Matching(pairs, chosen=set(chosen)), set()
+    claims: dict[int, list[str]] = defaultdict(list)
+    for record in book.entries():
+        id = record.student.id
+        if not record.attempt:
+            absent.add(id)
+        if id in chosen:
+            found = chosen[id]
+        else:
+            found = [seat for seat in _find(record, index, id in teams, matching) if seat.row.line not in reserved]
         if not found:
-            seating.unmatched[student.id] = "has no row in the sheet"
+            matching.unmatched.setdefault(id, "has no row in the sheet")
         for seat in found:
-            if (first := seating.owners.setdefault(seat.row.line, student.id)) != student.id:
-                rivals.setdefault(seat.row.line, [first]).append(student.id)
+            claims[seat.row.line].append(id)
 
-    for line, ids in rivals.items():
-        del seating.owners[line]
-        seating.unmatched |= dict.fromkeys(ids, f"line {line} of the sheet fits {' and '.join(ids)}")
-        seating.disputed.add(line)
-    seating.by_name = [id for id in seating.by_name if id not in seating.unmatched]
-    return seating
+    by_name = set(matching.by_name)
+    for seat in seats:
+        line = seat.row.line
+        ids = claims.get(line, [])
+        present = [id for id in ids if id not in absent]
+        if len(present) == 1 and (len(ids) == 1 or by_name.isdisjoint(absent.intersection(ids))):
+            matching.duplicates |= {id: present[0] for id in ids if id in absent}
+            ids = present
+        if len(ids) == 1:
+            matching.owners[line] = ids[0]
+            matching.seats.setdefault(ids[0], []).append(seat)
+        elif ids:
+            matching.unmatched |= dict.fromkeys(ids, f"line {line} of the sheet fits {' and '.join(ids)}")
+            matching.disputed.add(line)
+    matching.by_name = [id for id in matching.by_name if id not in matching.unmatched]
+    return matching
 
 
 def label(seat: Seat) -> str:
     key = seat.id or next(filter(None, seat.keys), "")
-    return f"{key} ({seat.name})" if seat.name else key
+    return f"{key} ({seat.name})" if key and seat.name else key or seat.name
 
 
-class _Index:
+def _find(record: StudentRecord, index: "_SeatIndex", is_team: bool, matching: Matching) -> list[Seat]:
+    """Return a student's row, or a team's rows. If there are rivals, return none and note them in `matching`."""
+    student = record.student
+    if found := index.of_group(student):
+        rivals = list(dict.fromkeys(seat.group for seat in found))
+    else:
+        found = index.by_key(record)
+        if not found and not index.has_id_of(record):
+            found = index.by_name(student)
+            matching.by_name.append(student.id)
+        rivals = [] if is_team else [label(seat) for seat in found[:8]]
+    if len(rivals) > 1:
+        matching.unmatched[student.id] = f"could be {' or '.join(rivals)}"
+        matching.disputed.update(seat.row.line for seat in found)
+        return []
+    return found
+
+
+class _SeatIndex:
     """Most classes are matched by id alone, so the larger tables are built when they are first needed."""
 
-    def __init__(self, seats: Sequence[Seat]) -> None:
-        self.seats = seats
-        self.ids, self.groups = self._by(lambda seat: [seat.id]), self._by(lambda seat: [plain(seat.group)])
+    def __init__(self, seats: Sequence[Seat], native: bool) -> None:
+        self.seats, self.native = seats, native
+        self.ids = self._by(lambda seat: [seat.id])
+        self.groups = self._by(lambda seat: map(plain, (seat.group, *seat.group_spellings)))
 
     @cached_property
     def keys(self) -> dict[str, list[Seat]]:
@@ -79,7 +115,7 @@ class _Index:
 
     @cached_property
     def names(self) -> dict[str, list[Seat]]:
-        return self._by(lambda seat: [name_key(seat.name)])
+        return self._by(lambda seat: [name_key(seat.name), *run_together(seat.name)])
 
     def _by(self, keys: Callable[[Seat], Iterable[str]]) -> dict[str, list[Seat]]:
         table: dict[str, list[Seat]] = {}
@@ -88,24 +124,35 @@ class _Index:
                 table.setdefault(key, []).append(seat)
         return table
 
-    def pick(self, key: str) -> Seat:
+    def pick(self, key: str) -> list[Seat]:
+        """Return the one row that has this key, or the rows of the group of this name."""
         found = self.ids.get(key) or self.keys.get(fold(key.lstrip("#")), [])
+        if not found and (members := [seat for seat in self.groups.get(plain(key), []) if seat.group == key]):
+            return members
         if len(found) != 1:
             raise GraderError(f"{len(found) or 'No'} rows of the sheet have the id, login or email address {key!r}.")
-        return found[0]
+        return found
 
     def of_group(self, student: Student) -> list[Seat]:
-        """The members' rows, if the download gave a group in place of a student."""
-        return self.groups.get(plain(student.name), [])
+        """Return the members' rows, if the download gave a group in place of a student."""
+        return self.groups.get(plain(student.name), []) if self.native else []
 
-    def by_key(self, entry: StudentRecord, native: bool) -> list[Seat]:
-        student, own = entry.student, "id" in entry.origin
-        if native and own and self.ids:
+    def has_id_of(self, record: StudentRecord) -> bool:
+        """Whether the sheet has the kind of id that this student has, so that nothing else need be tried."""
+        return self.native and bool(self.ids) and "id" in record.origin
+
+    def by_key(self, record: StudentRecord) -> list[Seat]:
+        student = record.student
+        if self.has_id_of(record):
             return [seat for seat in self.ids.get(student.id, []) if _confirms(seat, student)]
-        keys = student.aliases if own else (student.id, *student.aliases)
+        keys = student.aliases if "id" in record.origin else (student.id, *student.aliases)
         found = [seat for key in keys for seat in self.keys.get(fold(key), [])]
-        found += [seat for key in keys for seat in self.ids.get(key, []) if native or not seat.witness]
+        if not found:
+            found = [seat for key in keys for seat in self.ids.get(key, []) if self.native or not seat.witness]
         return list({seat.row.line: seat for seat in found}.values())
+
+    def by_name(self, student: Student) -> list[Seat]:
+        return self.names.get(name_key(student.name or student.id), [])
 
 
 def _confirms(seat: Seat, student: Student) -> bool:

@@ -178,3 +178,7 @@ class Exporter:
     """Whether the sheet, and not the download, says when work came in."""
     deducts: bool = False
     """Whether the platform can itself lower the grade of late work, and give a grade for missing work."""
+    excused: str = ""
+    """What a cell says to excuse a student, if an upload can."""
+    ids_per_assignment: bool = False
+    """Whether a student has another id in each assignment."""

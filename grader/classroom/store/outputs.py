@@ -12,7 +12,7 @@ class Outputs:
         self._db = db
 
     def exports(self, platform: str) -> dict[str, list[Exported]]:
-        query = "SELECT student, grade, comment, title FROM exports WHERE platform = ? ORDER BY id"
+        query = "SELECT student, grade, comment, title, sheet FROM exports WHERE platform = ? ORDER BY id"
         exports = defaultdict(list)
         for student, *exported in self._db.execute(query, (platform,)):
             exports[student].append(Exported(*exported))
@@ -20,7 +20,7 @@ class Outputs:
 
     def add_exports(self, platform: str, exports: Mapping[str, Exported]) -> None:
         rows = [(platform, student, *exported, now().isoformat()) for student, exported in exports.items()]
-        self._db.executemany("INSERT INTO exports VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
+        self._db.executemany("INSERT INTO exports VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def written(self) -> dict[str, str]:
         """Return the digest of each file as it was last written, by its path in the folder."""

@@ -50,6 +50,7 @@ CREATE TABLE extensions (
 CREATE TABLE arrivals (
     id INTEGER PRIMARY KEY AUTOINCREMENT, student TEXT NOT NULL, attempt INTEGER, moment NOT NULL,
     source TEXT NOT NULL, draft INTEGER NOT NULL, inherited INTEGER NOT NULL);
+CREATE TABLE term_folders (path TEXT NOT NULL, slip_days INTEGER NOT NULL);
 CREATE TABLE slip_days (student TEXT PRIMARY KEY, in_hand INTEGER NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE marks (
@@ -73,7 +74,7 @@ CREATE TABLE rubric_seeds (problem TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KE
 
 CREATE TABLE exports (
     id INTEGER PRIMARY KEY, platform TEXT NOT NULL, student TEXT NOT NULL, grade TEXT NOT NULL,
-    comment TEXT NOT NULL, title TEXT NOT NULL, time TEXT);
+    comment TEXT NOT NULL, title TEXT NOT NULL, sheet TEXT NOT NULL, time TEXT);
 CREATE TABLE written (path TEXT PRIMARY KEY, digest TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE unpublished (student TEXT PRIMARY KEY) WITHOUT ROWID
 """

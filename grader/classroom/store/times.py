@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from grader.classroom.records import Arrival, Extension, Source
+from grader.classroom.records import Arrival, Extension, SlipBudget, Source
 from grader.classroom.store.columns import moment_value, to_moment
 
 
@@ -50,6 +50,16 @@ class Times:
 
     def remove(self, time: GivenTime) -> None:
         self._db.execute("DELETE FROM arrivals WHERE id = ?", (time.id,))
+
+    def slip_budget(self) -> SlipBudget | None:
+        rows = self._db.execute("SELECT path, slip_days FROM term_folders ORDER BY rowid").fetchall()
+        return SlipBudget(rows[0][1], tuple(path for path, _ in rows)) if rows else None
+
+    def put_slip_budget(self, budget: SlipBudget | None) -> None:
+        self._db.execute("DELETE FROM term_folders")
+        if budget:
+            rows = [(path, budget.days) for path in budget.folders]
+            self._db.executemany("INSERT INTO term_folders VALUES (?, ?)", rows)
 
     def put_slip_days(self, in_hand: Mapping[str, int]) -> None:
         self._db.execute("DELETE FROM slip_days")

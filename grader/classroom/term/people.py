@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
-from grader.classroom.roster import fold, name_key
+from grader.classroom.roster import fold, name_key, run_together
 
 
 class Appearance(NamedTuple):
@@ -100,7 +100,7 @@ def _traits(person: Person) -> frozenset[tuple[str, object]]:
         traits.add(("a place in folder", appearance.folder))
         if appearance.account:
             traits.add(("an account on", appearance.account[0]))
-        if appearance.on_roster and any("@" in key for key in appearance.keys):
+        if any("@" in key for key in appearance.keys):
             traits.add(("an email address", None))
     return frozenset(traits)
 
@@ -125,13 +125,7 @@ def _by_name(appearances: Sequence[Appearance]) -> Iterable[list[Appearance]]:
         namesakes[name_key(name)] += found
     # A download may run the parts of a name together, as in quillada.
     for name, found in by_name.items():
-        for joined in _run_together(name):
+        for joined in run_together(name):
             if joined in namesakes:
                 namesakes[joined] += found
     return namesakes.values()
-
-
-def _run_together(name: str) -> set[str]:
-    words = fold(name).replace(",", " ").split()
-    parts = ["".join(filter(str.isalnum, word)) for word in words]
-    return {"".join(parts[at:] + parts[:at]) for at in range(len(parts))} if len(parts) > 1 else set()

@@ -12,6 +12,7 @@ from grader.classroom.marks import number
 from grader.classroom.records import Attempt, Ruling
 from grader.classroom.roster import StudentIndex, some
 from grader.commands.adjustments.changes import REMOVE, Change, changing, open_gradebook, say
+from grader.commands.adjustments.roster import roster
 
 
 @click.command()
@@ -79,7 +80,7 @@ def forget(student: str) -> None:
         change.said.append(f"Took out {id}, until a download, a roster or the groups file names them again.")
 
 
-COMMANDS = [attempts, zero, excuse, forget]
+COMMANDS = [attempts, roster, zero, excuse, forget]
 
 
 def listing(book: Gradebook) -> Iterator[str]:

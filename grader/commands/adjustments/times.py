@@ -13,6 +13,7 @@ from grader.classroom import dates, lists, staff
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import Arrival, Extension, Policy
 from grader.classroom.roster import StudentIndex
+from grader.classroom.sheet_times import listed_times
 from grader.commands.adjustments.changes import REMOVE, Amount, Change, changing
 
 ORDER = click.option("--day-first/--month-first", default=None, help="How to read a date such as 03/02/2026.")
@@ -127,7 +128,9 @@ def _rows(
     if student and when and not file:
         rows = [lists.Timed(index.match(student) or student, dates.date_or_days(" ".join(when), day_first), "")]
     elif file and not student:
-        rows = lists.read_times(file, titles, index, day_first)
+        table = lists.read_list(file)
+        listed = listed_times(change.book, table, day_first) if titles is lists.ARRIVAL else None
+        rows = lists.read_times(table, titles, index, day_first) if listed is None else listed
     else:
         raise click.UsageError("Give a student and a date or days, a student and --remove, or --file.")
     if not rows:
