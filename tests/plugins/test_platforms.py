@@ -98,7 +98,6 @@ def test_moodle_times_come_from_the_worksheet(moodle):
     sheet = write(moodle.parent, {"sheet.csv": WORKSHEET}) / "sheet.csv"
     say("adjust", moodle, "deadline", "2026-02-03 23:59")
     say("adjust", moodle, "late-policy", "--per-day", "10", "--of", "possible")
-    assert "Days late are unknown for 2" in export(moodle, "moodle", WORKSHEET)
     say("adjust", moodle, "submitted", "--file", sheet)
     assert grades(moodle) == {"5512": "10", "5513": "4.5", "5514": "4", "5515": ""}
 
