@@ -97,9 +97,7 @@ def _lines(table: TermTable) -> Iterator[str]:
         yield f"  and {len(unfinished) - MOST_ROWS} more, in the note column"
     notes = list(table.notes)
     if any(row.missing for row in table.rows):
-        notes.append(
-            "Settle missing work with `grader adjust DIR roster`, `zero` and `excuse`, or add --zero-missing."
-        )
+        notes.append("Settle missing work with `grader adjust DIR roster`, `zero` and `excuse`, or add --zero-missing.")
     yield from noted(notes)
 
 
