@@ -3,6 +3,13 @@
 from msgspec import Struct
 
 
+class CheckHeading(Struct, frozen=True):
+    name: str
+    title: str
+    possible: float
+    staff_only: bool = False
+
+
 class Heading(Struct, frozen=True, omit_defaults=True):
     """What there is to say about one problem before anyone has answered it."""
 
@@ -15,14 +22,7 @@ class Heading(Struct, frozen=True, omit_defaults=True):
     """Its name with its parameters, if it has any."""
     statement: str = ""
     """Markdown, with mathematics."""
-    checks: tuple["CheckHeading", ...] = ()
-
-
-class CheckHeading(Struct, frozen=True):
-    name: str
-    title: str
-    possible: float
-    staff_only: bool = False
+    checks: tuple[CheckHeading, ...] = ()
 
 
 class Outline(Struct, frozen=True):

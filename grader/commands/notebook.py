@@ -55,9 +55,11 @@ def check(problem_set: str | None = None, *problems: str) -> None:
     with quietly(), _random_state_kept():
         answers = TrustedAnswers(defined, watched=True)
         results = examine(open_key(loaded), answers, chosen)
+    last_step = "run `grader check` on the saved file"
+    if "google.colab" in sys.modules:  # There the notebook is not on disk.
+        last_step = "download this notebook, upload that file in the Files pane, and run `!grader check` on it"
     reminder = (
-        f"This checked your live definitions, with the handout stamped {loaded.stamp}. "
-        "Before you hand in, run `grader check` on the saved file."
+        f"This checked your live definitions, with the handout stamped {loaded.stamp}. Before you hand in, {last_step}."
     )
     click.echo(
         coloured(summed(loaded, results, [*dict.fromkeys(notes), reminder], answers.source)),

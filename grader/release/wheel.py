@@ -20,6 +20,8 @@ LIBRARIES = """
     click ipython jinja2 lark markdown-it-py math-core matplotlib mpmath msgpack msgspec nbformat nh3 numpy
     pluggy psutil pygments rich scipy
 """
+NUMPY_FOR_TORCH = 'numpy<2; sys_platform == "darwin" and platform_machine == "x86_64"'
+"""The last torch for Intel Macs is 2.2.2, which does not work with numpy 2."""
 WHEEL = "Wheel-Version: 1.0\nGenerator: theory-grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 FINDER = "grader-finder"
 """The folder of a handout that holds its spare `grader.py`."""
@@ -52,6 +54,7 @@ def requirements(modules: Iterable[str]) -> list[str]:
 
     def required_by(distribution: str) -> dict[str, str]:
         lines = [line for line in metadata.requires(distribution) or () if "extra ==" not in line]
+        lines.sort(key=lambda line: ";" not in line)  # A name's line for all systems wins over one with a marker.
         return {re.split(r"[^\w-]", line)[0]: line for line in lines}
 
     ours = required_by("theory-grader")
@@ -68,7 +71,8 @@ def requirements(modules: Iterable[str]) -> list[str]:
             needed = required_by(providers[package][0]) | needed
         elif package in providers:
             needed[providers[package][0]] = ours.get(providers[package][0], providers[package][0])
-    return [line for name, line in needed.items() if name != "theory-grader"]
+    lines = [line for name, line in needed.items() if name != "theory-grader"]
+    return [*lines, NUMPY_FOR_TORCH] if "torch" in needed else lines
 
 
 def _checker(path: Path, parts: Iterable[str], modules: Iterable[str]) -> Files:
