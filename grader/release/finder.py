@@ -6,6 +6,7 @@ installing or removing one harms nothing else.
 """
 
 import sys
+from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 from pathlib import Path
@@ -21,6 +22,4 @@ sys.modules["grader"] = module_from_spec(spec)
 spec.loader.exec_module(sys.modules["grader"])  # type: ignore[union-attr]
 
 if __name__ == "__main__":
-    from grader.cli import main
-
-    main()
+    import_module("grader.cli").main()

@@ -6,11 +6,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 from grader.base.errors import GraderError
+from grader.hooks import registry
 from grader.sets.locate import registered
 
 
 def candidates() -> dict[str, Path]:
-    """The installed sets, and those of the course folder that this is run in."""
+    """Return the installed sets, and those of the course folder that this is run in."""
     local = {path.stem: path.resolve() for path in Path("problems").glob("[!_]*.py") if stated(path)}
     return registered().paths | local
 
@@ -40,7 +41,7 @@ def _declares(decorator: ast.expr) -> bool:
 
 
 def for_names(names: Collection[str]) -> Path:
-    """The only set, or the one with most problems among `names`."""
+    """Return the only set, or the one with most problems among `names`."""
     found = candidates()
     shared = {name: len(stated(path).intersection(names)) for name, path in found.items()}
     best = [name for name, count in shared.items() if count == max(shared.values()) and (count or len(found) == 1)]
@@ -50,9 +51,11 @@ def for_names(names: Collection[str]) -> Path:
 
 
 def for_file(path: Path) -> Path:
-    """The set that a file is named after, or that it answers."""
+    """Return the set that a file is named after, or that it answers."""
     if named := candidates().get(path.stem):
         return named
+    if path.suffix == ".ipynb" and registry.hooks("grader.formats").grader_format(path=path.resolve()):
+        return path.resolve()  # Another grader's notebook holds its own visible tests.
     content = path.read_bytes() if path.is_file() else b""
     defined = re.findall(rb'(?m)(?:def|class) (\w+)|^(?: {0,9}")?(\w+) ?=', content)
     return for_names({(code or variable).decode() for code, variable in defined})
