@@ -15,8 +15,9 @@ A set is two files. `problems/NAME.py` is public:
 and `reference/NAME.py`, beside it, holds a function of the same name.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from grader.base.lazy import lazy_names
 
 if TYPE_CHECKING:
     from grader.base.limits import Limits as Limits
@@ -56,10 +57,8 @@ _HOMES = {
     "base.limits": "Limits",
     "commands.notebook": "case check",
 }
+__all__, __getattr__ = lazy_names(__name__, _HOMES)
 
 
-def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names.split():
-            return getattr(import_module(f"grader.{home}"), name)
-    raise AttributeError(f"module 'grader' has no attribute {name!r}")
+def __dir__() -> list[str]:
+    return __all__

@@ -4,8 +4,9 @@ Each name is imported on first use, because a run with nothing to grade loads ev
 process.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from grader.base.lazy import lazy_names
 
 if TYPE_CHECKING:
     from grader.base.causes import Cause as Cause
@@ -44,11 +45,4 @@ _HOMES = {
     "submissions.text": "cells_of",
     "verify.mutants": "mutate",
 }
-__all__ = sorted(name for names in _HOMES.values() for name in names.split())
-
-
-def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names.split():
-            return getattr(import_module(f"grader.{home}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__all__, __getattr__ = lazy_names(__name__, _HOMES)

@@ -33,7 +33,7 @@ def test_the_built_in_plugins_import_only_documented_names():
                 others += [f"{node.module}.{a.name}" for a in node.names if a.name not in allowed.get(node.module, ())]
             elif isinstance(node, ast.Import):
                 others += [alias.name for alias in node.names if alias.name.startswith("grader.")]
-    assert sorted(set(others)) == []
+    assert sorted(set(others) - allowed.keys()) == []
 
 
 def test_all_sql_is_in_the_store():

@@ -58,10 +58,8 @@ def test_each_handout_checks_with_its_own_code(wheels, overlay, tmp_path, staff)
         command = [overlay / "grader", "check", name, "work.py", "--json"]
         scores[name] = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True).stdout)["score"]
     assert scores == {"old": 0, "new": 1}
-    live = (
-        WORK + "import grader; grader.check('old'); grader.check('new')"
+    live = WORK + "import grader; grader.check('old'); grader.check('new')"
     live += "; print(grader.case('old', 'old', 'values', 1))"
-    )
     printed = run(overlay / "python", "-c", live, cwd=tmp_path)
     assert printed.index("Score: 0/1") < printed.index("Score: 1/1") < printed.index("{'x': ")
     command = [overlay / "pytest", "--submission", "work.py", "--grader-set", "old"]
