@@ -34,7 +34,7 @@ def command(folder: Path, port: int, no_browser: bool, unconfined: bool) -> None
     warnings.filterwarnings("ignore", category=SyntaxWarning)  # about students' code, which is parsed for display
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     site = Site(folder, unconfined)
-    now = site.ledger.now()
+    now = site.snapshots.latest()
     if fault := materials_of(now.cohort.spec).fault:
         click.echo(f"Note: the page lacks the statements, the starter and the reference. {one_line(fault)}")
 
@@ -47,7 +47,7 @@ def command(folder: Path, port: int, no_browser: bool, unconfined: bool) -> None
     title = click.style(one_line(now.outline.title or now.outline.name), bold=True)
     signal.signal(signal.SIGTERM, lambda *details: sys.exit())
     site.publisher.tell = lambda note: click.echo(f"Note: {one_line(note)}")
-    with closing(site.ledger), site.publisher, site.works:
+    with closing(site.snapshots), site.publisher, site.works:
         click.echo(f"{title}: {len(now.rows):,} student{'s' * (len(now.rows) != 1)}\n\n  {address}{access.token}\n")
         click.echo("Anyone on this machine who has that address can read and change marks. Stop with Ctrl+C.")
         if sys.stdout.isatty() and not no_browser:

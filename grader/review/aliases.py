@@ -6,7 +6,7 @@ from typing import Any
 from flask import current_app, session
 
 from grader.classroom.marks import Marks
-from grader.review.ledger import Cohort
+from grader.review.snapshots import Cohort
 from grader.views.feedback import printable
 
 

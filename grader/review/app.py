@@ -12,9 +12,9 @@ from grader.classroom.layers import showing
 from grader.classroom.marks import number
 from grader.review import aliases
 from grader.review.access import Access
-from grader.review.clusters import spelt
+from grader.review.clusters import as_title
 from grader.review.context import pages
-from grader.review.marking import seal, seal_of, seal_of_fields, seal_of_row
+from grader.review.forms import seal, seal_of, seal_of_fields, seal_of_row
 from grader.review.site import Site
 from grader.review.work import MOST_FILES
 from grader.views import feedback
@@ -32,7 +32,7 @@ def create_app(site: Site, access: Access) -> Flask:
         number=number,
         showing=showing,
         short=_short,
-        spelt=spelt,
+        as_title=as_title,
         typeset=typeset,
         typeset_line=typeset_line,
         who=aliases.who,

@@ -34,7 +34,7 @@ class Group:
     @property
     def title(self) -> str:
         if self.result.mistake:
-            return spelt(self.result.mistake)
+            return as_title(self.result.mistake)
         message = next((check.message for check in self.result.failures), "Wrong outputs")
         return message.removeprefix("Your code raised ").replace("`", "")
 
@@ -86,7 +86,7 @@ def find_group(groups: Iterable[Group], key: str) -> Group | None:
     return min(distances, key=distances.__getitem__, default=None)
 
 
-def spelt(mistake: str) -> str:
+def as_title(mistake: str) -> str:
     return mistake[:1].upper() + mistake[1:].replace("_", " ")
 
 

@@ -12,10 +12,10 @@ from grader.base.errors import GraderError
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks
 from grader.review import aliases
-from grader.review.ledger import Snapshot
-from grader.review.marking import Conflict, Form
+from grader.review.forms import Conflict, Form
 from grader.review.materials import materials_of
 from grader.review.site import Site
+from grader.review.snapshots import Snapshot
 
 Item = TypeVar("Item")
 
@@ -41,7 +41,7 @@ def paged(items: Sequence[Item], size: int, around: int = 0) -> Slice[Item]:
 
 @pages.before_request
 def read_class() -> None:
-    g.now = site().ledger.now()
+    g.now = site().snapshots.latest()
     g.materials = materials_of(now().cohort.spec)
 
 
@@ -66,12 +66,12 @@ def save(change: Callable[[Form], int | None]) -> bool:
         return False
     try:
         with Gradebook(site().folder) as book, book.transaction():
-            g.now = site().ledger.now()
+            g.now = site().snapshots.latest()
             count = change(form := Form(book, now(), session["marker"], request.form))
     except GraderError as error:
         g.refusal = error
         return False
-    g.now = site().ledger.now()
+    g.now = site().snapshots.latest()
     flash(("Removed" if form.removes else "Saved") + (f" for {count:,} students" if count and count > 1 else ""))
     return True
 

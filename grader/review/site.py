@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks
-from grader.review.ledger import Cohort, Ledger
 from grader.review.materials import materials_of
 from grader.review.publisher import Publisher
+from grader.review.snapshots import Cohort, Snapshots
 from grader.review.work_cache import WorkCache
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Site:
 
     def __init__(self, folder: Path, unconfined: bool = False) -> None:
         self.folder = folder
-        self.ledger, self.publisher = Ledger(folder), Publisher(folder)
+        self.snapshots, self.publisher = Snapshots(folder), Publisher(folder)
         with Gradebook(folder) as book:
             self._secret = book.setup.secret.encode()
             self.works = WorkCache(folder, book.setup.confined and not unconfined, book.private)

@@ -1,7 +1,9 @@
 """The benchmarks, at tiny sizes. Each exits with an error unless every student gets the marks deserved."""
 
+import shutil
 import sys
 
+import pytest
 from support import ROOT, run
 
 
@@ -22,3 +24,9 @@ def test_a_busy_machine_and_an_unruly_class_change_no_mark():
     output = benchmark("stress.py", "--students 12 --every 2 --rivals 1")
     totals = [line.split("|")[4].strip() for line in output.splitlines() if line.startswith(("| quiet", "| busy"))]
     assert totals == ["17", "17"]  # of 24: two wrong answers, and five of the six who misbehave
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium on PATH")
+def test_every_scan_is_marked():
+    assert "| no time | 2 |" in benchmark("marking.py", "--students 4 --pages 2")

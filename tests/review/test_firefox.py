@@ -4,19 +4,19 @@ import csv
 import shutil
 
 import pytest
+from marionette_driver import By, Keys, Wait
+from marionette_driver.marionette import Marionette
 from review import homework
 from review.serving import serving
 
 pytestmark = pytest.mark.slow
-driver = pytest.importorskip("marionette_driver")  # It needs telnetlib, which Python 3.13 lacks.
-By, Keys, Wait = driver.By, driver.keys.Keys, driver.Wait
 
 
 @pytest.fixture
 def firefox(tmp_path):
     if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("there is no Firefox on PATH")
-    client = driver.marionette.Marionette(bin=program, headless=True, port=0, gecko_log=str(tmp_path / "gecko.log"))
+    client = Marionette(bin=program, headless=True, port=0, gecko_log=str(tmp_path / "gecko.log"))
     client.start_session()
     yield client
     client.cleanup()

@@ -46,7 +46,7 @@ SPECIAL = {
 
 
 @pytest.fixture(scope="module")
-def desk(tmp_path_factory):
+def site(tmp_path_factory):
     """Most of the class hand in another's very file, which is graded once."""
     work = [submission(seed) for seed in range(HONEST)]
     files = {f"s{at:03}": work[at % HONEST] for at in range(1000 - len(SPECIAL))} | SPECIAL
@@ -66,9 +66,9 @@ def desk(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def visit(desk):
+def visit(site):
     access = Access("path")
-    client = create_app(desk, access).test_client()
+    client = create_app(site, access).test_client()
     client.get(f"{access.prefix}/?token={access.token}")
 
     def visit(view, **form):
@@ -80,7 +80,7 @@ def visit(desk):
         return response.text
 
     visit("name", marker="Maya")
-    desk.similarity(desk.ledger.now().cohort).result()
+    site.similarity(site.snapshots.latest().cohort).result()
     return visit
 
 
@@ -103,8 +103,8 @@ def test_every_page_is_small_and_reads_at_most_two_submissions(visit, reads):
         assert reads["results"] == 0 and reads["files"] <= 2, view
 
 
-def test_a_mark_reads_only_those_who_get_it(desk, visit, reads):
-    group = desk.ledger.now().cohort.groups["ridge"][0].members
+def test_a_mark_reads_only_those_who_get_it(site, visit, reads):
+    group = site.snapshots.latest().cohort.groups["ridge"][0].members
     assert 50 < len(group) < 400
     for view, given in (("written/proof/s500", 1), (f"groups/ridge/{group[0]}", len(group))):
         seal = re.search(r'name="seal" value="(\w+)"', visit(view))[1]
@@ -113,15 +113,15 @@ def test_a_mark_reads_only_those_who_get_it(desk, visit, reads):
         assert reads["results"] == given
 
 
-def test_a_group_mark_on_an_answer_that_passes_needs_attention(desk, visit):
+def test_a_group_mark_on_an_answer_that_passes_needs_attention(site, visit):
     assert "author" not in visit("students/?only=attention")
-    with Gradebook(desk.folder) as book:
+    with Gradebook(site.folder) as book:
         give_mark(book, book.entries(["author"]), "ridge", Mark(marker="Omar", score=2, layer="group"))
     assert "author" in visit("students/?only=attention")
 
 
-def test_the_overview_counts_as_the_gradebook_does(desk, visit):
-    with Gradebook(desk.folder) as book:
+def test_the_overview_counts_as_the_gradebook_does(site, visit):
+    with Gradebook(site.folder) as book:
         results = [entry.result.problems["pseudoinverse"] for entry in book.entries()]
     text = " ".join(html.unescape(re.sub("<[^>]*>", " ", visit(""))).split())
     assert f"{sum(r.mistake == 'absolute_cutoff' for r in results)} Absolute cutoff in pseudoinverse" in text
@@ -129,17 +129,17 @@ def test_the_overview_counts_as_the_gradebook_does(desk, visit):
     assert f"{check} {sum(not r.checks[1].message for r in results) // 10}%" in text
 
 
-def test_copies_are_found_and_starter_idiom_and_teammates_are_not(desk):
-    cohort = desk.ledger.now().cohort
+def test_copies_are_found_and_starter_idiom_and_teammates_are_not(site):
+    cohort = site.snapshots.latest().cohort
     distinct = [e for e in cohort.entries if e.student.id in SPECIAL or int(e.student.id[1:]) < HONEST]
-    pairs = Similarity(desk.folder, distinct, materials_of(cohort.spec)).pairs
+    pairs = Similarity(site.folder, distinct, materials_of(cohort.spec)).pairs
     assert {(pair.first, pair.second) for pair in pairs} == {("author", "copier"), ("leak", None), ("twin1", "twin2")}
-    strangers = Similarity(desk.folder, [replace(entry, team="") for entry in distinct], materials_of(cohort.spec))
+    strangers = Similarity(site.folder, [replace(entry, team="") for entry in distinct], materials_of(cohort.spec))
     assert ("mate1", "mate2") in {(pair.first, pair.second) for pair in strangers.pairs}
 
 
-def test_the_pairs_grow_with_the_class_and_not_with_its_square(desk):
-    pairs = desk.similarity(desk.ledger.now().cohort).result().pairs
+def test_the_pairs_grow_with_the_class_and_not_with_its_square(site):
+    pairs = site.similarity(site.snapshots.latest().cohort).result().pairs
     assert len({id for pair in pairs for id in (pair.first, pair.second)}) > len(pairs) > 900
 
 
@@ -150,7 +150,7 @@ def test_only_the_shared_lines_are_shaded(visit):
     assert "svd" not in shaded and "def " not in shaded
 
 
-def test_the_address_that_opens_the_browser_works_once(desk):
-    app = create_app(desk, access := Access("path"))
+def test_the_address_that_opens_the_browser_works_once(site):
+    app = create_app(site, access := Access("path"))
     address = f"{access.prefix}/?token={access.ticket}"
     assert [app.test_client().get(address).status_code for _ in range(2)] == [200, 403]

@@ -1,5 +1,6 @@
 """Mathematics as students type it."""
 
+import ast
 import re
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from html import unescape
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import ROOT
 
 from grader.views.formulas import MATHML
 from grader.views.typeset import typeset, typeset_line
@@ -115,3 +117,11 @@ def test_nothing_that_is_typeset_can_run_or_load(text):
 def test_the_compiled_libraries_load_only_for_a_formula():
     code = "import sys, grader.views.render; sys.exit('math_core' in sys.modules or 'nh3' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_every_formula_of_the_built_in_sets_is_typeset():
+    for path in sorted((ROOT / "problems").glob("[a-z]*.py")):
+        documented = (ast.Module, ast.FunctionDef, ast.ClassDef)
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            html = typeset(ast.get_docstring(node) or "") if isinstance(node, documented) else ""
+            assert 'class="typed"' not in html and "$" not in html, path

@@ -7,8 +7,8 @@ from grader.base.errors import GraderError
 from grader.classroom.marks import Marks
 from grader.review.clusters import Group, find_group, standing
 from grader.review.context import now, paged, pages, row_of, save, show
+from grader.review.forms import Form
 from grader.review.listing import answer_in
-from grader.review.marking import Form
 from grader.review.pages.code import cells_of, failing_lines, listed
 
 

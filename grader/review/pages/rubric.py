@@ -4,7 +4,7 @@ from flask import redirect, request
 from flask.typing import ResponseReturnValue
 
 from grader.review.context import pages, save, show
-from grader.review.marking import items_in
+from grader.review.forms import items_in
 from grader.review.pages.answers import by_hand, by_hand_problems
 
 

@@ -19,7 +19,7 @@ from grader.classroom.layers import part_of
 from grader.classroom.marks import Marks, number
 from grader.classroom.records import Mark, RubricItem
 from grader.review.clusters import group_mark
-from grader.review.ledger import Snapshot
+from grader.review.snapshots import Snapshot
 
 
 class Conflict(GraderError):

@@ -65,7 +65,7 @@ class Snapshot:
         return [id for id, marks in layers.items() if any(item.id in mark.items for mark in marks)]
 
 
-class Ledger:
+class Snapshots:
     """Follows the gradebook, whoever writes to it: this server, another TA's, `adjust` or `grade`."""
 
     def __init__(self, folder: Path) -> None:
@@ -75,7 +75,7 @@ class Ledger:
         self._marks_version = (0, 0)
         self._snapshot: Snapshot | None = None
 
-    def now(self) -> Snapshot:
+    def latest(self) -> Snapshot:
         with self._lock:
             version = self._book.store.version()
             if not self._snapshot or version != self._version:
