@@ -8,7 +8,7 @@ from common import GRADER, SETS, Student, deserved, hand_in, heading, invent, ma
 
 from grader.sets.loading import load
 
-SET = SETS / "arrays.py"
+SET = SETS / "fitting.py"
 SETUP = """\
 %matplotlib inline
 import time
