@@ -73,8 +73,10 @@ class Plan(Struct, array_like=True, kw_only=True):
 
 
 class Report(Struct, array_like=True):
-    """How loading went. It comes from the student's process, so the judge only shows it."""
+    """How loading went. It comes from the student's process, and can cost only that student."""
 
     notes: list[str] = []
     failures: dict[int, str] = {}
     """A sentence on each statement that failed or was left out, by its number."""
+    immutable: list[str] = []
+    """The globals that hold a number, text or the like, which no statement could have changed in place."""

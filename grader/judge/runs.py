@@ -40,7 +40,7 @@ def run_until_right(first: StudentAnswers, names: Collection[str], examine: Exam
     with first:
         results = examine(first, names)
     runs = Runs(results, dict.fromkeys(names, first), [first], Budget(first.limits))
-    for program in first.program.wider(runs.failed):
+    for program in first.program.wider(runs.failed, first.report.immutable):
         with StudentAnswers(first.launcher, program, first.limits, runs.budget) as answers:
             retried = examine(answers, runs.failed)
         if not answers.is_loaded:

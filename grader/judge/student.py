@@ -191,7 +191,8 @@ def _checked(report: bytes) -> Report:
         found = msgspec.msgpack.decode(report, type=Report)
     except (msgspec.DecodeError, UnicodeError):
         raise Garbled("sent a garbled reply") from None
-    return Report([note[:1000] for note in found.notes[:8]], {at: text[:1000] for at, text in found.failures.items()})
+    failures = {number: text[:1000] for number, text in found.failures.items()}
+    return Report([note[:1000] for note in found.notes[:8]], failures, found.immutable)
 
 
 @cache

@@ -4,10 +4,11 @@ import builtins
 import marshal
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from numbers import Number
 from time import process_time
-from types import ModuleType
+from types import ModuleType, NoneType
 from typing import Any
 
 from grader.base.plan import Plan, Report, Risk, Step
@@ -15,6 +16,7 @@ from grader.runtime.importer import Importer
 
 CO_COROUTINE = 0x80
 NOTHING = object()
+IMMUTABLE = (Number, str, bytes, NoneType)
 RETREATS = {Risk.LENGTHY: 4, Risk.WORK: 5}
 """After so many statements have stopped a process, later ones of this risk are left out, to save the definitions."""
 
@@ -51,6 +53,7 @@ class Loaded:
         for script in dict.fromkeys(plan.homes.values()):
             self._enter(script)
         self._put_back_functions()
+        self.report.immutable = _immutable_globals(self._modules.values())
         for number, module, name in plan.late_imports:
             if number not in skip and not _is_loaded(module, name):
                 announce(number)
@@ -168,6 +171,14 @@ class Loaded:
     def _note(self, note: str) -> None:
         if note not in self.report.notes:
             self.report.notes.append(note)
+
+
+def _immutable_globals(modules: Iterable[ModuleType]) -> list[str]:
+    held = [(name, type(value)) for module in modules for name, value in vars(module).items() if type(name) is str]
+    mutable = {
+        name for name, kind in held if not issubclass(kind, IMMUTABLE) and kind.__name__ not in ("device", "dtype")
+    }
+    return [name for name, _ in held if name not in mutable and name.isidentifier()]
 
 
 def _is_loaded(module: str, name: str | None) -> bool:

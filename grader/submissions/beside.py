@@ -12,6 +12,7 @@ from grader.base.archives import LITTER
 from grader.execution import Files
 from grader.submissions.files import ARCHIVE, MAX_ENTRIES, MAX_FILE_BYTES, read
 from grader.submissions.magics import module_for
+from grader.submissions.parse import PROSE
 from grader.submissions.syntax import FILES
 from grader.submissions.text import SOURCE, cells
 from grader.submissions.work import plain_stem
@@ -40,7 +41,8 @@ def read_beside(path: Path, required: Iterable[str] = ()) -> Files:
     # A file's name may be computed, so code that uses files gets all that fit: first those that it names.
     data_files = [name for name in sizes if not SOURCE.search(name)]
     named = [name for name in data_files if posixpath.basename(name) in code]
-    others = [name for name in data_files if not ARCHIVE.search(name)] if FILES.search(code) else []
+    uses_files = re.search(rf"{FILES.pattern}\(", PROSE.sub("", code))
+    others = [name for name in data_files if not ARCHIVE.search(name)] if uses_files else []
     room = MAX_FILE_BYTES
     for name in dict.fromkeys(named + others):
         if sizes[name] <= room and _take(files, root, name, sizes):
@@ -49,7 +51,7 @@ def read_beside(path: Path, required: Iterable[str] = ()) -> Files:
 
 
 def _nearest_first(root: Path) -> Iterator[tuple[str, int]]:
-    """The relative path and the size of each file under a folder, level by level."""
+    """The relative path and the size of each file under a folder, level by level. Links to folders are left."""
     folders = [""]
     for folder in islice(folders, MAX_ENTRIES // 10):
         with suppress(OSError):
@@ -57,7 +59,7 @@ def _nearest_first(root: Path) -> Iterator[tuple[str, int]]:
                 name = posixpath.join(folder, entry.name)
                 if entry.name.startswith(".") or LITTER.search(name):
                     continue
-                if entry.is_dir():
+                if entry.is_dir(follow_symlinks=False):
                     folders.append(name)
                 elif entry.is_file():
                     yield name, entry.stat().st_size

@@ -47,7 +47,7 @@ class Changes:
             stored = syntax.stored_into(each) - self.libraries.keys()
             changed = stored | self.variables.intersection(syntax.acted_on(each))
             settings = map(settings_of, syntax.configured(each, self.libraries, lasting=True))
-            direct[each] = (changed & each.reads).union(each.declares, settings)
+            direct[each] = (changed and changed & each.reads).union(each.declares, settings)
         return {each: each.binds.union(*map(direct.__getitem__, self._run_by(each))) for each in self.statements}
 
     @cached_property
@@ -60,13 +60,23 @@ class Changes:
         found = {}
         for each in self.statements:
             receivers = re.findall(r"(\w+)\.\w+\(", each.text)
-            named = each.reads_now if each.is_definition else each.reads - (self.values - set(receivers))
-            shared = closure(named | self._through_modules(each), without_values.get)
+            shared = closure(self._named(each) - self.values.difference(receivers), without_values.get)
             shared |= closure(self.plain[each] - each.binds, sources.get)
             found[each] = self.plain[each] | shared & self.variables
             if any(code.reads & {"exec", "globals"} for code in self._run_by(each)):
                 found[each] |= self.variables | self.values
         return found
+
+    def may_touch(self, skipped: list[Statement], needs: Set[Statement], immutable: Set[str]) -> bool:
+        """Whether any `skipped` statement binds what `needs` do, or can get at an object of theirs."""
+        bound = {name for each in needs if each.kind != "import" for name in each.binds}
+        objects = bound & self.variables - immutable
+        sources = self._sources(ignoring=immutable)
+        for each in skipped:
+            named = set() if syntax.is_inert(each, self.libraries) else self._named(each)
+            if each.binds & bound or closure(named, sources.get) & objects:
+                return True
+        return not set(skipped).isdisjoint(self.unnamed(self.statements, needs))
 
     def unnamed(self, statements: list[Statement], needs: Set[Statement]) -> Iterator[Statement]:
         """The statements that may change what `needs` reads under no name: a generator, a file or an attribute."""
@@ -105,6 +115,10 @@ class Changes:
             sources[original].add(alias)
         return sources
 
+    def _named(self, each: Statement) -> set[str]:
+        """The globals that a statement names as it runs."""
+        return each.reads_now if each.is_definition else each.reads | self._through_modules(each)
+
     def _through_modules(self, each: Statement) -> set[str]:
         """The names that a statement may take from one of the student's modules, as in `helpers.GRID`."""
         return each.words if each.reads & self._own_modules else set()
@@ -127,6 +141,6 @@ class Changes:
 
     def _run_by(self, each: Statement) -> list[Statement]:
         """A statement, and the definitions of the functions that running it may call."""
-        named = each.reads_now if each.is_definition else each.reads | self._through_modules(each)
-        definitions = [found for name in closure(named, self._calls.get) for found in self._definitions.get(name, ())]
+        called = closure(self._named(each), self._calls.get)
+        definitions = [found for name in called for found in self._definitions.get(name, ())]
         return definitions if each.is_definition else [each, *definitions]

@@ -103,11 +103,11 @@ class Program:
         self.files = {} if alone else _scratch(submission.work, submission.entries)
         """To lay in the scratch folder."""
 
-    def wider(self, failed: Collection[str]) -> Iterator["Program"]:
+    def wider(self, failed: Collection[str], immutable: Collection[str] = ()) -> Iterator["Program"]:
         """The other runs that may mend the `failed` answers, in the order in which to try them."""
         tried = [self._effect]
         with _reading():
-            runs = list(self.submission.selection.wider(failed))
+            runs = list(self.submission.selection.wider(failed, set(immutable)))
         for run in runs:
             if run.statements == self.run.statements and not (run.exact or self._unused_missing(run, failed)):
                 continue

@@ -92,9 +92,16 @@ def _walk_back(statements: list[Statement], names: set[str], affects: Affects, f
     A function reads its globals when it is called. So they are needed wherever it is used, and at the end.
     """
     read_through: dict[str, set[str]] = defaultdict(set)  # The globals that using each name may read.
+    last = {name: each for each in statements for name in each.binds}
+
+    def links(name: str) -> set[str]:
+        if name in last and last[name].is_definition and not last[name].error:  # This saves a pass for each helper.
+            read_through[name] |= last[name].reads_later
+        return read_through[name]
+
     while True:
+        live, starred = closure(names, links), set[str]()
         before = sum(map(len, read_through.values()))
-        live, starred = closure(names, read_through.get), set[str]()
         for each in reversed(statements):
             if "*" in each.binds:
                 starred |= live
@@ -108,7 +115,7 @@ def _walk_back(statements: list[Statement], names: set[str], affects: Affects, f
             if each.kind == "def":
                 live |= each.reads_now
             else:
-                live |= closure(each.reads_now if each.is_definition else each.reads, read_through.get)
+                live |= closure(each.reads_now if each.is_definition else each.reads, links)
         if sum(map(len, read_through.values())) == before:
             return starred
 

@@ -4,6 +4,7 @@ Nothing here has to predict rightly what a statement does, because the last reso
 """
 
 import ast
+import builtins
 import re
 from collections.abc import Callable, Collection, Iterator, Set
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from grader.submissions.reach import Affects, binds, own_results, reached
 from grader.submissions.statement import Statement
 
 LOOP = re.compile(r"\b(for|while|fit|sleep)\b")
+BUILT_IN = frozenset(vars(builtins))
 
 
 class Run(NamedTuple):
@@ -47,8 +49,11 @@ class Selection:
         named = self._completed(self._reached(self.unguarded, answers, self._defines))
         self.first = Run(self._with_values(self.unguarded, named), named)
 
-    def wider(self, failed: Collection[str]) -> Iterator[Run]:
-        """The runs that may mend these answers, in the order in which to try them. Some may be alike."""
+    def wider(self, failed: Collection[str], immutable: Set[str]) -> Iterator[Run]:
+        """The runs that may mend these answers, in the order in which to try them. Some may be alike.
+
+        `immutable` are the globals that the first run left holding a number, text or the like.
+        """
         if not failed:
             return
         run = self.first
@@ -56,7 +61,7 @@ class Selection:
             changing = self._reached(statements, [*failed, *self._settings_for(failed)], self.changes.plain.__getitem__)
             run = Run(self._with_values(statements, self._completed(changing | run.statements)), run.statements)
             yield run
-        if run.statements != self.first.statements or not self._stand_alone(failed):
+        if run.statements != self.first.statements or not self._stand_alone(failed, immutable):
             yield Run(frozenset(self.statements), run.statements, exact=True)
             yield Run(frozenset(self.unguarded), run.statements)
 
@@ -73,9 +78,13 @@ class Selection:
         return reached(statements, names, affects, is_own=self.is_own)
 
     def _defines(self, each: Statement) -> Set[str]:
-        if each.binds.isdisjoint(self._functions):
+        """What a statement binds, apart from the functions whose names an experiment takes for its results."""
+        taken = each.binds & self._functions | each.binds & BUILT_IN - self.values
+        if not taken or not self.is_lengthy(each):
             return each.binds
-        return each.binds - (own_results(each) & self._functions).intersection(self.answers)
+        if not isinstance(each.tree, ast.For | ast.While):  # It may define an answer anew, or wrap a function.
+            taken = taken.difference(self.answers, each.reads) | taken & own_results(each)
+        return each.binds - taken
 
     def _completed(self, kept: Set[Statement]) -> frozenset[Statement]:
         """These statements, with the settings and the other imports of the libraries that they use."""
@@ -96,11 +105,14 @@ class Selection:
         if each.kind != "other" or each.is_definition:
             return False
         match each.tree:
+            case ast.Assign([ast.Name() | ast.Tuple()]):
+                return False
             case ast.Expr(part) | ast.Assign([part]) if self.changes.libraries.get(syntax.root(part)) not in packages:
                 return False
         if LOOP.search(each.text) or packages.isdisjoint(syntax.configured(each, self.changes.libraries)):
             return False
-        return each.reads.isdisjoint(self._functions | self.changes.variables)
+        own = each.reads - self.changes.libraries.keys() - BUILT_IN
+        return not own or own.isdisjoint(self._functions | self.changes.variables)
 
     def _with_values(self, statements: list[Statement], kept: frozenset[Statement]) -> frozenset[Statement]:
         """Add each statement that could change a value answer, so that skipping it cannot make a wrong one right."""
@@ -131,17 +143,17 @@ class Selection:
         packages = syntax.PROCESS | {found.package for each in self.needs(names) for found in each.imports}
         return [settings_of(package) for package in packages]
 
-    def _stand_alone(self, names: Collection[str]) -> bool:
+    def _stand_alone(self, names: Collection[str], immutable: Set[str]) -> bool:
         """Whether these answers hold nothing that a skipped statement could have changed."""
         needs = self.needs(names)
         skipped = [each for each in self.statements if each not in self.first.statements]
-        if not all(syntax.is_inert(each, self.changes.libraries) for each in needs):
-            return False
         if any(syntax.FILES.match(word) for each in needs for word in each.words):
             return False
         if any(syntax.DYNAMIC.search(each.text) for each in [*needs, *skipped]):
             return False
-        # A class can be changed by way of any alias or instance.
-        has_class = any(each.kind == "other" and isinstance(each.tree, ast.ClassDef) for each in needs)
-        attributes = set().union(*(each.words for each in needs)) if has_class else set()
-        return not any(attributes & syntax.attributes_set(each) for each in skipped)
+        if all(syntax.is_inert(each, self.changes.libraries) for each in needs):
+            # Even so, a class can be changed by way of any alias or instance.
+            has_class = any(each.kind == "other" and isinstance(each.tree, ast.ClassDef) for each in needs)
+            attributes = set().union(*(each.words for each in needs))
+            return not (has_class and any(attributes & syntax.attributes_set(each) for each in skipped))
+        return not self.changes.may_touch(skipped, needs, immutable)

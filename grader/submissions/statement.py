@@ -18,6 +18,7 @@ Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 REJECTED = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 """What Python raises for code that it cannot compile."""
+BLOCKS_AND_TARGETS = ("body", "orelse", "finalbody", "handlers", "cases", "targets", "target", "elts")
 COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 LOAD_GLOBAL, LOAD_NAME, STORE_NAME = opmap["LOAD_GLOBAL"], opmap["LOAD_NAME"], opmap["STORE_NAME"]
 FLAG_BITS = int(sys.version_info >= (3, 11))
@@ -69,6 +70,20 @@ class Statement:
         if self.parsed is None:
             self.parsed = ast.Pass() if self.error else ast.parse(self.text).body[0]
         return self.parsed
+
+    @cached_property
+    def actions(self) -> list[ast.Expr | ast.Attribute | ast.Subscript]:
+        """Its expression statements, and the attributes and items that it assigns or deletes, at any depth."""
+        found: list[ast.Expr | ast.Attribute | ast.Subscript] = []
+        nodes: list[ast.AST] = [self.tree]
+        for node in nodes:
+            if isinstance(node, ast.Expr | ast.Attribute | ast.Subscript):
+                found.append(node)
+            else:
+                for part in BLOCKS_AND_TARGETS:
+                    if inner := getattr(node, part, None):
+                        nodes += inner if isinstance(inner, list) else [inner]
+        return found
 
     @property
     def source(self) -> str:

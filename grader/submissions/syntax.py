@@ -19,7 +19,10 @@ PROCESS = {"sys", "os", "site", "warnings", "builtins"}
 """The modules whose settings bear on all code."""
 ACTING = PROCESS | {"time", "matplotlib", "pylab", "seaborn"}
 """The modules whose other calls are made to draw, wait or act, and not to set anything up."""
-FILES = re.compile(r"\b(open|load\w*|(im)?read\w*|\w*from(txt|file)|\w*save\w*|exists|listdir|r?glob|iterdir|Path)\b")
+FILES = re.compile(
+    r"\b(open|load\w*|(im)?read\w*|\w*from(txt|file)|\w*save\w*|exists|listdir|r?glob|iterdir|Path"
+    r"|\w*File|\w*Folder|memmap|connect|scandir|walk)\b"
+)
 """Code with none of these words does not use files."""
 DYNAMIC = re.compile(
     r"(?<![\w.])(exec|eval|globals|setattr|__import__)\(|\b(vars|locals)\(\)"
@@ -73,13 +76,12 @@ def root(node: ast.AST) -> str:
 
 def stored_into(each: Statement) -> set[str]:
     """The names whose attribute or item it assigns, as in `a.b[0] = 1`, at any depth."""
-    parts = (node for node in ast.walk(each.tree) if isinstance(node, ast.Attribute | ast.Subscript))
-    return {root(node) for node in parts if not isinstance(node.ctx, ast.Load)}
+    return {root(node) for node in each.actions if not isinstance(node, ast.Expr)}
 
 
 def attributes_set(each: Statement) -> set[str]:
     """The attributes that it assigns, other than on `self`."""
-    stores = (node for node in ast.walk(each.tree) if isinstance(node, ast.Attribute) and type(node.ctx) is ast.Store)
+    stores = (node for node in each.actions if isinstance(node, ast.Attribute))
     return {node.attr for node in stores if ast.unparse(node.value) != "self"}
 
 
@@ -95,7 +97,7 @@ def assigned_from(each: Statement, names: Set[str]) -> set[str]:
 
 def acted_on(each: Statement) -> Iterator[str]:
     """The objects of the calls whose result it drops, as in `a.append(1)`, `shuffle(a)` and `np.round(a, 0, a)`."""
-    for node in ast.walk(each.tree):
+    for node in each.actions:
         if isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call) and root(call) != "print":
             if isinstance(call.func, ast.Attribute):
                 yield root(call)
@@ -108,9 +110,9 @@ def acted_on(each: Statement) -> Iterator[str]:
 def configured(each: Statement, libraries: Libraries, lasting: bool = False) -> Set[str]:
     """The packages that it sets up, at any depth. With `lasting`, settings that change no result do not count."""
     packages = set()
-    for node in ast.walk(each.tree):
+    for node in each.actions:
         match node:
-            case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
+            case ast.Attribute() | ast.Subscript():
                 packages.add(libraries.get(root(node), ""))
             case ast.Expr(ast.Call(function) as call) if package := libraries.get(root(call)):
                 path = ast.unparse(function)

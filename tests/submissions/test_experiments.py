@@ -67,6 +67,14 @@ NOTEBOOKS = {
         "if __name__ == '__main__':\n    while True: print(means(np.eye(2)), history)",
     ),
     "changes_folder": ("%cd homework\n" + MEANS, "np.save('w', train(np.eye(2), np.ones(2)))"),
+    "takes_a_helpers_name": (
+        "def loss(X): return X.mean(0)\ndef means(X): return loss(X) * max(0, 1)",
+        "loss = train(np.eye(2), np.ones(2))\nfor max in iter(int, 1): means = 0",
+    ),
+    "shares_a_loop_variable": (
+        "for i in iter(int, 1): pass\nL = []\nfor i in (0, 1): L = L + [i]\ndef means(X): return X.mean(L[0])",
+        "",
+    ),
     "sleeps": (MEANS, "import time\ntime.sleep(600)"),
 }
 NETWORK = """

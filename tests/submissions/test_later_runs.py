@@ -118,6 +118,7 @@ if __name__ == '__main__':
         "def means(X): raise NotImplementedError",
         "def means(X): return X.mean(1)",
         "def means(X): return undefined",
+        "EPS = np.finfo(float).eps\ndef means(X): return X + EPS",
         "def means(X) return 1",
         "EPS = 1e-3 * np.pi\ndef total(X): return X.sum(0)\ndef means(X): return total(X) + EPS",
         "class M:\n    rate = 1\n    def __call__(self, X): self.w = X\nmeans = lambda X: M()(X)",
@@ -127,7 +128,7 @@ if __name__ == '__main__':
 def test_there_is_no_later_run_where_it_cannot_help(answer):
     program = plan({"hw.py": f"{IMPORTS}\n{answer}\n{EXPERIMENTS}".encode()}, {"means": None}, "hw")
     assert "main()" not in program.text
-    assert list(program.wider(["means"])) == []
+    assert list(program.wider(["means"], immutable=["EPS"])) == []
 
 
 VALUE_SET = '''
@@ -146,6 +147,7 @@ SPOILT = {
     "helper": "answer = (1, 2)\ndef main():\n    global answer\n    answer = (0, 0)\nmain()",
     "draw": "np.random.seed(0)\nnp.random.rand()\nanswer = [1, 2 + (np.random.rand() > 0.6)]",
 }
+MISTAKEN = "w = np.ones(2)\nanswer = w * 3\nprint(answer, w)" + ENDLESS
 MENDED = {
     "appended": "answer = [1]\nanswer.append(2)" + ENDLESS,
     "before_an_experiment": "w = np.arange(1, 3)\nanswer = w * 1\nwhile True: w = w + answer",
@@ -154,8 +156,11 @@ MENDED = {
 
 def test_a_skipped_statement_makes_no_wrong_value_right(tmp_path):
     write(tmp_path, {"problems/hw.py": VALUE_SET, "reference/hw.py": "answer = [1, 2]"})
-    files = {f"{name}.py": f"import numpy as np\n{code}" for name, code in (SPOILT | MENDED).items()}
+    files = {
+        f"{name}.py": f"import numpy as np\n{code}" for name, code in (SPOILT | MENDED | {"mistaken": MISTAKEN}).items()
+    }
     rows = grade(tmp_path / "problems/hw.py", write(tmp_path / "class", files), tmp_path / "out")
+    assert rows.pop("mistaken")["notes"][0].startswith("Skipped")
     assert {name: row["score"] for name, row in rows.items()} == dict.fromkeys(SPOILT, 0) | dict.fromkeys(MENDED, 1)
     assert all(rows[name]["notes"][0].startswith("Skipped 1") for name in MENDED)
 

@@ -165,7 +165,8 @@ def run_everything(files):
 
 def run(program):
     with sandbox():
-        return observe(Loaded(program.plan, {}, float("inf"), lambda number: None).find)
+        loaded = Loaded(program.plan, {}, float("inf"), lambda number: None)
+        return observe(loaded.find) | {"immutable": loaded.report.immutable}
 
 
 def generate(chance):
@@ -209,7 +210,7 @@ def test_each_answer_is_seen_in_some_run_as_a_whole_run_sees_it(scratch, seed):
     expected, first = whole_and_first(seed)
     seen = run(first)
     for name in (name for name in expected if seen[name] != expected[name]):
-        assert any(run(program)[name] == expected[name] for program in first.wider([name]))
+        assert any(run(program)[name] == expected[name] for program in first.wider([name], seen["immutable"]))
 
 
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
