@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-with open(os.environ["CASES"], "rb") as file:
+with open(os.environ.get("CASES", "cases.pickle"), "rb") as file:
     CASES = pickle.load(file)
 
 

@@ -58,7 +58,7 @@ def files_under(entry: Path, root: Path) -> dict[str, Path]:
     """Return a file, or the files of a folder, by their paths from `root`. A gradebook's folder is left out."""
     if entry.is_file():
         return {entry.relative_to(root).as_posix(): entry}
-    found = {}
+    found: dict[str, Path] = {}
     for folder, folders, names in os.walk(entry):
         is_gradebook = "grades.csv" in names and any(name.startswith("gradebook") for name in names)
         folders[:] = [] if is_gradebook else sorted(name for name in folders if not NEVER_GIVEN.fullmatch(name))

@@ -66,7 +66,7 @@ def _time(entry: Entry) -> datetime | None:
         with entry.open() as stream:
             text = stream.read(200).decode("utf-8-sig").strip()
         zone = text.rpartition(" ")[2]
-        if not zone.isalpha():
+        if not zone[:1].isalpha():
             time = parser.parse(text)
             return time.replace(tzinfo=time.tzinfo or timezone.utc).astimezone(timezone.utc)
         # An abbreviation such as PST names no zone, so that time is left to be read in the course's own.

@@ -1,5 +1,6 @@
 """Runs an nbgrader notebook's cells in a student's process, and reads each test's verdict."""
 
+import os
 import re
 import sys
 from numbers import Real
@@ -17,6 +18,7 @@ _CELL = re.compile(r"<.*, cell \d+>")
 
 
 def warm() -> None:
+    os.environ["NBGRADER_EXECUTION"] = "autograde"  # A notebook may skip its experiments when it sees this.
     sys.stderr = Stderr(sys.stderr)
     shell.warm()
 
@@ -84,4 +86,4 @@ def _credit(value: Any) -> tuple[float | None, list[Remark]]:
         return None, []
     if not value >= 0:  # type: ignore[operator]
         return 0, [Remark.NEGATIVE_CREDIT]
-    return float(min(value, 1e300)), [] if is_plain else [Remark.UNUSUAL_NUMBER]  # type: ignore[type-var, arg-type]
+    return float(min(value, 1e300)), [] if is_plain else [Remark.UNUSUAL_NUMBER]  # type: ignore[arg-type]

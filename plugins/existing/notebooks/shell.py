@@ -1,4 +1,5 @@
 """An IPython shell without a kernel. It is built once, and each student's process is forked with it ready."""
+# mypy: allow-untyped-calls
 
 import io
 import re
@@ -142,7 +143,7 @@ class Shell(InteractiveShell):
         """IPython would keep all that a cell prints."""
         return nullcontext()
 
-    def system(self, command: str) -> None:  # type: ignore[override]
+    def system(self, command: str) -> None:
         """Run `!command` without a terminal, which confinement does not grant. Nothing is ever installed."""
         if not INSTALLS.search(command):
             sys.stdout.flush()
@@ -159,9 +160,9 @@ class Shell(InteractiveShell):
         raise SystemExit
 
 
-def warm() -> Shell:
+def warm() -> None:
     """Build the shell, and do once what each student's process would otherwise do for the first time."""
-    shell: Shell = Shell.instance(
+    shell: Any = Shell.instance(
         config=Config(HistoryManager={"enabled": False}),
         compiler_class=Compiler,
         displayhook_class=LastValue,
@@ -180,7 +181,6 @@ def warm() -> Shell:
         vars(pyplot)["show"] = shell.show_figures
         shell.run_step(Step("cell", "<start>", _FIRST_PLOT, draw=True))
     shell.reset(new_session=True)
-    return shell
 
 
 _FIRST_PLOT = """\

@@ -102,11 +102,14 @@ class OtterAssignment(ExistingAssignment):
 
     def mutants(self, question: str) -> Iterator[Mutant]:
         """Each cell of the solution is mutated for the first question that is checked after it."""
-        for name, content in self.solutions().items():
+        solution = self.solutions()
+        for name, content in solution.items():
+            if name != self._notebook_name:
+                continue
             notebook = Notebook(name, self.master.cells(solved=True)) if self.master else read_notebook(name, content)
             for index, cell in enumerate(notebook.cells):
                 if cell.kind == "code" and self._next_checked(notebook.cells[index:]) == question:
-                    yield from mutants_of(notebook, index, strip_solutions(cell.text).text, {})
+                    yield from mutants_of(notebook, index, strip_solutions(cell.text).text, solution)
 
     def leaks(self) -> list[str]:
         return self.master.leaks if self.master else []
@@ -137,7 +140,10 @@ class OtterAssignment(ExistingAssignment):
 
     def solutions(self) -> Files:
         if self.master:
-            return {self.master.name: write_notebook(self.master.cells(solved=True), {})}
+            listed = self.master.config.get("student_files") or ()
+            files = {name: path for entry in listed for name, path in listed_files(self.path, str(entry)).items()}
+            notebook = write_notebook(self.master.cells(solved=True), {})
+            return {name: path.read_bytes() for name, path in files.items()} | {self.master.name: notebook}
         return {path.name: path.read_bytes() for path in filter(None, [self.source.solution])}
 
     @cached_property

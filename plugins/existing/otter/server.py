@@ -1,5 +1,7 @@
 """Runs an otter notebook in a student's process, with a stand-in for the `otter` package."""
 
+import __future__
+
 import doctest
 import inspect
 import linecache
@@ -15,6 +17,9 @@ from grader.api.formats import Channel
 from ..notebooks import shell
 from ..serving import Server, describe, tidy
 from ..steps import Fault, Outcome, Remark, Step
+
+LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
+"""otter removes a test's annotations, which may name what a student has not imported."""
 
 _NUMPY_BOOLEAN = re.compile(r"\bnp\.(True|False)_")
 
@@ -59,7 +64,9 @@ class Grading:
         if step.cut is None:
             with shell.Shell.instance().undisplayed():
                 runner.run(
-                    doctest.DocTestParser().get_doctest(step.code, self.globals, step.name, None, 0), clear_globs=False
+                    doctest.DocTestParser().get_doctest(step.code, self.globals, step.name, None, 0),
+                    LAZY_ANNOTATIONS,
+                    clear_globs=False,
                 )
         return Outcome(runner.fault, remarks=[] if runner.fault else runner.checker.remarks)
 

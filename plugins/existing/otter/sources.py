@@ -12,7 +12,7 @@ from grader.api import GraderError
 
 from ..course import files_named, files_under
 from ..notebooks.cells import Notebook, read_master
-from . import is_master, is_test_file, tests_in
+from . import is_autograder, is_master, is_test_file, tests_in
 from .master import Master
 from .test_files import TestFile, from_dictionary, read_test_file
 
@@ -34,17 +34,27 @@ class Source:
 
 def read_source(path: Path) -> Source:
     if path.is_dir():
-        return _folder(path if tests_in(path) else path / "tests")
+        return _with_settings(_folder(tests := path if tests_in(path) else path / "tests"), tests.parent)
     if path.suffix == ".zip":
         return _zip(path)
     if is_master(path):
         return _master(path)
     notebook = read_master(path)
-    return (
-        _notebook(path, notebook)
-        if _tests_of(notebook) or not tests_in(path.parent / "tests")
-        else _folder(path.parent / "tests", path)
-    )
+    if _tests_of(notebook) or not tests_in(path.parent / "tests"):
+        return _with_settings(_notebook(path, notebook), path.parent)
+    return _with_settings(_folder(path.parent / "tests", path), path.parent)
+
+
+def _with_settings(source: Source, folder: Path) -> Source:
+    """Add the settings that lie beside the tests, in their own file or in the zip that `otter assign` made."""
+    zips = sorted(folder.glob("*autograder*.zip"))
+    if (folder / CONFIG).is_file():
+        source.config = _config((folder / CONFIG).read_bytes())
+        source.paths.append(folder / CONFIG)
+    elif len(zips) == 1 and is_autograder(zips[0]):
+        source.config = _zip(zips[0]).config
+        source.paths += zips
+    return source
 
 
 def _master(path: Path) -> Source:
@@ -82,9 +92,7 @@ def _folder(tests: Path, notebook: Path | None = None) -> Source:
         code = [text for path in notebooks for text in read_master(path).code]
         given = files_named(home, [*texts.values(), *code], leave=[tests.name])
         given |= {name: path for name, path in files_under(tests, home).items() if path not in paths}
-    settings = list(filter(Path.is_file, [home / CONFIG]))
-    source = Source(_read(texts), given, [*paths, *settings, *notebooks, *given.values()])
-    source.config = _config(settings[0].read_bytes()) if settings else {}
+    source = Source(_read(texts), given, [*paths, *notebooks, *given.values()])
     source.solution = next((path for path in notebooks if _is_solved(path)), None)
     return source
 

@@ -51,7 +51,7 @@ def _read(cell: Cell, ok_format: bool) -> tuple[Case, list[str]]:
         raise GraderError(
             f"The test in cell {cell.number} is not valid Python, or its settings are not YAML."
         ) from None
-    doubts = [f"has the unknown setting {key}" for key in settings if key not in _SETTINGS]
+    doubts = [fault for key in settings if key != "hidden" for fault in misspelt(str(key), ["HIDDEN"])]
     if not (config or comment):
         doubts += misspelt(cell.text.strip().partition("\n")[0], ["HIDDEN", "HIDDEN TEST", "BEGIN TEST CONFIG"])
     if ok_format:

@@ -37,11 +37,10 @@ class TestFile:
 
     def shares(self) -> list[float]:
         """Return the points of each case, as otter shares them out."""
-        total, own = self.points, [case.points for case in self.cases]
-        if isinstance(total, list):
-            if len(total) != len(own):
-                raise GraderError(f"{self.name} has {len(own)} cases, but a list of {len(total)} points.")
-            total, own = None, total
+        total = None if isinstance(self.points, list) else self.points
+        own = self.points if isinstance(self.points, list) else [case.points for case in self.cases]
+        if len(own) != len(self.cases):
+            raise GraderError(f"{self.name} has {len(self.cases)} cases, but a list of {len(own)} points.")
         if not all(each is None or isinstance(each, int | float) for each in (total, *own)):
             raise GraderError(f"The points of {self.name} are not numbers.")
         given = sum(points or 0 for points in own)

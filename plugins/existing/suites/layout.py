@@ -112,7 +112,7 @@ class Layout:
         """Return the helpers and data that the tests name, and the data that the solution does."""
         leave = self.certain | self.doubtful | {"tests", "test"} | {file.stem for file in self.tests.values()}
         solution = [home for name in self.certain if (home := self.solution_of(name)) and home.is_file()]
-        found = {}
+        found: dict[str, Path] = {}
         for folder in filter(Path.is_dir, self._folders):
             data = files_named(folder, [home.read_text("latin-1") for home in solution], leave)
             files = [

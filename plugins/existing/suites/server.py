@@ -1,10 +1,7 @@
 """Runs a suite in a student's process. pytest does the work, but the judge says what to collect and run, and when."""
 
 import os
-import sys
-import tempfile
 from collections.abc import Generator
-from pathlib import Path
 from typing import Any, cast
 
 import msgspec
@@ -14,29 +11,15 @@ from grader.api.formats import Channel
 
 from ..serving import Server, describe
 from ..steps import Fault, Outcome, Step
-from .session import arguments, attribute, keyed, provide_gradescope_utils
-
-_FIRST_SUITE = """\
-import unittest, pytest
-@pytest.mark.parametrize("x", [1, 2])
-def test_first(x):
-    assert [x] == [1]
-class First(unittest.TestCase):
-    def test_first(self):
-        self.assertEqual(1, 2)
-"""
+from . import head_start
+from .session import arguments, attribute, keyed, prepare
 
 
 def warm() -> None:
-    """Run a small suite, so that pytest has imported and prepared all that it will need."""
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    provide_gradescope_utils()
-    path, sys.dont_write_bytecode = list(sys.path), True
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "test_first_suite.py").write_text(_FIRST_SUITE)
-        pytest.main([*arguments("", []), folder])
-    sys.path[:] = path
-    del sys.modules["test_first_suite"]
+    prepare()
+    head_start.run_a_suite()
+    head_start.hide_all_but_hooks_and_fixtures()
+    head_start.build_config()
 
 
 def serve(channel: Channel) -> None:

@@ -12,13 +12,17 @@ import pytest
 
 Decorator = Callable[[Any], Any]
 
-_UNUSED = "cacheprovider doctest faulthandler junitxml pastebin stepwise setuponly setupplan terminalprogress"
+_UNUSED = """
+    cacheprovider doctest faulthandler junitxml pastebin stepwise setuponly setupplan terminalprogress threadexception
+    unraisableexception
+"""
+WITHOUT_UNUSED = [f"-pno:{name}" for name in _UNUSED.split()]
 
 
 def arguments(config: str, plugins: Sequence[str]) -> list[str]:
     """The course's settings apply, apart from its options for the command line, which may need absent plugins."""
     options = ["-c", config or os.devnull, "--rootdir=.", "--confcutdir=.", "-o", "addopts=", "-s", "--tb=no", "-q"]
-    return [*options, *(f"-pno:{name}" for name in _UNUSED.split()), *(f"-p{name}" for name in plugins)]
+    return [*options, *(f"-p{name}" for name in plugins)]
 
 
 def keyed(items: Sequence[pytest.Item]) -> Iterator[tuple[str, pytest.Item]]:
@@ -66,7 +70,9 @@ def _check_submitted_files(paths: Sequence[str], base: str = ".") -> list[str]:
     return [path for path in paths if not os.path.isfile(os.path.join(base, path))]
 
 
-def provide_gradescope_utils() -> None:
+def prepare() -> None:
+    """Keep installed plugins from loading themselves, and provide gradescope-utils."""
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     decorators = {name: _setting(name) for name in ("weight", "number", "visibility", "tags")}
     decorators |= {"hide_errors": _setting("hide_errors", "Test failed")}
     modules: dict[str, dict[str, Any]] = {

@@ -15,20 +15,21 @@ import pytest
 
 from grader.api.formats import Channel
 
-from .session import arguments, attribute, keyed, provide_gradescope_utils
+from .session import WITHOUT_UNUSED, arguments, attribute, keyed, prepare
 from .survey import Asked, Found, Survey
 
 
 def warm() -> None:
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    provide_gradescope_utils()
+    prepare()
 
 
 def serve(channel: Channel) -> None:
     asked = msgspec.msgpack.decode(channel.receive(), type=Asked)
     sys.meta_path.append(StandIns(asked.stand_ins))
     surveyor = Surveyor()
-    status = pytest.main([*arguments(asked.config, asked.plugins), "--collect-only", *asked.files], plugins=[surveyor])
+    status = pytest.main(
+        [*WITHOUT_UNUSED, *arguments(asked.config, asked.plugins), "--collect-only", *asked.files], plugins=[surveyor]
+    )
     if not surveyor.found.faults and status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
         surveyor.found.faults.append(f"pytest ended with {status!r}. Run it by hand to see why.")
     channel.send(msgspec.msgpack.encode(surveyor.found))
@@ -40,7 +41,7 @@ class StandIns(MetaPathFinder, Loader):
     def __init__(self, names: Collection[str]) -> None:
         self._names = names
 
-    def find_spec(self, name: str, *details: object) -> ModuleSpec | None:  # type: ignore[override]
+    def find_spec(self, name: str, *details: object) -> ModuleSpec | None:
         return ModuleSpec(name, self, is_package=True) if name.partition(".")[0] in self._names else None
 
     def exec_module(self, module: ModuleType) -> None:
@@ -53,7 +54,9 @@ def _stand_in(name: str) -> Any:
     if name.startswith(("__", "pytest_", "test", "Test")):
         raise AttributeError(name)
     # It may be a library's decorator, with or without arguments, and a test must survive that.
-    mock = MagicMock(side_effect=lambda *given, **_: given[0] if given and inspect.isfunction(given[0]) else mock)
+    mock: MagicMock = MagicMock(
+        side_effect=lambda *given, **_: given[0] if given and inspect.isfunction(given[0]) else mock
+    )
     mock.__name__ = name
     return mock
 
@@ -117,7 +120,7 @@ def _is_switched_off(item: pytest.Item) -> bool:
     """Whether the test is skipped for everyone. A condition may depend on the student's code, so it does not count."""
     if item.get_closest_marker("skip"):
         return True
-    owners = [getattr(item, name, None) for name in ("function", "cls")]
+    owners: list[Any] = [getattr(item, name, None) for name in ("function", "cls")]
     skipped = [owner for owner in owners if getattr(owner, "__unittest_skip__", False)]
     return any("skip(" in inspect.getsource(owner).partition("def ")[0] for owner in skipped)
 
