@@ -28,6 +28,8 @@ class Delivery:
     repairs: bool
     """These are plain files for a class that came from a platform, such as a repaired notebook."""
     notes: list[str]
+    as_latest: bool = False
+    """Staff say that it counts, even where the gradebook holds later work."""
 
     @cached_property
     def digest(self) -> str:
@@ -61,7 +63,10 @@ def take_in(book: Gradebook, delivery: Delivery, trust: Trust) -> list[str]:
 
     notes = list(delivery.notes)
     if intake.passed_over:
-        notes.append(f"The gradebook holds later work than this download, and keeps it: {some(intake.passed_over)}.")
+        advice = "" if delivery.repairs else " If that work came from a wrong download, add --as-latest."
+        notes.append(
+            f"The gradebook holds later work than this download, and keeps it: {some(intake.passed_over)}.{advice}"
+        )
     if intake.gone_back:
         notes.append(
             f"Back at work that an earlier download had, which now counts again: {some(intake.gone_back)}. "
@@ -126,7 +131,7 @@ class _Intake:
                 self.table.add_choice(choice._replace(attempt=id))
 
     def _is_outdated(self, attempt: Attempt, held: Attempt) -> bool:
-        if held.download in self.doubted or not attempts.is_earlier(attempt, held):
+        if self.delivery.as_latest or held.download in self.doubted or not attempts.is_earlier(attempt, held):
             return False
         # A student may move to a team that handed in earlier. The download is then as new as the work that they left.
         return attempt.team == held.team or self.newest < attempts.seconds(held.submitted)

@@ -46,6 +46,7 @@ class Request:
     change_secret: bool = False
     regrade: bool = False
     accept_unanswered: bool = False
+    as_latest: bool = False
     groups: Path | None = None
     disallowed_modules: tuple[str, ...] | None = None
     """None keeps staff's rulings as they are."""
@@ -88,6 +89,7 @@ class Run:
         delivery = None
         if self.download:
             delivery = store_files(book, self.download, repairs=setup.platform != self.download.platform)
+            delivery.as_latest = self.request.as_latest
         listed = self._listed_teams(book, delivery)
         notes = self._switch(book, setup, delivery, listed, "doubted") if is_first else []
 

@@ -36,6 +36,7 @@ EXECUTOR_OPTIONS = [
 @click.option("--change-secret", is_flag=True, help="Replace the folder's secret, and regrade everyone.")
 @click.option("--regrade", is_flag=True, help="Grade everyone again, even if nothing seems to have changed.")
 @click.option("--accept-unanswered", is_flag=True, help="Take a download although hardly anything in it answers SET.")
+@click.option("--as-latest", is_flag=True, help="Let this download count even where later work was graded before.")
 @click.option("--groups", type=FILE, help="A table with the columns group and student. Later runs remember it.")
 def command(as_json: bool, unconfined: bool, **options: Any) -> None:
     """Grade a class: a folder, an archive, or a course platform's download.

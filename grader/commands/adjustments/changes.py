@@ -85,8 +85,10 @@ def _require_same_set(book: Gradebook) -> None:
 
 def _grade(book: Gradebook, **fields: Any) -> None:
     from grader.classroom.run import Request, Run
+    from grader.commands.grade import EXECUTOR_OPTIONS
 
     setup = book.setup
+    fields["options"] = click.Command("grade", params=list(EXECUTOR_OPTIONS)).make_context("grade", []).params
     run = Run(Request(set=setup.set, download=None, out=book.folder, confined=setup.confined, **fields), with_progress)
     with run.gradebook() as locked:
         run.grade(locked)
