@@ -54,6 +54,9 @@ class Behaviour(Struct, frozen=True):
 
     shape: str
     numbers: tuple[float, ...] = ()
+    mistake: str = ""
+    message: str = ""
+    """After follow-through credit, these two tell staff what is still wrong. No view for students shows them."""
 
 
 class Pin(Struct, frozen=True):

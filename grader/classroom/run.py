@@ -36,7 +36,7 @@ Progress = Callable[[Iterator[tuple[str, Result]], int], Iterable[tuple[str, Res
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class RunRequest:
     set: str
     download: Path | None
     """None grades only what the gradebook holds."""
@@ -58,7 +58,7 @@ class Request:
 class Run:
     """A wrong set, path or secret is refused before anything in the gradebook changes."""
 
-    def __init__(self, request: Request, progress: Progress = lambda results, count: results) -> None:
+    def __init__(self, request: RunRequest, progress: Progress = lambda results, count: results) -> None:
         self.request, self.progress = request, progress
         self.assignment = open_assignment(request.set)
         self.private = [path.resolve() for path in (request.out, request.secret_file, request.groups) if path]

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from time import process_time
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.base.errors import Failure
 from grader.base.results import CheckResult, ProblemResult
 from grader.judge.answers import Answers, Request, request
@@ -61,7 +63,7 @@ def stand_in(key: Key, problem: Problem, caller: Answers) -> Request:
 
 
 def credited(first: ProblemResult, retried: ProblemResult, earlier: list[Problem]) -> ProblemResult:
-    """The marks of the second run, with nothing that it printed, raised or returned."""
+    """Return the marks of the second run. The student is shown nothing that it printed, raised or returned."""
     checks = [
         new
         if new.pending
@@ -70,5 +72,7 @@ def credited(first: ProblemResult, retried: ProblemResult, earlier: list[Problem
     ]
     names = " and ".join(problem.name for problem in earlier)
     note = f"Follow-through credit: this was marked with a right {names} in place of yours."
-    behaviour = first.behaviour if retried.failures else None
+    behaviour = None
+    if retried.behaviour and retried.failures:
+        behaviour = replace(retried.behaviour, mistake=retried.mistake, message=retried.failures[0].message)
     return ProblemResult(retried.score, retried.possible, checks, notes=[note], behaviour=behaviour)

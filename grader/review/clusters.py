@@ -33,9 +33,10 @@ class Group:
 
     @property
     def title(self) -> str:
-        if self.result.mistake:
-            return as_title(self.result.mistake)
-        message = next((check.message for check in self.result.failures), "Wrong outputs")
+        assert self.result.behaviour
+        if mistake := self.result.mistake or self.result.behaviour.mistake:
+            return as_title(mistake)
+        message = self.result.behaviour.message or next((c.message for c in self.result.failures), "Wrong outputs")
         return message.removeprefix("Your code raised ").replace("`", "")
 
 
@@ -102,10 +103,12 @@ def grouped(entries: Iterable[StudentRecord], problem: str) -> list[Group]:
 
 def _kind(result: ProblemResult) -> object:
     """Return what must be equal. If no numbers came back, or the right ones did, only messages tell faults apart."""
-    assert result.behaviour
-    numbers = result.behaviour.numbers
+    behaviour = result.behaviour
+    assert behaviour
+    numbers = behaviour.numbers
     failures = tuple((c.name, c.score, c.message if c.secret or not numbers else "") for c in result.failures)
-    return result.behaviour.shape, len(numbers), result.mistake, result.score, failures
+    own_fault = (behaviour.mistake, "" if numbers else behaviour.message)
+    return behaviour.shape, len(numbers), result.mistake, result.score, failures, own_fault
 
 
 def _slack(numbers: NDArray[np.float64]) -> NDArray[np.float64]:

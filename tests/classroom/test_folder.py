@@ -138,5 +138,8 @@ def test_work_that_needs_a_missing_module_waits_until_it_is_ruled_out_or_install
     assert "Final score of cy: 4 -> none" in say("adjust", out, "disallow", "doubling", "--remove")
 
     library = write(tmp_path / "library", {"doubling.py": "def twice(x):\n    return 2 * x\n"})
+    write(
+        library, {"doubling-1.dist-info/METADATA": "Name: doubling\n", "doubling-1.dist-info/RECORD": "doubling.py,,\n"}
+    )
     assert "2 submissions graded now" in grade(course, env={"PYTHONPATH": str(library)})
     assert grades(out)["cy"] == "10"

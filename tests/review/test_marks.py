@@ -31,7 +31,8 @@ REFERENCE = "def double(x):\n    return 2 * x\ndef pair(x):\n    return 2 * x, x
 
 
 def work(double="3 * x", second="x + 1", version=1):
-    return f"def double(x):\n    return {double}\ndef pair(x):\n    return double(x), {second}\nproof = 'Proof {version}.'\n"
+    code = f"def double(x):\n    return {double}\ndef pair(x):\n    return double(x), {second}\n"
+    return code + f"proof = 'Proof {version}.'\n"
 
 
 CLASS = {

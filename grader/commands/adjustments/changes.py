@@ -37,7 +37,7 @@ class Change:
     said: list[str] = field(default_factory=list)
     """The lines to print once the change is saved."""
     grade: dict[str, Any] | None = None
-    """If this is set, a run with these fields of `Request` follows the change."""
+    """If this is set, a run with these fields of `RunRequest` follows the change."""
 
     def find(self, *keys: str) -> list[str]:
         """Return the id of the student whom each key names."""
@@ -84,11 +84,13 @@ def _require_same_set(book: Gradebook) -> None:
 
 
 def _grade(book: Gradebook, **fields: Any) -> None:
-    from grader.classroom.run import Request, Run
+    from grader.classroom.run import Run, RunRequest
     from grader.commands.grade import EXECUTOR_OPTIONS
 
     setup = book.setup
     fields["options"] = click.Command("grade", params=list(EXECUTOR_OPTIONS)).make_context("grade", []).params
-    run = Run(Request(set=setup.set, download=None, out=book.folder, confined=setup.confined, **fields), with_progress)
+    run = Run(
+        RunRequest(set=setup.set, download=None, out=book.folder, confined=setup.confined, **fields), with_progress
+    )
     with run.gradebook() as locked:
         run.grade(locked)
