@@ -3,6 +3,7 @@
 import json
 import re
 import textwrap
+from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -39,6 +40,7 @@ HOMEWORK = re.compile(r"(hw|homework|ps|pset|problem_?set|lab|assignment|exercis
 DATE = re.compile(r"20\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?")
 TOTAL = re.compile(r"\b(Current|Final|Override) (Score|Grade|Points|Status) \(\d+\)$")
 """The title of a total in a grading period whose name is a number. An assignment's title ends in a number too."""
+PICTURES = {"jpg": "JPEG", "jpeg": "JPEG", "png": "PNG", "heic": "HEIF"}
 TEST_STUDENT = ("student, test", "test student")
 
 
@@ -64,6 +66,8 @@ def grader_download(entries: Sequence[Entry]) -> Download | None:
         origin = {"id": name.user}
         if name.attachment:
             origin |= {"prefix": entry.name.removesuffix(name.file), "file": name.file}
+            if name.file.lower().endswith(".pdf"):
+                origin["pdf_prefix"] = origin["prefix"]
         order = int(name.attachment) if name.attachment else None
         students = (Student(name.user, name.student),)
         return Upload(students, entry._replace(name=name.file), late=name.late, origin=origin, order=order)
@@ -173,6 +177,14 @@ def _roster(sheet: Sheet) -> Roster:
 
 
 def _feedback(feedback: Feedback) -> Files:
+    """A student who handed in a PDF gets their pinned comments in one, beside any feedback on their code."""
+    if "pdf_prefix" in feedback.origin and (pdf := feedback.marked_up("PDF")):
+        is_only_file = feedback.origin["pdf_prefix"] == feedback.origin["prefix"]
+        return {feedback.origin["pdf_prefix"] + "feedback.pdf": pdf} | ({} if is_only_file else _like_upload(feedback))
+    return _like_upload(feedback)
+
+
+def _like_upload(feedback: Feedback) -> Files:
     """Canvas shows the file under the name of the student's upload, so it takes that upload's type."""
     if "prefix" not in feedback.origin:
         return {}
@@ -180,9 +192,15 @@ def _feedback(feedback: Feedback) -> Files:
     if upload.endswith(".py"):
         return {f"{name}.py": textwrap.indent(feedback.text, "# ", lambda _: True).encode()}
     if upload.endswith(".ipynb"):
-        cell = {"cell_type": "markdown", "metadata": {}, "source": textwrap.indent(feedback.text, "    ")}
+        source = textwrap.indent(feedback.text, "    ")
+        if picture := feedback.marked_up("JPEG"):
+            source += f"\n\n![Pinned comments](data:image/jpeg;base64,{b64encode(picture).decode()})"
+        cell = {"cell_type": "markdown", "metadata": {}, "source": source}
         notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
         return {f"{name}.ipynb": json.dumps(notebook).encode()}
     if upload.endswith(".zip"):
         return {f"{name}.zip": zipped(feedback.file("feedback").items())}
+    ending = upload.rpartition(".")[2]
+    if ending in PICTURES and (picture := feedback.marked_up(PICTURES[ending])):
+        return {f"{name}.{ending}": picture}
     return {f"{name}.txt": feedback.text.encode()}

@@ -143,5 +143,9 @@ class Result(Struct, omit_defaults=True):
         return sum(problem.pending for problem in self.problems.values())
 
     @property
+    def pins(self) -> list[Pin]:
+        return [pin for problem in self.problems.values() for pin in problem.pins]
+
+    @property
     def passed(self) -> bool:
         return self.status == "graded" and not any(problem.failures for problem in self.problems.values())

@@ -5,10 +5,11 @@ import html
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 
 from grader.base.archives import zip_into
 from grader.base.errors import GraderError
@@ -24,6 +25,8 @@ from grader.classroom.roster import fold, who
 from grader.classroom.row_matching import Pairs, label, match_rows
 from grader.classroom.sheet_times import take_times
 from grader.classroom.term.slip_days import recount
+from grader.documents.pinned import marked_up
+from grader.documents.renderer import Renderer
 from grader.execution import Files
 from grader.platforms import Feedback, Seat, sheets
 
@@ -111,9 +114,16 @@ class Export:
         if not self.recipients:
             files.remove(f"{UPLOAD}/{self.exporter.name}-feedback.zip")
             return None
-        packed = (self._feedback(marks, publish.feedback_text(marks, self.outline), page) for marks, page in pages)
-        entries = chain.from_iterable(each.items() for each in packed)
-        return self._write(files, "feedback.zip", lambda file: zip_into(file, entries))
+        with Renderer(self.book.setup.confined, self.book.private) as renderer:
+            entries = chain.from_iterable(self._packed(marks, page, renderer).items() for marks, page in pages)
+            return self._write(files, "feedback.zip", lambda file: zip_into(file, entries))
+
+    def _packed(self, marks: Marks, page: str | None, renderer: Renderer) -> Files:
+        text = publish.feedback_text(marks, self.outline)
+        if not marks.result.pins:
+            return self._feedback(marks, text, page)
+        work = self.book.files(marks.entry.digest)
+        return self._feedback(marks, text, page, marked_up=partial(marked_up, text, work, marks.result, renderer))
 
     def _write(self, files: Publication, name: str, fill: Callable[[IO[bytes]], None]) -> Path:
         name = f"{UPLOAD}/{self.exporter.name}-{name}"
@@ -222,14 +232,14 @@ class Export:
         if reasons:
             self.report.doubtful.append((who(marks.student), "; ".join(reasons)))
 
-    def _feedback(self, marks: Marks, text: str, page: str | None) -> Files:
+    def _feedback(self, marks: Marks, text: str, page: str | None, **more: Any) -> Files:
         if not self.exporter.feedback:
             return {}
         files: Files = {}
         content, origin = page.encode(errors="replace") if page else None, marks.entry.origin if self.native else {}
         seats: Iterable[Seat | None] = self.matching.seats.get(marks.student.id) or [None]
         for seat in seats:
-            files |= self.exporter.feedback(Feedback(text, content, seat, origin))
+            files |= self.exporter.feedback(Feedback(text, content, seat, origin, **more))
         return files
 
 

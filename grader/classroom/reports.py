@@ -38,7 +38,7 @@ def pinned_reports(book: Gradebook, students: Iterable[Marks]) -> Iterator[tuple
     with Renderer(book.setup.confined, book.private) as renderer:
         for marks in students:
             page = None
-            if any(problem.pins for problem in marks.result.problems.values()):
+            if marks.result.pins:
                 name, files = marks.student.name or marks.student.id, book.files(marks.entry.digest)
                 page = report(book.outline, name, marks.result, files, {}, pinned_pages(files, marks.result, renderer))
             yield marks, page

@@ -1,6 +1,6 @@
 """Joins the entries that a platform's plugin has recognised into each student's latest attempt."""
 
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
@@ -54,7 +54,8 @@ def gather(
         elif len(history) > 1:
             notes += _left_behind(students[0], uploads, history)
         order = max((upload.order for upload in uploads if upload.order is not None), default=None)
-        submissions.append(Submission(students, read, first.submitted, first.late, first.origin, order))
+        origin = dict(ChainMap(*(upload.origin for upload in uploads)))
+        submissions.append(Submission(students, read, first.submitted, first.late, origin, order))
     return Download(platform, submissions, notes)
 
 

@@ -20,9 +20,8 @@ class PinnedPage(NamedTuple):
 
 def marked_up(text: str, files: Files, result: Result, renderer: Renderer, format: str) -> bytes | None:
     """Return the feedback and its pinned pages as one file in a format of Pillow's, or None if there are none."""
-    pins = [pin for problem in result.problems.values() for pin in problem.pins]
     pages = [
-        PinnedPage(jpeg, [pin for pin in pins if (pin.document, pin.page) == place])
+        PinnedPage(jpeg, [pin for pin in result.pins if (pin.document, pin.page) == place])
         for place, jpeg in pinned_pages(files, result, renderer).items()
     ]
     with suppress(CannotShow):
@@ -39,7 +38,7 @@ def _font() -> bytes:
 
 def pinned_pages(files: Files, result: Result, renderer: Renderer) -> dict[tuple[str, int], bytes]:
     """Return each as a JPEG, by its document's digest and its number. A page that is no longer there is left out."""
-    wanted = {(pin.document, pin.page) for problem in result.problems.values() for pin in problem.pins}
+    wanted = {(pin.document, pin.page) for pin in result.pins}
     drawn: dict[tuple[str, int], bytes] = {}
     if not wanted:
         return drawn

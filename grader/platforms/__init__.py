@@ -156,6 +156,8 @@ class Feedback:
     seat: Seat | None
     origin: dict[str, str]
     """Empty unless the submission came from this platform."""
+    marked_up: Callable[[str], bytes | None] = lambda format: None
+    """Makes a "PDF", "JPEG", "PNG" or "HEIF" of the text and of the pages with pinned comments, if there are any."""
 
     def file(self, prefix: str) -> Files:
         """Return the HTML report if there is one, or else the text, as a file whose name starts with `prefix`."""

@@ -11,7 +11,7 @@ from paper import BLUE, GREEN, RED, colour_at
 from playwright.sync_api import expect
 from review import homework
 from review.serving import press, serving
-from support import grader, write
+from support import grade, grader, write
 
 SHOWN = ".page:visible img"
 
@@ -198,3 +198,43 @@ def test_a_comment_outlasts_a_restart_of_the_server(browser, out):
         press(tab, "Enter")
         press(page, "Control+Enter")
     assert "A long comment." in (out / "feedback/gus.txt").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_canvas_students_get_their_pins_in_the_type_that_they_handed_in(browser, graded, tmp_path):
+    download = {
+        "núñezjosé_4101_88211_hw.py": homework.CODE,
+        "núñezjosé_4101_88212_proofs.pdf": homework.PDF,
+        "kimbruno_4102_88213_IMG.HEIC": homework.CLASS["bo.HEIC"],
+        "ohcy_4103_88214_hw.ipynb": homework.CLASS["cy.ipynb"],
+    }
+    names = {4101: "Núñez, José", 4102: "Bruno Kim", 4103: "Cy Oh"}
+    rows = "".join(f'"{name}",{id},,,A,\n' for id, name in names.items())
+    header = "Student,ID,SIS User ID,SIS Login ID,Section,HW (9001)\n    Points Possible,,,,,7\n"
+    sheet, out = write(tmp_path, {"sheet.csv": header + rows}) / "sheet.csv", tmp_path / "out"
+    grade(graded.parent / "problems/hw.py", write(tmp_path / "download", download), out, "--jobs", 1)
+    with serving(out) as server:
+        page = server.visit(browser, "Maya")
+        for problem in ("union_bound", "curve"):
+            page.goto(f"written/{problem}/")
+            for _ in names:
+                pin(page, 0.5, 0.5, "Here.")
+                page.keyboard.type("s1")
+                press(page, "Enter")
+    assert grader("export", out, "--to", "canvas", "--sheet", sheet).returncode == 0
+    with zipfile.ZipFile(out / "upload/canvas-feedback.zip") as feedback:
+        files = {name.split("_", 2)[2]: feedback.read(name) for name in feedback.namelist()}
+    assert files["88212_feedback.pdf"].startswith(b"%PDF") and b"Here." in files["88211_feedback.py"]
+    assert b"ftypheic" in files["88213_feedback.heic"][:16]
+    assert b"data:image/jpeg" in files["88214_feedback.ipynb"]
+
+
+def test_a_name_is_found_without_its_accents_and_in_either_order(browser, graded, tmp_path):
+    names = ["José Núñez", "Bruno Kim", "Søren O'Neil"]
+    download = {f"{name}_{id}_assignsubmission_file_hw.py": homework.CODE for id, name in enumerate(names, 11)}
+    grade(graded.parent / "problems/hw.py", write(tmp_path / "download", download), tmp_path / "out", "--jobs", 1)
+    with serving(tmp_path / "out") as server:
+        page = server.visit(browser, "Maya")
+        for typed, name in zip(["Jose Nunez", "Kim, Bruno", "oneil soren"], names):
+            page.goto(f"students/?q={typed}")
+            expect(page.locator("td a")).to_have_text([name])

@@ -3,6 +3,7 @@
 import html
 import re
 from collections import Counter
+from threading import current_thread, main_thread
 
 import pytest
 from msgspec.structs import replace
@@ -89,7 +90,12 @@ def reads(monkeypatch):
     """How many students' results and files are read from the gradebook."""
     counts, entries, files = Counter(), Gradebook.entries, Gradebook.files
     monkeypatch.setattr(Gradebook, "entries", lambda *a: (counts.update(["results"]) or e for e in entries(*a)))
-    monkeypatch.setattr(Gradebook, "files", lambda *a: counts.update(["files"]) or files(*a))
+
+    def counted_files(*arguments):
+        counts["files"] += current_thread() is main_thread()  # Another thread gets the next answers ready.
+        return files(*arguments)
+
+    monkeypatch.setattr(Gradebook, "files", counted_files)
     return counts
 
 
@@ -101,6 +107,18 @@ def test_every_page_is_small_and_reads_at_most_two_submissions(visit, reads):
         page = visit(view)
         assert len(page) < 60_000 and page.count("<a ") < 200, view
         assert reads["results"] == 0 and reads["files"] <= 2, view
+
+
+def test_the_rest_of_a_large_group_is_a_link_away(site, visit):
+    members = site.snapshots.latest().cohort.groups["ridge"][0].members
+    link = re.search(r'href="([^"]+)">and [\d,]+ more', visit("groups/ridge/"))[1]
+    assert re.findall(r"<bdi>(\w+)</bdi>", visit(link))[: len(members)] == members
+
+
+def test_the_overview_lists_the_worst_problem_first(visit):
+    means = re.findall(r"mean ([\d.]+) of ([\d.]+)", visit(""))
+    shares = [float(mean) / float(possible) for mean, possible in means]
+    assert len(shares) >= 6 and shares == pytest.approx(sorted(shares), abs=0.005)
 
 
 def test_a_mark_reads_only_those_who_get_it(site, visit, reads):
