@@ -37,7 +37,7 @@ def missing_library_result(packages: Iterable[str], disallowed: Collection[str],
         return None
     message = (
         f"An answer needs {' and '.join(names)}, which this machine does not have, so there is no score yet. "
-        "A library must be installed, or ruled out by staff. A file of your own must be handed in."
+        "Install it, or ask staff whether it is allowed. If it is a file of your own, hand it in."
     )
     return Result("error", None, possible, message=message, missing_modules=names)
 

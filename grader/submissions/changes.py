@@ -42,12 +42,15 @@ class Changes:
     @cached_property
     def plain(self) -> dict[Statement, Set[str]]:
         """What each statement binds or plainly changes, also by way of the functions that it calls."""
+        named = (pair for each in self.statements for pair in syntax.PART.findall(each.text))
+        parts = {name: self.libraries[root] for name, root in named if root in self.libraries}
         direct = {}
         for each in self.statements:
             stored = syntax.stored_into(each) - self.libraries.keys()
             changed = stored | self.variables.intersection(syntax.acted_on(each))
-            settings = map(settings_of, syntax.configured(each, self.libraries, lasting=True))
-            direct[each] = (changed and changed & each.reads).union(each.declares, settings)
+            packages = {parts[name] for name in stored & parts.keys()}
+            packages |= syntax.configured(each, self.libraries, lasting=True)
+            direct[each] = (changed and changed & each.reads).union(each.declares, map(settings_of, packages))
         return {each: each.binds.union(*map(direct.__getitem__, self._run_by(each))) for each in self.statements}
 
     @cached_property
@@ -60,7 +63,7 @@ class Changes:
         found = {}
         for each in self.statements:
             receivers = re.findall(r"(\w+)\.\w+\(", each.text)
-            shared = closure(self._named(each) - self.values.difference(receivers), without_values.get)
+            shared = closure(self._named(each) - (self.values - set(receivers)), without_values.get)
             shared |= closure(self.plain[each] - each.binds, sources.get)
             found[each] = self.plain[each] | shared & self.variables
             if any(code.reads & {"exec", "globals"} for code in self._run_by(each)):

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
+from keyword import iskeyword
 
 from grader.base.errors import Unreadable
 from grader.submissions import magics
@@ -27,6 +28,7 @@ ANCHOR = re.compile(r"\n(?=(?:def|class|import) )")
 DOCSTRING = re.compile(r"""[rRuU]?["']["' \n]*""")
 PLAIN_DEF = re.compile(r"def +([A-Za-z0-9_]+) *\((?:[^()=]|=(?!\s*[\[{]))*\)[^():]*:")
 PLAIN_IMPORT = re.compile(r"(?:from +([\w.]+) +)?import +([\w.]+)(?: +as +(\w+))?\s*", re.ASCII)
+PLAIN_CALL = re.compile(r"([A-Za-z_]\w*)[\w.]*\((?:[^()\n;]|\([^()\n;]*\))*\)\s*")
 ASSIGNMENT = re.compile(r"(\w+(?: *, *\w+)*) *(?::[^=\n]+)?=(?!=)")
 GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
 PASTED = {0xA0: " ", 0x202F: " ", 0x200B: None, 0xFEFF: None}
@@ -99,7 +101,7 @@ class _Parser:
             self.recover(cell, text, bare, line, translated, error)
 
     def read(self, cell: Cell, text: str, bare: str, line: int) -> None:
-        """Add the statements of one piece. Plain definitions and imports are known without a syntax tree."""
+        """Add the statements of one piece. Plain definitions, imports and calls are known without a syntax tree."""
         padded = "\n" * (line - 1) + text
         magical = "get_ipython" in text
         code = None
@@ -113,6 +115,8 @@ class _Parser:
             taken = Import(module or name, module and name, alias or name.partition(".")[0])
             self.found.append(Statement(cell, line, text, "import", frozenset([taken.bound]), code))
             self.found[-1].imports = [taken]
+        elif not magical and _is_plain_call(text, bare):
+            self.found.append(Statement(cell, line, text.rstrip(), "other", frozenset(), flags=self.flags))
         else:
             before, nodes, lines = len(self.found), ast.parse(padded).body, text.split("\n")
             for node in nodes:
@@ -136,10 +140,11 @@ class _Parser:
             parts = [type(node)(**{**fields, "names": [alias]}) for alias in node.names]
         if "get_ipython" in text:
             parts = [magics.unwrap(part) for part in parts]
-        self.found += [
-            Statement(cell, first, text, _kind(part), _binds(part, text), None, self.flags, "", guarded, part, False)
-            for part in parts
-        ]
+        for part in parts:
+            binds = frozenset(bound_by(part, search_values=":=" in text))
+            self.found.append(
+                Statement(cell, first, text, _kind(part), binds, None, self.flags, "", guarded, part, False)
+            )
         return None
 
     def recover(self, cell: Cell, text: str, bare: str, line: int, translated: bool, error: Exception) -> None:
@@ -162,6 +167,12 @@ class _Parser:
         at = min(max(getattr(error, "lineno", None) or line, line), line + text.rstrip().count("\n"))
         self.found.append(Statement(cell, at, text, "broken", frozenset(names), error=cause_of(error)))
         return None
+
+
+def _is_plain_call(text: str, bare: str) -> bool:
+    """Whether a piece is one call, which binds nothing and needs none of the mending of `_retyped`."""
+    call = PLAIN_CALL.fullmatch(bare)
+    return call is not None and not iskeyword(call[1]) and text.isascii() and ":=" not in bare and "{" not in text
 
 
 def _at_indented_cell(cell: Cell, text: str, line: int, error: Exception) -> tuple[str, str] | None:
@@ -193,12 +204,6 @@ def _retyped(cell: Cell, text: str) -> str:
 def _in_triple_quotes(match: re.Match[str]) -> str:
     prefix, quote, body = match.groups()
     return f"{prefix}{quote * 3}{body}{quote * 3}" if quote in body else match[0]
-
-
-def _binds(node: ast.stmt, text: str) -> frozenset[str]:
-    if isinstance(node, ast.Assign | ast.Expr) and ":=" not in text:  # then its value need not be searched
-        return frozenset(name for target in getattr(node, "targets", ()) for name in bound_by(target))
-    return frozenset(bound_by(node))
 
 
 def _kind(node: ast.stmt) -> Kind:

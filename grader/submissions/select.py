@@ -104,11 +104,9 @@ class Selection:
         """Whether a statement configures one of these packages, and needs no result to do so."""
         if each.kind != "other" or each.is_definition:
             return False
-        match each.tree:
-            case ast.Assign([ast.Name() | ast.Tuple()]):
-                return False
-            case ast.Expr(part) | ast.Assign([part]) if self.changes.libraries.get(syntax.root(part)) not in packages:
-                return False
+        is_simple = each.verbatim and not isinstance(each.parsed, ast.If | ast.Try | ast.With)
+        if is_simple and self.changes.libraries.get(re.split(r"\W", each.text, maxsplit=1)[0]) not in packages:
+            return False
         if LOOP.search(each.text) or packages.isdisjoint(syntax.configured(each, self.changes.libraries)):
             return False
         own = each.reads - self.changes.libraries.keys() - BUILT_IN
@@ -152,8 +150,16 @@ class Selection:
         if any(syntax.DYNAMIC.search(each.text) for each in [*needs, *skipped]):
             return False
         if all(syntax.is_inert(each, self.changes.libraries) for each in needs):
-            # Even so, a class can be changed by way of any alias or instance.
-            has_class = any(each.kind == "other" and isinstance(each.tree, ast.ClassDef) for each in needs)
-            attributes = set().union(*(each.words for each in needs))
-            return not (has_class and any(attributes & syntax.attributes_set(each) for each in skipped))
+            # Even so, a class or a function can be given attributes under any other name.
+            attributes = _shared_attributes(needs)
+            return not any(attributes & syntax.attributes_set(each) for each in skipped)
         return not self.changes.may_touch(skipped, needs, immutable)
+
+
+def _shared_attributes(needs: Set[Statement]) -> set[str]:
+    """The attributes that these statements may read from a class or from a global."""
+    if any(isinstance(each.parsed, ast.ClassDef) for each in needs):
+        return set().union(*(each.words for each in needs))
+    chains = (chain.split(".") for each in needs for chain in re.findall(r"\w+(?:\.\w+)+", each.text))
+    read = set().union(*(each.reads for each in needs))
+    return {attribute for root, *attributes in chains if root in read for attribute in attributes}

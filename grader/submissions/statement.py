@@ -68,7 +68,10 @@ class Statement:
     @property
     def tree(self) -> ast.stmt:
         if self.parsed is None:
-            self.parsed = ast.Pass() if self.error else ast.parse(self.text).body[0]
+            try:
+                self.parsed = ast.Pass() if self.error else ast.parse(self.text).body[0]
+            except REJECTED as error:
+                self.parsed, self.error = ast.Pass(), cause_of(error)
         return self.parsed
 
     @cached_property
@@ -141,7 +144,7 @@ class Statement:
 
     @property
     def is_definition(self) -> bool:
-        return self.kind == "def" or self.kind == "other" and isinstance(self.tree, Scope)
+        return self.kind == "def" or self.kind == "other" and isinstance(self.parsed, Scope)
 
     @cached_property
     def imports(self) -> list[Import]:
@@ -186,11 +189,13 @@ def imports_of(node: ast.AST) -> Iterator[Import]:
             yield Import("." * node.level + (node.module or ""), alias.name, alias.asname or alias.name)
 
 
-def bound_by(tree: ast.AST) -> Iterator[str]:
-    """The names that a statement may bind or delete in its own scope."""
+def bound_by(tree: ast.AST, search_values: bool = False) -> Iterator[str]:
+    """The names that a statement may bind or delete in its own scope. Only `:=` can bind one inside a value."""
     nodes = [tree]
     for node in nodes:
-        if isinstance(node, Scope):
+        if isinstance(node, ast.Assign | ast.Expr | ast.Call) and not search_values:
+            nodes += getattr(node, "targets", ())
+        elif isinstance(node, Scope):
             yield node.name
         elif isinstance(node, ast.Name):
             if not isinstance(node.ctx, ast.Load):

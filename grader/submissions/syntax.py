@@ -15,6 +15,10 @@ SETTING = re.compile(
 """The usual names of the calls that set a library up."""
 PASSING = re.compile(r"print|thread|seed|filter|mkdir|makedirs|cuda")
 """The settings for whose sake a function of the student's is never called."""
+KEPT_SETTING = re.compile(r"= *(\w+)[\w.]*\.(?:set_(?!print)|seterr|enable|disable)\w*\(")
+"""A setting whose result is kept, as in `old = np.seterr(all="ignore")`."""
+PART = re.compile(r"^\s*(\w+) *= *(\w+)[\w.]*(?:\(\))? *(?:#.*)?$", re.MULTILINE)
+"""A name for what may be a part of a library, as in `context = decimal.getcontext()`."""
 PROCESS = {"sys", "os", "site", "warnings", "builtins"}
 """The modules whose settings bear on all code."""
 ACTING = PROCESS | {"time", "matplotlib", "pylab", "seaborn"}
@@ -109,7 +113,7 @@ def acted_on(each: Statement) -> Iterator[str]:
 
 def configured(each: Statement, libraries: Libraries, lasting: bool = False) -> Set[str]:
     """The packages that it sets up, at any depth. With `lasting`, settings that change no result do not count."""
-    packages = set()
+    packages = {libraries.get(name, "") for name in KEPT_SETTING.findall(each.text) if lasting}
     for node in each.actions:
         match node:
             case ast.Attribute() | ast.Subscript():

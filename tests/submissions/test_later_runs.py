@@ -26,6 +26,10 @@ PLAIN_CHANGES = {
     "guard_sets_a_value": f"ONE = 0.5\n{USES}if __name__ == '__main__':\n    ONE = 1",
     "patched_class": f"class C: k = 0\nC.k = 1\n{USES.replace('ONE', 'C().k')}",
     "patched_library": f"def patch(): np.one = 1\npatch()\n{USES.replace('ONE', 'np.one')}",
+    "part_of_a_library": "import decimal\ndef setup():\n    context = decimal.getcontext()\n    context.prec = 1\n"
+    f"setup()\n{USES.replace('ONE', 'float(decimal.Decimal(11) / 10)')}",
+    "kept_setting": f"old = np.seterr(over='raise')\n{USES.replace('ONE', '(np.geterr()[KEY] != WARN)')}"
+    "KEY, WARN = 'over', 'warn'",
     "own_result": "def means(X): return X.mean(0)\nmeans=means (np.eye(2))",
     "absent_in_try": f"try:\n    import seabourne\n    ONE = 1\nexcept ImportError:\n    print('install it')\n{USES}",
     "absent_in_with": "import warnings\nwith warnings.catch_warnings():\n    import seabourne.objects as so\n"
@@ -36,6 +40,7 @@ PLAIN_CHANGES = {
 HIDDEN_CHANGES = {
     "through_an_alias": f"ONE = np.zeros(1)\nview = ONE[:]\nview += 1\n{USES}",
     "through_a_parameter": f"ONE = np.zeros(1)\ndef fill(a, b): a += b\nk = 1\nfill(ONE, k)\n{USES}",
+    "attribute_of_a_function": f"{USES.replace('ONE', 'means.one')}for each in [means]: each.one = 1",
     "by_exec": f"exec('ON' + 'E = 1')\n{USES}",
     "factory": "def means(axis): return lambda X: X.mean(axis)\nmeans = means(0)",
     "before_and_after_hangs": f"ONE = np.zeros(1)\n{ENDLESS * 4}done = np.add(ONE, 1, out=ONE)\n{USES}",
