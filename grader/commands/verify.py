@@ -1,7 +1,6 @@
 """`grader verify`: tests a set's checks."""
 
 import json
-from contextlib import nullcontext
 from functools import cache, partial
 
 import click
@@ -9,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 
 from grader.base.errors import GraderError
-from grader.judge.workers import map_in_workers
+from grader.judge.workers import map_in_workers, plain_service
 from grader.sets.assignment import Verification
 from grader.sets.locate import open_assignment
 
@@ -34,7 +33,7 @@ def command(spec: str, seeds: int, mutants: bool, only: tuple[str, ...], jobs: i
         raise GraderError(f"There is no problem {', '.join(unknown)}; `grader list {spec}` shows them.")
     names = list(only or problems)
     task = partial(_verify, str(assignment.path), seeds=seeds, thorough=mutants)
-    outcomes = dict(map_in_workers(partial(nullcontext, task), ((name, (name,)) for name in names), jobs))
+    outcomes = dict(map_in_workers(plain_service(task), ((name, (name,)) for name in names), jobs))
     if crashed := [name for name in names if outcomes[name] is None]:
         raise GraderError(f"An answer or a mutant of {', '.join(crashed)} crashed Python. Try --no-mutants.")
     verifications = [outcomes[name] for name in names]

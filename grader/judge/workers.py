@@ -8,7 +8,8 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from threading import Thread
 from typing import Any, NoReturn, TypeVar
@@ -126,6 +127,11 @@ def map_in_workers(service: Service, items: Iterable[Item[Label]], jobs: int | N
     finally:
         for worker in workers.values():
             worker.close()
+
+
+def plain_service(function: Callable[..., Any]) -> Service:
+    """The service of a function that needs nothing set up or cleaned away."""
+    return partial(nullcontext[Callable[..., Any]], function)
 
 
 def cores() -> int:

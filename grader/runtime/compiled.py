@@ -47,7 +47,7 @@ def _replace(functions: list[Any], undo: ExitStack) -> None:
                     holder[key] = stand_ins[id(value)]
                     undo.callback(_put_back, holder, key, holder[key], value)
         elif type(holder) is partial and id(holder.func) in stand_ins:
-            function, *rest = holder.__reduce__()[2]
+            function, rest = holder.func, (holder.args, holder.keywords, vars(holder))
             holder.__setstate__((stand_ins[id(function)], *rest))  # type: ignore[attr-defined]
             undo.callback(holder.__setstate__, (function, *rest))  # type: ignore[attr-defined]
 

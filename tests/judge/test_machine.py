@@ -28,6 +28,15 @@ WAITS_TO_LOAD = """
         return 0
     AXIS = wait()
     def means(X): return X.mean(AXIS)"""
+WAITS_IN_A_WORKER = """
+    import time
+    from concurrent.futures import ProcessPoolExecutor
+    def work(X):
+        if not os.path.exists('go'): open(f'waits-{os.getpid()}', 'w').close()
+        while not os.path.exists('go'): time.sleep(0.01)
+        return X.mean(0)
+    def means(X):
+        with ProcessPoolExecutor(1) as pool: return pool.submit(work, X).result()"""
 WRITES = """
     import tempfile
     def means(X):
@@ -59,8 +68,13 @@ def grade_with_kills(folder, code, number, kills, *options):
 
 @pytest.mark.parametrize(
     ("code", "number", "options"),
-    [(WAITS, signal.SIGKILL, []), (WAITS_TO_LOAD, signal.SIGTERM, ["--unconfined"]), (WAITS, signal.SIGSTOP, [])],
-    ids=["killed", "ended_while_loading", "suspended"],
+    [
+        (WAITS, signal.SIGKILL, []),
+        (WAITS_TO_LOAD, signal.SIGTERM, ["--unconfined"]),
+        (WAITS, signal.SIGSTOP, []),
+        (WAITS_IN_A_WORKER, signal.SIGKILL, []),
+    ],
+    ids=["killed", "ended_while_loading", "suspended", "its_worker_killed"],
 )
 def test_a_process_that_is_killed_from_outside_is_tried_again(tmp_path, code, number, options):
     assert scores(grade_with_kills(tmp_path, code, number, 1, *options)) == FULL
