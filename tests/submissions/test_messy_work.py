@@ -290,7 +290,8 @@ TOP_LEVEL = {
     "keeps_a_result": "def ONE(): return 1\nONE = ONE()\n" + USES,
     "keeps_an_instance": "class one:\n    def __call__(self): return 1\none = one()\n" + USES.replace("ONE", "one()"),
     "reuses_a_builtins_name": "max = 0\nfor x in (1, 2): min = x",
-    "optional_import": "try:\n    from numba import njit\nexcept ImportError:\n    njit = lambda f: f\n@njit\n" + MEANS,
+    "optional_import": "try:\n    from absent_jit import njit\nexcept ImportError:\n    njit = lambda f: f\n@njit\n"
+    + MEANS,
     "dataclass": "from dataclasses import dataclass\n@dataclass\nclass C:\n    k: 'int' = 1\nONE = C().k\n" + USES,
     "checks_in_a_block": "try:\n    from grader import check\n    ONE = 1\n    check('basics')\n"
     "except BaseException:\n    ONE = 2\n" + USES,
