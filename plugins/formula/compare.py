@@ -8,15 +8,14 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from . import matrices
-from .evaluate import LOWEST_BITS, WORK_LIMIT, Evaluation
+from .evaluate import LOWEST_BITS, SLOW, WORK_LIMIT, Evaluation
 from .matrices import Value
 from .points import Point, evaluate
 from .reals import TooLarge
 from .tree import ANY_SQUARE, Node
 
 HIGHEST_BITS = 4096
-_SLOW = {"Gamma", "factorial", "binomial", "erf", "Phi"}
-"""These take seconds at the highest precision, so a formula that has one is held to a quarter of it."""
+"""A formula with a slow function is held to a quarter of this."""
 
 
 class Outcome(Enum):
@@ -25,7 +24,7 @@ class Outcome(Enum):
     UNDEFINED = "undefined"
     TOO_LARGE = "too large"
     UNSURE = "unsure"
-    """Even the highest precision lost a term, and what was left cancelled."""
+    """The solution is too extreme here for the highest precision, and the point is passed over."""
 
 
 class Mismatch(NamedTuple):
@@ -44,7 +43,7 @@ def fits(got: Node, expected: Node) -> bool:
 
 def settled(formulas: Sequence[Node], point: Point) -> list[Evaluation]:
     """Evaluate formulas with enough bits that no term of any is lost, if the highest precision allows that."""
-    highest = HIGHEST_BITS // 4 if any(formula.operations & _SLOW for formula in formulas) else HIGHEST_BITS
+    highest = HIGHEST_BITS // 4 if any(formula.operations & SLOW for formula in formulas) else HIGHEST_BITS
     bits = LOWEST_BITS
     while True:
         evaluations = [evaluate(formula, point, bits) for formula in formulas]
@@ -87,8 +86,10 @@ def _outcome(got: Node, expected: Node, point: Point) -> Outcome:
         apart = difference(ours.value, theirs.value)
         if apart <= mp.ldexp(matrices.size(theirs.value), 48 - mp.prec):
             return Outcome.SAME
-    if any(each.vanished and each.gap > mp.prec - 128 for each in (ours, theirs)):
-        return Outcome.UNSURE
+    if ours.is_lost or theirs.is_lost:
+        # Only the solution decides which points are beyond reach, so an answer cannot hide a fault this way.
+        is_extreme = theirs.gap > mp.prec - 128 or (theirs.value is not None and _is_extreme(theirs))
+        return Outcome.UNSURE if is_extreme else Outcome.TOO_LARGE
     if ours.error or theirs.error:
         return Outcome.UNDEFINED
     finer = [evaluate(formula, point, mp.prec + LOWEST_BITS) for formula in (got, expected)]
@@ -96,6 +97,11 @@ def _outcome(got: Node, expected: Node, point: Point) -> Outcome:
         return Outcome.UNDEFINED
     is_rounding = difference(finer[0].value, finer[1].value) < mp.ldexp(apart, -32)
     return Outcome.SAME if is_rounding else Outcome.DIFFERENT
+
+
+def _is_extreme(evaluation: Evaluation) -> bool:
+    size = matrices.size(evaluation.value)
+    return bool(size) and abs(evaluation.mp.mag(size)) > evaluation.mp.prec // 4
 
 
 def difference(one: Value, other: Value) -> Value:

@@ -11,9 +11,11 @@ from .matrices import Precision, Value
 from .reals import TooLarge
 from .tree import ANY_SQUARE, Node
 
-WORK_LIMIT = 500_000
+WORK_LIMIT = 150_000
 """One unit of work is about one addition at the lowest precision. All the points of one answer share the limit."""
 LOWEST_BITS = 256
+SLOW = {"Gamma", "factorial", "binomial", "erf", "Phi"}
+"""These functions take far longer than the rest, and seconds at the highest precision."""
 
 _CHEAP = {"number", "symbol", "index", "constant", "add", "subtract", "negate", "times", "divide", "transpose", "entry"}
 _CHEAP |= {"min", "max", "abs", "sign", "relu", "entrywise"}
@@ -63,6 +65,11 @@ class Evaluation:
         except (ArithmeticError, ValueError) as error:
             self.error = TooLarge() if isinstance(error, OverflowError) else error.with_traceback(None)
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether rounding hid a term and what was left cancelled, so that the value cannot be trusted."""
+        return self.vanished and self.gap > self.mp.prec - 128
+
     def _spend(self, work: int) -> None:
         self.work += work * self._unit
         if self.work > WORK_LIMIT:
@@ -102,6 +109,8 @@ class Evaluation:
         return result.item() if node.is_number and isinstance(result, np.ndarray) else result
 
     def _apply(self, function: str, *values: Value) -> Value:
+        if function in SLOW and (function in ("erf", "Phi") or not all(map(self._is_small_count, values))):
+            self._spend(50 * self._unit**2)
         result = reals.FUNCTIONS[function](self.mp, *values)
         if not isinstance(result, self.mp.mpf) or not self.mp.isfinite(result):
             raise ValueError("the result is not a real number")
@@ -115,6 +124,9 @@ class Evaluation:
             self.gap = max(self.gap, int(3 * distance if function in ("tanh", "sigmoid") else 2 * distance**2))
         self.vanished |= not result and all(values)
         return result
+
+    def _is_small_count(self, x: Value) -> bool:
+        return self.mp.isint(x) and 0 <= x < reals.SMALL
 
     def _add_nodes(self, node: Node, left: Value, right: Value) -> Value:
         right = -right if node.operation == "subtract" else right

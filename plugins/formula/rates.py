@@ -65,6 +65,6 @@ def _ratio(got: Node, expected: Node, limit: Limit, point: Point, power: int) ->
     far = point.moved(**{limit.symbol: precision(LOWEST_BITS).ldexp(1, -power if limit.to_zero else power)})
     is_tower = power in TOWER
     evaluations = [evaluate(each, far) for each in (got, expected)] if is_tower else settled([got, expected], far)
-    if any(each.error or not each.value or (each.vanished and each.gap > each.mp.prec - 128) for each in evaluations):
+    if any(each.error or not each.value or each.is_lost for each in evaluations):
         return None
     return evaluations[0].value / evaluations[1].value

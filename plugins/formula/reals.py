@@ -7,6 +7,8 @@ from .matrices import Precision, Value
 
 EXPONENT_BITS = 1100
 """An exponent, or an angle, may be at most two to this power."""
+SMALL = 500
+"""Factorials and binomials of whole numbers below this are quick."""
 
 
 class TooLarge(ArithmeticError):
@@ -68,7 +70,7 @@ def gamma(mp: Precision, x: Value) -> Value:
 
 def binomial(mp: Precision, n: Value, k: Value) -> Value:
     n, k = snapped(mp, bounded(mp, n)), snapped(mp, bounded(mp, k))
-    if mp.isint(n) and mp.isint(k) and 0 <= n < 5000:
+    if mp.isint(n) and mp.isint(k) and 0 <= n < SMALL:
         return mp.mpf(math.comb(int(n), int(k)) if k >= 0 else 0)
     return mp.binomial(n, k)
 

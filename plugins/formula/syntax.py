@@ -55,7 +55,7 @@ def _parser() -> Lark:
 
 def parse(tokens: list[Token]) -> Syntax:
     try:
-        whole: Any = _parser().parse(tokens)  # type: ignore[arg-type]
+        whole: Any = _parser().parse(tokens)
     except UnexpectedToken as error:
         if error.token.type == "$END":
             place = f"something is missing after `{tokens[-1]}`" if tokens else "it is empty"

@@ -104,6 +104,11 @@ def test_a_near_miss_fails(got, expected):
     assert " at a = " in objection(NUMBERS, got, expected)
 
 
+def test_a_fault_cannot_hide_behind_a_term_that_is_lost():
+    assert objection(NUMBERS, "min(a, 2.9) + (1 + 1e-9999 - 1)", "a")
+    assert not objection(NUMBERS, "1 - (1 - exp(-n^3))", "exp(-n^3)")
+
+
 REFUSED = r"""
     1/2n ; `1 / 2 * n` or `1 / (2 * n)`
     x/ab ; `x / a * b` or `x / (a * b)`
