@@ -42,16 +42,24 @@ def fits(got: Node, expected: Node) -> bool:
 
 
 def settled(formulas: Sequence[Node], point: Point) -> list[Evaluation]:
-    """Evaluate formulas with enough bits that no term of any is lost, if the highest precision allows that."""
-    highest = HIGHEST_BITS // 4 if any(formula.operations & SLOW for formula in formulas) else HIGHEST_BITS
-    bits = LOWEST_BITS
-    while True:
-        evaluations = [evaluate(formula, point, bits) for formula in formulas]
-        needed = max(map(_bits_needed, evaluations))
-        if bits >= min(needed, highest):
-            return evaluations
-        while bits < min(needed, highest):
-            bits *= 2
+    """Evaluate formulas with enough bits that no term of any is lost, if the highest precision allows that.
+
+    A series is costly, so it gets only the bits that it needs itself.
+    """
+    evaluations = [_settled(formula, point, LOWEST_BITS) for formula in formulas]
+    most = max(evaluation.mp.prec for evaluation in evaluations)
+    return [
+        evaluation if formula.operations & {"sum", "prod"} else _settled(formula, point, most)
+        for formula, evaluation in zip(formulas, evaluations)
+    ]
+
+
+def _settled(formula: Node, point: Point, bits: int) -> Evaluation:
+    highest = HIGHEST_BITS // 4 if formula.operations & SLOW else HIGHEST_BITS
+    bits = min(bits, highest)
+    while bits < (needed := min(_bits_needed(evaluate(formula, point, bits)), highest)):
+        bits = 2 ** (needed - 1).bit_length()
+    return evaluate(formula, point, bits)
 
 
 def _bits_needed(evaluation: Evaluation) -> int:
@@ -79,7 +87,7 @@ def mismatch(got: Node, expected: Node, points: Sequence[Point]) -> Mismatch | N
 
 def _outcome(got: Node, expected: Node, point: Point) -> Outcome:
     ours, theirs = settled([got, expected], point)
-    mp = ours.mp
+    mp = min(ours.mp, theirs.mp, key=lambda each: each.prec)
     if isinstance(ours.error, TooLarge):
         return Outcome.TOO_LARGE
     if not (ours.error or theirs.error):
@@ -92,7 +100,7 @@ def _outcome(got: Node, expected: Node, point: Point) -> Outcome:
         return Outcome.UNSURE if is_extreme else Outcome.TOO_LARGE
     if ours.error or theirs.error:
         return Outcome.UNDEFINED
-    finer = [evaluate(formula, point, mp.prec + LOWEST_BITS) for formula in (got, expected)]
+    finer = [evaluate(got, point, ours.mp.prec + LOWEST_BITS), evaluate(expected, point, theirs.mp.prec + LOWEST_BITS)]
     if any(each.error for each in finer):
         return Outcome.UNDEFINED
     is_rounding = difference(finer[0].value, finer[1].value) < mp.ldexp(apart, -32)
@@ -124,15 +132,21 @@ def fitted(got: Node, expected: Node, points: Sequence[Point], up_to: Literal["s
         if isinstance(ours.error, TooLarge):
             break
         if not ours.error and (up_to == "shift" or matrices.size(ours.value) and matrices.size(theirs.value)):
-            return Node("constant", compute=cache(partial(_constant, got, expected, point, up_to, ours.mp.prec)))
+            return Node("constant", compute=cache(partial(_constant, got, expected, point, up_to)))
     return None
 
 
-def _constant(got: Node, expected: Node, point: Point, up_to: str, least_bits: int, bits: int) -> Value:
-    ours, theirs = (evaluate(each, point, max(bits, least_bits) + LOWEST_BITS) for each in (got, expected))
+def _constant(got: Node, expected: Node, point: Point, up_to: str, bits: int) -> Value:
+    ours, theirs = (
+        evaluate(each, point, _settled(each, point, bits).mp.prec + LOWEST_BITS) for each in (got, expected)
+    )
     if ours.error or theirs.error:
         raise ValueError("there is no value")
     have, want = max(zip(entries(ours.value, theirs.value), entries(theirs.value, ours.value)), key=lambda p: abs(p[0]))
     if up_to == "scale":
         return want / have
-    return want - have if abs(want - have) > ours.mp.ldexp(abs(want), -max(bits, least_bits)) else 0
+    return (
+        want - have
+        if abs(want - have) > ours.mp.ldexp(abs(want), LOWEST_BITS - min(ours.mp.prec, theirs.mp.prec))
+        else 0
+    )

@@ -171,7 +171,7 @@ class Evaluation:
         first, last = (reals.whole(self.mp, self.mp.floor(self._limit(each))) for each in node.arguments[:2])
         if last - first > WORK_LIMIT // 4:
             raise TooLarge
-        outer = self.indices
+        outer, widest = self.indices, 0
         total = self.mp.zero if node.operation == "sum" else self.mp.one
         if not node.is_number and node.shape != ANY_SQUARE:
             total = matrices.array(self.mp, np.zeros([self._count(size) for size in node.shape]))
@@ -179,7 +179,11 @@ class Evaluation:
             self.indices = outer | {node.name: self.mp.mpf(index)}
             term = self._evaluate(node.arguments[2])
             self._spend(np.size(term))
+            gap = self.gap
             total = self._add_nodes(node, total, term) if node.operation == "sum" else total * term
+            widest, self.gap = max(widest, self.gap), gap
+        if self.vanished:  # The far end of a series is often tiny, which matters only if the rest cancels.
+            self.gap = max(self.gap, widest)
         self.indices = outer
         return total
 

@@ -42,6 +42,8 @@ SAME_NUMBER = r"""
     x/2 ; \frac12x ; ½x ; \frac x2 ; .5x ; 5e-1x ; {x \over 2} ; \tfrac{1}{2} x
     sqrt(2*n) ; √(2n) ; \sqrt2\sqrt n ; (2n)^{1/2} ; \sqrt[4]{4n^2} ; (2*n)**0.5
     n*(n-1)/2 ; \binom n2 ; C(n,2) ; {n \choose 2} ; n!/(2(n-2)!) ; \sum_{i=1}^{n-1} i ; sum(i for i in range(n))
+    (1 - delta^n)/(1 - delta) ; \sum_{i=0}^{n-1} \delta^i
+    (1 - delta)^n ; \sum_{k=0}^n \binom{n}{k} (-\delta)^k
     abs(x) ; |x| ; \left|x\right| ; sqrt(x^2) ; \max\{x, -x\} ; x sign(x) ; (x)_+ + (-x)_+ ; ||x| + |a|| - a
     w_0*theta ; w_{0}\theta ; θw₀ ; w0 theta ; \vartheta w_0
     n ; (n^2 - 4n + 4)/(n - 2) + 2 ; floor(log(3^n)/log(3)) ; (n + 1e200) - 1e200
