@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib.machinery import PathFinder
+from pathlib import Path
 
 
 def provided(required: Iterable[str]) -> list[str]:
@@ -14,9 +15,19 @@ def provided(required: Iterable[str]) -> list[str]:
 
 @cache
 def is_missing(package: str) -> bool:
-    """Whether a top-level module is not installed. What happens to lie in the working folder does not count."""
+    """Whether a top-level module is not installed.
+
+    A loose file in the working folder or on PYTHONPATH does not count, because confined code cannot read it.
+    """
     if package in sys.modules:
         return False
-    folders = [folder for folder in sys.path if folder not in ("", os.getcwd())]
+    folders = list(filter(_holds_installed_modules, sys.path))
     finders = [finder for finder in sys.meta_path if finder is not PathFinder]
     return not PathFinder.find_spec(package, folders) and not any(each.find_spec(package, None) for each in finders)
+
+
+def _holds_installed_modules(entry: str) -> bool:
+    folder = Path(entry)
+    if folder.name in ("site-packages", "dist-packages") or folder.is_relative_to(Path(os.__file__).parent):
+        return True
+    return folder.name == "DLLs" or any(folder.glob("*.dist-info"))

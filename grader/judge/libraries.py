@@ -79,14 +79,18 @@ def explanations(packages: Iterable[str], disallowed: Collection[str]) -> list[s
 def warnings_for(program: Program, answers: Collection[str], required: Iterable[str]) -> list[str]:
     """Warn of the libraries that the answers use here, and that grading is not sure to have."""
     sure = {*sys.stdlib_module_names, *provided(required), "mpl_toolkits", "pylab", "IPython", "grader"}
-    others = sorted(name for name in program.libraries(answers) - sure if not is_missing(name))
+    others = sorted(name for name in program.libraries(answers) - sure if _may_be_library(name))
     if not others:
         return []
     return [f"Your answers use {' and '.join(others)}, which grading may not have. Ask staff before you rely on that."]
 
 
 def _is_library_to_install(name: str, disallowed: Collection[str]) -> bool:
-    return is_missing(name) and name not in disallowed and not _misspelling_of(name) and not OWN_NAME.fullmatch(name)
+    return is_missing(name) and name not in disallowed and _may_be_library(name)
+
+
+def _may_be_library(name: str) -> bool:
+    return not _misspelling_of(name) and not OWN_NAME.fullmatch(name)
 
 
 def _misspelling_of(name: str) -> str:

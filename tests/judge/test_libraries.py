@@ -90,10 +90,13 @@ def test_a_library_that_is_ruled_out_costs_the_answer():
 def test_check_warns_of_a_library_that_grading_lacks(tmp_path):
     code = changed(NEEDS_IT["at_the_top"] + "\nimport scipy, yaml\nyaml.safe_load('a')")
     write(tmp_path, {"class/ada.py": code, "site/fastmath.py": "def mean(X): return X.mean(0)"})
-    checked = check(SET, tmp_path / "class/ada.py", env={"PYTHONPATH": str(tmp_path / "site")})
+    loose = {"PYTHONPATH": str(tmp_path / "site")}
+    checked = check(SET, tmp_path / "class/ada.py", env=loose)
     assert scores(checked) == FULL
     assert checked["notes"][-1].startswith("Your answers use fastmath, which grading may not have.")
-    graded = grade(SET, tmp_path / "class", tmp_path / "out")["ada"]
+    graded = grade(SET, tmp_path / "class", tmp_path / "out", env=loose)[
+        "ada"
+    ]  # Confined code cannot read a loose file.
     assert graded["score"] is None
     assert "needs fastmath" in graded["message"]
 
