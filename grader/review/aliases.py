@@ -1,5 +1,6 @@
 """Hides students' names from a marker who asks for that, on the pages and in their addresses."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -8,6 +9,8 @@ from flask import current_app, session
 from grader.classroom.marks import Marks
 from grader.review.snapshots import Cohort
 from grader.views.feedback import printable
+
+FILE_NAME = re.compile(r"(?<![^\s(])[^\s(]+\.(?:py|ipynb|zip|pdf|tex|jpe?g|png|heic|docx)\b", re.IGNORECASE)
 
 
 def names_are_hidden() -> bool:
@@ -28,6 +31,11 @@ def who(row: Marks) -> str:
     if names_are_hidden():
         return f"Student {alias(row.entry.file)[:5].upper()}"
     return printable(row.student.name or row.student.id)[:200]
+
+
+def without_file_names(message: str) -> str:
+    """Students name their files after themselves, and messages name files."""
+    return FILE_NAME.sub("their file", message) if names_are_hidden() else message
 
 
 def in_order(rows: list[Marks]) -> list[Marks]:

@@ -36,6 +36,7 @@ def create_app(site: Site, access: Access) -> Flask:
         typeset=typeset,
         typeset_line=typeset_line,
         who=aliases.who,
+        without_file_names=aliases.without_file_names,
     )
     app.jinja_env.globals.update(
         publisher=site.publisher,

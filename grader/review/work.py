@@ -45,8 +45,8 @@ class Page:
 
 
 class Start(NamedTuple):
-    index: int
-    """Into `Work.pages`."""
+    page: int
+    """An index into `Work.pages`."""
     basis: Literal["correction", "text", "guess"]
     depth: float = 0
 
@@ -88,7 +88,7 @@ class Work:
         earlier = [self._known_start(name, corrections) for name in names[: names.index(problem)]]
         numbers = Counter(int(key.rpartition("-")[2]) for key in corrections.get(problem, {}).values())
         usual = [number - 1 for number, times in numbers.most_common(1) if times > 1 and number <= len(self.pages)]
-        return Start(max([0, *usual, *(start.index for start in earlier if start)]), "guess")
+        return Start(max([0, *usual, *(start.page for start in earlier if start)]), "guess")
 
     def _known_start(self, problem: str, corrections: Corrections) -> Start | None:
         number = list(self.outline.problems).index(problem) + 1

@@ -55,7 +55,7 @@ class WorkCache:
     def _prepare(self, row: Marks, outline: Outline, problem: str, corrections: Corrections) -> None:
         typeset(row.entry.result.problems[problem].text or "")
         work = self.open(row, outline)
-        first = work.start(problem, corrections).index
+        first = work.start(problem, corrections).page
         for page in [*work.pictures(problem)[:3], *work.pages[first : first + 1]]:
             if not (page.html or page.fault):
                 with suppress(CannotShow):

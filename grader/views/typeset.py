@@ -67,7 +67,7 @@ def typeset_line(text: str) -> Markup:
 
 def _as_html(pieces: list[re.Match[str]]) -> list[Markup]:
     formulas = {
-        piece: Formula(piece[kind], display=kind in DISPLAYED)
+        piece: Formula(_unquoted(piece, piece[kind]), display=kind in DISPLAYED)
         for piece in pieces
         if (kind := piece.lastgroup) and kind in DISPLAYED + INLINE
     }
@@ -84,6 +84,14 @@ def _as_html(pieces: list[re.Match[str]]) -> list[Markup]:
     return [html(piece) for piece in pieces]
 
 
+def _unquoted(piece: re.Match[str], latex: str) -> str:
+    """Take the marks of a quotation off the lines of a formula that stands in one."""
+    if "\n" not in latex:
+        return latex
+    line_start = piece.string.rfind("\n", 0, piece.start()) + 1
+    return re.sub(r"\n *>", "\n", latex) if piece.string.startswith(">", line_start) else latex
+
+
 def _restored(html: str, pieces: dict[str, Markup]) -> str:
     return PLACEHOLDER.sub(lambda found: pieces.get(found[1], found[0]), str(html))
 
@@ -97,7 +105,14 @@ def _code(renderer: Any, tokens: Sequence[Token], index: int, options: Any, cont
     return f"<pre>{code}</pre>\n" if tokens[index].block else code
 
 
-_markdown = MarkdownIt("js-default").disable(["image", "reference"])  # "[1]: by Jensen" is no link's definition.
+class _Markdown(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        """Only an address makes a link, so that E[X](1 - p) keeps its brackets."""
+        return url.startswith(("https://", "http://", "mailto:"))
+
+
+# Without these rules, "[1]: by Jensen" is no link's definition, and a line with only "=" on it makes no heading.
+_markdown = _Markdown("js-default").disable(["image", "reference", "lheading"])
 _markdown.add_render_rule("text", _text)
 for _rule in ("code_inline", "code_block", "fence"):
     _markdown.add_render_rule(_rule, _code)

@@ -179,6 +179,10 @@ def test_hidden_names_are_nowhere_on_the_page_or_in_its_address(browser, server)
     for _ in range(7):
         assert not re.search(r"(?<![0-9a-f])(ada|quill)(?![0-9a-f])|\b(bo|cy|di|flo|gus)\b", page.url + page.content())
         press(page, "j")
+    answer = page.url
+    page.locator("h1 a").click()
+    expect(page.locator("#problem-curve")).to_contain_text("look for it in their file")
+    page.goto(answer)
     with page.expect_navigation():
         page.get_by_role("button", name="Show names").click()
     expect(page.locator("h1")).to_have_text("ada")
