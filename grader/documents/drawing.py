@@ -55,7 +55,7 @@ def draw(data: bytes, number: int) -> bytes:
     """Return a page, counted from 1, as an upright JPEG."""
     picture = _pdf_page(data, number) if _is_pdf(data) else _picture(data, number)
     saved = BytesIO()
-    picture.save(saved, "JPEG", quality=85, subsampling=0)
+    picture.save(saved, "JPEG", quality=85)
     return saved.getvalue()
 
 
@@ -83,7 +83,7 @@ def _pdf_page(data: bytes, number: int) -> Image.Image:
     pdf.init_forms()
     page = pdf[number - 1]
     width, height = page.get_size()
-    return page.render(scale=min(WIDTH / width, TALLEST / height)).to_pil().convert("RGB")
+    return page.render(scale=min(WIDTH / width, TALLEST / height), prefer_bgrx=True, rev_byteorder=True).to_pil()
 
 
 def _picture(data: bytes, number: int) -> Image.Image:

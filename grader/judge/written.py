@@ -13,6 +13,8 @@ from grader.submissions.documents import form_of
 from grader.submissions.written import as_markdown, own_writing, sections, with_backslashes
 
 MOST_CHARACTERS = 100_000
+NOT_RAW = r"""["']+[^"]*?(?<!\\)\\(xi|[uUN][a-z])"""
+"""The start of a string with a command such as \\xi or \\underbrace, which is a syntax error unless it is raw."""
 FOUND = "Staff will mark this."
 ELSEWHERE = "No answer is typed in its place. Staff will look for it in {}."
 
@@ -42,11 +44,13 @@ class Writing:
         for name in self.names:
             result = results[name]
             typed, eaten = with_backslashes(result.text, self.code) if result.text else ("", [])
+            advice = f'Start it with an r, as in `{name} = r"""`.'
             if eaten:
                 result.notes.append(
-                    f"Python took the backslash out of `\\{eaten[0]}`, because the string is not raw. "
-                    f'Start it with an r, as in `{name} = r"""`.'
+                    f"Python took the backslash out of `\\{eaten[0]}`, because the string is not raw. {advice}"
                 )
+            elif result.pending and not typed and re.search(rf"\b{name} *= *{NOT_RAW}", self.code):
+                result.notes.append(f"Python cannot read LaTeX in a string that is not raw. {advice}")
             text = "\n\n".join(filter(None, [cleandoc(typed), self._under_heading(name)]))
             if len(text) > MOST_CHARACTERS:
                 text = text[:MOST_CHARACTERS] + "\n\n[The answer goes on in the submission.]"

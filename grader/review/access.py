@@ -17,6 +17,8 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+ASSETS = ("static", "work_css")
+"""The scripts and styles, which hold nothing of any student's."""
 HOSTS = ("127.0.0.1", "localhost")
 
 blueprint = Blueprint("access", __name__)
@@ -54,7 +56,7 @@ class Access:
         elsewhere = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none")
         if elsewhere or (request.method not in ("GET", "HEAD") and request.origin != request.host_url.rstrip("/")):
             return _refusal("This request came from another site.")
-        if "marker" not in session and request.endpoint not in ("access.name", "static", "work_css"):
+        if "marker" not in session and request.endpoint not in ("access.name", *ASSETS):
             return redirect(url_for("access.name"))
         return None
 
@@ -87,4 +89,6 @@ def _refusal(why: str) -> Response:
 
 def _harden(response: Response) -> Response:
     response.headers.update(HEADERS)
+    if request.endpoint in ASSETS and response.status_code == 200:
+        response.headers["Cache-Control"] = "private, max-age=60"
     return response

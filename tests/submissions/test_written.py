@@ -119,6 +119,7 @@ def test_code_under_the_heading_is_an_answer(folder, rows):
 @pytest.mark.parametrize("student", ["huge", *(path.partition(".")[0] for path in ELSEWHERE)])
 def test_staff_look_for_an_answer_that_may_be_elsewhere(rows, student):
     assert (rows[student]["score"], rows[student]["pending"]) == (1, 3)
+    assert ("not raw" in rows[student]["problems"]["why_so"]["feedback"]) == (student == "not_python")
 
 
 @pytest.mark.parametrize("student", [path.partition(".")[0] for path in NO_CODE])

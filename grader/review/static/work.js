@@ -10,7 +10,9 @@ function showPage(index) {
   chooser.selectedIndex = index;
   pages.forEach((page, at) => (page.hidden = at !== index));
   if (viewer.getBoundingClientRect().top < 0) viewer.scrollIntoView();
-  whenLoaded(pages[index], () => pages[index + 1]?.querySelector("img")?.setAttribute("loading", "eager"));
+  // The following page is fetched only once the marker has stayed, so that it never delays the next answer.
+  const fetchNext = () => pages[index + 1]?.querySelector("img")?.setAttribute("loading", "eager");
+  whenLoaded(pages[index], () => setTimeout(fetchNext, 500));
   return true;
 }
 
