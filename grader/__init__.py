@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from grader.sets.declare import problem as problem
     from grader.sets.declare import value as value
     from grader.sets.declare import written as written
+    from grader.sets.exercises import exercise as exercise
     from grader.sets.model import Answer as Answer
     from grader.sets.model import Case as Case
     from grader.sets.model import Rng as Rng
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from grader.sets.private import alternative as alternative
     from grader.sets.private import mistake as mistake
     from grader.sets.private import staff_check as staff_check
+    from grader.sets.solutions import model_solution as model_solution
     from grader.values.forms import Array as Array
     from grader.values.forms import Indices as Indices
     from grader.values.forms import Matrix as Matrix
@@ -50,6 +52,8 @@ _HOMES = {
     "sets.declare": "borrow problem value written",
     "values.forms": "Array Indices Matrix Tensor Vector",
     "sets.model": "Answer Case Rng Settings",
+    "sets.exercises": "exercise",
+    "sets.solutions": "model_solution",
     "sets.oracle": "oracle",
     "sets.private": "alternative mistake staff_check",
     "hooks.specs": "hookimpl",
