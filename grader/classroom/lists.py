@@ -28,6 +28,7 @@ DEADLINE = ("until", "deadline", "new deadline", "due", "due date")
 EXTENSION = (*DEADLINE, "days", "extension", "extra days")
 ARRIVAL = ("submitted", "days late", "submitted at", "submission time")
 REASON = ("reason", "note", "notes", "comment")
+SUMMARIES = ("total", "totals", "average", "points possible")
 NOTHING = ("", "-", "n/a", "none")
 
 
@@ -135,12 +136,13 @@ def _student_column(sheet: Sheet, roster: StudentIndex) -> int:
 
 
 def _rows(sheet: Sheet) -> Iterator[Row]:
-    """Yield the rows, without repeats of the header. A cell beyond the header is most likely half of a date."""
+    """Yield the rows, without summaries and repeats of the header. A cell beyond the header is most likely half of a date."""
     for row in sheet.rows:
         if any(cell.strip() for cell in row.cells[len(sheet.header) :]):
             with _naming(sheet, row):
                 raise GraderError(f"more cells than the header has. Put quotes round any {sheet.delimiter!r}.")
-        if row.cells != sheet.header:
+        first = next((plain(cell) for cell in row.cells if any(map(str.isalnum, cell))), None)
+        if row.cells != sheet.header and first and first not in SUMMARIES:
             yield row
 
 

@@ -32,6 +32,8 @@ class Matching:
     """The students whose row staff named."""
     disputed: set[int] = field(default_factory=set)
     """The lines that may belong to an unmatched student."""
+    strangers: list[str] = field(default_factory=list)
+    """The students who handed in and have no row, but may have one under another name."""
     duplicates: dict[str, str] = field(default_factory=dict)
     """For a student who is listed as absent but has handed in under another id, that id."""
 
@@ -54,9 +56,14 @@ def match_rows(book: Gradebook, seats: Sequence[Seat], native: bool, pairs: Pair
         if id in chosen:
             found = chosen[id]
         else:
-            found = [seat for seat in _find(record, index, id in teams, matching) if seat.row.line not in reserved]
-        if not found:
-            matching.unmatched.setdefault(id, "has no row in the sheet")
+            found = _find(record, index, id in teams, matching)
+            # An absent student whose key fits a reserved row is a duplicate of its owner.
+            if record.attempt or not index.by_key(record):
+                found = [seat for seat in found if seat.row.line not in reserved]
+        if not found and id not in matching.unmatched:
+            matching.unmatched[id] = "has no row in the sheet"
+            if record.attempt and not index.has_id_of(record):
+                matching.strangers.append(id)
         for seat in found:
             claims[seat.row.line].append(id)
 

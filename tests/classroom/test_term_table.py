@@ -58,6 +58,9 @@ def test_slip_days_go_by_deadline_and_reach_exports_and_feedback(course):
     assert "1 slip day left" in (course / "b/feedback/1.txt").read_text("utf-8")
     assert column(term(course, "a")[0], "a")["ada"] == "9"
 
+    shutil.copytree(course / "b", course / "b again")
+    assert "b shares these slip days" in refusal("term", "a", "b again", cwd=course)
+
     course = course.rename(course.with_name("moved"))
     say("adjust", course / "b", "extension", "ada@example.edu", "2")
     say("export", course / "a", "--to", "moodle", "--sheet", course / "a.csv")

@@ -109,3 +109,13 @@ def test_a_student_of_a_plain_roster_may_hand_in_after_all(out):
     sheet.write_text(sheet.read_text().replace("iidle", "zoe@example.edu"))
     assert export(out, sheet)[0]["4104"] == "6"
     assert grades(out) == {"4101": "10", "4102": "10", "4103": "6", "4104": "6"}
+
+
+def test_a_zero_waits_while_some_work_has_no_row(tmp_path):
+    out = tmp_path / "out"
+    say("grade", HW1, write(tmp_path / "class", {"aquill.py": TEN, "benny.py": SIX}), "--out", out)
+    say("adjust", out, "roster", download(out))
+    say("adjust", out, "zero", "--all")
+    assert export(out, download(out))[0] == {"4101": "10"}
+    written, _ = export(out, download(out), "--match", "benny", "brook")
+    assert written == {"4101": "10", "4102": "6", "4103": "0", "4104": "0"} and "brook" not in grades(out)

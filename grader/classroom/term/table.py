@@ -92,6 +92,9 @@ def term_table(options: TermOptions) -> TermTable:
     people = [person for person in people if min(person.students) < len(shown)]
     if by_name := [person.name for person in people if person.by_name]:
         notes.append(f"Recognised by name alone: {some(by_name)}.")
+    once = [person.name for person in people if len(person.appearances) == 1 and len(shown) > 1]
+    if once:
+        notes.append(f"Found in only one folder, so check that they have no other name elsewhere: {some(once)}.")
     titles = _titles(options.folders)
     rows = [_row(person, shown, titles, options, ledger if days else None) for person in people]
     rows.sort(key=lambda row: (fold(row.name), row.student))
@@ -113,7 +116,15 @@ def _open(options: TermOptions, opened: ExitStack) -> tuple[list[Gradebook], int
                 books[path] = opened.enter_context(Gradebook(_nearby(path)))
     for book in books.values():
         book.require_finished()
-    return list(books.values()), max(budgets, default=0) if options.slip_days is None else options.slip_days
+    days = max(budgets, default=0) if options.slip_days is None else options.slip_days
+    for path, book in books.items():
+        # A new folder may be meant to replace one that was not given, and both would then take days.
+        if days and path not in options.folders and not set(options.folders) <= set(slip_days.term_paths(book)):
+            raise GraderError(
+                f"{book.folder} shares these slip days. Give it too or, to leave it out for good, "
+                "first run this with --slip-days 0."
+            )
+    return list(books.values()), days
 
 
 def _enrol(books: Sequence[Gradebook], roster: Path) -> Iterator[str]:
