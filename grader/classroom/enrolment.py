@@ -12,13 +12,13 @@ from grader.classroom.grade_sheets import recognise
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import RosterRow
 from grader.classroom.roster import StudentIndex, fold
-from grader.classroom.row_matching import Matching, Pairs, match_rows
+from grader.classroom.row_matching import Pairs, RowMatches, match_rows
 from grader.classroom.sheet_times import take_times
 from grader.platforms import Seat
 
 
 class Enrolment(NamedTuple):
-    matching: Matching
+    matching: RowMatches
     added: list[str]
     """The ids of those who joined the class as absent."""
     notes: list[str]
@@ -51,7 +51,9 @@ def enrol_roster(book: Gradebook, path: Path, pairs: Pairs = (), *, whole_term: 
     return Enrolment(matching, list(newcomers), list(dict.fromkeys(notes)))
 
 
-def learn_keys(book: Gradebook, seats: Sequence[Seat], matching: Matching, native: bool) -> tuple[Matching, list[str]]:
+def learn_keys(
+    book: Gradebook, seats: Sequence[Seat], matching: RowMatches, native: bool
+) -> tuple[RowMatches, list[str]]:
     """Store the names and keys of the matched rows, so that extensions and groups that use those keys apply.
 
     Groups can bring students into the class, so return the matching as it is afterwards, with notes for the TA.
@@ -81,7 +83,9 @@ def _combined(old: list[RosterRow], new: list[RosterRow]) -> list[RosterRow]:
     return [RosterRow(new[0].name or old[0].name, tuple(dict.fromkeys(old[0].keys + new[0].keys)))]
 
 
-def _newcomers(book: Gradebook, seats: Sequence[Seat], matching: Matching, native: bool) -> dict[str, list[RosterRow]]:
+def _newcomers(
+    book: Gradebook, seats: Sequence[Seat], matching: RowMatches, native: bool
+) -> dict[str, list[RosterRow]]:
     """Give each row that belongs to nobody an id: if possible, the one under which that student would hand in."""
     taken, shared = {student.id for student in book.students()}, _shared_keys(seats)
     newcomers = {}

@@ -21,7 +21,7 @@ from grader.classroom.marks import Marks, final_marks, number
 from grader.classroom.platform_grades import Author, PlatformGrades, same_grade
 from grader.classroom.publication import Publication
 from grader.classroom.records import Exported
-from grader.classroom.roster import fold, who
+from grader.classroom.roster import fold, some, who
 from grader.classroom.row_matching import Pairs, label, match_rows
 from grader.classroom.sheet_times import take_times
 from grader.classroom.term.slip_days import recount
@@ -88,6 +88,7 @@ class Export:
         book, policy, notes = self.book, self.book.policy, self.report.notes
         penalises = policy.percent or policy.cutoff is not None
         with book.transaction():
+            before = book.store.class_version(book.setup.grading)
             self.matching, learnt = learn_keys(book, self.seats, self.matching, self.native)
             if policy.deadline or penalises:
                 self._held = take_times(book, self.sheet, self.matching)
@@ -98,8 +99,14 @@ class Export:
                 )
             absent = {fold(key) for seat in self.matching.unclaimed(self.seats) for key in (seat.id, *seat.keys)}
             self.report.unknown_keys = [key for key in staff.claim_times(book) if fold(key) not in absent]
-        notes += learnt + publish.publish(book)
+            notes += learnt
+            if book.store.class_version(book.setup.grading) != before:
+                notes += publish.publish(book)
         self._held |= recount(book, notes)
+        if strangers := self.matching.strangers:
+            zeros = (record.student.id for record in book.entries() if record.ruling == "zero" and not record.attempt)
+            why = f"its zero waits until these have a row, or are forgotten: {some(strangers)}"
+            self._held |= dict.fromkeys(zeros, why)
 
     def write_sheet(self, files: Publication) -> Path:
         table, roster = self.sheet.table, self.sheet.roster
@@ -188,6 +195,8 @@ class Export:
             source = f"but the last export wrote {last}" if last else "which no export wrote"
             report.kept.append((label(seat), f"has {cell}, {source}; --overwrite makes it {grade}"))
             return False
+        if author is Author.LATE_POLICY and (marks.penalty or marks.slip_days):
+            report.notes.append(f"{label(seat)} pays for lateness both here and on the platform. Turn one policy off.")
         if author is Author.LATE_POLICY and grade == last and not self.options.overwrite:
             report.kept.append((label(seat), f"has {cell}, which is our {grade} less the platform's late deduction"))
             return False

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from grader.classroom.grade_sheets import GradeSheet
 from grader.classroom.records import Exported, StudentRecord
-from grader.classroom.row_matching import Matching
+from grader.classroom.row_matching import RowMatches
 from grader.platforms import Column, Seat
 from grader.platforms.sheets import number, plain
 
@@ -29,7 +29,7 @@ class PlatformGrades:
         sheet: GradeSheet,
         column: Column,
         exports: Mapping[str, Sequence[Exported]],
-        matching: Matching,
+        matching: RowMatches,
         late: set[str],
         absent: set[str],
     ) -> None:
@@ -58,7 +58,7 @@ class PlatformGrades:
             return Author.LATE_POLICY
         return Author.PERSON
 
-    def _lowers_late_grades(self, matching: Matching) -> bool:
+    def _lowers_late_grades(self, matching: RowMatches) -> bool:
         """A late policy holds for all late work, so there is none if exported grades mostly came through whole."""
         lowered = whole = 0
         for id in self._late & self.last.keys() & matching.seats.keys():
@@ -67,7 +67,7 @@ class PlatformGrades:
             whole += same_grade(cell, last) and bool(number(last))
         return lowered > whole
 
-    def _grade_for_missing_work(self, matching: Matching, absent: set[str]) -> float | None:
+    def _grade_for_missing_work(self, matching: RowMatches, absent: set[str]) -> float | None:
         """Return what most of those have who handed in nothing. If there is nobody to tell, it is the usual 0."""
         seats = [seat for seat in matching.unclaimed(self._sheet.roster.seats) if seat.enrolled]
         seats += [seat for id in absent - self.last.keys() for seat in matching.seats.get(id, ())]

@@ -18,7 +18,7 @@ Pairs = Sequence[tuple[str, str]]
 
 
 @dataclass
-class Matching:
+class RowMatches:
     pairs: Pairs
     owners: dict[int, str] = field(default_factory=dict)
     """The id of the student to whom each line of the sheet belongs."""
@@ -41,13 +41,13 @@ class Matching:
         return [seat for seat in seats if seat.row.line not in self.owners and seat.row.line not in self.disputed]
 
 
-def match_rows(book: Gradebook, seats: Sequence[Seat], native: bool, pairs: Pairs = ()) -> Matching:
+def match_rows(book: Gradebook, seats: Sequence[Seat], native: bool, pairs: Pairs = ()) -> RowMatches:
     """Match the class to these rows. `native` says that the rows have the ids that the class's download gave."""
     index, students = _SeatIndex(seats, native), StudentIndex(book.students() if pairs else ())
     chosen = {students.find(student): index.pick(key) for student, key in pairs}
     reserved = {seat.row.line for found in chosen.values() for seat in found}
     teams = {id for id, rows in book.roster_rows().items() if len(rows) > 1}
-    matching, absent = Matching(pairs, chosen=set(chosen)), set()
+    matching, absent = RowMatches(pairs, chosen=set(chosen)), set()
     claims: dict[int, list[str]] = defaultdict(list)
     for record in book.entries():
         id = record.student.id
@@ -90,7 +90,7 @@ def label(seat: Seat) -> str:
     return f"{key} ({seat.name})" if key and seat.name else key or seat.name
 
 
-def _find(record: StudentRecord, index: "_SeatIndex", is_team: bool, matching: Matching) -> list[Seat]:
+def _find(record: StudentRecord, index: "_SeatIndex", is_team: bool, matching: RowMatches) -> list[Seat]:
     """Return a student's row, or a team's rows. If there are rivals, return none and note them in `matching`."""
     student = record.student
     if found := index.of_group(student):

@@ -9,14 +9,14 @@ from grader.classroom.grade_sheets import GradeSheet, recognise
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.lateness import zone_named
 from grader.classroom.records import Arrival, Attempt, Extension, Policy
-from grader.classroom.row_matching import Matching, match_rows
+from grader.classroom.row_matching import RowMatches, match_rows
 from grader.platforms import Seat
 from grader.platforms.sheets import Sheet
 
 FURTHEST_EAST = timezone(timedelta(hours=14))
 
 
-def take_times(book: Gradebook, sheet: GradeSheet, matching: Matching) -> dict[str, str]:
+def take_times(book: Gradebook, sheet: GradeSheet, matching: RowMatches) -> dict[str, str]:
     """Record them beside what staff gave. Return why, by id, for those whose time is that of other work."""
     if not any(seat.submitted or seat.extension for seat in sheet.roster.seats):
         return {}
@@ -62,7 +62,7 @@ def _read_date(sheet: GradeSheet, seat: Seat, text: str, day_first: bool | None 
     return moment.replace(tzinfo=zone_named(zone)) if zone else moment
 
 
-def _take_extensions(book: Gradebook, sheet: GradeSheet, matching: Matching) -> None:
+def _take_extensions(book: Gradebook, sheet: GradeSheet, matching: RowMatches) -> None:
     earlier = book.store.times.extensions()
     for id, seats in matching.seats.items():
         if granted := [_read_date(sheet, seat, seat.extension) for seat in seats if seat.extension]:

@@ -94,6 +94,7 @@ def test_later_lateness_waits_while_earlier_lateness_is_unknown(course):
     assert "3" in under("No final score", printed)
 
 
+@pytest.mark.slow
 def test_a_plain_folder_joins_by_name_but_not_for_namesakes(course):
     work = write(course / "handed_in", {"hw3_ben_orook.py": TEN, "hw3_ada_quill.py": SIX})
     say("grade", HW1, work, "--out", course / "c")
@@ -123,3 +124,19 @@ def test_two_people_are_never_taken_for_one(names, has_emails):
         assert len(set(person.students.values())) == 1
         assert person.unclear or len(person.students) == len(has_emails)
         assert not person.unclear or names.count(person.name) > 1
+
+
+@pytest.mark.slow
+def test_a_team_with_one_grade_spends_what_every_member_has(course):
+    say("grade", HW1, pack(course / "c.zip", {"Red_1_assignsubmission_file/hw.py": TEN}), "--out", course / "c")
+    say("adjust", course / "c", "deadline", "2026-02-17")
+    say("adjust", course / "c", "late-policy", "--per-day", "10")
+    sheet = """\
+        Identifier,Full name,Email address,Group,Grade,Maximum grade,Last modified (submission)
+        Participant 7,Ada Quill,ada@example.edu,Red,,10.00,19 February 2026 9:00 AM
+        Participant 8,Ben O'Rook,ben@example.edu,Red,,10.00,19 February 2026 9:00 AM
+        """
+    say("adjust", course / "c", "roster", write(course, {"c.csv": sheet}) / "c.csv")
+    rows, _ = term(course, "b", "c", "--slip-days", "3")
+    assert column(rows, "c") == {"ada": "9", "ada2": "", "ben": "9"}
+    assert column(rows, "slip_days_left") == {"ada": "0", "ada2": "3", "ben": "2"}

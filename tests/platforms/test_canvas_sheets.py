@@ -99,6 +99,7 @@ def test_a_roster_makes_absent_students_exist(out):
     assert export(out, download(out))[0] == {"4101": "10", "4102": "10", "4103": "EX", "4104": "0"}
 
 
+@pytest.mark.slow
 def test_a_student_of_a_plain_roster_may_hand_in_after_all(out):
     people = "Name;E-Mail\nAda Quill;ada@example.edu\nBen Rook;ben@example.edu\nZoë Idle;zoe@example.edu\n"
     say("adjust", out, "roster", write(out.parent, {"class.csv": people.encode("cp1252")}) / "class.csv")
@@ -111,6 +112,7 @@ def test_a_student_of_a_plain_roster_may_hand_in_after_all(out):
     assert grades(out) == {"4101": "10", "4102": "10", "4103": "6", "4104": "6"}
 
 
+@pytest.mark.slow
 def test_a_zero_waits_while_some_work_has_no_row(tmp_path):
     out = tmp_path / "out"
     say("grade", HW1, write(tmp_path / "class", {"aquill.py": TEN, "benny.py": SIX}), "--out", out)

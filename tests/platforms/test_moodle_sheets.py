@@ -64,6 +64,7 @@ def test_the_worksheet_gives_teams_times_extensions_and_drafts(out):
     assert (written["Cy "], written["Eli"], written.get("Fay")) == ("4.8", "4", None)
 
 
+@pytest.mark.slow
 def test_a_time_is_never_taken_for_that_of_other_work(out):
     on_time = WORKSHEET.replace(LATE, ON_TIME)
     assert export(out, on_time)[0]["Ada"] == "10"

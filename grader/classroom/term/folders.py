@@ -14,7 +14,7 @@ from grader.classroom.term.people import Appearance
 WORD = re.compile(r"[^\s_-]+")
 
 
-class Standing(NamedTuple):
+class FolderMarks(NamedTuple):
     """One student's marks in one folder, without the results, which a large term could not hold in memory."""
 
     status: Status
@@ -34,7 +34,7 @@ class TermFolder:
         exporter = exporters().get(setup.platform)
         self._ids_last = not (exporter and exporter.ids_per_assignment)
         self._awaits_times = bool(exporter and exporter.has_times)
-        self.standings: dict[str, Standing] = {}
+        self.standings: dict[str, FolderMarks] = {}
         self.appearances: list[Appearance] = []
         self.uncertain: dict[str, str] = {}
         """Why the slip days of some late students cannot be counted yet, by id."""
@@ -49,7 +49,7 @@ class TermFolder:
     def reread(self, students: Iterable[str]) -> None:
         self.standings |= {marks.student.id: self._standing(marks) for marks in final_marks(self.book, students)}
 
-    def _standing(self, marks: Marks) -> Standing:
+    def _standing(self, marks: Marks) -> FolderMarks:
         entry = marks.entry
         if marks.days_late is None:
             signs = (entry.late, entry.arrival, entry.submitted, entry.timed_before, self._awaits_times)
@@ -57,7 +57,7 @@ class TermFolder:
         else:
             may_spend = marks.days_late > 0 and marks.status in ("unreadable", "error")
         score = marks.score if marks.exportable else None
-        return Standing(marks.status, score, marks.waiting, marks.days_late or 0, marks.slip_days, may_spend)
+        return FolderMarks(marks.status, score, marks.waiting, marks.days_late or 0, marks.slip_days, may_spend)
 
     def _appearances(self, record: StudentRecord, rows: list[RosterRow]) -> Iterator[Appearance]:
         student, absent = record.student, not record.attempt

@@ -6,7 +6,7 @@ import click
 
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.roster import some, who
-from grader.classroom.row_matching import Matching, Pairs
+from grader.classroom.row_matching import Pairs, RowMatches
 from grader.commands.adjustments.changes import changing
 from grader.commands.summary import noted, section
 
@@ -37,11 +37,11 @@ def roster(file: Path, pairs: Pairs) -> None:
     click.echo("\n".join(lines))
 
 
-def unmatched_rows(book: Gradebook, matching: Matching) -> list[tuple[str, str]]:
+def unmatched_rows(book: Gradebook, matching: RowMatches) -> list[tuple[str, str]]:
     return [(who(record.student), matching.unmatched[record.student.id]) for record in book.entries(matching.unmatched)]
 
 
-def matching_notes(book: Gradebook, matching: Matching) -> list[str]:
+def matching_notes(book: Gradebook, matching: RowMatches) -> list[str]:
     notes = []
     if matching.unmatched:
         notes.append("Give a student their row with --match STUDENT KEY, where KEY is an id or login in the sheet.")
