@@ -141,7 +141,8 @@ class Export:
 
     def _rows(self) -> Iterator[list[str]]:
         """Return the filled rows in the order of the sheet."""
-        on_platform, rows = self._platform_grades(), {}
+        on_platform = self._platform_grades()
+        rows: dict[int, list[str]] = {}
         for marks in final_marks(self.book):
             id, seats = marks.student.id, self.matching.seats.get(marks.student.id, [])
             if (grade := self._grade(marks)) is None:

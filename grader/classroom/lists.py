@@ -136,7 +136,7 @@ def _student_column(sheet: Sheet, roster: StudentIndex) -> int:
 
 
 def _rows(sheet: Sheet) -> Iterator[Row]:
-    """Yield the rows, without summaries and repeats of the header. A cell beyond the header is most likely half of a date."""
+    """Skip summaries and repeats of the header. A cell beyond the header is most likely half of a date."""
     for row in sheet.rows:
         if any(cell.strip() for cell in row.cells[len(sheet.header) :]):
             with _naming(sheet, row):

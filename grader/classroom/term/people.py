@@ -120,7 +120,7 @@ def _by_name(appearances: Sequence[Appearance]) -> Iterable[list[Appearance]]:
     by_name = defaultdict(list)
     for appearance in appearances:
         by_name[appearance.name].append(appearance)
-    namesakes = defaultdict(list)
+    namesakes: dict[str, list[Appearance]] = defaultdict(list)
     for name, found in by_name.items():
         namesakes[name_key(name)] += found
     # A download may run the parts of a name together, as in quillada.
