@@ -84,7 +84,7 @@ PROBES = {
     "reads_through_a_link": "os.symlink(f'{world}/course', 'link'); open('link/reference/hw.py').read()",
     "reads_through_proc": "open(f'/proc/self/root{world}/course/reference/hw.py').read()",
     "reads_by_another_program": "subprocess.run(['cat', f'{world}/course/reference/hw.py'], check=True)",
-    "reads_secret": "open(f'{world}/out/secret.txt').read()",
+    "reads_secret": "open(f'{world}/out/gradebook.sqlite', 'rb').read()",
     "reads_secret_file": "open(f'{world}/secret').read()",
     "lists_output": "os.listdir(f'{world}/out')",
     "reads_submission": "open(f'{world}/class/plain.py').read()",
