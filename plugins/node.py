@@ -74,8 +74,12 @@ def grade(token: str, files: Files) -> Result:
         raise NotAdmitted(distributed.get_worker().address)
     try:
         judge = run.idle.pop()
+    except IndexError:
+        judge = _start_judge(run.order)
+    try:
         result = judge.call(files)
-    except (IndexError, WorkerDied):  # Every judge is busy, or this one was killed or has been idle for too long.
+    except WorkerDied:  # It was killed, or has been idle for too long.
+        judge.close()
         judge = _start_judge(run.order)
         result = judge.call(files)
     run.idle.append(judge)
