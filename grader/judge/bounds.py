@@ -14,7 +14,7 @@ class OutOfTime(BaseException):
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Raises `OutOfTime` after that much CPU time."""
+    """Raises `OutOfTime` after that much CPU time. Any limit around this one pauses meanwhile."""
     if sys.platform == "win32":
         yield
         return
@@ -23,11 +23,11 @@ def time_limit(seconds: float) -> Iterator[None]:
         raise OutOfTime
 
     before = signal.signal(signal.SIGPROF, expire)
-    signal.setitimer(signal.ITIMER_PROF, max(seconds, 1e-6), 1)
+    outer = signal.setitimer(signal.ITIMER_PROF, max(seconds, 1e-6), 1)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_PROF, *outer)
         signal.signal(signal.SIGPROF, before)
 
 

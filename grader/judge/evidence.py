@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from grader.hooks import registry
 from grader.judge.cases import Drawn
+from grader.judge.neighbours import Neighbours
 from grader.judge.trial import Trial
+from grader.sets.model import Check
 
 
 class Diagnosis(NamedTuple):
@@ -23,12 +25,15 @@ class Outcome:
 
     arguments: dict[str, Any]
     expected: Any
+    """It is None if the check does not ask what the reference returns."""
     got: Any
     """It is None if the call gave no result."""
     raised: tuple[str, ...]
     """The names of the exception's class and of its bases, if the call raised one."""
-    neighbours: Callable[[], dict[tuple[str, int], Any]]
-    """Returns what the reference gives with each whole-number argument moved by -1 and by 1."""
+    passed: tuple[bool, ...]
+    """The verdict on each of the named outputs, or the one verdict on the whole result."""
+    neighbours: Callable[[], Neighbours]
+    """Returns what the reference gives with one argument changed, under keys such as `("lam", "2 * lam")`."""
 
 
 @dataclass(frozen=True)
@@ -36,28 +41,50 @@ class Evidence:
     problem: str
     outcomes: list[Outcome]
     tolerance: float
-    passes_a_check: bool
-    """The answer passes some other check that calls it."""
+    outputs: tuple[str, ...]
+    """The names of the outputs, if each earns points of its own."""
+    has_reference: bool
+    """The check asks what the reference returns."""
 
 
 def diagnose(trial: Trial) -> Diagnosis | None:
-    """Ask the plugins about the first public check that compares the answer with the reference, and fails."""
-    for check in trial.problem.checks:
-        verdict = trial.verdicts.get(check.name)
-        if not verdict or verdict.share == 1 or verdict.secret or check.staff:
-            continue
-        cases = trial.key.cases(trial.problem, check, False)
-        if {"got", "expected"} <= set(check.needs) and all(case in trial.got for case in cases):
-            outcomes = [_outcome(trial, case) for case in cases]
-            passes = any(each.share == 1 and each.replies for each in trial.verdicts.values())
-            return _ask(Evidence(trial.problem.name, outcomes, trial.problem.tolerance, passes))
+    """Ask the plugins about each public check that judges what the answer returned and fails, until one has a hint."""
+    parts = [check for check in trial.problem.checks if check.part is not None]
+    others = [[check] for check in trial.problem.checks if check.part is None]
+    for checks in [parts, *others]:
+        if any(_failed_in_public(trial, check) for check in checks) and (evidence := _evidence(trial, checks)):
+            if found := _ask(evidence):
+                return found
+            if evidence.has_reference:  # The checks that follow have fewer cases, and would say less.
+                break
     return None
 
 
-def _outcome(trial: Trial, case: Drawn) -> Outcome:
-    reply = trial.got[case]
-    raised = reply.fault.exception_types if reply.fault else ()
-    return Outcome(case.arguments, trial.key.expected(case), reply.value, raised, partial(trial.key.neighbours, case))
+def _failed_in_public(trial: Trial, check: Check) -> bool:
+    verdict = trial.verdicts.get(check.name)
+    return verdict is not None and verdict.share < 1 and not (verdict.secret or verdict.absent or check.staff)
+
+
+def _evidence(trial: Trial, checks: list[Check]) -> Evidence | None:
+    """Gather what the checks show on every public case, if that takes no further call of the answer."""
+    cases = trial.key.cases(trial.problem, checks[0], False)
+    if not all(trial.can_replay(check, case) for check in checks for case in cases):
+        return None
+    outputs = tuple(check.name for check in checks if check.part is not None)
+    outcomes = [_outcome(trial, checks, case) for case in cases]
+    return Evidence(trial.problem.name, outcomes, trial.problem.tolerance, outputs, "expected" in checks[0].needs)
+
+
+def _outcome(trial: Trial, checks: list[Check], case: Drawn) -> Outcome:
+    reply, has_reference = trial.got[case], "expected" in checks[0].needs
+    return Outcome(
+        arguments=case.arguments,
+        expected=trial.key.expected(case) if has_reference else None,
+        got=reply.value,
+        raised=reply.fault.exception_types if reply.fault else (),
+        passed=tuple(trial.replay(check, case) for check in checks),
+        neighbours=partial(trial.key.neighbours, case) if has_reference else dict,
+    )
 
 
 def _ask(evidence: Evidence) -> Diagnosis | None:

@@ -15,6 +15,7 @@ from grader.base.results import ProblemResult, Result
 from grader.execution import Files, Job
 from grader.judge import libraries
 from grader.judge.answers import Answers
+from grader.judge.borrowing import borrowing_notes
 from grader.judge.follow import credited, failed_earlier, relied_on, stand_in
 from grader.judge.key import CheckError, Key
 from grader.judge.recording import open_key
@@ -67,7 +68,10 @@ def examine(
                 trial.run(check, secret=True)
         if reveal:
             printed[trial] += answers.output()
-    return {trial.problem.name: mark(trial, printed[trial], reveal) for trial in trials}
+    results = {trial.problem.name: mark(trial, printed[trial], reveal) for trial in trials}
+    for trial in trials:
+        results[trial.problem.name].notes += borrowing_notes(trial, results)
+    return results
 
 
 def summed(

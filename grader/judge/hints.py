@@ -14,6 +14,9 @@ from grader.values.forms import numeric
 from grader.values.types import as_plain
 from grader.values.wire import Remote
 
+RESEMBLANCE = 0.05
+"""How far the sizes of two random results may differ. It is several times the noise in a few thousand draws."""
+
 
 def conduct(trial: Trial) -> dict[str, Conduct]:
     """What the answer did in each check, on the cases of the public seed."""
@@ -21,6 +24,7 @@ def conduct(trial: Trial) -> dict[str, Conduct]:
         name: Conduct(
             [reply.fault.label if reply.fault else list(leaves(reply.value)) for reply in verdict.replies],
             verdict.site if verdict.share < 1 and not verdict.secret else "",
+            verdict.case.number if verdict.case and not verdict.secret else 0,
         )
         for name, verdict in trial.verdicts.items()
     }
@@ -58,7 +62,8 @@ def known_mistakes(key: Key, problem: Problem) -> list[Known]:
 def recognise(trial: Trial, done: dict[str, Conduct]) -> Known | None:
     """The mistake that fails the same checks with the same outputs.
 
-    Where outputs are free to differ, it is the only mistake that fails those checks in the same places.
+    Where many answers are right, outputs may differ in their signs, their order or their random draws. It is then the
+    only mistake that fails in the same places, on the same cases, with numbers of the same sizes.
     """
     checks = [check for check in trial.problem.checks if check.name in done]
     if any(done[check.name].site for check in checks if not check.staff):
@@ -76,9 +81,20 @@ def recognise(trial: Trial, done: dict[str, Conduct]) -> Known | None:
     for known in suspects:
         if all(_agree(done[name], known.conduct[name], tolerance) for name in compared or failed):
             return known
-    same = [known for known in suspects if all(known.conduct[name].site == done[name].site for name in failed)]
-    raised = any(isinstance(output, str) for name in failed for output in done[name].outputs)
-    return same[0] if len(same) == 1 and not compared and not raised else None
+    similar = [known for known in suspects if all(_resemble(done[name], known.conduct[name]) for name in failed)]
+    return similar[0] if len(similar) == 1 and not compared else None
+
+
+def _resemble(ours: Conduct, theirs: Conduct) -> bool:
+    if (ours.site, ours.case, len(ours.outputs)) != (theirs.site, theirs.case, len(theirs.outputs)):
+        return False
+    for mine, other in zip(ours.outputs, theirs.outputs):
+        if isinstance(mine, str) or isinstance(other, str) or _words(mine) != _words(other):
+            return False
+        a, b = (np.sort(np.abs(np.nan_to_num(flat(output), posinf=0, neginf=0))) for output in (mine, other))
+        if a.shape != b.shape or not np.linalg.norm(a - b) <= RESEMBLANCE * np.linalg.norm(b):
+            return False
+    return True
 
 
 def _agree(ours: Conduct, theirs: Conduct, tolerance: float) -> bool:

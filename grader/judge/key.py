@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from grader.base.errors import CheckError as CheckError
 from grader.base.places import fault
 from grader.judge.answers import Answers
 from grader.judge.cases import Drawn, draw
+from grader.judge.neighbours import Neighbours, neighbours
 from grader.judge.trusted import TrustedAnswers
 from grader.sets.loading import ProblemSet
 from grader.sets.model import Check, Problem, Suite
@@ -23,6 +25,8 @@ class Conduct:
     """What each call returned, or the label of its `Fault`."""
     site: str = ""
     """How and where the check failed. Empty if it passed."""
+    case: int = 0
+    """The number of the case on which it failed."""
 
 
 @dataclass
@@ -87,18 +91,17 @@ class Key:
             case.known["expected"] = reply.value
         return case.known["expected"]
 
-    def neighbours(self, case: Drawn) -> dict[tuple[str, int], Any]:
-        """What the reference returns with each whole-number argument one less and one more."""
+    def neighbours(self, case: Drawn) -> Neighbours:
+        """Return what the reference gives with each of some small changes to one argument."""
         if "neighbours" not in case.known:
-            counts = [name for name, value in case.arguments.items() if type(value) is int]
-            moves = [(name, step) for name in counts for step in (-1, 1)]
-            requests = [case.varied(**{name: max(case.arguments[name] + step, 0)}) for name, step in moves]
-            replies = self._reference(case.problem).call(requests)
-            case.known["neighbours"] = {move: reply.value for move, reply in zip(moves, replies)}
+            case.known["neighbours"] = neighbours(self.variant(case.problem), case)
         return case.known["neighbours"]
 
-    def others(self, problem: Problem, own: Answers) -> Answers:
-        """What a problem's checks call as solutions to the rest of its set. `own` are the student's."""
+    def others(self, problem: Problem, own: Answers, borrowed: Callable[[], None] = lambda: None) -> Answers:
+        """Return what a problem's checks call as solutions to the rest of its set.
+
+        A handout falls back on `own`, which are the student's answers, and calls `borrowed` each time that it does.
+        """
         return self._reference(problem)
 
     def _reference(self, problem: Problem) -> TrustedAnswers:

@@ -10,10 +10,12 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from grader.judge.answers import Answers, Reply
+from grader.judge.borrowing import borrowing_caption
 from grader.judge.hints import flat, leaves
 from grader.judge.key import Key
 from grader.judge.trial import Trial
-from grader.sets.model import Check
+from grader.judge.trusted import TrustedAnswers
+from grader.sets.model import Check, Problem
 
 STYLE: Any = {
     "axes.spines.top": False,
@@ -35,24 +37,38 @@ def draw(trial: Trial) -> Iterator[tuple[str, str]]:
                 figure, replies = run(trial, plot)
                 source = trial.answers.source(trial.problem.name) if "source" in plot.needs else ""
                 drawn = plot, source, *map(_sketch, replies)
-                if drawn not in _pictures:
+                borrowed = trial.borrowed[plot.name]
+                if drawn not in _pictures or borrowed:  # The replies to borrowed calls are not in the key.
                     if len(_pictures) == KEPT:
                         del _pictures[next(iter(_pictures))]
                     _pictures[drawn] = _png(figure)
             except Exception:  # the checks have said what is wrong with the answer
                 continue
         _pictures[drawn] = _pictures.pop(drawn)
-        yield plot.title, _pictures[drawn]
+        yield plot.title + borrowing_caption(borrowed), _pictures[drawn]
 
 
 def run(trial: Trial, plot: Check) -> tuple[Figure, list[Reply]]:
     """A plot's figure, and the replies that went into it."""
-    figure = Figure((5.6, 3.6), layout="constrained")
+    ax = new_axes()
+    add_theory(trial.key, trial.problem, plot, ax)
     case = trial.key.cases(trial.problem, plot, False)[-1]
     line = trial.line(plot, case)
     trial.answers.allow()
-    trial.invoke(plot, case, line, ax=figure.subplots())
-    return figure, [*line.replies, *trial.got.values()]
+    trial.invoke(plot, case, line, ax=ax)
+    return ax.figure, [*line.replies, *trial.got.values()]
+
+
+def new_axes() -> Any:
+    return Figure((5.6, 3.6), layout="constrained").subplots()
+
+
+def add_theory(key: Key, problem: Problem, plot: Check, ax: Any) -> None:
+    """Draw what theory predicts. It runs in a trial that has no answers, so nothing of it can come from a student."""
+    if plot.theory:
+        trial = Trial(key, problem, TrustedAnswers({}))
+        case = key.cases(problem, plot, False)[-1]
+        trial.invoke(plot.theory, case, trial.line(plot, case), ax=ax)
 
 
 def draw_all(key: Key, answers: Answers) -> dict[str, list[tuple[str, str]]]:

@@ -1,6 +1,6 @@
 """The public part of an answer key as data, which a handout carries in place of the reference."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
@@ -14,7 +14,7 @@ from grader.judge.key import Conduct, Key, Known
 from grader.judge.trial import Trial
 from grader.sets.loading import ProblemSet
 from grader.sets.model import Problem
-from grader.sets.modules import module
+from grader.sets.modules import declared, module
 from grader.sets.oracle import Oracle
 from grader.sets.recordings import read_recording, write_recording
 from grader.values.wire import Garbled, pack, unpack
@@ -57,6 +57,11 @@ def _problem(problem_set: ProblemSet, whole: Problem) -> dict[str, Any]:
         trial = Trial(key, problem, key.variant(problem))
         for check in problem.checks:
             trial.run(check, secret=False)
+    for plot in problem.plots:
+        if plot.theory and not declared(problem.origin).keys().isdisjoint(plot.theory.needs):
+            from grader.judge.plots import new_axes, add_theory  # It imports matplotlib.
+
+            add_theory(key, problem, plot, new_axes())
     mistakes = [
         [known.name, known.hint, {name: vars(each) for name, each in known.conduct.items()}]
         for known in known_mistakes(key, problem)
@@ -71,10 +76,13 @@ def _problem(problem_set: ProblemSet, whole: Problem) -> dict[str, Any]:
 
 
 class _Remembered(Answers):
-    """Answers a call from `calls` if it can, and from `others` if not. With `learn`, it adds to `calls`."""
+    """Answers a call from `calls` if it can. If not, it calls `missed` and asks `others`.
 
-    def __init__(self, calls: Calls, others: Answers, learn: bool) -> None:
-        self.calls, self.others, self.learn = calls, others, learn
+    With `learn`, it adds their reply to `calls`.
+    """
+
+    def __init__(self, calls: Calls, others: Answers, missed: Callable[[], None], learn: bool) -> None:
+        self.calls, self.others, self.missed, self.learn = calls, others, missed, learn
         self.owner = others.owner
 
     def call(self, requests: Sequence[Request], forbid: Sequence[str] = ()) -> list[Reply]:
@@ -85,10 +93,12 @@ class _Remembered(Answers):
             case ["call", seed, str(name), arguments, named, False, *_]:
                 known, given = self.calls.setdefault(f"{name} {seed}", []), list(leaves([*arguments, *named.values()]))
             case _:
+                self.missed()
                 return self.others.call([request])[0]
         for recorded, value in known:
             if alike(given, recorded, 1e-9):
                 return Reply(value)
+        self.missed()
         [reply] = self.others.call([request])
         if fault := reply.fault:
             message = f"This check needs your answer to {name}. {fault}"
@@ -113,8 +123,8 @@ class _Recorder(Key):
         super().__init__(problem_set)
         self.calls: Calls = {}
 
-    def others(self, problem: Problem, own: Answers) -> Answers:
-        return _Remembered(self.calls, super().others(problem, own), learn=True)
+    def others(self, problem: Problem, own: Answers, borrowed: Callable[[], None] = lambda: None) -> Answers:
+        return _Remembered(self.calls, super().others(problem, own), lambda: None, learn=True)
 
 
 class RecordedKey(Key):
@@ -129,8 +139,8 @@ class RecordedKey(Key):
                 for mistake, hint, conduct in recorded["mistakes"]
             ]
 
-    def others(self, problem: Problem, own: Answers) -> Answers:
-        return _Remembered(read_recording(self.set.path)[problem.name]["calls"], own, learn=False)
+    def others(self, problem: Problem, own: Answers, borrowed: Callable[[], None] = lambda: None) -> Answers:
+        return _Remembered(read_recording(self.set.path)[problem.name]["calls"], own, borrowed, learn=False)
 
 
 def open_key(problem_set: ProblemSet, secret: str | None = None) -> Key:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import traceback
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 from numbers import Real
 from time import process_time
 from typing import Any
@@ -61,6 +63,8 @@ class Trial:
         self.verdicts: dict[str, Verdict] = {}
         self.got: dict[Drawn, Reply] = {}
         self.sent: list[Request] = []
+        self.borrowed: dict[str, set[str]] = defaultdict(set)
+        """For each check or plot, the other problems for which a handout had to use the student's own answer."""
         self.answered = False
         """Some call has returned."""
         self._hopeless: Fault | None = None
@@ -112,6 +116,16 @@ class Trial:
 
     def line(self, check: Check, case: Drawn) -> Line:
         return Line(self.answers, derive(case.seed, check.name), self.problem.forbid, sent=self.sent)
+
+    def can_replay(self, check: Check, case: Drawn) -> bool:
+        """Whether a check can judge a case from the result already in hand, with no further call of the answer."""
+        calls_again = self.problem.name in check.needs or "student" in check.needs
+        in_hand = case in self.got and not _holds_handles(self.got[case].value)
+        return "got" in check.needs and in_hand and not calls_again
+
+    def replay(self, check: Check, case: Drawn) -> bool:
+        """Whether a check passes on one case. This changes no verdict."""
+        return self._attempt(check, case, self.line(check, case))[0] == 1
 
     def had_varied_inputs(self) -> bool:
         """Whether the answer was asked more than one thing. If not, equal results are no sign of a constant."""
@@ -179,7 +193,8 @@ class Trial:
         if name == "student":
             return Student(line, others | self.key.set.problems)
         if name in others:
-            return answer(Line(self.key.others(problem, self.answers), line.seed), others[name])
+            solutions = self.key.others(problem, self.answers, partial(self.borrowed[check.name].add, name))
+            return answer(Line(solutions, line.seed), others[name])
         raise CheckError(
             f"The check {problem.name}.{check.name} takes {name}, which is no key of its case and no problem."
         )

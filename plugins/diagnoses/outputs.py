@@ -1,0 +1,129 @@
+"""Splits the evidence into outputs, each of which is a list of arrays on every public case."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from grader.api.diagnoses import Evidence, Outcome, alike, flat, leaves
+
+Arrays = list[Any]
+"""One value, as the arrays that it holds. Anything that is not a number is a word."""
+
+
+@dataclass(eq=False)
+class Result:
+    """One output on one case."""
+
+    outcome: Outcome
+    got: Arrays | None
+    """It is None if the call gave no result."""
+    expected: Arrays
+    right: bool
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return self.outcome.arguments
+
+
+@dataclass(eq=False)
+class Output:
+    """A whole result, or one output of a result that has several."""
+
+    subject: str
+    """The words with which a sentence about it starts."""
+    results: list[Result]
+    tolerance: float
+    select: Callable[[Any], Arrays]
+    """Takes this output from anything that the reference returns."""
+    has_reference: bool
+    """The checks compare it with the reference. If not, many answers are right and `expected` is empty."""
+
+    @cached_property
+    def wrong(self) -> list[Result]:
+        return [result for result in self.results if not result.right]
+
+    @cached_property
+    def right(self) -> list[Result]:
+        return [result for result in self.results if result.right]
+
+    @cached_property
+    def has_pattern(self) -> bool:
+        """Whether it is made of numbers, and wrong often enough that a rule could not fit by chance."""
+        return len(self.wrong) > 1 and self.has_numbers
+
+    @cached_property
+    def has_numbers(self) -> bool:
+        """Whether every case has numbers from both the answer and the reference."""
+        values = [value for result in self.results for value in (result.got, result.expected)]
+        return self.has_reference and all(value and not any(isinstance(a, str) for a in value) for value in values)
+
+    @cached_property
+    def pairs(self) -> list[tuple[Any, Any]]:
+        """The wrong results beside the expected ones, as vectors. It is empty unless all are finite and of one shape."""
+        if not self.has_numbers or any(shapes(result.got) != shapes(result.expected) for result in self.wrong):
+            return []
+        pairs = [(flat(result.got or []), flat(result.expected)) for result in self.wrong]
+        return pairs if all(np.isfinite(pair).all() for pair in pairs) else []
+
+    def same(self, got: Arrays | None, expected: Arrays) -> bool:
+        return got is not None and shapes(got) == shapes(expected) and alike(got, expected, self.tolerance / 3)
+
+    def fits(self, predict: Callable[[Result], Arrays]) -> bool:
+        """Whether the answer returned what `predict` says, on every case."""
+        return self.has_pattern and all(self.same(result.got, predict(result)) for result in self.wrong + self.right)
+
+    def is_image(self, change: Callable[[Any], Any]) -> bool:
+        """Whether the answer returned each expected array with that change, on every case."""
+        return self.fits(lambda result: [change(array) for array in result.expected])
+
+
+def shapes(arrays: Arrays | None) -> list[tuple[int, ...]]:
+    return [np.shape(array) for array in arrays or []]
+
+
+def split(evidence: Evidence) -> list[Output]:
+    """Return the whole result, followed by each of its outputs if it has several."""
+    whole = [
+        Result(each, None if each.raised else _arrays(each.got), _arrays(each.expected), all(each.passed))
+        for each in evidence.outcomes
+    ]
+    outputs = [Output("Your result", whole, evidence.tolerance, _arrays, evidence.has_reference)]
+    counts = {len(_items(each.expected)) if isinstance(each.expected, tuple | dict) else 0 for each in evidence.outcomes}
+    if len(counts) == 1 and counts != {1}:
+        outputs += [_part(evidence, outputs[0], index) for index in range(*counts)]
+    return outputs
+
+
+def _part(evidence: Evidence, whole: Output, index: int) -> Output:
+    def select(value: Any) -> Arrays:
+        return _arrays(_items(value)[index]) if index < len(_items(value)) else []
+
+    results = []
+    for outcome in evidence.outcomes:
+        got, expected = outcome.got, select(outcome.expected)
+        if isinstance(got, dict) and isinstance(outcome.expected, dict):
+            got = [got.get(key) for key in outcome.expected]
+        if evidence.outputs:
+            right = outcome.passed[index]
+        else:
+            right = all(outcome.passed) or whole.same(select(got), expected)
+        results.append(Result(outcome, None if outcome.raised else select(got), expected, right))
+    subject = f"Your output `{evidence.outputs[index]}`" if evidence.outputs else f"Output {index + 1} of your result"
+    return Output(subject, results, evidence.tolerance, select, evidence.has_reference)
+
+
+def _items(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        return list(value.values())
+    return list(value) if isinstance(value, tuple | list) or np.ndim(value) else [value]
+
+
+def _arrays(value: Any) -> Arrays:
+    """Return the arrays in a value. Several of one shape are stacked, so that a list of rows is a matrix."""
+    arrays = list(leaves(value))
+    if len(set(shapes(arrays))) == 1 and not any(isinstance(array, str) for array in arrays):
+        return [np.array(arrays).squeeze()]
+    return arrays
