@@ -174,11 +174,16 @@ def discs(ax: Any, got: Matrix, R: float, eps: float) -> None:
     outlines = got[:1000] @ [1, 1j] + eps * circle[:, None]
     ax.fill(*(part for outline in outlines.T for part in (outline.real, outline.imag)), color="C0", alpha=0.15)
     ax.plot(*got[:1000].T, ".", label=f"your {len(got)} centres")
-    ax.plot(R * circle.real, R * circle.imag, "k", label=f"the ball: theory needs at least {np.ceil((R / eps) ** 2):g}")
     if (point := uncovered_point(got[:MOST_CENTRES], R, eps)) is not None:
         ax.plot(*point, "X", color="C3", markersize=10, label="an uncovered point")
     ax.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+
+@cover_ball.theory
+def ball(ax: Any, R: float, eps: float) -> None:
+    rim = R * np.exp(2j * np.pi * np.linspace(0, 1, 100))
+    ax.plot(rim.real, rim.imag, "k", label=f"the ball: theory needs at least {np.ceil((R / eps) ** 2):g}")
 
 
 @problem(inputs=cloud)

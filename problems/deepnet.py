@@ -207,7 +207,8 @@ def generalizes(train: Answer, forward: Answer, tasks: list[Any]) -> None:
                 break
         assert error <= MOST_ERROR or np.ptp(layers[0][0], axis=0).any(), "The first layer's units are all the same."
         task = f"rotation {quarter + 1} of 4, with widths {widths}"
-        within(error, MOST_ERROR, f"Held-out accuracy is {1 - error:.1%} at {task}, but must reach 80%.")
+        advice = "Print the training loss as you go, to see whether the fit or the weights that you return fall short."
+        within(error, MOST_ERROR, f"Held-out accuracy is {1 - error:.1%} at {task}, but must reach 80%. {advice}")
 
 
 @train.plot

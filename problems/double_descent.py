@@ -221,16 +221,20 @@ def descends_twice(risk_curve: Answer, rng: Rng) -> None:
 
 
 @risk_curve.plot
-def double_descent(ax: Any, risk_curve: Answer, expected_risk: Answer, rng: Rng) -> None:
+def double_descent(ax: Any, risk_curve: Answer, rng: Rng) -> None:
     """The double-descent curve for 20 samples. In theory, the features left out add to both the noise and the risk."""
     sizes = np.arange(1, FEATURES + 1)
-    kept = np.cumsum(TRUTH**2)
-    theory = [expected_risk(SAMPLES, int(p), seen, NOISE + 1 - seen) + 1 - seen for p, seen in zip(sizes, kept)]
     risks = repeated(rng, 100, lambda X, y: risk_curve(X, y, TRUTH, sizes)).mean(axis=0)
     ax.semilogy(sizes, risks, "o", ms=4, label="your risk, mean of 100 data sets")
-    ax.semilogy(sizes, theory, label="theory")
     ax.set(xlabel="features $p$", ylabel="excess risk", ylim=(0.5, 15))
     mark_threshold(ax, SAMPLES)
+
+
+@risk_curve.theory
+def exact_curve(ax: Any, expected_risk: Answer) -> None:
+    sizes, kept = np.arange(1, FEATURES + 1), np.cumsum(TRUTH**2)
+    risks = [expected_risk(SAMPLES, int(p), seen, NOISE + 1 - seen) + 1 - seen for p, seen in zip(sizes, kept)]
+    ax.semilogy(sizes, risks, "k", label="theory")
 
 
 @problem(points=2, inputs=nested)
@@ -260,10 +264,14 @@ def error_against_norm(ax: Any, norm_curve: Answer, risk_curve: Answer, rng: Rng
     norms, risks = np.median(both, axis=0)
     for side, label in (sizes <= SAMPLES, r"$p \leq n$"), (sizes > SAMPLES, "$p > n$"):
         ax.loglog(norms[side], risks[side], "o", ms=4, label=f"your norms, {label}")
-    grid = np.geomspace(norms.min(), norms.max())
-    ax.loglog(grid, (grid + norm(TRUTH)) ** 2, label=r"theory: at most $(\|\hat w\| + \|w\|)^2$")
     ax.set(xlabel=r"median norm $\|\hat w\|$", ylabel="median excess risk")
     ax.legend()
+
+
+@norm_curve.theory
+def triangle_inequality(ax: Any) -> None:
+    norms = np.geomspace(0.5, 5)
+    ax.loglog(norms, (norms + norm(TRUTH)) ** 2, "k:", label=r"theory: at most $(\|\hat w\| + \|w\|)^2$")
 
 
 @problem(points=3, inputs=roomy)
@@ -332,7 +340,7 @@ def peak_removed(ax: Any, ridge_curve: Answer, risk_curve: Answer, rng: Rng) -> 
         return np.array([risk_curve(X, y, TRUTH, sizes), *(ridge_curve(X, y, TRUTH, sizes, lam) for lam in lams)])
 
     unpenalised, *penalised = np.median(repeated(rng, 41, curves), axis=0)
-    ax.semilogy(sizes, unpenalised, "k--", label=r"the limit $\lambda \to 0$")
+    ax.semilogy(sizes, unpenalised, "k--", label="risk_curve, with no penalty")
     for lam, risks in zip(lams, penalised):
         ax.semilogy(sizes, risks, label=rf"your risk, $\lambda = {lam}$")
     ax.set(xlabel="features $p$", ylabel="excess risk")
@@ -416,6 +424,10 @@ def network_double_descent(ax: Any, width_sweep: Answer, rng: Rng) -> None:
     train, test = np.mean([width_sweep(**clusters(rng, 40, 10, 4, widths, 600)) for _ in range(3)], axis=0)
     ax.semilogx(widths, train, "o-", label="your training loss")
     ax.semilogx(widths, test, "o-", label="your test loss")
-    ax.axhline(np.log(4), color="grey", ls=":", label=r"theory: a uniform guess costs $\ln K$")
     ax.set(xlabel="hidden units", ylabel="softmax loss")
     ax.legend()
+
+
+@width_sweep.theory
+def uniform_guess(ax: Any) -> None:
+    ax.axhline(np.log(4), color="grey", ls=":", label=r"theory: a uniform guess costs $\ln K$")

@@ -296,10 +296,16 @@ def growth(ax: Any, train: Answer, normalized_margin: Answer, rng: Rng) -> None:
     first, last = np.array([[norm(W) ** 2 for W in weights] for weights in history]).T
     ax.semilogx(times, first[1:], label=r"your $\rho_1^2$")
     ax.semilogx(times, last[1:], label=r"your $\rho_2^2$")
-    ax.semilogx(times, first[1:] - first[0] + last[0], "k:", label=r"theory: $\rho_1^2 - \rho_2^2$ is conserved")
+    ax.semilogx(times, first[1:] - last[1:], label=r"your $\rho_1^2 - \rho_2^2$")
     ax.semilogx(times, [10 * normalized_margin(weights, X, y) for weights in history[1:]], label="10 × your margin")
     ax.legend()
     ax.set(xlabel="step", ylabel="squared norm, or margin")
+
+
+@train.theory
+def conserved(ax: Any, rng: Rng) -> None:
+    first, last = two_classes(rng, 1)["weights"]
+    ax.axhline(norm(first) ** 2 - norm(last) ** 2, color="k", ls=":", label="theory: that is conserved", zorder=3)
 
 
 @problem(points=2, inputs=linear_layers, floor=0.02)

@@ -26,6 +26,10 @@ from ._runs import LONG
 
 Layers = list[tuple[Matrix, Vector]]
 Function = Callable[[Array], Array]
+GENEROUS = 0.8
+"""The tolerance in the plot of an approximation."""
+STACK = 32, 20
+"""The width and the depth of the network in the plot of gradients."""
 
 
 def require_size(layers: Layers, inputs: int, units: int, *, shallow: bool = True) -> None:
@@ -266,12 +270,17 @@ def follows_steep_teeth(got: Layers, network: Answer, f: Function, lipschitz: fl
 @approximate.plot
 def approximation(ax: Any, approximate: Answer, network: Answer, f: Function, lipschitz: float) -> None:
     """Even for a generous tolerance, the network has to stay in the band around the function."""
-    x, eps = np.linspace(0, 1, 400), 0.8
-    ax.fill_between(x, f(x) - eps, f(x) + eps, alpha=0.2, label=r"theory: within $\varepsilon$")
-    ax.plot(x, f(x), label="$f$")
-    ax.plot(x, network(approximate(f, lipschitz, eps), x[:, None], "relu"), label="your network")
+    x = np.linspace(0, 1, 400)
+    ax.plot(x, network(approximate(f, lipschitz, GENEROUS), x[:, None], "relu"), label="your network")
     ax.set(xlabel="$x$", ylabel="value")
     ax.legend()
+
+
+@approximate.theory
+def band(ax: Any, f: Function) -> None:
+    x = np.linspace(0, 1, 400)
+    ax.fill_between(x, f(x) - GENEROUS, f(x) + GENEROUS, color="k", alpha=0.1, label=r"theory: within $\varepsilon$")
+    ax.plot(x, f(x), "k", label="$f$")
 
 
 @problem(inputs=large_network, cases=4)
@@ -305,9 +314,14 @@ def barrons_rate(ax: Any, barron_prune: Answer, H: Matrix, a: Vector) -> None:
     """The squared error falls at least as fast as one over the number of units kept."""
     kept = np.array([1, 2, 3, 5, 8, 12, 18, 25])
     ax.loglog(kept, [np.mean((H @ (barron_prune(H, a, int(m)) - a)) ** 2) for m in kept], "o-", label="your error")
-    ax.loglog(kept, norm(a, 1) ** 2 / kept, label=r"theory: at most $\|a\|_1^2/m$")
     ax.set(xlabel="units kept, $m$", ylabel="mean squared error")
     ax.legend()
+
+
+@barron_prune.theory
+def barrons_bound(ax: Any, a: Vector) -> None:
+    kept = np.array([1, 25])
+    ax.loglog(kept, norm(a, 1) ** 2 / kept, "k:", label=r"theory: at most $\|a\|_1^2/m$")
 
 
 @problem(
@@ -366,10 +380,15 @@ def depth_against_width(ax: Any, linear_pieces: Answer, tent_network: Answer) ->
     ax.semilogy(
         2 * depths, [linear_pieces(tent_network(int(k))) for k in depths], "o", label="your count, tent network"
     )
-    ax.semilogy(2 * depths, 2**depths, label="theory: $2^k$")
-    ax.semilogy(2 * depths, 2 * depths + 1, "--", label="theory: the most for one hidden layer")
     ax.set(xlabel="hidden units", ylabel="linear pieces")
     ax.legend()
+
+
+@linear_pieces.theory
+def most_pieces(ax: Any) -> None:
+    depths = np.arange(1, 9)
+    ax.semilogy(2 * depths, 2**depths, "k:", label="theory: $2^k$")
+    ax.semilogy(2 * depths, 2 * depths + 1, "k--", label="theory: the most for one hidden layer")
 
 
 @problem(points=3, inputs=deep_chain, cases=8, floor=1)
@@ -397,15 +416,20 @@ def skips_save_the_gradient(gradient_profile: Answer, weights: list[Matrix], x: 
 @gradient_profile.plot
 def vanishing_gradients(ax: Any, gradient_profile: Answer, rng: Rng) -> None:
     """The gradient through 20 layers, each an orthogonal matrix times √2. It enters on the right."""
-    d, depth = 32, 20
+    d, depth = STACK
     weights, x = [with_spectrum(rng, d, d, np.full(d, 2**0.5)) for _ in range(depth)], rng.normal(size=d)
     for activation, skip in ("sigmoid", False), ("relu", False), ("sigmoid", True):
         ax.plot(
             gradient_profile(weights, x, activation, skip), "o-", ms=3, label=f"your {activation}{' + skips' * skip}"
         )
-    ax.plot(np.log(d) / 2 + np.arange(depth, -1, -1) * np.log(2**0.5 / 4), "k:", label="theory: the most for a sigmoid")
     ax.set(xlabel="layer $l$", ylabel=r"$\ln \|\partial f / \partial h_l\|$")
     ax.legend()
+
+
+@gradient_profile.theory
+def sigmoid_bound(ax: Any) -> None:
+    d, depth = STACK
+    ax.plot(np.log(d) / 2 + np.arange(depth, -1, -1) * np.log(2**0.5 / 4), "k:", label="theory: the most for a sigmoid")
 
 
 @problem(
@@ -452,6 +476,6 @@ def overfitting(ax: Any, early_stopping: Answer, rng: Rng) -> None:
     ax.plot(on_train, label="your training loss")
     ax.plot(on_validation, label="your validation loss")
     ax.plot(on_validation.argmin(), on_validation.min(), "ko", label="the network kept")
-    ax.axhline(on_validation[0], color="grey", ls=":", label="theory: the one kept is no worse than the start")
+    ax.axhline(on_validation[0], color="grey", ls=":", label="your validation loss at the start")
     ax.set(xlabel="updates in stage 2", ylabel="logistic loss")
     ax.legend()

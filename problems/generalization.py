@@ -181,9 +181,13 @@ def curves(ax: Any, got: tuple[Vector, Vector], noise: float) -> None:
     """Past the degree of the target, the fit improves on the sample and not on new data."""
     for curve, name in zip(got, ("empirical", "expected")):
         ax.plot(curve, "o-", label=f"your {name} risk")
-    ax.axhline(noise, color="k", ls=":", label="theory: the least expected risk")
-    ax.set(xlabel="degree", ylabel="risk", ylim=(0, 3 * max(got[0][0], got[1][0])))
+    ax.set(xlabel="degree", ylabel="risk", ylim=(0, 3 * max(got[0][0], got[1][0], noise)))
     ax.legend()
+
+
+@overfitting.theory
+def least_risk(ax: Any, noise: float) -> None:
+    ax.axhline(noise, color="k", ls=":", label="theory: the least expected risk")
 
 
 @problem(points=3, inputs=folded, builds_on=[fit_polynomial], forbid=["sklearn"])

@@ -168,14 +168,18 @@ def follows_the_law(got: Vector, median_nearest: Answer, n: int, d: int, trials:
 
 
 @nearest_distances.plot
-def far_away(ax: Any, nearest_distances: Answer, median_nearest: Answer) -> None:
+def far_away(ax: Any, nearest_distances: Answer) -> None:
     """As the dimension grows, even the nearest of 100 points moves out towards the boundary."""
     dimensions = [1, 2, 3, 5, 7, 10, 15, 20, 30]
     low, median, high = np.quantile([nearest_distances(100, d, 100) for d in dimensions], [0.1, 0.5, 0.9], axis=1)
     ax.errorbar(dimensions, median, [median - low, high - median], fmt="o", label="your median, and 10% to 90%")
-    ax.plot(range(1, 31), [median_nearest(100, d) for d in range(1, 31)], ":", label="theory")
     ax.legend(loc="lower right")
     ax.set(xlabel="dimension $d$", ylabel="distance to the nearest point", ylim=(0, 1))
+
+
+@nearest_distances.theory
+def median_distance(ax: Any, median_nearest: Answer) -> None:
+    ax.plot(range(1, 31), [median_nearest(100, d) for d in range(1, 31)], "k:", label="theory")
 
 
 @problem(points=2, inputs=angles)
@@ -265,14 +269,20 @@ def twice_the_rate(local_linear: Answer, rng: Rng) -> None:
 def rates(ax: Any, local_linear: Answer, knn: Answer, rng: Rng) -> None:
     """Smoothness doubles the slope: local planes in four dimensions learn at the rate of local means in two."""
     sizes = np.array([50, 150, 500, 1500, 5000])
-    for method, name, order, d in ((knn, "knn", 1, 2), (knn, "knn", 1, 4), (local_linear, "your local_linear", 2, 4)):
-        errors = np.array([error(method, rng, n, d, 1 if method is knn else 15) for n in sizes])
-        [dots] = ax.loglog(sizes, errors, "o", label=f"{name}, $d = {d}$")
-        law = sizes ** (-order / d)
-        law *= np.exp(np.log(errors / law).mean())
-        ax.loglog(sizes, law, ":", color=dots.get_color(), label=f"theory: slope $-{order}/{d}$")
-    ax.legend()
+    for method, name, k, d in ((knn, "knn", 1, 2), (knn, "knn", 1, 4), (local_linear, "your local_linear", 15, 4)):
+        errors = np.array([error(method, rng, n, d, k) for n in sizes])
+        ax.loglog(sizes, errors, "o", label=f"{name}, $d = {d}$")
+    ax.legend(ncols=2, fontsize="small")
     ax.set(xlabel="samples $n$", ylabel="root mean square error")
+
+
+@local_linear.theory
+def slopes(ax: Any, local_linear: Answer, knn: Answer, rng: Rng) -> None:
+    """Each line passes through the right method's error on 500 samples."""
+    sizes = np.array([50, 5000])
+    for colour, (method, k, order, d) in enumerate(((knn, 1, 1, 2), (knn, 1, 1, 4), (local_linear, 15, 2, 4))):
+        law = error(method, rng, 500, d, k) * (sizes / 500) ** (-order / d)
+        ax.loglog(sizes, law, ":", color=f"C{colour}", label=f"theory: slope $-{order}/{d}$")
 
 
 @problem(points=dict(width=1, risk=1), inputs=tradeoff, tolerance=0.01)

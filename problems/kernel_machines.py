@@ -193,14 +193,19 @@ def closes_the_gap(got: tuple[Vector, float], svm_objectives: Answer, K: Matrix,
 
 
 @svm.plot
-def support_vectors(ax: Any, got: tuple[Vector, float], K: Matrix, y: Vector, lam: float) -> None:
+def support_vectors(ax: Any, got: tuple[Vector, float], K: Matrix, y: Vector) -> None:
     """Points beyond the margin have no weight, and points inside it have all that is allowed."""
     alpha, b = got
-    margins, cap = y * (K @ (alpha * y) + b), 1 / (2 * len(y) * lam)
+    margins = y * (K @ (alpha * y) + b)
     ax.plot(margins, alpha, "o", label="your dual variables")
-    ax.plot([min(margins.min(), 0), 1, 1, max(margins.max(), 2)], [cap, cap, 0, 0], "k:", label="theory: optimality")
     ax.set(xlabel="margin $y_i (f(x_i) + b)$", ylabel=r"$\alpha_i$")
     ax.legend()
+
+
+@svm.theory
+def optimality(ax: Any, y: Vector, lam: float) -> None:
+    cap = 1 / (2 * len(y) * lam)
+    ax.plot([-2, 1, 1, 5], [cap, cap, 0, 0], "k:", label="theory: optimality")
 
 
 @problem(inputs=off_centre, examples=[ALL_INSIDE], builds_on=[svm], forbid=["sklearn"])

@@ -241,9 +241,14 @@ def approximation(ax: Any, fourier_features: Answer, sigma: float) -> None:
     for m in (20, 2000):
         features = fourier_features(x[:, None], sigma, m)
         ax.plot(x, features @ features[0], label=f"your {m} features")
-    ax.plot(x, np.exp(-0.5 * (x / sigma) ** 2), "k:", label="theory: the kernel")
     ax.set(xlabel="distance between the points", ylabel="inner product")
     ax.legend()
+
+
+@fourier_features.theory
+def exact_kernel(ax: Any, sigma: float) -> None:
+    x = np.linspace(0, 5, 80)
+    ax.plot(sigma * x, np.exp(-0.5 * x**2), "k:", label="theory: the kernel", zorder=3)
 
 
 @problem(inputs=gram_regression, forbid=["sklearn"])
@@ -340,8 +345,13 @@ def smoothing(ax: Any, smoothing_spline: Answer, x: Vector, y: Vector) -> None:
     t = np.linspace(-2.3, 2.3, 100)
     for lam in (1e-4, 0.02, 10):
         ax.plot(t, smoothing_spline(x, y, t, lam), label=rf"your spline, $\lambda={lam:g}$")
-    ax.plot(t, np.polyval(np.polyfit(x, y, 1), t), "k:", label="theory: the limiting line")
     ax.plot(x, y, "ko", label="data")
     ax.set(xlabel="$x$", ylabel="$f(x)$")
     ax.margins(y=0.4)
     ax.legend(ncols=2, fontsize="small")
+
+
+@smoothing_spline.theory
+def limiting_line(ax: Any, x: Vector, y: Vector) -> None:
+    ends = [-2.3, 2.3]
+    ax.plot(ends, np.polyval(np.polyfit(x, y, 1), ends), "k:", label="theory: the limiting line", zorder=3)

@@ -80,13 +80,15 @@ def angle(w: Vector, best: Vector) -> float:
     return float(np.degrees(np.arccos(np.clip(w @ best / norm(w), -1, 1))))
 
 
-def draw_angles(ax: Any, descend: Answer, X: Matrix, y: Vector, best: Vector, steps: int) -> tuple[Vector, Vector]:
+def angle_after(descend: Answer, X: Matrix, y: Vector, best: Vector, steps: int) -> float:
+    return angle(descend(X, y, np.zeros(len(best)), 1 / norm(X, axis=1).max() ** 2, steps), best)
+
+
+def draw_angles(ax: Any, descend: Answer, X: Matrix, y: Vector, best: Vector, steps: int) -> None:
     times = np.unique(np.geomspace(1, steps, 20).astype(int))
-    step = 1 / norm(X, axis=1).max() ** 2
-    angles = np.array([angle(descend(X, y, np.zeros(len(best)), step, int(t)), best) for t in times])
-    ax.loglog(times, angles, "o-", label="your iterates")
+    ax.loglog(times, [angle_after(descend, X, y, best, int(t)) for t in times], "o-", label="your iterates")
     ax.set(xlabel="steps $t$", ylabel="angle to the max-margin direction (degrees)")
-    return times, angles
+    ax.legend()
 
 
 @problem(points=2, inputs=classifier)
@@ -145,10 +147,13 @@ def grows_and_turns(logistic_gd: Answer, got: Vector, expected: Vector, X: Matri
 @logistic_gd.plot
 def slow_turn(ax: Any, logistic_gd: Answer, X: Matrix, y: Vector, best: Vector) -> None:
     """Plain gradient descent turns towards the max-margin direction, but ever more slowly."""
-    times, angles = draw_angles(ax, logistic_gd, X, y, best, 3000)
-    late = times[times > 20]
-    ax.loglog(late, angles[-1] * np.log(late[-1]) / np.log(late), ":", label=r"theory: order $1/\ln t$ in the end")
-    ax.legend()
+    draw_angles(ax, logistic_gd, X, y, best, 3000)
+
+
+@logistic_gd.theory
+def logarithmic_rate(ax: Any, logistic_gd: Answer, X: Matrix, y: Vector, best: Vector) -> None:
+    times, last = np.geomspace(20, 3000), angle_after(logistic_gd, X, y, best, 3000)
+    ax.loglog(times, last * np.log(3000) / np.log(times), "k:", label=r"theory: order $1/\ln t$ in the end")
 
 
 @problem(points=3, inputs=descent)
@@ -171,10 +176,13 @@ def reaches_max_margin(got: Vector, expected: Vector, best: Vector) -> None:
 @normalized_gd.plot
 def fast_turn(ax: Any, normalized_gd: Answer, X: Matrix, y: Vector, best: Vector) -> None:
     """Normalized descent closes on the max-margin direction at a polynomial rate."""
-    times, angles = draw_angles(ax, normalized_gd, X, y, best, 500)
-    late = times[times > 20]
-    ax.loglog(late, angles[-1] * late[-1] / late, ":", label="theory: order $1/t$ in the end")
-    ax.legend()
+    draw_angles(ax, normalized_gd, X, y, best, 500)
+
+
+@normalized_gd.theory
+def polynomial_rate(ax: Any, normalized_gd: Answer, X: Matrix, y: Vector, best: Vector) -> None:
+    times, last = np.geomspace(20, 500), angle_after(normalized_gd, X, y, best, 500)
+    ax.loglog(times, last * 500 / times, "k:", label="theory: order $1/t$ in the end")
 
 
 @problem(points=4, inputs=rescaled, examples=[NARROW, THIN])

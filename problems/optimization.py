@@ -24,6 +24,8 @@ from ._objectives import BUDGET, Gradient, Value, bowl, gradient, objective, who
 from ._runs import LONG
 
 Hessian = Callable[[Vector], Matrix]
+SPREAD = np.diag(np.geomspace(1, 3e-3, 12))
+"""The matrix of the quadratic in the plot of rates."""
 
 
 def gaps(f: Value, best: Vector, path: Matrix) -> Vector:
@@ -307,17 +309,19 @@ def accelerated_rate(nesterov: Answer, f: Value, grad: Gradient, w0: Vector, bes
 @nesterov.plot
 def rates(ax: Any, nesterov: Answer, gradient_descent: Answer, rng: Rng) -> None:
     """On a function with curvatures of every size, momentum turns the rate 1/t into 1/t²."""
-    case = objective(rng, "square", np.diag(np.geomspace(1, 3e-3, 12)), np.ones(12))
-    t, scale = np.arange(1, 101), case["L"] * norm(case["w0"] - case["best"]) ** 2
-    for method, name, bound, formula in (
-        (gradient_descent, "gradient descent", scale / (2 * t), "LR^2/(2t)"),
-        (nesterov, "your Nesterov", 2 * scale / (t + 1) ** 2, "2LR^2/(t+1)^2"),
-    ):
+    case = objective(rng, "square", SPREAD, np.ones(len(SPREAD)))
+    for method, name in (gradient_descent, "gradient descent"), (nesterov, "your Nesterov"):
         path = method(case["grad"], case["w0"], case["L"], 100)
-        [curve] = ax.loglog(t, gaps(case["f"], case["best"], path[1:]), label=name)
-        ax.loglog(t, bound, ":", color=curve.get_color(), label=f"theory: at most ${formula}$")
+        ax.loglog(range(1, 101), gaps(case["f"], case["best"], path[1:]), label=name)
     ax.legend()
     ax.set(xlabel="step $t$", ylabel="$f(w_t) - f^*$")
+
+
+@nesterov.theory
+def guarantees(ax: Any) -> None:
+    t = np.arange(1, 101)  # L is 1, and R² is the dimension.
+    ax.loglog(t, len(SPREAD) / (2 * t), ":", color="C0", label="theory: at most $LR^2/(2t)$")
+    ax.loglog(t, 2 * len(SPREAD) / (t + 1) ** 2, ":", color="C1", label="theory: at most $2LR^2/(t+1)^2$")
 
 
 @problem(points=3, inputs=strongly_convex)

@@ -302,12 +302,17 @@ def bounds_a_wide_network(
 
 
 @network_bound.plot
-def width_is_free(ax: Any, network_bound: Answer, network_complexity: Answer, X: Matrix, rng: Rng) -> None:
+def width_is_free(ax: Any, network_bound: Answer, X: Matrix) -> None:
     """As a network widens, its complexity levels off below a bound that knows nothing of the width."""
+    ax.axhline(network_bound(X, 1.0, 1.0), label="your bound")
+    ax.set(xlabel="hidden units", ylabel="Gaussian complexity", ylim=(0, 1.1 * ax.get_ylim()[1]))
+    ax.legend()
+
+
+@network_bound.theory
+def complexity_by_width(ax: Any, network_bound: Answer, network_complexity: Answer, X: Matrix, rng: Rng) -> None:
     widths, noise = 2 ** np.arange(10), rng.normal(size=(60, len(X)))
     V = hidden_layer(rng, widths[-1], X.shape[1])
     measured = [network_complexity(X, V[:width], 1.0, noise) for width in widths]
-    ax.semilogx(widths, measured, "o-", label="measured, for tanh networks")
-    ax.axhline(network_bound(X, 1.0, 1.0), color="k", ls=":", label="theory: your bound")
-    ax.set(xlabel="hidden units", ylabel="Gaussian complexity", ylim=(0, 1.3 * network_bound(X, 1.0, 1.0)))
-    ax.legend()
+    ax.semilogx(widths, measured, "ko-", label="measured, for tanh networks")
+    ax.axhline(network_bound(X, 1.0, 1.0), color="k", ls=":", label="theory: the bound", zorder=3)

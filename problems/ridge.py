@@ -114,9 +114,15 @@ def path(ax: Any, ridge: Answer, X: Matrix, y: Vector) -> None:
     """The ridge path closes on the pseudoinverse solution as the penalty fades."""
     lams = np.geomspace(1e-4, 100, 40)
     curves = ax.semilogx(lams, [ridge(X, y, lam) for lam in lams])
-    limits = [ax.axhline(w, color=c.get_color(), ls=":") for w, c in zip(np.linalg.lstsq(X, y, rcond=1e-6)[0], curves)]
-    ax.legend([curves[0], limits[0]], ["your weights", "theory: $X^+y$"])
+    curves[0].set_label("your weights")
+    ax.legend()
     ax.set(xlabel=r"penalty $\lambda$", ylabel="weight")
+
+
+@ridge.theory
+def least_norm_weights(ax: Any, X: Matrix, y: Vector) -> None:
+    limits = [ax.axhline(w, color=f"C{j}", ls=":") for j, w in enumerate(np.linalg.lstsq(X, y, rcond=1e-6)[0])]
+    limits[0].set_label("theory: $X^+y$")
 
 
 @problem(points=2, inputs=narrowly_damped, cases=8)

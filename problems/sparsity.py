@@ -24,6 +24,8 @@ from ._matrices import with_spectrum
 from ._runs import VERY_LONG, schedule
 
 PATIENTS, GENES = 38, 7100
+SMALL_SENSING = 60, 3
+"""The number of features, and of true ones, in the plot of recovery."""
 
 
 def thresholded(rng: Rng, size: int) -> Case:
@@ -225,9 +227,16 @@ def path(ax: Any, lasso: Answer, X: Matrix, y: Vector) -> None:
     critical = np.abs(y @ X).max() / len(y)
     lams = critical * np.geomspace(0.03, 1.5, 25)
     curves = ax.semilogx(lams, [lasso(X, y, lam) for lam in lams])
-    start = ax.axvline(critical, color="k", ls=":")
-    ax.legend([curves[0], start], ["your weights", r"theory: all zero from $\|X^\top y\|_\infty / n$"])
+    curves[0].set_label("your weights")
+    ax.legend()
     ax.set(xlabel=r"penalty $\lambda$", ylabel="weight")
+
+
+@lasso.theory
+def critical_penalty(ax: Any, X: Matrix, y: Vector) -> None:
+    ax.axvline(
+        np.abs(y @ X).max() / len(y), color="k", ls=":", label=r"theory: all zero from $\|X^\top y\|_\infty / n$"
+    )
 
 
 @problem(points=2, inputs=mimics)
@@ -269,16 +278,21 @@ def finds_the_support(got: Indices, support: Indices) -> None:
 @recover_support.plot
 def phase_transition(ax: Any, recover_support: Answer, rng: Rng) -> None:
     """With 3 true features among 60, recovery sets in well before there are as many samples as features."""
-    samples, d, k = [6, 10, 14, 18, 24, 32, 40], 60, 3
+    samples, (d, k) = [6, 10, 14, 18, 24, 32, 40], SMALL_SENSING
 
     def succeeds(X: Matrix, y: Vector, k: int, support: Indices) -> bool:
         return set(recover_support(X, y, k)) == set(support)
 
     shares = [np.mean([succeeds(**sensing(rng, n, d, k)) for _ in range(8)]) for n in samples]
     ax.plot(samples, shares, "o-", label="your share of 8 trials")
-    ax.axvline(2 * k * np.log(d), color="k", ls=":", label=r"theory: $2k \ln d$")
     ax.set(xlabel="samples $n$", ylabel="support recovered")
     ax.legend()
+
+
+@recover_support.theory
+def enough_samples(ax: Any) -> None:
+    d, k = SMALL_SENSING
+    ax.axvline(2 * k * np.log(d), color="k", ls=":", label=r"theory: $2k \ln d$")
 
 
 @problem(points=1, inputs=small_study, cases=3)
@@ -363,6 +377,10 @@ def error_against_rejection(ax: Any, reject_curve: Answer, held_out_scores: Answ
         scores = np.concatenate([held_out_scores(**study, m=50, folds=5) for study in studies])
         y = np.concatenate([study["y"] for study in studies])
         ax.plot(*reject_curve(scores, y, np.quantile(np.abs(scores), np.linspace(0, 0.8, 17))), label=f"yours, {label}")
-    ax.axhline(3 / 8, color="k", ls=":", label="theory: always guessing the larger class")
     ax.set(xlabel="share rejected", ylabel="error among those accepted")
     ax.legend()
+
+
+@reject_curve.theory
+def majority_guess(ax: Any) -> None:
+    ax.axhline(3 / 8, color="k", ls=":", label="theory: always guessing the larger class")

@@ -139,9 +139,14 @@ def against_the_bound(ax: Any, removal_effects: Answer, X: Matrix, y: Vector) ->
     """A larger penalty makes the learner more stable, at the rate that the theorem gives."""
     lams = np.geomspace(0.05, 5, 7)
     ax.loglog(lams, [removal_effects(X, y, lam).max() for lam in lams], "o-", label="your largest effect")
-    ax.loglog(lams, norm(X, axis=1).max() ** 2 / (2 * lams * len(y)), "k:", label=r"theory: $\kappa^2/(2\lambda n)$")
     ax.set(xlabel=r"penalty $\lambda$", ylabel="change in the loss")
     ax.legend()
+
+
+@removal_effects.theory
+def uniform_bound(ax: Any, X: Matrix) -> None:
+    lams = np.array([0.05, 5])
+    ax.loglog(lams, norm(X, axis=1).max() ** 2 / (2 * lams * len(X)), "k:", label=r"theory: $\kappa^2/(2\lambda n)$")
 
 
 @problem(points=2, inputs=constants)

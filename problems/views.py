@@ -171,9 +171,13 @@ def population_size(ax: Any, read_out: Answer, population: Answer, rng: Rng) -> 
     sizes = [1, 2, 4, 8, 16, 32, 64]
     means = [np.mean([accuracy(read_out, population, rng, units) for _ in range(10)]) for units in sizes]
     ax.semilogx(sizes, means, "o-", label="your read-out")
-    ax.axhline(0.5, color="k", ls=":", label="theory: chance")
     ax.set(xlabel="units", ylabel="accuracy on new morphs")
     ax.legend()
+
+
+@read_out.theory
+def chance(ax: Any) -> None:
+    ax.axhline(0.5, color="k", ls=":", label="theory: chance")
 
 
 @problem(points=1, inputs=posed, cases=4)
@@ -239,11 +243,17 @@ def draws_new_views(synthesize: Answer, view: Answer, rng: Rng) -> None:
 def between_the_views(ax: Any, synthesize: Answer, view: Answer, rng: Rng) -> None:
     """Three points of a turning shape, as drawn by a network that has seen six views."""
     shape, angles, new = rng.normal(size=(3, 3)), around(rng, 6), np.linspace(-np.pi, np.pi, 60)
-    views, truth = (np.array([view(shape, angle) for angle in each]) for each in (angles, new))
-    drawn = ax.plot(new, synthesize(angles, views, new, 0.8, 0.01)[:, ::2])
-    exact, stored = ax.plot(new, truth[:, ::2], "k:"), ax.plot(angles, views[:, ::2], "ko")
-    ax.legend([drawn[0], exact[0], stored[0]], ["your views", "theory", "stored views"])
+    views = np.array([view(shape, angle) for angle in angles])
+    ax.plot(new, synthesize(angles, views, new, 0.8, 0.01)[:, ::2])[0].set_label("your views")
+    ax.plot(angles, views[:, ::2], "ko")[0].set_label("stored views")
+    ax.legend()
     ax.set(xlabel="angle", ylabel="horizontal position")
+
+
+@synthesize.theory
+def true_views(ax: Any, view: Answer, rng: Rng) -> None:
+    shape, angles = rng.normal(size=(3, 3)), np.linspace(-np.pi, np.pi, 60)
+    ax.plot(angles, [view(shape, angle)[::2] for angle in angles], "k:", zorder=3)[0].set_label("theory")
 
 
 @problem(inputs=collection, cases=3, forbid=["sklearn.decomposition"])
@@ -293,14 +303,14 @@ def recovers_depth(fit_view: Answer, view: Answer, rng: Rng) -> None:
 
 
 @fit_view.plot
-def from_the_side(ax: Any, fit_view: Answer, view: Answer, rng: Rng) -> None:
+def from_the_side(ax: Any, fit_view: Answer, rng: Rng) -> None:
     """A shape is fitted to one noisy view from the front, and then seen from the side."""
     mean, modes = model(rng, 7, 4).values()
     shape = mean + np.tensordot(rng.normal(size=4), modes, 1)
-    c = fit_view(mean, modes, view(shape, 0.0) + 0.1 * rng.normal(size=14), 0.0, 0.1)
+    c = fit_view(mean, modes, shape[:, :2].ravel() + 0.1 * rng.normal(size=14), 0.0, 0.1)
     fitted = mean + np.tensordot(c, modes, 1)
     for each, style, label in (fitted, "o-", "your fit"), (shape, "k--", "the truth"), (mean, ":", "the mean shape"):
-        ax.plot(*view(each, np.pi / 2).reshape(-1, 2).T, style, label=label)
+        ax.plot(each[:, 2], each[:, 1], style, label=label)
     ax.set(xlabel="depth, unseen from the front", ylabel="height")
     ax.legend()
 

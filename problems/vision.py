@@ -31,6 +31,8 @@ FIGURE = np.array(
     ]
 )
 """The object to detect. It may be lighter or darker than its background."""
+PREFERRED = 0, 45, 90, 135
+"""The angles, in degrees, of the filters in the plot of orientation tuning."""
 VIEW = 16, 24
 """The shape of the images that pass through all the layers."""
 
@@ -258,13 +260,19 @@ def ignores_contrast(s1: Answer, image: Matrix, filters: list[Matrix]) -> None:
 @s1.plot
 def orientation_tuning(ax: Any, s1: Answer, gabor: Answer) -> None:
     """Four S1 units watch a grating turn. Each responds most when the grating matches its own angle."""
-    preferred, angles = np.arange(0, 180, 45), np.arange(-20, 160, 4)
-    filters, (y, x) = [gabor(11, theta, 4.5, 5.6, 0.3) for theta in np.radians(preferred)], np.mgrid[-5:6, -5:6]
+    angles = np.arange(-20, 160, 4)
+    filters, (y, x) = [gabor(11, theta, 4.5, 5.6, 0.3) for theta in np.radians(PREFERRED)], np.mgrid[-5:6, -5:6]
     gratings = [np.cos(2 * np.pi * (x * np.cos(a) + y * np.sin(a)) / 5.6) for a in np.radians(angles)]
     curves = ax.plot(angles, [s1(grating, filters)[:, 5, 5] for grating in gratings])
-    marks = [ax.axvline(angle, color=curve.get_color(), ls=":") for angle, curve in zip(preferred, curves)]
-    ax.legend([curves[0], marks[0]], ["your responses", "theory: the filter's angle"])
+    curves[0].set_label("your responses")
+    ax.legend()
     ax.set(xlabel="angle of the grating, in degrees", ylabel="S1 response")
+
+
+@s1.theory
+def preferred_angles(ax: Any) -> None:
+    marks = [ax.axvline(angle, color=f"C{j}", ls=":") for j, angle in enumerate(PREFERRED)]
+    marks[0].set_label("theory: the filter's angle")
 
 
 @problem(points=2, inputs=simple_maps, cases=5)
@@ -353,9 +361,13 @@ def position_invariance(ax: Any, c2: Answer, s1: Answer, c1: Answer, gabor: Answ
     for thing, label in (own, "its own object"), (other, "another object"):
         responses = [c2(c1_of(s1, c1, gabor, placed(thing, VIEW, 4, 4 + shift)), template, 2.0) for shift in shifts]
         ax.plot(shifts, responses, "o-", label=f"your unit, {label}")
-    ax.plot(shifts[::2], np.ones(6), "k+", ms=14, label="theory")
     ax.set(xlabel="shift, in pixels", ylabel="C2 response", ylim=(0, 1.05))
     ax.legend()
+
+
+@c2.theory
+def exact_invariance(ax: Any) -> None:
+    ax.plot(range(0, 11, 2), np.ones(6), "k+", ms=14, label="theory")
 
 
 @problem(points=3, inputs=convolution, cases=4)

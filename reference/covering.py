@@ -104,6 +104,12 @@ def too_fine(R: float, d: int, eps: float) -> Matrix:
     return _cube_centres(R, d, ceil(2 * R * sqrt(d) / eps))
 
 
+@mistake(cover_ball)
+def points_on_the_edges(R: float, d: int, eps: float) -> Matrix:
+    """Your grid runs from -R to R, ends included. How many gaps do that many points leave, and how wide are they?"""
+    return _grid(np.linspace(-R, R, ceil(R * sqrt(d) / eps)), d)
+
+
 @alternative(cover_ball)
 def tight_lattice(R: float, d: int, eps: float) -> Matrix:
     """Its deepest holes are at distance exactly eps, and it keeps only the cells that meet the ball."""

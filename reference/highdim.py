@@ -146,7 +146,7 @@ def almost_orthogonal(m: int, d: int, eps: float) -> Matrix:
 
 @mistake(almost_orthogonal)
 def trusts_to_luck(m: int, d: int, eps: float) -> Matrix:
-    """Each pair is very likely to be fine. How many pairs are there, and do you test both signs of each?"""
+    """Most pairs are fine, but there are many. Do you test every pair against eps itself, and for both signs?"""
     return directions(m, d)
 
 

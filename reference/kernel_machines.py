@@ -148,6 +148,13 @@ def needs_a_point_on_the_margin(K: Matrix, y: Vector, lam: float) -> tuple[Vecto
     return alpha, b if (np.minimum(alpha, 1 / (2 * len(y) * lam) - alpha) > PRECISION).any() else np.nan
 
 
+@mistake(svm)
+def bias_subtracted(K: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
+    """The dual is solved. Is b added to f, or is it a threshold to compare f with?"""
+    alpha, b = svm(K, y, lam)
+    return alpha, -b
+
+
 @alternative(svm)
 def by_a_general_solver(K: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     from scipy.optimize import minimize

@@ -131,6 +131,12 @@ def first_columns_of_a_factor(K: Matrix, m: int) -> Matrix:
     return np.linalg.cholesky(K + 1e-9 * np.eye(len(K)))[:, :m]
 
 
+@mistake(mercer_features)
+def eigenvectors_alone(K: Matrix, m: int) -> Matrix:
+    """Each of your features has length 1. Should a direction with a larger eigenvalue count for more?"""
+    return eigh(K)[1][:, -m:]
+
+
 @alternative(mercer_features)
 def projected_square_root(K: Matrix, m: int) -> Matrix:
     factor = np.linalg.cholesky(K + 1e-9 * np.eye(len(K)))
@@ -182,6 +188,12 @@ def summed_loss(K: Matrix, y: Vector, lam: float) -> Vector:
 def penalises_coefficients(K: Matrix, y: Vector, lam: float) -> Vector:
     """Is the norm of f the Euclidean norm of c? Expand the inner product of f with itself."""
     return ridge(K, y, lam)
+
+
+@mistake(kernel_ridge)
+def fitted_values(K: Matrix, y: Vector, lam: float) -> Vector:
+    """Those are the values of f at the points. Are they what you were asked for?"""
+    return K @ kernel_ridge(K, y, lam)
 
 
 @alternative(kernel_ridge)
@@ -238,6 +250,12 @@ def bias_is_the_mean(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) 
 def penalised_bias(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Vector:
     """Adding 100 to every target should add 100 to every output. Does your bias pay a penalty?"""
     return (gaussian_gram(Z, X, sigma) + 1) @ kernel_ridge(gaussian_gram(X, X, sigma) + 1, y, lam)
+
+
+@mistake(rbf_network)
+def no_bias(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Vector:
+    """Far from the data, your network gives 0. What should it give there?"""
+    return gaussian_gram(Z, X, sigma) @ kernel_ridge(gaussian_gram(X, X, sigma), y, lam)
 
 
 @alternative(rbf_network)

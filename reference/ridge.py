@@ -32,6 +32,12 @@ def scaled_by_d(X: Matrix, y: Vector, lam: float) -> Vector:
     return ridge(X, y, lam * X.shape[1] / len(X))
 
 
+@mistake(ridge)
+def fits_an_intercept(X: Matrix, y: Vector, lam: float) -> Vector:
+    """To centre the data is to fit an intercept. Has this objective one?"""
+    return ridge(X - X.mean(axis=0), y - y.mean(), lam)
+
+
 @alternative(ridge)
 def dual(X: Matrix, y: Vector, lam: float) -> Vector:
     return X.T @ solve(X @ X.T + len(y) * lam * np.eye(len(y)), y)

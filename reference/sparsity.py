@@ -303,6 +303,16 @@ def soft_margin(X: Matrix, y: Vector, m: int, folds: int) -> Vector:
     return cross_validated(X, y, m, np.arange(len(y)) % folds, 1 / (2 * (len(y) - len(y) / folds)))
 
 
+@mistake(held_out_scores)
+def leaves_out_the_bias(X: Matrix, y: Vector, m: int, folds: int) -> Vector:
+    """Within each fold, your scores are all off by the same amount. Is the inner product the whole score?"""
+    scores = np.zeros(len(y))
+    for out in (np.arange(len(y)) % folds == fold for fold in range(folds)):
+        kept = X[:, largest(signal_to_noise(X[~out], y[~out]), m)]
+        scores[out] = kept[out] @ linear_svm(kept[~out], y[~out], HARD)[0]
+    return scores
+
+
 @alternative(held_out_scores)
 def by_slices(X: Matrix, y: Vector, m: int, folds: int) -> Vector:
     scores = np.empty(len(y))

@@ -43,20 +43,24 @@ class Evidence:
     tolerance: float
     outputs: tuple[str, ...]
     """The names of the outputs, if each earns points of its own."""
-    has_reference: bool
-    """The check asks what the reference returns."""
+    one_answer: bool
+    """Only the expected result is right. If not, a result that differs from it may be right too."""
 
 
 def diagnose(trial: Trial) -> Diagnosis | None:
-    """Ask the plugins about each public check that judges what the answer returned and fails, until one has a hint."""
+    """Ask the plugins about the first public check that judges what the answer returned, and fails.
+
+    The checks of named outputs count as one.
+    """
     parts = [check for check in trial.problem.checks if check.part is not None]
     others = [[check] for check in trial.problem.checks if check.part is None]
     for checks in [parts, *others]:
         if any(_failed_in_public(trial, check) for check in checks) and (evidence := _evidence(trial, checks)):
-            if found := _ask(evidence):
-                return found
-            if evidence.has_reference:  # The checks that follow have fewer cases, and would say less.
-                break
+            found = _ask(evidence)
+            if found and checks[0].suite:  # It has cases of its own, and the hint speaks of those alone.
+                return Diagnosis(found.name, f'For the check "{checks[0].title}": {found.hint}')
+            return found
+
     return None
 
 
@@ -72,7 +76,7 @@ def _evidence(trial: Trial, checks: list[Check]) -> Evidence | None:
         return None
     outputs = tuple(check.name for check in checks if check.part is not None)
     outcomes = [_outcome(trial, checks, case) for case in cases]
-    return Evidence(trial.problem.name, outcomes, trial.problem.tolerance, outputs, "expected" in checks[0].needs)
+    return Evidence(trial.problem.name, outcomes, trial.problem.tolerance, outputs, trial.problem.compared)
 
 
 def _outcome(trial: Trial, checks: list[Check], case: Drawn) -> Outcome:

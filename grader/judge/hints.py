@@ -1,6 +1,7 @@
 """Recognises a wrong answer: as a known mistake, as a constant, or as like another student's."""
 
 import inspect
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,26 +9,28 @@ import numpy as np
 
 from grader.base.results import Behaviour
 from grader.judge.key import CheckError, Conduct, Key, Known
-from grader.judge.trial import Trial
+from grader.judge.trial import Trial, Verdict
 from grader.sets.model import Problem
 from grader.values.forms import numeric
 from grader.values.types import as_plain
 from grader.values.wire import Remote
 
+NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]\d+)?")
 RESEMBLANCE = 0.05
 """How far the sizes of two random results may differ. It is several times the noise in a few thousand draws."""
 
 
 def conduct(trial: Trial) -> dict[str, Conduct]:
     """What the answer did in each check, on the cases of the public seed."""
-    return {
-        name: Conduct(
-            [reply.fault.label if reply.fault else list(leaves(reply.value)) for reply in verdict.replies],
-            verdict.site if verdict.share < 1 and not verdict.secret else "",
-            verdict.case.number if verdict.case and not verdict.secret else 0,
-        )
-        for name, verdict in trial.verdicts.items()
-    }
+    return {name: _conduct(verdict) for name, verdict in trial.verdicts.items()}
+
+
+def _conduct(verdict: Verdict) -> Conduct:
+    outputs = [reply.fault.label if reply.fault else list(leaves(reply.value)) for reply in verdict.replies]
+    if verdict.secret or not verdict.case:
+        return Conduct(outputs)
+    figures = [] if verdict.fault else [float(figure) for figure in NUMBER.findall(str(verdict.failure)[:1000])]
+    return Conduct(outputs, verdict.site, verdict.case.number, figures)
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -63,7 +66,7 @@ def recognise(trial: Trial, done: dict[str, Conduct]) -> Known | None:
     """The mistake that fails the same checks with the same outputs.
 
     Where many answers are right, outputs may differ in their signs, their order or their random draws. It is then the
-    only mistake that fails in the same places, on the same cases, with numbers of the same sizes.
+    only mistake that fails in the same places, on the same cases and by as much, with numbers of the same sizes.
     """
     checks = [check for check in trial.problem.checks if check.name in done]
     if any(done[check.name].site for check in checks if not check.staff):
@@ -87,6 +90,8 @@ def recognise(trial: Trial, done: dict[str, Conduct]) -> Known | None:
 
 def _resemble(ours: Conduct, theirs: Conduct) -> bool:
     if (ours.site, ours.case, len(ours.outputs)) != (theirs.site, theirs.case, len(theirs.outputs)):
+        return False
+    if len(ours.figures) != len(theirs.figures) or not np.allclose(ours.figures, theirs.figures, RESEMBLANCE, atol=0):
         return False
     for mine, other in zip(ours.outputs, theirs.outputs):
         if isinstance(mine, str) or isinstance(other, str) or _words(mine) != _words(other):
@@ -132,7 +137,7 @@ def alike(ours: list[Any], theirs: list[Any], tolerance: float) -> bool:
     if a.shape != b.shape or (np.isfinite(a) != (finite := np.isfinite(b))).any():
         return False
     if len(ours) == len(theirs) > 1 and all(np.size(x) == np.size(y) for x, y in zip(ours, theirs)):
-        floor = 1e-3 * np.abs(b[finite]).max(initial=0)
+        floor = 1e-5 * np.abs(b[finite]).max(initial=0)
         return all(_near(flat([x]), flat([y]), tolerance, floor) for x, y in zip(ours, theirs))
     return _near(a, b, tolerance, 0)
 

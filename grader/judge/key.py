@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,8 @@ class Conduct:
     """How and where the check failed. Empty if it passed."""
     case: int = 0
     """The number of the case on which it failed."""
+    figures: Sequence[float] = ()
+    """The numbers that the check measured and reported when it failed."""
 
 
 @dataclass

@@ -36,6 +36,7 @@ def _changes(arguments: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
         elif type(value) is float:
             changes = {f"2 * {name}": 2 * value, f"{name} / 2": value / 2, "1": 1.0}
             changes |= {f"{name} ** 2": value * value, f"sqrt({name})": abs(value) ** 0.5}
+            changes[f"{name} / sqrt(2)"] = value / 2**0.5
             for array, length in arrays[:1]:
                 changes[f"{name} * len({array})"] = value * length
                 changes[f"{name} / len({array})"] = value / max(length, 1)

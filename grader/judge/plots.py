@@ -64,9 +64,9 @@ def new_axes() -> Any:
 
 
 def add_theory(key: Key, problem: Problem, plot: Check, ax: Any) -> None:
-    """Draw what theory predicts. It runs in a trial that has no answers, so nothing of it can come from a student."""
+    """Draw what theory predicts. Its trial has only the key's solutions, so nothing of it can come from a student."""
     if plot.theory:
-        trial = Trial(key, problem, TrustedAnswers({}))
+        trial = Trial(key, problem, key.others(problem, own=TrustedAnswers({})))
         case = key.cases(problem, plot, False)[-1]
         trial.invoke(plot.theory, case, trial.line(plot, case), ax=ax)
 

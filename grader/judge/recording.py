@@ -58,8 +58,8 @@ def _problem(problem_set: ProblemSet, whole: Problem) -> dict[str, Any]:
         for check in problem.checks:
             trial.run(check, secret=False)
     for plot in problem.plots:
-        if plot.theory and not declared(problem.origin).keys().isdisjoint(plot.theory.needs):
-            from grader.judge.plots import new_axes, add_theory  # It imports matplotlib.
+        if plot.theory and {"got", "expected", "student", *declared(problem.origin)} & {*plot.theory.needs}:
+            from grader.judge.plots import add_theory, new_axes  # It imports matplotlib.
 
             add_theory(key, problem, plot, new_axes())
     mistakes = [

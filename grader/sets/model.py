@@ -82,6 +82,8 @@ class Check:
     """It is the comparison with the reference that the problem's own points are for."""
     part: int | None = None
     """The one output that `got` and `expected` stand for. In a dict, that is the entry under the check's name."""
+    theory: "Check | None" = None
+    """The part of a plot that is drawn without the student's answers."""
     explains: bool = False
     """Students see its message even if it is for staff, and the problem's kind gives the hint when it fails."""
 
@@ -203,6 +205,17 @@ class Problem:
         """Add a figure to reports. It takes `ax` and what a check takes, on the last public case."""
         admit(function)
         self.plots.append(make_check(function, 0, None))
+        return function
+
+    def theory(self, function: Function) -> Function:
+        """Add what theory predicts to the plot just above. It is drawn first, and never sees a student's answers.
+
+        It takes what the plot takes, and gets the same `rng`. Each problem's name gives the reference solution.
+        """
+        admit(function)
+        if not self.plots:
+            raise TypeError(f"{function.__name__} adds theory to a plot, so it must follow an @{self.name}.plot")
+        self.plots[-1] = replace(self.plots[-1], theory=replace(self.plots[-1], function=function))
         return function
 
     def suite_for(

@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pkgutil import resolve_name
@@ -20,6 +21,7 @@ from grader.sets.loading import Private, load
 from grader.sets.model import Problem
 from grader.sets.modules import declared
 from grader.sets.variants import Variant
+from grader.verify.luck import Luck
 from grader.verify.mutants import mutants
 
 
@@ -43,6 +45,8 @@ class Proof:
     tries: dict[str, int] = field(default_factory=dict)
     """For each of those rules, the number of seeds on which it was tried."""
     warnings: list[str] = field(default_factory=list)
+    lucky: list[str] = field(default_factory=list)
+    """The mistakes that lose marks on some secret which they keep in public."""
     tolerance: dict[str, float] = field(default_factory=dict)
     """For each check, the largest share of its tolerance that a right answer used."""
     seconds: dict[str, float] = field(default_factory=dict)
@@ -79,14 +83,20 @@ def prove(spec: str, name: str, seeds: int, thorough: bool) -> Proof:
         f"{name}: {why}" for why in problem.kind.warnings(problem, problem.kind.unwrap(private.solution))
     ]
     keys = (Key(problem_set, f"verify {seed}", f"seed {seed}" if seed else "public") for seed in range(seeds))
+    lucks = [Luck(problem, mistake) for mistake in private.mistakes]
     with quietly():
         for seed, key in enumerate(keys):
             try:
                 for variant in _variants(problem, private):
                     if seed < variant.tries:
                         _try(proof, key, problem, variant, seed)
+                for luck in lucks:
+                    with suppress(OutOfTime), time_limit(_patience(key, problem)):  # `_try` reports an endless one.
+                        luck.try_secret(key)
             except CheckError as error:
                 proof.fault("the set is broken", f"seed {seed}: {error}", seeds)
+        proof.lucky = [luck.mistake.__name__ for luck in lucks if luck.surprises]
+        proof.warnings += [f"{name}: {warning}" for luck in lucks for warning in luck.warnings()]
         if thorough and not proof.faults:
             _plot(proof, Key(problem_set), problem)
             if sys.platform != "win32":
@@ -123,11 +133,16 @@ def _plot(proof: Proof, key: Key, problem: Problem) -> None:
             proof.fault(f"the plot {plot.name} fails on the reference", fault(error), tries=1)
 
 
+def _patience(key: Key, problem: Problem) -> float:
+    """Return the CPU time that one answer gets for all its checks."""
+    return 2 * len(problem.checks) * key.set.settings.limits.seconds
+
+
 def _try(proof: Proof, key: Key, problem: Problem, variant: Variant, seed: int) -> None:
     trial = Trial(key, problem, key.variant(problem, variant.answer, watched=not seed), appeal=False)
     start = process_time()
     try:
-        with time_limit(2 * len(problem.checks) * key.set.settings.limits.seconds):
+        with time_limit(_patience(key, problem)):
             lost = _loses(trial, stop=variant.must == "lose marks" and seed > 0)
     except OutOfTime:
         proof.fault(f"{variant.name} does not finish", f"seed {seed}", variant.tries)

@@ -7,7 +7,7 @@ from itertools import permutations
 
 from grader import hookimpl
 from grader.api.diagnoses import Diagnosis, Evidence
-from grader.plugins.diagnoses import cases, entries, relations
+from grader.plugins.diagnoses import cases, entries, errors, relations
 from grader.plugins.diagnoses.outputs import Output, split
 
 DIAGNOSES = [
@@ -16,16 +16,22 @@ DIAGNOSES = [
     relations.other_argument,
     relations.scaled,
     relations.shifted,
-    relations.clipped,
     cases.not_finite,
     relations.unchanging,
+    relations.clipped,
     relations.right_direction,
-    relations.reordered,
+    entries.reordered,
+    entries.some_signs,
     entries.wrong_length,
+    entries.wrong_shape,
+    entries.offset,
+    entries.right_but_for_scales,
     cases.set_apart,
-    entries.partly_right,
-    entries.one_sided,
-    entries.nearly_right,
+    errors.confined,
+    errors.one_sided,
+    errors.small,
+    errors.sparse,
+    cases.right_on_some,
 ]
 """These are tried in order, so those that say the most come first."""
 
@@ -38,12 +44,13 @@ def grader_diagnose(evidence: Evidence) -> Diagnosis | None:
     wrong = [part for part in parts if part.wrong]
     if not wrong:
         return _diagnose(whole)
-    if len(wrong) > 1 and (shared := relations.other_argument(whole)):
-        return shared
     found = [diagnosis for part in wrong if (diagnosis := _diagnose(part))]
     if not found:
         return None
-    return Diagnosis(", ".join(dict.fromkeys(name for name, _ in found)), " ".join(hint for _, hint in found))
+    names = list(dict.fromkeys(name for name, _ in found))
+    if len(found) == len(parts) and (shared := _diagnose(whole)) and names == [shared.name]:
+        return shared
+    return Diagnosis(", ".join(names), " ".join(hint for _, hint in found))
 
 
 def _diagnose(output: Output) -> Diagnosis | None:

@@ -10,7 +10,7 @@ from grader.plugins.diagnoses.outputs import Output, Result
 
 GAP = 3
 """The factor by which a number must differ between the two groups of cases, for that to be worth saying."""
-MOST_CONTRASTS = 2
+MOST_CONTRASTS = 3
 """If more things than this set the cases apart, they do not show which one matters."""
 
 QUALITIES: dict[str, Callable[[Any], Any]] = {
@@ -18,37 +18,35 @@ QUALITIES: dict[str, Callable[[Any], Any]] = {
     "is wide": lambda a: a.ndim == 2 and a.shape[0] < a.shape[1],
     "is tall": lambda a: a.ndim == 2 and a.shape[0] > a.shape[1],
     "lacks full rank": lambda a: a.ndim == 2 and _singular_values(a).size < min(a.shape),
-    "has a repeated entry": lambda a: len(np.unique(a, axis=0)) < len(a),
+    "has a repeated row or entry": lambda a: len(np.unique(a, axis=0)) < len(a),
     "is not in increasing order": lambda a: a.ndim == 1 and (np.diff(a) < 0).any(),
     "holds an exact zero": lambda a: (a == 0).any(),
     "has a negative entry": lambda a: (a < 0).any(),
 }
 MEASURES: dict[str, Callable[[Any], Any]] = {
-    "the largest entry of `{}` in size": lambda a: np.abs(a).max(),
+    "the largest absolute value in `{}`": lambda a: np.abs(a).max(),
     "the length of `{}`": len,
     "the condition number of `{}`": lambda a: _singular_values(a)[0] / _singular_values(a)[-1],
 }
 
 
 def not_finite(output: Output) -> Diagnosis | None:
-    """Every wrong result is infinite or NaN, or is an overflow."""
+    """The result is infinite or NaN where it should not be, or the call overflows."""
 
     def overflowed(result: Result) -> bool:
         finite = np.isfinite(flat(result.got or [])).all() or not np.isfinite(flat(result.expected)).all()
         return "OverflowError" in result.outcome.raised or not finite
 
-    if not all(map(overflowed, output.wrong)):
+    if not any(map(overflowed, output.wrong)):
         return None
+    hint = f"{output.subject} is sometimes infinite or NaN. What overflows or diverges, or is divided by zero?"
     contrast = set_apart(output)
-    fact = contrast.hint if contrast else f"{output.subject} is infinite or NaN on each public case where it is wrong."
-    return Diagnosis("overflow", f"{fact} What overflows, is divided by zero, or is the root or log of a negative?")
+    return Diagnosis("overflow", f"{hint} {contrast.hint}" if contrast else hint)
 
 
 def set_apart(output: Output) -> Diagnosis | None:
     """Some quality or size of an argument tells the wrong cases from the right ones."""
-    if len(output.right) < 2:
-        return None
-    contrasts = list(_contrasts(output.wrong, output.right))
+    contrasts = list(_contrasts(output.wrong, output.right)) if output.right else []
     if not 0 < len(contrasts) <= MOST_CONTRASTS:
         return None
     count = f"{len(output.right)} of the {len(output.results)} public cases"
@@ -57,14 +55,27 @@ def set_apart(output: Output) -> Diagnosis | None:
     return Diagnosis(f"wrong where {contrasts[0]}", hint)
 
 
+def right_on_some(output: Output) -> Diagnosis | None:
+    """Feedback shows only the first case that fails, so it helps to know which others do."""
+    if not output.right:
+        return None
+    right, wrong = (
+        ", ".join(str(output.results.index(result) + 1) for result in group) for group in (output.right, output.wrong)
+    )
+    hint = f"{output.subject} is right on some public cases ({right}) and wrong on the others ({wrong})."
+    return Diagnosis("wrong_on_some_cases", f"{hint} What sets them apart?")
+
+
 def _contrasts(wrong: list[Result], right: list[Result]) -> Iterator[str]:
     """Yield clauses that hold of every wrong case and of no right one, at most one for each argument."""
     for name in wrong[0].arguments:
         bad, good = ([result.arguments.get(name) for result in group] for group in (wrong, right))
-        if all(isinstance(value, np.ndarray) and value.size and value.ndim for value in bad + good):
+        if len(good) == 1:  # One case differs from the rest in many ways, and only a zero stands out.
+            found = iter([f"`{name}` is not 0"] if type(good[0]) in (int, float) and not good[0] and all(bad) else [])
+        elif all(isinstance(value, np.ndarray) and value.size and value.ndim for value in bad + good):
             found = _of_arrays(name, bad, good)
         elif all(type(value) in (int, float) for value in bad + good):
-            found = _of_numbers(f"`{name}`", bad, good)
+            found = _of_numbers(f"`{name}`", bad, good, one_matters=True)
         elif all(isinstance(value, list) for value in bad + good):
             found = _of_numbers(f"the length of `{name}`", list(map(len, bad)), list(map(len, good)))
         else:
@@ -77,21 +88,26 @@ def _of_arrays(name: str, bad: list[Any], good: list[Any]) -> Iterator[str]:
     for quality, holds in QUALITIES.items():
         if all(map(holds, bad)) and not any(map(holds, good)):
             yield f"`{name}` {quality}"
-    if all(array.any() for array in bad + good):
+    if all(array.any() and array.dtype.kind == "f" for array in bad + good):
         for subject, measure in MEASURES.items():
             yield from _of_numbers(subject.format(name), list(map(measure, bad)), list(map(measure, good)))
 
 
-def _of_numbers(subject: str, bad: list[Any], good: list[Any]) -> Iterator[str]:
+def _of_numbers(subject: str, bad: list[Any], good: list[Any], one_matters: bool = False) -> Iterator[str]:
+    def clearly_above(high: list[Any], low: list[Any]) -> bool:
+        across_one = one_matters and max(low) <= 1 < min(high)
+        counts = all(type(value) is int for value in high) and min(len(high), len(low)) > 2 and min(high) > max(low)
+        return min(high) > GAP * max(low) or across_one or counts
+
     if not any(bad) and all(good):
         yield f"{subject} is 0"
     elif max(bad) < 0 <= min(good):
         yield f"{subject} is negative"
     elif min(bad + good) < 0:
         return
-    elif min(bad) > max(good) and (min(bad) > GAP * max(good) or max(good) <= 1 or min(len(bad), len(good)) > 2):
+    elif clearly_above(bad, good):
         yield f"{subject} is {min(bad):.4g}{' or more' * (len(set(bad)) > 1)}"
-    elif max(bad) < min(good) and (GAP * max(bad) < min(good) or max(bad) <= 1 <= min(good)):
+    elif clearly_above(good, bad):
         yield f"{subject} is {max(bad):.4g}{' or less' * (len(set(bad)) > 1)}"
 
 

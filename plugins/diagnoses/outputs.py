@@ -38,8 +38,8 @@ class Output:
     tolerance: float
     select: Callable[[Any], Arrays]
     """Takes this output from anything that the reference returns."""
-    has_reference: bool
-    """The checks compare it with the reference. If not, many answers are right and `expected` is empty."""
+    one_answer: bool
+    """Only the expected result is right, so that any difference from it is an error."""
 
     @cached_property
     def wrong(self) -> list[Result]:
@@ -58,15 +58,22 @@ class Output:
     def has_numbers(self) -> bool:
         """Whether every case has numbers from both the answer and the reference."""
         values = [value for result in self.results for value in (result.got, result.expected)]
-        return self.has_reference and all(value and not any(isinstance(a, str) for a in value) for value in values)
+        return all(value and not any(isinstance(a, str) for a in value) for value in values)
 
     @cached_property
     def pairs(self) -> list[tuple[Any, Any]]:
-        """The wrong results beside the expected ones, as vectors. It is empty unless all are finite and of one shape."""
+        """The wrong results beside the expected ones, as vectors. It is empty unless all are finite and well shaped."""
         if not self.has_numbers or any(shapes(result.got) != shapes(result.expected) for result in self.wrong):
             return []
         pairs = [(flat(result.got or []), flat(result.expected)) for result in self.wrong]
         return pairs if all(np.isfinite(pair).all() for pair in pairs) else []
+
+    @cached_property
+    def arrays(self) -> list[tuple[Any, Any]]:
+        """The wrong results beside the expected ones. It is empty unless each is one array, and they form a pattern."""
+        values = [(result.got or [], result.expected) for result in self.wrong]
+        single = self.has_pattern and all(len(got) == len(expected) == 1 for got, expected in values)
+        return [(got[0], expected[0]) for got, expected in values] if single else []
 
     def same(self, got: Arrays | None, expected: Arrays) -> bool:
         return got is not None and shapes(got) == shapes(expected) and alike(got, expected, self.tolerance / 3)
@@ -90,9 +97,11 @@ def split(evidence: Evidence) -> list[Output]:
         Result(each, None if each.raised else _arrays(each.got), _arrays(each.expected), all(each.passed))
         for each in evidence.outcomes
     ]
-    outputs = [Output("Your result", whole, evidence.tolerance, _arrays, evidence.has_reference)]
-    counts = {len(_items(each.expected)) if isinstance(each.expected, tuple | dict) else 0 for each in evidence.outcomes}
-    if len(counts) == 1 and counts != {1}:
+    outputs = [Output("Your result", whole, evidence.tolerance, _arrays, evidence.one_answer)]
+    counts = {
+        len(_items(each.expected)) if isinstance(each.expected, tuple | dict) else 0 for each in evidence.outcomes
+    }
+    if evidence.one_answer and len(counts) == 1 and counts != {1}:
         outputs += [_part(evidence, outputs[0], index) for index in range(*counts)]
     return outputs
 
@@ -106,13 +115,11 @@ def _part(evidence: Evidence, whole: Output, index: int) -> Output:
         got, expected = outcome.got, select(outcome.expected)
         if isinstance(got, dict) and isinstance(outcome.expected, dict):
             got = [got.get(key) for key in outcome.expected]
-        if evidence.outputs:
-            right = outcome.passed[index]
-        else:
-            right = all(outcome.passed) or whole.same(select(got), expected)
+        agrees = all(outcome.passed) or whole.same(select(got), expected)
+        right = outcome.passed[index] if evidence.outputs else agrees
         results.append(Result(outcome, None if outcome.raised else select(got), expected, right))
     subject = f"Your output `{evidence.outputs[index]}`" if evidence.outputs else f"Output {index + 1} of your result"
-    return Output(subject, results, evidence.tolerance, select, evidence.has_reference)
+    return Output(subject, results, evidence.tolerance, select, evidence.one_answer)
 
 
 def _items(value: Any) -> list[Any]:

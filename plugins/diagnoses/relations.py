@@ -15,13 +15,13 @@ REARRANGEMENTS: list[tuple[str, Callable[[Any], Any], str]] = [
     ("sorted", lambda a: np.sort(a) if a.ndim else a, "has the right entries, but sorted."),
     ("axes_moved", lambda a: np.moveaxis(a, 0, -1) if a.ndim else a, "is right, but has its first axis last."),
     ("axes_moved", lambda a: np.moveaxis(a, -1, 0) if a.ndim else a, "is right, but has its last axis first."),
-    ("flattened", np.ravel, "has the right entries, but in one flat vector."),
 ]
 TRANSFORMATIONS: list[tuple[str, Callable[[Any], Any], str]] = [
     ("wrong_sign", np.negative, "has the right size but the wrong sign."),
     ("absolute", np.abs, "is the absolute value of the expected one."),
     ("never_negative", lambda a: np.maximum(a, 0), "is right, except that it is 0 where it should be negative."),
     ("signs_only", np.sign, "holds only the signs of the expected one."),
+    ("never_positive", lambda a: np.minimum(a, 0), "is right, except that it is 0 where it should be positive."),
     ("squared", np.square, "is the square of the expected one."),
     ("square_root", lambda a: np.sqrt(np.abs(a)), "is the square root of the expected one."),
     ("reciprocal", lambda a: 1 / a, "is the reciprocal of the expected one."),
@@ -32,6 +32,8 @@ TRANSFORMATIONS: list[tuple[str, Callable[[Any], Any], str]] = [
     ("rounded", np.trunc, "is the expected one with its fractions cut off. Is an array of integers at work?"),
     ("summed", np.sum, "is the sum of the expected entries."),
     ("averaged", np.mean, "is the mean of the expected entries."),
+    ("largest_only", np.max, "is only the largest of the expected entries."),
+    ("least_only", np.min, "is only the least of the expected entries."),
 ]
 
 
@@ -137,7 +139,7 @@ def _quantities(sample: Result) -> Iterator[Quantity]:
 
 def clipped(output: Output) -> Diagnosis | None:
     """The result is right, except that it never passes some bound."""
-    if not output.pairs:
+    if not output.pairs or any(result.got is None for result in output.results):
         return None
     entries = np.concatenate([flat(result.got or []) for result in output.results])
     for side, bound, clip in ("above", entries.max(), np.minimum), ("below", entries.min(), np.maximum):
@@ -175,9 +177,3 @@ def right_direction(output: Output) -> Diagnosis | None:
     unit = all(np.isclose(np.linalg.norm(got), 1) for got, _ in output.pairs)
     length = "has length 1" if unit else "has the wrong length, by a factor that varies from case to case"
     return Diagnosis("wrong_length", f"{output.subject} points in the right direction, but {length}.")
-
-
-def reordered(output: Output) -> Diagnosis | None:
-    if output.has_pattern and output.pairs and all(output.same([np.sort(a)], [np.sort(b)]) for a, b in output.pairs):
-        return Diagnosis("reordered", f"{output.subject} has the right entries, but in another order.")
-    return None

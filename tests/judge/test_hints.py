@@ -19,7 +19,18 @@ DIAGNOSED = {
     "sign": ("centred", "def centred(X): return X.mean(0) - X", "wrong sign"),
     "transposed": ("centred", "def centred(X): return (X - X.mean(0)).T.tolist()", "transpose"),
     "swapped": ("extremes", "def extremes(x): return max(x), min(x)", "another order"),
-    "one_output": ("extremes", "def extremes(x): return min(x), 3 * max(x)", "Output 2 of your result is 3 times"),
+    "one_output": ("extremes", "def extremes(x): return min(x), 3 * max(x)", "Your output `greatest` is 3 times"),
+    "both_outputs": (
+        "extremes",
+        "def extremes(x): return -min(x), max(x) + 2",
+        "`least` has the right size but the wrong sign. Your output `greatest` is 2 more",
+    ),
+    "squared": ("means", "def means(X): return X.mean(0) ** 2", "the square of"),
+    "reversed": ("means", "def means(X): return X.mean(0)[::-1]", "reverse order"),
+    "unit": ("means", "def means(X): return X.mean(0) / np.linalg.norm(X.mean(0))", "right direction"),
+    "untouched": ("centred", "def centred(X): return X", "the argument `X` itself"),
+    "short": ("centred", "def centred(X): return (X - X.mean(0))[:-1]", "lacks the last entry"),
+    "last_row": ("centred", "def centred(X): C = X - X.mean(0); C[-1] += X[0]; return C", "only in its last entry"),
     "too_few": (
         "descend",
         "right = descend\ndef descend(g, w, k): return w if k < 2 else descend(g, w - g(w) / 10, k - 1)",
@@ -31,7 +42,7 @@ DIAGNOSED = {
         "too many",
     ),
     "overflow": ("means", "def means(X): return X.mean(0) * (np.inf if X.size > 30 else 1)", "overflows"),
-    "tall_only": ("means", "def means(X): return X.mean(0)[: len(X)]", "right whenever X is tall"),
+    "tall_only": ("means", "def means(X): return X.mean(0)[: len(X)]", "exactly those where `X` is wide"),
 }
 UNEXPLAINED = {
     "mostly_doubled": "def means(X): return X.mean(0) * (2 if X.size < 40 else 3)",
@@ -68,9 +79,10 @@ def test_the_hint_says_how_the_answer_is_off(rows, way):
 
 
 @pytest.mark.parametrize("way", UNEXPLAINED)
-def test_there_is_no_hint_unless_it_fits_every_case(rows, way):
+def test_no_rule_is_claimed_unless_it_fits_every_case(rows, way):
     assert scores(rows[way])["means"] < 3
-    assert "Hint" not in rows[way]["problems"]["means"]["feedback"]
+    hint = rows[way]["problems"]["means"]["feedback"].partition("Hint:")[2]
+    assert "times" not in hint and "middle" not in hint
 
 
 def test_each_output_earns_its_own_points(rows):

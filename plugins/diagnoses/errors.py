@@ -1,0 +1,99 @@
+"""Describes the errors of a wrong result: where they are, which way they go, and how large they are."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from grader.api.diagnoses import Diagnosis
+from grader.plugins.diagnoses.outputs import Output
+
+REGIONS: dict[str, Callable[[Any], Any]] = {
+    "in its last entry": lambda a: _rows(a) == len(a) - 1,
+    "in its first entry": lambda a: _rows(a) == 0,
+    "on its diagonal": lambda a: np.eye(len(a), dtype=bool),
+    "where it should be zero": lambda a: a == 0,
+    "where it should be negative": lambda a: a < 0,
+}
+"""Each gives the entries of an expected array to which errors might be confined."""
+SMALL = 0.05
+"""The largest relative error that counts as nearly right."""
+ENOUGH = 4
+"""The number of wrong cases from which errors that all go one way are unlikely to be chance."""
+
+
+def confined(output: Output) -> Diagnosis | None:
+    """The errors are confined to some entries, or begin only after the first few."""
+    arrays = output.arrays if _pairs(output) else []
+    if not arrays or not all(expected.ndim for _, expected in arrays):
+        return None
+    masks = [_wrong_entries(output, got, expected) for got, expected in arrays]
+    for place, region in REGIONS.items():
+        regions = [region(expected) for _, expected in arrays]
+        if all(np.shape(inside) == mask.shape and inside[mask].all() for inside, mask in zip(regions, masks)):
+            return Diagnosis("partly_right", f"{output.subject} is wrong only {place}.")
+    first = min(_rows(mask)[mask].min() for mask in masks)
+    if first and len(arrays) > 2:
+        unit = "row" if max(mask.ndim for mask in masks) > 1 else "entry"
+        hint = f"{output.subject} starts right. The first {unit} that can go wrong is {unit} {first}, counting from 0."
+        return Diagnosis("starts_right", hint)
+    return None
+
+
+def one_sided(output: Output) -> Diagnosis | None:
+    """Every error has the same sign, or the result is always too long or always too short."""
+    if len(pairs := _pairs(output)) < ENOUGH:
+        return None
+    signs = np.concatenate([np.sign(got - expected)[_wrong_entries(output, got, expected)] for got, expected in pairs])
+    ratios = np.array([np.linalg.norm(got) / np.linalg.norm(expected) for got, expected in pairs])
+    if not np.ptp(signs):
+        side = "high" if signs[0] > 0 else "low"
+    elif (ratios > 1.01).all() or (ratios < 0.99).all():
+        side = "far from zero" if ratios[0] > 1 else "near zero"
+    else:
+        return None
+    errors = _relative_errors(output)
+    extent = f" Its relative error runs from {_percent(min(errors))} to {_percent(max(errors))}." * (max(errors) < 10)
+    return Diagnosis(f"too {side}", f"{output.subject} is too {side} on each public case where it is wrong.{extent}")
+
+
+def small(output: Output) -> Diagnosis | None:
+    if _pairs(output) and (worst := max(_relative_errors(output))) < SMALL:
+        return Diagnosis(
+            "nearly_right", f"{output.subject} is close: its worst public case is off by {_percent(worst)}."
+        )
+    return None
+
+
+def sparse(output: Output) -> Diagnosis | None:
+    """Many entries are right, even on the cases where the result is wrong."""
+    pairs = _pairs(output)
+    right = sum(np.sum(~_wrong_entries(output, got, expected) & (expected != 0)) for got, expected in pairs)
+    total = sum(np.count_nonzero(expected) for _, expected in pairs)
+    if right <= total / 3:
+        return None
+    hint = f"{output.subject} has {right / total:.0%} of its entries right, even on the public cases where it is wrong."
+    return Diagnosis("partly_right", f"{hint} What do the other entries have in common?")
+
+
+def _pairs(output: Output) -> list[tuple[Any, Any]]:
+    """Return the wrong results beside the expected ones, if there are several and every difference is an error."""
+    differ = all(_wrong_entries(output, got, expected).any() for got, expected in output.pairs)
+    return output.pairs if output.one_answer and output.has_pattern and differ else []
+
+
+def _relative_errors(output: Output) -> list[float]:
+    return [float(np.linalg.norm(got - expected) / np.linalg.norm(expected)) for got, expected in output.pairs]
+
+
+def _wrong_entries(output: Output, got: Any, expected: Any) -> Any:
+    return np.abs(got - expected) > output.tolerance * np.maximum(np.abs(expected), 0.01 * np.abs(expected).max())
+
+
+def _rows(array: Any) -> Any:
+    """Return each entry's position along the first axis."""
+    return np.indices(array.shape)[0]
+
+
+def _percent(share: float) -> str:
+    return f"{float(f'{100 * share:.2g}'):g}%"
