@@ -29,7 +29,19 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, default=200)
     options = parser.parse_args()
     options.folder.mkdir(exist_ok=True)
-    heading("Set", "Problems", "Points", "Right", "Mistakes", "Seeds", "Faults", "One answer", "Many answers", "CPU")
+    heading(
+        "Set",
+        "Problems",
+        "Points",
+        "Right",
+        "Mistakes",
+        "Seeds",
+        "Faults",
+        "Lucky",
+        "One answer",
+        "Many answers",
+        "CPU",
+    )
     for name in sorted(path.stem for path in (HERE.parent / "problems").glob("[!_]*.py")):
         found = proofs(name, options.seeds, options.folder)
         row(
@@ -40,6 +52,7 @@ if __name__ == "__main__":
             sum(proof["mistakes"] for proof in found),
             min(proof["seeds"] for proof in found),
             sum(len(proof["faults"]) for proof in found),
+            sum(len(proof["lucky"]) for proof in found),
             caught([proof for proof in found if proof["one_answer"]]),
             caught([proof for proof in found if not proof["one_answer"]]),
             f"{sum(proof['cost'] / proof['seeds'] for proof in found):.2f}",

@@ -1,5 +1,6 @@
 """Every built-in set, as a student meets it. The pytest plugin verifies each from `problems/`."""
 
+import inspect
 import json
 import shutil
 import zipfile
@@ -36,3 +37,10 @@ def test_every_problem_has_two_mistakes_and_another_method(name):
     assert 5 <= len(problem_set.problems) <= 10
     assert all(len(each.mistakes) >= 2 and each.alternatives for each in problem_set.private.values())
     assert f"`{name}`" in (ROOT / "docs/sets.md").read_text()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_no_plot_that_sees_an_answer_labels_a_line_as_theory(name):
+    for plot in (plot for problem in load(name).problems.values() for plot in problem.plots):
+        code = inspect.getsource(plot.function).replace(plot.function.__doc__, "")
+        assert "theory" not in code, f"{plot.name} should draw its theory in a function of its own"

@@ -7,7 +7,8 @@ from grader.judge.trial import Trial
 from grader.sets.loading import load
 
 SETS = "deepnet double_descent dynamics expressivity margin optimization ridge sparsity stochastic vision"
-LIMITS = {"learn_templates": 20}  # k-means has settled long before 100 rounds
+LIMITS = {"learn_templates": 30} | dict.fromkeys(["least_squares_gd", "logistic_gd", "normalized_gd", "ista"], 1000)
+"""The limit is 200 steps, but for k-means, which settles early, and for the methods whose steps are cheap."""
 
 
 @pytest.mark.parametrize("name", SETS.split())
@@ -19,7 +20,7 @@ def test_a_limit_on_the_steps_loses_marks(name):
         assert list(problem.parameters)[-1] == "steps"
 
         def limited(*arguments, name=problem.name):
-            return key.set.private[name].solution(*arguments[:-1], min(arguments[-1], LIMITS.get(name, 100)))
+            return key.set.private[name].solution(*arguments[:-1], min(arguments[-1], LIMITS.get(name, 200)))
 
         trial = Trial(key, problem, key.variant(problem, limited))
         for check in problem.checks:
