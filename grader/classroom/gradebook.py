@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from grader.base.errors import GraderError
@@ -126,9 +126,10 @@ class _Reader:
     def __init__(self, book: Gradebook) -> None:
         self.store, self.policy = book.store, book.policy
         setup = book.setup
-        self.grading, self.possible = setup.grading, setup.outline.possible
+        self.possible = setup.outline.possible
         self.extensions, self.arrivals = self.store.times.extensions(), Arrivals(self.store)
         self.team = cache(self.store.students.team)
+        self.result_of = lru_cache(maxsize=64)(partial(self.store.results.get, setup.grading))
 
     def record(self, member: Member) -> StudentRecord:
         id, (team, counted_id, own_id) = member.student.id, member.placement
@@ -162,5 +163,5 @@ class _Reader:
             message = attempt.refusal if attempt else "Nothing was handed in."
             return Result("unreadable", None, self.possible, message=message)
         not_graded = "This has not been graded yet: run `grader grade`."
-        result = self.store.results.get(self.grading, attempt.digest)
+        result = self.result_of(attempt.digest)
         return result or Result("error", None, self.possible, message=not_graded)

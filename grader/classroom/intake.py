@@ -106,7 +106,10 @@ class _Intake:
             elif seen and attempt.origin:
                 self.gone_back.append(attempt.student)
         if not (outdated and seen):
-            self.table.add(replace(attempt, download=self.download, outdated=outdated, taken=now()))
+            # The same files may come with more said of them. That must not make them a team's newest work.
+            is_copy = held and held.content == attempt.content and held.download not in self.doubted
+            download = held.download if held and is_copy else self.download
+            self.table.add(replace(attempt, download=download, outdated=outdated, taken=now()))
         return not outdated
 
     def add_repair(self, repair: Attempt) -> None:

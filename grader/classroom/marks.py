@@ -123,8 +123,7 @@ def days(count: int, kind: str = "day") -> str:
 def _final(entry: StudentRecord, policy: Policy, rubric: dict[int, RubricItem]) -> Marks:
     if entry.ruling == "excused":
         return Marks(entry=entry, status="excused", result=Result("unreadable", None, entry.result.possible))
-    marks = _with_problem_marks(entry, rubric)
-    marks = replace(marks, days_late=lateness.days_late(entry, policy))
+    marks = replace(_with_problem_marks(entry, rubric), days_late=lateness.days_late(entry, policy))
     return _with_slip_note(_with_total(marks, _with_penalty(marks, policy)))
 
 

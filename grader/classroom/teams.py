@@ -21,12 +21,13 @@ def place_students(book: Gradebook) -> list[str]:
     histories = book.store.attempts.histories()
     own = {id: attempt for id, history in histories.items() if (attempt := attempts.latest(history))}
     _merge_absent_students(book, [id for id in own if id not in before or not before[id].own_attempt], own)
-    known = table.known()
-    index = StudentIndex(known[id] for id in own.keys() | table.roster().keys())
+    present, listed = own.keys() | table.roster().keys(), table.listed_teams()
+    needs_names = listed or before.keys() - present  # A large class without teams is spared building the index.
+    index = StudentIndex(each for each in (table.known().values() if needs_names else ()) if each.id in present)
 
     team_of = {id: attempt.team for id, attempt in own.items()}
     counted, notes, idle = dict(own), [], []
-    for name, members in resolve(table.listed_teams(), index).items():
+    for name, members in resolve(listed, index).items():
         if not (work := [own[id] for id in members if id in own]):
             idle.append(name)
             continue
@@ -41,9 +42,9 @@ def place_students(book: Gradebook) -> list[str]:
 
     placements = {
         id: Placement(team_of.get(id, ""), counted[id].id if id in counted else None, own[id].id if id in own else None)
-        for id in sorted(team_of.keys() | index.ids)
+        for id in sorted(team_of.keys() | present)
     }
-    introduce(book, [Student(id) for id in placements if id not in known])
+    introduce(book, [Student(id) for id in placements if id not in present])
     if placements != before:
         table.put_placements(placements)
 
@@ -55,7 +56,7 @@ def place_students(book: Gradebook) -> list[str]:
             dropped.append(id)
     if dropped:
         notes.append(f"No longer in a group that handed in, and taken out of the class: {some(sorted(dropped))}.")
-    if joined := [id for id in placements if id not in index.ids and id not in before]:
+    if joined := [id for id in placements if id not in present and id not in before]:
         notes.append(f"Known only from the list of groups, and given their group's marks: {some(joined)}.")
     if idle:
         notes.append(f"Groups of which no member is known to have handed in: {some(idle)}.")

@@ -109,3 +109,11 @@ def test_a_team_has_one_time_and_its_new_work_has_its_own(out, tmp_path):
     assert team() == {"7"}
     say("adjust", out, "attempts", "4105", "--choose", "1")
     assert team() == {"6"}
+
+
+def test_files_that_come_again_with_later_times_are_not_a_teams_new_work(tmp_path):
+    out, groups = tmp_path / "out", write(tmp_path, {"groups.csv": "group,student\nred,71\nred,72\n"}) / "groups.csv"
+    for day, work in enumerate([{71: SIX}, {71: SIX, 72: TEN}, {71: SIX, 72: TEN}], 1):
+        download = moodle(tmp_path / "download.zip", *((id, day, code) for id, code in work.items()))
+        say("grade", HW1, download, "--out", out, "--groups", groups)
+        assert set(grades(out).values()) == {"6" if day == 1 else "10"}
