@@ -50,6 +50,7 @@ def test_the_right_download_counts_after_a_wrong_one_that_came_first(tmp_path, s
     assert grades(out) == SCORES
 
 
+@pytest.mark.slow
 def test_staff_list_the_attempts_and_choose_one_until_more_work_comes(out):
     newer = {"quillada_LATE_4101_611_hw-1.py": TEN, "rookben_4102_512_hw.py": FOUR}
     for files in (newer, CLASS, newer):
@@ -77,6 +78,7 @@ def moodle(path, *work):
     return path
 
 
+@pytest.mark.slow
 def test_moodles_file_times_order_the_work_and_new_work_needs_a_new_time(tmp_path):
     out = tmp_path / "out"
     old, new = moodle(tmp_path / "old.zip", (71, 1, SIX)), moodle(tmp_path / "new.zip", (71, 3, TEN))
@@ -111,6 +113,7 @@ def test_a_team_has_one_time_and_its_new_work_has_its_own(out, tmp_path):
     assert team() == {"6"}
 
 
+@pytest.mark.slow
 def test_files_that_come_again_with_later_times_are_not_a_teams_new_work(tmp_path):
     out, groups = tmp_path / "out", write(tmp_path, {"groups.csv": "group,student\nred,71\nred,72\n"}) / "groups.csv"
     for day, work in enumerate([{71: SIX}, {71: SIX, 72: TEN}, {71: SIX, 72: TEN}], 1):

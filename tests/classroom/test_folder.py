@@ -57,6 +57,7 @@ def test_a_file_is_stored_once_and_read_alone(graded):
         }
 
 
+@pytest.mark.slow
 def test_it_works_after_it_and_its_course_are_moved(tmp_path):
     course = shutil.copytree(COURSE, tmp_path / "course")
     write(course / "class", {"ada.py": TEN})
@@ -97,6 +98,7 @@ def test_a_file_that_cannot_be_moved_into_place_undoes_the_others(course):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="it stops a process")
+@pytest.mark.slow
 def test_a_mark_during_a_regrade_publishes_whole_grades_and_outlasts_it(course):
     out = course / "out"
     slow = {
@@ -126,6 +128,7 @@ def test_a_mark_during_a_regrade_publishes_whole_grades_and_outlasts_it(course):
 NEEDS_A_LIBRARY = "import doubling\ndef double(x):\n    return doubling.twice(x)\n" + FOUR
 
 
+@pytest.mark.slow
 def test_work_that_needs_a_missing_module_waits_until_it_is_ruled_out_or_installed(course, tmp_path):
     out = course / "out"
     write(course / "class", {"cy.py": NEEDS_A_LIBRARY, "dee.py": NEEDS_A_LIBRARY + "# mine"})

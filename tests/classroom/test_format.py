@@ -103,6 +103,7 @@ def test_marks_that_were_stale_in_format_1_are_exported_only_once_confirmed(canv
     assert [row["HW 2 (9)"] for row in table(canvas / "upload/canvas-grades.csv")] == ["9", "10"]
 
 
+@pytest.mark.slow
 def test_after_migration_an_old_download_changes_no_grade(canvas, tmp_path):
     old = {"eli_105_505_hw.py": "def double(x):\n    return x\n", "cy_103_503_hw.ipynb": '{"cells": ['}
     old["ada_101_501_hw.py"] = DOUBLE + "proof = 'Proof 1.'\n"

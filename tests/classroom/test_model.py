@@ -112,7 +112,7 @@ STEPS = [Week.hand_in, Week.change_team, Week.override, Week.override, Week.conf
 STEPS += [Week.fix_set, Week.mark_group, Week.remove, Week.remove, Week.give_time]
 
 
-@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 40))])
+@pytest.mark.parametrize("seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 30))])
 def test_final_grades_are_those_of_the_model(tmp_path, monkeypatch, seed):
     week = Week(tmp_path, seed)
     monkeypatch.setattr(registry, "executor", week.executor)

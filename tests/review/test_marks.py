@@ -76,6 +76,7 @@ def override(page, problem, **fields):
     return section
 
 
+@pytest.mark.slow
 def test_a_groups_mark_while_members_appeal_and_hand_in_again(browser, course):
     with serving(course / "out") as server:
         page = server.visit(browser, "Maya")
