@@ -62,7 +62,7 @@ def stand_in(key: Key, problem: Problem, caller: Answers) -> Request:
     return request("replace", 0, problem.name, Oracle(solve, {}, 100_000), len(parameters))
 
 
-def credited(first: ProblemResult, retried: ProblemResult, earlier: list[Problem]) -> ProblemResult:
+def credited(retried: ProblemResult, earlier: list[Problem]) -> ProblemResult:
     """Return the marks of the second run. The student is shown nothing that it printed, raised or returned."""
     checks = [
         new

@@ -249,4 +249,4 @@ class SetJudge(Judge):
                 retried = examine(self.key, answers, [problem], self.job.staff)[name]
             answers.stand_ins = []
             if retried.score > results[name].score:
-                results[name] = credited(results[name], retried, earlier)
+                results[name] = credited(retried, earlier)
