@@ -15,7 +15,7 @@ from grader.api import Assignment, CheckHeading, GraderError, Heading, Judge, Ou
 from grader.api.formats import Verification
 from grader.execution import Files, Job
 
-from .course import SETTINGS, Settings, read_settings
+from .course import SETTINGS, Settings, listed_files, read_settings
 from .model import Mutant, Question, Visibility, Work
 from .steps import Remark
 
@@ -38,6 +38,8 @@ class ExistingAssignment(Assignment):
     """The CPU time for one cell or test, unless `grader.yml` says otherwise."""
     credit_is_implicit = False
     """Whether a test can award partial credit by accident."""
+    guessed_from: Path | None = None
+    """The folder in which the given files were found by their names, if nothing lists them."""
     student_modules: Collection[str] = ()
     """The modules that are missing through the student's fault, if they are missing."""
 
@@ -50,6 +52,11 @@ class ExistingAssignment(Assignment):
     @abstractmethod
     def given(self) -> Mapping[str, Path | bytes]:
         """The course's data and modules, which replace a student's copies. No solution is among them."""
+
+    @property
+    @abstractmethod
+    def paths(self) -> list[Path]:
+        """Every file of the format's own that can decide a mark."""
 
     @property
     def withheld(self) -> Collection[str]:
@@ -89,15 +96,23 @@ class ExistingAssignment(Assignment):
         return formats.read_beside(path)
 
     @cached_property
-    def settings_file(self) -> dict[str, Path]:
-        """The nearest `grader.yml` by its name in `files`, or nothing."""
-        folders = [folder for folder in (self.path, *self.path.parents) if folder.is_relative_to(self.root)]
-        found = [folder / SETTINGS for folder in folders if (folder / SETTINGS).is_file()]
-        return {file.relative_to(self.root).as_posix(): file for file in found[:1]}
+    def files(self) -> dict[str, Path]:
+        paths = [*self.paths, *self.listed_files.values(), *filter(None, [self._settings_file])]
+        return {path.relative_to(self.root).as_posix(): path for path in paths}
 
     @cached_property
     def settings(self) -> Settings:
-        return read_settings(next(iter(self.settings_file.values()), None))
+        return read_settings(self._settings_file)
+
+    @cached_property
+    def listed_files(self) -> dict[str, Path]:
+        """The files that `grader.yml` adds to the given ones."""
+        return listed_files(self._settings_file, self.settings.files) if self._settings_file else {}
+
+    @cached_property
+    def _settings_file(self) -> Path | None:
+        folders = [folder for folder in (self.path, *self.path.parents) if folder.is_relative_to(self.root)]
+        return next((folder / SETTINGS for folder in folders if (folder / SETTINGS).is_file()), None)
 
     @cached_property
     def limits(self) -> Limits:

@@ -29,6 +29,7 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
     memory_mb: int | None = None
     disk_mb: int | None = None
     processes: int | None = None
+    files: list[str] = []
     student_modules: list[str] | None = None
 
 
@@ -41,6 +42,8 @@ def read_settings(file: Path | None) -> Settings:
         raise GraderError(f"{file} is wrong: {' '.join(str(error).split())}.") from None
     if any(isinstance(value, int | float) and not value > 0 for value in msgspec.structs.astuple(settings)):
         raise GraderError(f"{file} is wrong: each limit must be more than 0.")
+    if any(Path(name).is_absolute() or ".." in Path(name).parts for name in settings.files):
+        raise GraderError(f"{file} is wrong: each of its files must lie in its own folder.")
     return settings
 
 
@@ -66,6 +69,17 @@ def files_under(entry: Path, root: Path) -> dict[str, Path]:
             [] if is_gradebook else [Path(folder, name) for name in sorted(names) if not NEVER_GIVEN.fullmatch(name)]
         )
         found |= {path.relative_to(root).as_posix(): path for path in paths if path.is_file()}
+    return found
+
+
+def listed_files(lister: Path, names: Iterable[object]) -> dict[str, Path]:
+    """Return the files and folders that a file lists. One from outside its own folder goes under its own name."""
+    found: dict[str, Path] = {}
+    for name in names:
+        entry = Path(os.path.normpath(lister.parent / str(name)))
+        if not entry.exists():
+            raise GraderError(f"{lister.name} lists the file {name}, which does not exist.")
+        found |= files_under(entry, lister.parent if entry.is_relative_to(lister.parent) else entry.parent)
     return found
 
 

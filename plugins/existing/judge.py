@@ -11,15 +11,14 @@ from grader.api.formats import Illustrations, Stopped
 from grader.execution import Files, Job
 
 from .course import content_of
+from .lacks import Lacks
 from .model import Visibility, Work
 from .running import Record, Run
-from .scoring import Scoring
+from .scoring import BY_HAND, Scoring
 
 if TYPE_CHECKING:
     from .assignment import ExistingAssignment
 
-IMPORT_ERRORS = ("ModuleNotFoundError", "ImportError", "Skipped")
-"""The last is what `pytest.importorskip` raises."""
 MOST_COPIED = 8 << 20
 """The bytes of the course's files that each process gets a copy of, to overwrite if it likes. Others are read-only."""
 
@@ -37,7 +36,7 @@ class ExistingJudge(Judge):
         private = [path.resolve() for path in job.hidden]
         given = {
             name: content_of(path) if name in assignment.withheld else path
-            for name, path in assignment.given.items()
+            for name, path in {**assignment.given, **assignment.listed_files}.items()
             if not (isinstance(path, Path) and any(map(path.resolve().is_relative_to, private)))
         }
         self._copied, shared = _split(given)
@@ -71,9 +70,7 @@ class ExistingJudge(Judge):
         except Unreadable as cause:
             return Result("unreadable", None, self.possible, message=str(cause))
         except Stopped as stop:
-            return Result(
-                "error", None, self.possible, message=f"The process {stop}, and no cell or test was the cause."
-            )
+            return Result("error", None, self.possible, message=f"The process {stop} outside any cell or test.")
         except GraderError as cause:
             return Result("error", None, self.possible, message=str(cause))
         except Exception as error:
@@ -99,16 +96,14 @@ class ExistingJudge(Judge):
         shown = self._shown(work, run)
         scoring = Scoring(work, run.records, shown, self.with_hidden, self.job.reveal, self.assignment.departures)
         problems = {question.name: scoring.problem(question) for question in self.questions}
-        lost_marks = any(problem.failures for problem in problems.values())
+        lost_marks = any(check.name != BY_HAND for problem in problems.values() for check in problem.failures)
         notes = [*work.notes, *scoring.notes(lost_marks), *self.assignment.adjust(problems)]
         if run.has_lost_a_process:
             notes.append(f"A crash cost only the tests that needed its code. {self.assignment.on_a_crash}")
         score = round(sum(problem.score for problem in problems.values()), 6)
         result = Result("graded", score, self.possible, problems, notes=notes)
-        if absent := self._absent_modules(work, run, shown, lost_marks):
-            result.notes += formats.explanations(absent, self.job.disallowed_modules)
-            result = formats.missing_library_result(absent, self.job.disallowed_modules, self.possible) or result
-        return result, run.records
+        lacks = Lacks(self.assignment, self.job, work, [*run.records.values(), *shown.values()], lost_marks)
+        return lacks.applied_to(result), run.records
 
     def _shown(self, work: Work, run: Run) -> dict[str, Record]:
         """Return records whose text a student may read. Those that came after a hidden test are made again."""
@@ -126,23 +121,6 @@ class ExistingJudge(Judge):
         for program in work.programs:
             again.play(program)
         return again.records | shown
-
-    def _absent_modules(self, work: Work, run: Run, shown: Mapping[str, Record], lost_marks: bool) -> set[str]:
-        """Return the modules that could not be imported, if that may have cost marks or a marker's figure."""
-        records = [*run.records.values(), *shown.values()]
-        faults = [
-            (record, fault) for record in records if (fault := record.outcome.fault) and fault.kind in IMPORT_ERRORS
-        ]
-        if not any(lost_marks or record.step.draw for record, _ in faults):
-            return set()
-        # A process that has seen a hidden test could spell it as a module's name, so the source must have that name.
-        imported = {name.partition(".")[0] for program in work.programs for name in program.imports}
-        return {
-            name
-            for record, fault in faults
-            for name in formats.modules_named(fault.text)
-            if name not in self.assignment.student_modules and (name in imported or not record.secret)
-        }
 
 
 def _split(given: Mapping[str, Path | bytes]) -> tuple[Files, dict[str, Path]]:

@@ -49,7 +49,7 @@ def misspelt(text: str, markers: Collection[str]) -> Iterator[str]:
     for line in text.split("\n"):
         comment = line.rstrip("# ").rpartition("#")[2]
         words = re.findall(r"[A-Z]+", comment.upper())
-        if 0 < len(words) <= 5 and ("#" in line or line.isupper() or len(words) <= 3):
+        if 0 < len(words) <= 5 and ("#" in line or line.isupper() or len(words) <= 3 and "=" not in line):
             words = ["BEGIN" if word == "START" and comment.isupper() else word for word in words]
             if marker := next((marker for marker in markers if _resembles(words, marker)), None):
                 yield f"has {line.strip()!r}, which looks like a misspelling of {marker}"

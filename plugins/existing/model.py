@@ -15,6 +15,9 @@ from .steps import Frames
 if TYPE_CHECKING:
     from .running import Run
 
+MOST_LINES = 10_000
+"""A process chooses the line numbers that it reports, and a larger one could spell out a hidden test."""
+
 
 class Visibility(Enum):
     VISIBLE = "visible"
@@ -96,8 +99,9 @@ class Work:
     def locate(self, frames: Frames) -> Location | None:
         """Return the innermost of these lines that the student wrote."""
         for file, line in frames:
-            for name, place in self.places.items():
-                if file == name or file.endswith(f"/{name}") and "site-packages" not in file:
+            is_library = "/lib/python" in file
+            for name, place in self.places.items() if 0 < line < MOST_LINES and not is_library else ():
+                if file == name or file.endswith(f"/{name}"):
                     return Location(place.file, line, place.cell)
         return None
 

@@ -1,6 +1,7 @@
 """The judge's side of one pass through a submission. A process that dies is replaced, and its step is cut short."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from time import monotonic
@@ -18,6 +19,9 @@ GRACE = 1
 """The seconds that interrupted code gets to stop, before its process is killed."""
 MOST_REQUESTS = 500
 """How often one step may ask for tests to be run."""
+
+Occasion = tuple[str, int]
+"""A step's name, and how often the process had performed it before."""
 
 _decode = msgspec.msgpack.Decoder(Outcome | Request).decode
 
@@ -67,7 +71,7 @@ class Run:
     """The course's files that only hidden tests need, which are as secret as they are."""
     enough: Callable[[Record], bool] = lambda record: False
     """Says whether a program can end with this record."""
-    stops: dict[str, Stop] = field(default_factory=dict)
+    stops: dict[Occasion, Stop] = field(default_factory=dict)
     records: dict[str, Record] = field(default_factory=dict)
     """The last record of each step, by its name."""
     has_lost_a_process: bool = False
@@ -80,6 +84,7 @@ class Run:
             files = files if self.hidden else {name: files[name] for name in files if name not in self.withheld}
             self._process: Process = self.launcher.start(files, program.imports)
             self._secret = self.hidden and bool(self.withheld) and not self.reveal
+            self._performed: Counter[str] = Counter()
             self.records = dict(earlier)
             try:
                 self._process.send(b"%d" % self.seed)
@@ -94,19 +99,21 @@ class Run:
     def step(self, step: Step, on_request: Callable[[str], None] = lambda question: None) -> Record:
         """Perform a step. `on_request` performs the steps of any question that its code asks to have tested."""
         self._secret |= step.hidden and not self.reveal
-        stop = self.stops.get(step.name)
+        occasion = step.name, self._performed[step.name]
+        self._performed[step.name] += 1
+        stop = self.stops.get(occasion)
         cut = None if stop is None else stop.cut if stop.code == step.code else 0
         began = monotonic()
         try:
             outcome = self._exchange(replace(step, cut=cut, draw=step.draw and not self._secret), on_request)
         except Stopped as stopped:
             self.has_lost_a_process = True
-            self._note_stop(step, str(stopped), stopped.frames)
+            self._note_stop(step, occasion, str(stopped), stopped.frames)
             raise _Restart from None
-        if self._process.overrun and self._note_stop(step, self._process.overrun, _frames(outcome)):
+        if self._process.overrun and self._note_stop(step, occasion, self._process.overrun, _frames(outcome)):
             raise _Restart
         record = Record(step, outcome, self._process.output(), monotonic() - began, secret=self._secret)
-        if stop := self.stops.get(step.name):
+        if stop := self.stops.get(occasion):
             record.stop, record.outcome = stop.predicate, Outcome(Fault("", frames=stop.frames))
         self.records[step.name] = record
         if self.enough(record):
@@ -133,17 +140,17 @@ class Run:
             step = Step(RESUME, step.name)
         raise Stopped(Cause.TIME, f"asked for tests more than {MOST_REQUESTS} times", [])
 
-    def _note_stop(self, step: Step, predicate: str, frames: Frames) -> bool:
+    def _note_stop(self, step: Step, occasion: Occasion, predicate: str, frames: Frames) -> bool:
         """Make sure that the next process gets further. Return whether the program itself was changed."""
         if self._program.repair(frames, predicate):
             return True
-        if earlier := self.stops.get(step.name):
+        if earlier := self.stops.get(occasion):
             if not earlier.cut:
                 raise Stopped(Cause.CRASHED, predicate, frames)  # Even the empty step failed, so no step is to blame.
-            self.stops[step.name] = earlier._replace(cut=0)
+            self.stops[occasion] = earlier._replace(cut=0)
         else:
             outermost = next((line for file, line in reversed(frames) if file == step.name), 0)
-            self.stops[step.name] = Stop(predicate, frames, step.code, outermost)
+            self.stops[occasion] = Stop(predicate, frames, step.code, outermost)
         return False
 
 

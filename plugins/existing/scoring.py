@@ -16,6 +16,8 @@ BY_HAND = "marked"
 """The name of the check that holds a marker's points."""
 MOST_CELL_NOTES = 5
 MOST_FIGURES = 12
+MOST_BYTES = 4 << 20
+"""For one figure."""
 
 
 @dataclass
@@ -133,7 +135,7 @@ class Scoring:
         check.pending, check.message, result.absent = True, "Staff will mark this.", False
         records = [self.shown[step] for step in answer.steps if step in self.shown]
         result.text, result.code = answer.text[:100_000], answer.code[:100_000]
-        drawn = [figure for record in records for figure in record.outcome.figures]
+        drawn = [figure for record in records for figure in record.outcome.figures if len(figure) < MOST_BYTES]
         result.figures = [*answer.images, *drawn][:MOST_FIGURES]
         result.output = "".join(record.printed for record in records) or result.output
         for record in records:

@@ -17,7 +17,7 @@ def answer(id, text):
     return code(text, **role(id, solution=True))
 
 
-def tested(id, points, text):
+def autograded(id, points, text):
     return code(text, **role(id, points, grade=True, locked=True))
 
 
@@ -42,7 +42,7 @@ CELLS = [
             ### END SOLUTION
         """,
     ),
-    tested(
+    autograded(
         "test_square",
         2,
         f"""
@@ -56,7 +56,7 @@ CELLS = [
     ),
     markdown("Set `result` to the mean of `data`."),
     answer("mean", "### BEGIN SOLUTION\nresult = data.sum() / len(data)\n### END SOLUTION"),
-    tested("test_mean", 1, "data[0] += 0\nassert math.isclose(result, 2.5)"),
+    autograded("test_mean", 1, "data[0] += 0\nassert math.isclose(result, 2.5)"),
     markdown("Write `clip`, and set `result` to `clip(9)`."),
     answer(
         "clip",
@@ -68,7 +68,7 @@ CELLS = [
         result = clip(9)
         """,
     ),
-    tested("test_clip", 2, "assert result == 1\nsum([clip(-1) == 0, clip(0.5) == 0.5])"),
+    autograded("test_clip", 2, "assert result == 1\nsum([clip(-1) == 0, clip(0.5) == 0.5])"),
     markdown("Plot `data`."),
     code(
         "### BEGIN SOLUTION\nplt.plot(data)\nplt.show()\n### END SOLUTION", **role("plot", 2, grade=True, solution=True)
@@ -135,7 +135,7 @@ def students(released):
         "deletes": (copy().delete("setup", "test_mean", "test_clip"), full, False),
         "stripped": (copy(**WRITTEN).strip_metadata(), full, False),
         "stripped_and_cut": (copy().delete("test_mean", "Write `clip`").strip_metadata(), full, False),
-        "answers_below": (copy().add("why", markdown("My answer is down here.")), full, True),
+        "answers_below": (copy().add("why", markdown("My answer is down here.")), full, False),
     }
 
 

@@ -13,6 +13,7 @@ from contextlib import ExitStack, closing, suppress
 import psutil
 import pytest
 from basics import SET, changed
+from existing import nbgrader_sample, otter_sample, suite_sample
 from support import ROOT, grade, grader, write
 
 SLOW = "import time\nnap = [0.3]\ndef noise(x): return time.sleep(nap.pop() if nap else 0) or np.random.rand(len(x))"
@@ -120,6 +121,23 @@ def test_grades_equal_the_local_ones_though_one_worker_is_killed_and_one_cannot_
     until(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in left))
     assert all("resource_tracker" in " ".join(each.cmdline()) for each in psutil.Process(survivor.pid).children())
     assert not list(scratch.glob("*grader*"))
+
+
+@pytest.mark.slow
+def test_the_assignments_of_other_graders_are_graded_on_a_worker(cluster, tmp_path):
+    address, worker = cluster
+    worker("only")
+    courses = {
+        "source/ps1": nbgrader_sample.COURSE,
+        "hw1.ipynb": otter_sample.course(),
+        "tests": suite_sample.GRADESCOPE,
+    }
+    answers = "import numpy as np\ndef square(x): return x * abs(x)\ndef mean(x): return np.mean(x)\nresult = 2.5"
+    scores = []
+    for number, (spec, course) in enumerate(courses.items()):
+        folder = write(tmp_path / str(number), course | {"class/ada.py": answers})
+        scores.append(grade(folder / spec, folder / "class", folder / "out", "--cluster", address)["ada"]["raw_score"])
+    assert scores == [1, 3.5, 7]
 
 
 def test_an_unreachable_scheduler_gets_one_line(tmp_path):

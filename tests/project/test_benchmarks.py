@@ -30,3 +30,9 @@ def test_a_busy_machine_and_an_unruly_class_change_no_mark():
 @pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium on PATH")
 def test_every_scan_is_marked():
     assert "| no time | 2 |" in benchmark("marking.py", "--students 4 --pages 2")
+
+
+@pytest.mark.slow
+def test_the_formats_of_other_graders_are_timed():
+    output = benchmark("formats.py", "--students 3 --sample 0 --jobs 1 --formats nbgrader otter pytest")
+    assert all(f"| {name} | 3 |" in output for name in ("nbgrader", "otter", "pytest"))

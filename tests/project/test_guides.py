@@ -38,6 +38,7 @@ def follow(guide, folder, overlay):
         ("instructor.md", ["week1: verified on 20 seeds", "3 passed", "handout/week1.ipynb", "ridge(X, y, lam)"]),
         ("authoring.md", ["tour: verified"]),
         ("hooks.md", ["ridge: ada", "expected"]),
+        ("moving.md", ["test_hw: verified", "not answered yet", "vectors: verified", "Score: 2/2"]),
         ("gradescope.md", ["ridge-gradescope.zip"]),
     ],
 )

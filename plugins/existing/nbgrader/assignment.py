@@ -38,11 +38,11 @@ class NbgraderAssignment(ExistingAssignment):
 
     def __init__(self, path: Path) -> None:
         self.folder = path if path.is_dir() else path.parent
-        self._is_in_course = self.folder.parent.name in STAGES
-        super().__init__(
-            path,
-            root=self.folder.parents[1] if self._is_in_course else self.folder.parent if path.is_dir() else self.folder,
-        )
+        if self.folder.parent.name in STAGES:
+            super().__init__(path, root=self.folder.parents[1])
+        else:
+            super().__init__(path, root=path.parent)
+            self.guessed_from = None if path.is_dir() else self.folder
         self._paths = sorted(filter(is_master, path.iterdir())) if path.is_dir() else [path]
 
     @cached_property
@@ -72,15 +72,14 @@ class NbgraderAssignment(ExistingAssignment):
     @cached_property
     def given(self) -> dict[str, Path]:
         """A lone notebook may lie among anything, so it gets only the files that it names."""
-        if not (self.path.is_dir() or self._is_in_course):
+        if self.guessed_from:
             return files_named(self.folder, self.masters[0].notebook.code)
         found = files_under(self.folder, self.folder)
         return {name: path for name, path in found.items() if path.suffix != ".ipynb" and name != CONFIG}
 
-    @cached_property
-    def files(self) -> dict[str, Path]:
-        paths = [*self._paths, *self.given.values(), *filter(Path.is_file, [self.root / CONFIG])]
-        return {path.relative_to(self.root).as_posix(): path for path in paths} | self.settings_file
+    @property
+    def paths(self) -> list[Path]:
+        return [*self._paths, *self.given.values(), *filter(Path.is_file, [self.root / CONFIG])]
 
     @property
     def libraries(self) -> list[str]:
@@ -113,12 +112,8 @@ class NbgraderAssignment(ExistingAssignment):
             by_hand = {graded.index for graded in master.graded}
             for index, original in enumerate(master.originals):
                 tester = next((graded.name for graded in tests if graded.index > index), None)
-                if (
-                    tester == question
-                    and original.role is Role.ANSWER
-                    and original.cell.kind == "code"
-                    and index not in by_hand
-                ):
+                is_code_answer = original.role is Role.ANSWER and original.cell.kind == "code"
+                if tester == question and is_code_answer and index not in by_hand:
                     yield from mutants_of(master.notebook, index, original.released, solutions)
 
     def leaks(self) -> list[str]:

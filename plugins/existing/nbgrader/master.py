@@ -16,6 +16,12 @@ from ..notebooks.matching import Original, Role, essence
 from . import GIVEN
 from .config import Config
 
+TITLES = {
+    Visibility.VISIBLE: "Tests",
+    Visibility.PARTLY_HIDDEN: "Visible and hidden tests",
+    Visibility.HIDDEN: "Hidden tests",
+}
+
 _AUTOTEST = re.compile(r"^\s*#+\s*(HASHED\s+)?AUTOTEST\b", re.MULTILINE)
 
 
@@ -41,10 +47,13 @@ class Master:
         """The cells whose markers are wrong, so that any of their text may be secret."""
         self.is_released = _is_released(self.notebook, config)
         """It is a copy that was given to students, so it lacks any hidden tests."""
-        self.originals = [self._read(index, cell) for index, cell in enumerate(self.notebook.cells)]
-        labels = [original.label for original in self.originals if original.label]
-        if repeated := next((label for label in labels if labels.count(label) > 1), None):
-            raise GraderError(f"Two cells of {self.name} have the grade_id {repeated}. Change one of them.")
+        self.originals: list[Original] = []
+        for index, cell in enumerate(self.notebook.cells):
+            if label_of(cell) and any(each.label == label_of(cell) for each in self.originals):
+                if not self.is_released:
+                    raise GraderError(f"Two cells of {self.name} have the grade_id {label_of(cell)}. Change one.")
+                cell = Cell(cell.kind, cell.text, cell.number)  # A student who checks their work has copied it.
+            self.originals.append(self._read(index, cell))
 
     def likeness(self, notebook: Notebook) -> float:
         """Count the cells of this notebook that a student's has."""
@@ -92,10 +101,7 @@ class Master:
         if self.has_hidden_text(graded.index):
             has_visible = re.search(r"(?m)^\s*[^#\s]", self.visible_code(graded.index))
             visibility = Visibility.PARTLY_HIDDEN if has_visible else Visibility.HIDDEN
-        title = {Visibility.VISIBLE: "Tests", Visibility.HIDDEN: "Hidden tests"}.get(
-            visibility, "Visible and hidden tests"
-        )
-        return Test("tests", title, graded.points, self.step_name(graded.index), visibility)
+        return Test("tests", TITLES[visibility], graded.points, self.step_name(graded.index), visibility)
 
     def _read(self, index: int, cell: Cell) -> Original:
         flags, place = _flags(cell), f"{self.name}, cell {index + 1},"

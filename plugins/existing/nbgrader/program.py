@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from grader.execution import Files
 
-from ..model import Answer
 from ..notebooks.cells import Notebook
 from ..notebooks.matching import Matching, Role, lines_of
-from ..notebooks.work import NotebookProgram, answer_cells
+from ..notebooks.work import NotebookProgram
 from ..running import Record, Run
 from ..steps import Remark, Step
-from .master import Graded, Master, label_of
+from .answers import Answers
+from .master import Master, label_of
 
 
 class NbgraderProgram(NotebookProgram):
@@ -27,7 +27,7 @@ class NbgraderProgram(NotebookProgram):
             if self._labels[cell] and len(self._matching.cells_of(index)) == 1:
                 notebook.cells[cell].kind = master.originals[index].cell.kind
         self._missing = sorted(set(range(len(master.originals))) - set(self._matching.original_of.values()))
-        self.answers = dict(self._answers())
+        self.answers = Answers(self, master, self._matching, self._labels).by_question()
         by_hand = [graded.name for graded in master.graded if master.originals[graded.index].role is not Role.TEST]
         self._drawn = {step for name in by_hand for step in self.answers[name].steps}
         self._points = {master.step_name(graded.index): graded.points for graded in master.graded}
@@ -51,20 +51,19 @@ class NbgraderProgram(NotebookProgram):
     def notes(self) -> Iterator[str]:
         """Name what was wrong with the notebook, which nbgrader would not have graded as it was graded here."""
         labels = [label for label in self._labels if label]
-        if repeated := sorted({label for label in labels if labels.count(label) > 1} & self._own_labels()):
+        if repeated := sorted(
+            {label for label in labels if labels.count(label) > 1} & {each.label for each in self.master.originals}
+        ):
             yield (
                 f"These cells of {self.notebook.name} were copied or split: {', '.join(repeated)}. "
                 "Unlike in nbgrader, that cost nothing."
             )
 
-    def _own_labels(self) -> set[str]:
-        return {original.label for original in self.master.originals}
-
     def _run_given(self, run: Run, index: int) -> None:
         original = self.master.originals[index]
         code = original.cell.text if run.hidden else self.master.visible_code(index)
         is_hidden = self.master.has_hidden_text(index)
-        if original.cell.kind != "code" or not (run.hidden or lines_of(code) or not is_hidden):
+        if original.cell.kind != "code" or is_hidden and not code.strip():
             return
         action = "test" if original.role is Role.TEST else "cell"
         record = run.step(Step(action, self.master.step_name(index), code, hidden=run.hidden and is_hidden))
@@ -102,46 +101,6 @@ class NbgraderProgram(NotebookProgram):
             abs(cell - position) == 1 and lines_of(self.notebook.cells[cell].text) < self.master.originals[index].lines
             for cell in self._matching.cells_of(index)
         )
-
-    def _answers(self) -> Iterator[tuple[str, Answer]]:
-        start = 0
-        for graded in self.master.graded:
-            original = self.master.originals[graded.index]
-            if graded.is_task:
-                answer = self.answer(self._matching, self._task_cells(graded))
-                answer.untouched = False  # Its work may lie anywhere, so only a marker can say that there is none.
-            elif original.role is Role.ANSWER:
-                answer = self.answer(self._matching, answer_cells(self._matching, graded.index))
-                answer.untouched &= graded.index not in self._missing or not self._has_strays()
-            else:
-                tested = [i for i in range(start, graded.index) if self.master.originals[i].role is Role.ANSWER]
-                answer = self.answer(self._matching, [cell for i in tested for cell in self._matching.cells_of(i)])
-            if original.label not in self._labels and not graded.is_task:
-                fate = "deleted, so it was put back" if graded.index in self._missing else "found without its metadata"
-                fate = "not found" if graded.index in self._missing and original.role is Role.ANSWER else fate
-                answer.notes.append(f"The cell {original.label} was {fate}. nbgrader would have given it no score.")
-            start = graded.index + 1
-            yield graded.name, answer
-
-    def _has_strays(self) -> bool:
-        """Whether the student wrote any cell of their own, which could be an answer that has been moved."""
-        cells = self.notebook.cells
-        return any(self._matching.is_addition(index) and cell.text.strip() for index, cell in enumerate(cells))
-
-    def _task_cells(self, task: Graded) -> list[int]:
-        """Return the cells that a student wrote between a task and the next cell with points."""
-        matching = self._matching
-        following = {graded.index for graded in self.master.graded if graded.index > task.index}
-        cells = []
-        for cell in range(
-            max(matching.cells_of(task.index), default=matching.gap(task.index).start - 1) + 1, len(matching.cells)
-        ):
-            its = matching.original_of.get(cell)
-            if its in following:
-                break
-            if matching.is_addition(cell) or its is not None and self.master.originals[its].role is Role.ANSWER:
-                cells.append(cell)
-        return cells
 
 
 def _bound_credit(record: Record, points: float) -> None:

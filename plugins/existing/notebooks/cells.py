@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grader.api import GraderError, Unreadable
-from grader.api.formats import cells_of
+from grader.api import GraderError, Unreadable, formats
 
 
 @dataclass
@@ -60,7 +59,7 @@ def read_notebook(name: str, content: bytes) -> Notebook:
         return Notebook(name, cells, _mapping(saved.get("metadata")))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         # The core reads scripts and older notebooks, without metadata, and names the cause of any damage.
-        return Notebook(name, [Cell(cell.kind, cell.text, cell.number) for cell in cells_of(name, content)])
+        return Notebook(name, [Cell(cell.kind, cell.text, cell.number) for cell in formats.cells_of(name, content)])
 
 
 def read_master(path: Path) -> Notebook:

@@ -1,6 +1,7 @@
 """An otter assignment, from whichever of its sources."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -12,15 +13,17 @@ from grader.execution import Files
 from ..assignment import ExistingAssignment
 from ..course import content_of, imports_in, only_named_by, scripts
 from ..model import Mutant, Question, Test, Visibility, Work
-from ..notebooks.cells import Cell, Notebook, read_master, read_notebook, write_notebook
+from ..notebooks.cells import Cell, Notebook, read_master, write_notebook
 from ..notebooks.matching import Role, essence
 from ..notebooks.work import choose, mutants_of
 from ..steps import Remark
 from .master import MasterQuestion
-from .program import Checks, OtterProgram, step_name
+from .program import Checks, OtterProgram, listed_checks, step_name
 from .solutions import strip_solutions
-from .sources import listed_files, read_source
+from .sources import read_source
 from .test_files import TestFile
+
+_CHECK = re.compile(r"""\.check\(["']([^"']+)""")
 
 
 class OtterAssignment(ExistingAssignment):
@@ -36,6 +39,7 @@ class OtterAssignment(ExistingAssignment):
         self.source = read_source(path)
         super().__init__(path, Path(os.path.commonpath([path.parent, *(each.parent for each in self.source.paths)])))
         self.master = self.source.master
+        self.guessed_from = self.root if self.source.is_guessed else None
 
     @property
     def name(self) -> str:
@@ -48,24 +52,16 @@ class OtterAssignment(ExistingAssignment):
     @cached_property
     def withheld(self) -> set[str]:
         """Whatever a master hands out is no secret."""
-        hidden, visible = (
-            [step.code for steps in self._checks.steps[each].values() for step in steps] for each in (True, False)
-        )
-        visible += [each.released for each in self.master.originals] if self.master else []
-        return only_named_by(hidden, visible, self.given) - self._for_students.keys()
+        found = only_named_by(self._checks.code(True), [*self._checks.code(False), *self._known_code], self.given)
+        return found - self.master.files("files").keys() if self.master else found
 
-    @cached_property
-    def _for_students(self) -> dict[str, Path]:
-        listed = self.master.config.get("files") or () if self.master else ()
-        return {name: path for entry in listed for name, path in listed_files(self.path, str(entry)).items()}
-
-    @cached_property
-    def files(self) -> dict[str, Path]:
-        return {path.relative_to(self.root).as_posix(): path for path in self.source.paths} | self.settings_file
+    @property
+    def paths(self) -> list[Path]:
+        return self.source.paths
 
     @property
     def libraries(self) -> list[str]:
-        return ["IPython", *imports_in([*self._checks.code, *(self.master.notebook.code if self.master else ())])]
+        return ["IPython", *imports_in([*self._checks.code(True), *self._known_code])]
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -80,6 +76,8 @@ class OtterAssignment(ExistingAssignment):
 
     def open(self, files: Files, main: str | None, given: Files) -> Work:
         [notebook] = choose(files, main, {self._notebook_name: self._likeness}, given).values()
+        if self.source.is_guessed:
+            given = {name: content for name, content in given.items() if name not in scripts(files)}
         program = OtterProgram(notebook, files, given, self._checks, self._seeding)
         return Work([program], program.answers(self.master) if self.master else {}, program.places(given))
 
@@ -102,14 +100,10 @@ class OtterAssignment(ExistingAssignment):
 
     def mutants(self, question: str) -> Iterator[Mutant]:
         """Each cell of the solution is mutated for the first question that is checked after it."""
-        solution = self.solutions()
-        for name, content in solution.items():
-            if name != self._notebook_name:
-                continue
-            notebook = Notebook(name, self.master.cells(solved=True)) if self.master else read_notebook(name, content)
-            for index, cell in enumerate(notebook.cells):
-                if cell.kind == "code" and self._next_checked(notebook.cells[index:]) == question:
-                    yield from mutants_of(notebook, index, strip_solutions(cell.text).text, solution)
+        notebook, files = self._solution or Notebook("", []), self.solutions()
+        for index, cell in enumerate(notebook.cells):
+            if cell.kind == "code" and self._next_checked(notebook.cells[index:]) == question:
+                yield from mutants_of(notebook, index, strip_solutions(cell.text).text, files)
 
     def leaks(self) -> list[str]:
         return self.master.leaks if self.master else []
@@ -125,26 +119,33 @@ class OtterAssignment(ExistingAssignment):
         metadata["otter"] |= {"assignment_name": config["name"]} if config.get("name") else {}
         if not (config.get("tests") or {}).get("files"):
             files, metadata["otter"]["tests"] = {}, {stem: test.for_students() for stem, test in tests.items()}
-        files |= {name: path.read_bytes() for name, path in self._for_students.items()}
+        files |= {name: path.read_bytes() for name, path in self.master.files("files").items()}
         return files | {self.master.name: write_notebook(self.master.cells(solved=False), metadata)}
 
     def starter(self) -> Files:
         return {name: content_of(self.given[name]) for name in scripts(self.given)} | self.blank()
 
     def blank(self) -> Files:
-        cells = self.master.cells(solved=False) if self.master else []
-        if self.source.solution:
-            solved = read_master(self.source.solution).cells
-            cells = [Cell(cell.kind, strip_solutions(cell.text).text, saved=cell.saved) for cell in solved]
-        return {self._notebook_name: write_notebook(cells, {})}
+        solved = self._solution.cells if self._solution else []
+        stripped = [replace(cell, text=strip_solutions(cell.text).text) for cell in solved]
+        return {self._notebook_name: write_notebook(self.master.cells(solved=False) if self.master else stripped, {})}
 
     def solutions(self) -> Files:
+        listed = self.master.files("student_files") if self.master else {}
+        notebook = {self._solution.name: write_notebook(self._solution.cells, {})} if self._solution else {}
+        return {name: path.read_bytes() for name, path in listed.items()} | notebook
+
+    @cached_property
+    def _known_code(self) -> list[str]:
+        """The code of the solution's cells, if there is a solution."""
+        cells = self._solution.cells if self._solution else []
+        return [cell.text for cell in cells if cell.kind == "code"]
+
+    @cached_property
+    def _solution(self) -> Notebook | None:
         if self.master:
-            listed = self.master.config.get("student_files") or ()
-            files = {name: path for entry in listed for name, path in listed_files(self.path, str(entry)).items()}
-            notebook = write_notebook(self.master.cells(solved=True), {})
-            return {name: path.read_bytes() for name, path in files.items()} | {self.master.name: notebook}
-        return {path.name: path.read_bytes() for path in filter(None, [self.source.solution])}
+            return Notebook(self.master.name, self.master.cells(solved=True))
+        return read_master(self.source.solution) if self.source.solution else None
 
     @cached_property
     def _checks(self) -> Checks:
@@ -159,18 +160,15 @@ class OtterAssignment(ExistingAssignment):
         seed, variable = self.source.config.get("seed"), self.source.config.get("seed_variable")
         if seed is None:
             return ""
-        return (
-            f"{variable} = {seed}"
-            if variable
-            else f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})"
-        )
+        if variable:
+            return f"{variable} = {seed}"
+        return f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})"
 
     @cached_property
     def _scale(self) -> float:
-        total, wanted = (
-            sum(sum(test.shares()) for test in self.source.tests.values()),
-            self.source.config.get("points_possible"),
-        )
+        """What `points_possible` multiplies each case's points by."""
+        total = sum(sum(test.shares()) for test in self.source.tests.values())
+        wanted = self.source.config.get("points_possible")
         return wanted / total if wanted is not None and total else 1
 
     def _likeness(self, notebook: Notebook) -> float:
@@ -180,12 +178,8 @@ class OtterAssignment(ExistingAssignment):
         return shared + len({stem for cell in notebook.cells for stem in self._checked_by(cell)})
 
     def _checked_by(self, cell: Cell) -> list[str]:
-        listed = str(cell.metadata("otter").get("tests"))
-        return [
-            stem
-            for stem in self.source.tests
-            if f'.check("{stem}")' in cell.text.replace("'", '"') or repr(stem) in listed
-        ]
+        called = _CHECK.findall(cell.text) if cell.kind == "code" else []
+        return [stem for stem in (*called, *listed_checks(cell)) if stem in self.source.tests]
 
     def _next_checked(self, cells: list[Cell]) -> str | None:
         return next((self.source.tests[stem].name for cell in cells for stem in self._checked_by(cell)), None)

@@ -10,6 +10,7 @@ import yaml
 
 from grader.api import GraderError
 
+from ..course import listed_files
 from ..markers import misspelt
 from ..notebooks.cells import Cell, read_master
 from ..notebooks.matching import Original, Role
@@ -51,7 +52,7 @@ class Master:
         self.originals: list[Original] = []
         """The cells of the student's version, each with the staff's text."""
         self.leaks: list[str] = []
-        self._folder = path.parent
+        self._path = path
         self._open: list[str] = []
         for cell in _unfenced(self.notebook.cells):
             if not _IGNORED.match(cell.text):
@@ -76,12 +77,16 @@ class Master:
             )
         return start * bool(self.config.get("init_cell", True)) + cells + end
 
+    def files(self, setting: str) -> dict[str, Path]:
+        """Return the files that one of its settings lists."""
+        return listed_files(self._path, self.config.get(setting) or ())
+
     def _read(self, cell: Cell) -> None:
         boundary = _BOUNDARY.match(cell.text) if cell.kind == "raw" else None
         if cell.kind == "raw" and _CONFIG.match(cell.text):
             self.config |= self._yaml(cell.text, cell)
             if shared := self.config.get("config_file"):
-                self.config = self._yaml((self._folder / shared).read_text("utf-8"), cell) | self.config
+                self.config = self._yaml((self._path.parent / shared).read_text("utf-8"), cell) | self.config
         elif boundary and boundary[1].upper() == "BEGIN":
             self._begin(boundary[2].upper(), cell)
         elif boundary:

@@ -24,7 +24,9 @@ class Checks:
 
     def __init__(self, tests: Mapping[str, TestFile]) -> None:
         self.steps = {hidden: {stem: _steps(stem, tests[stem], hidden) for stem in tests} for hidden in (True, False)}
-        self.code = [text for test in tests.values() for text in (test.source, *(case.code for case in test.cases))]
+
+    def code(self, with_hidden: bool) -> list[str]:
+        return [step.code for steps in self.steps[with_hidden].values() for step in steps]
 
 
 def _steps(stem: str, test: TestFile, with_hidden: bool) -> list[Step]:
@@ -40,7 +42,7 @@ def _steps(stem: str, test: TestFile, with_hidden: bool) -> list[Step]:
 
 class OtterProgram(NotebookProgram):
     def __init__(self, notebook: Notebook, files: Files, given: Files, checks: Checks, seeding: str) -> None:
-        super().__init__(notebook, files, given, checks.code)
+        super().__init__(notebook, files, given, checks.code(True))
         self._checks = checks
         self._seeding = seeding
         self._drawn: set[str] = set()
@@ -59,10 +61,10 @@ class OtterProgram(NotebookProgram):
             if cell.kind == "code" and cell.text.strip():
                 prelude = "" if cell.text.startswith("%%") else self._seeding
                 run.step(self.step_of(cell, self.name_of(cell) in self._drawn, prelude), check)
-            if isinstance(stems := cell.metadata("otter").get("tests"), list) and stems:
+            if stems := listed_checks(cell):
                 run.step(Step("cell", "<seeding>", prelude=self._seeding))
                 for stem in stems:
-                    check(str(stem))
+                    check(stem)
         for stem in self._checks.steps[run.hidden]:
             if stem not in checked:
                 check(stem)
@@ -84,6 +86,12 @@ class OtterProgram(NotebookProgram):
         # With no place for it, or with its place deleted, the answer may be on paper or elsewhere in the notebook.
         answer.untouched &= bool(places) and all(map(matching.cells_of, places))
         return answer
+
+
+def listed_checks(cell: Cell) -> list[str]:
+    """Return the questions that a cell's metadata says to check after it."""
+    stems = cell.metadata("otter").get("tests")
+    return list(map(str, stems)) if isinstance(stems, list) else []
 
 
 def _is_run(cell: Cell) -> bool:

@@ -28,6 +28,8 @@ class Source:
     """The files that all this was read from."""
     config: dict[str, Any] = field(default_factory=dict)
     master: Master | None = None
+    is_guessed: bool = False
+    """Nothing lists the given files, so a module among them may be one that students write."""
     solution: Path | None = None
     """The notebook that `otter assign` wrote beside the tests."""
 
@@ -59,9 +61,7 @@ def _with_settings(source: Source, folder: Path) -> Source:
 
 def _master(path: Path) -> Source:
     master = Master(path)
-    given: dict[str, Path] = {}
-    for name in [*(master.config.get("files") or ()), *(master.config.get("autograder_files") or ())]:
-        given |= listed_files(path, str(name))
+    given = master.files("files") | master.files("autograder_files")
     generate, seed = master.config.get("generate"), master.config.get("seed") or {}
     config = dict(generate) if isinstance(generate, dict) else {}
     if seed.get("variable"):
@@ -71,28 +71,19 @@ def _master(path: Path) -> Source:
     return Source(tests, given, [path, *shared, *given.values()], config, master)
 
 
-def listed_files(master: Path, name: str) -> dict[str, Path]:
-    """Return the files of one entry in a master's list. One from outside its folder goes under its own name."""
-    entry = (master.parent / name).resolve()
-    if not entry.exists():
-        raise GraderError(f"{master.name} lists the file {name}, which does not exist.")
-    return files_under(entry, master.parent if entry.is_relative_to(master.parent) else entry.parent)
-
-
 def _folder(tests: Path, notebook: Path | None = None) -> Source:
     """Read a `tests` folder, with what lies beside it in an unpacked autograder or in `otter assign`'s output."""
     paths, home = tests_in(tests), tests.parent
     texts = {path.stem: path.read_text("utf-8-sig") for path in paths}
-    notebooks = (
-        [notebook] if notebook else [path for path in sorted(home.glob("*.ipynb")) if b"otter" in path.read_bytes()]
-    )
-    if (home / "files").is_dir() and (home / CONFIG).exists():
+    notebooks = [notebook] if notebook else list(filter(_is_solved, sorted(home.glob("*.ipynb"))))
+    is_unpacked_zip = (home / "files").is_dir() and (home / CONFIG).exists()
+    if is_unpacked_zip:
         given = files_under(home / "files", home / "files")
     else:
         code = [text for path in notebooks for text in read_master(path).code]
         given = files_named(home, [*texts.values(), *code], leave=[tests.name])
         given |= {name: path for name, path in files_under(tests, home).items() if path not in paths}
-    source = Source(_read(texts), given, [*paths, *notebooks, *given.values()])
+    source = Source(_read(texts), given, [*paths, *notebooks, *given.values()], is_guessed=not is_unpacked_zip)
     source.solution = next((path for path in notebooks if _is_solved(path)), None)
     return source
 
@@ -120,7 +111,7 @@ def _notebook(path: Path, notebook: Notebook) -> Source:
         for name, test in _tests_of(notebook).items()
     }
     given = files_named(path.parent, notebook.code)
-    return Source(tests, given, [path, *given.values()], solution=path if _is_solved(path) else None)
+    return Source(tests, given, [path, *given.values()], is_guessed=True, solution=path if _is_solved(path) else None)
 
 
 def _tests_of(notebook: Notebook) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,8 +15,11 @@ RUNNERS = ("run_tests.py", "run_autograder")
 
 _HELPER_NAME = re.compile(r"conftest|fixtures?|(\w+_)?(helpers?|checks?|support|common)|tests?(_\w+)?|\w+_tests?")
 REFERENCE_NAME = re.compile(r"(\w+_)?(solutions?|soln?|ref|reference|answers?|staff)(_\w+)?")
+_NOT_MODULES = {"", "gradescope_utils", "__init__", "__main__"}
 _SCRIPT = re.compile(r"""(?<![\w.])([A-Za-z_]\w*)\.py\b""")
 _STRING = re.compile(r"""(["'])([^"'\n]*)\1""")
+_DEFAULT_VISIBILITY = re.compile(r"""JSONTestRunner\([^)]*?\bvisibility\s*=\s*["'](\w+)""")
+_HANDED_IN = re.compile(r"/autograder/submission/([\w.-]+)|check_submitted_files\(([^)]*)\)")
 _BY_NAME = re.compile(r"""(?:import_module|__import__)\(\s*["'](\w+)""")
 
 
@@ -25,6 +29,9 @@ class Layout:
         self.tests = {file.relative_to(root).as_posix(): file for file in test_files(path)}
         self._folders = list(dict.fromkeys([*(file.parent for file in self.tests.values()), root, root / "src"]))
         self._solution = next(filter(Path.is_dir, (root / name for name in SOLUTION_FOLDERS)), None)
+        self.runners = [root / name for name in RUNNERS if (root / name).is_file()]
+        """The scripts with which Gradescope ran the suite."""
+        self._runner_text = "".join(path.read_text("latin-1") for path in self.runners)
         self.support = self._support()
         """The files that pytest itself reads, and all that lies in a `tests` folder."""
         texts = scripts(self.tests | self.support)
@@ -39,7 +46,21 @@ class Layout:
         beside = others - self.unknown
         self.doubtful = set() if is_settled else {name for name in beside if not REFERENCE_NAME.fullmatch(name)}
         """The modules beside the tests that may be helpers or parts of the solution. They are given to nobody."""
+        self.possible = self.certain | self.unknown | self.doubtful
         self.given = self.support | self._named(list(texts.values()))
+
+    @property
+    def config(self) -> str:
+        """The name of the file that has pytest's settings, if there is one."""
+        present = [name for name in CONFIGS if name in self.support]
+        return next(
+            (name for name in present if name == CONFIGS[0] or b"pytest" in self.support[name].read_bytes()), ""
+        )
+
+    @property
+    def default_visibility(self) -> str:
+        found = _DEFAULT_VISIBILITY.search(self._runner_text)
+        return found[1] if found else "visible"
 
     def home_of(self, module: str) -> Path | None:
         """Return the file or folder of a module that lies beside the tests."""
@@ -55,6 +76,7 @@ class Layout:
         homes = list(filter(None, map(self.home_of, sorted(self.certain | self.doubtful))))
         found = {name: file for home in homes for name, file in files_under(home, home.parent).items()}
         used = files_named(homes[0].parent, scripts(found).values()) if homes else {}
+        used |= {name: self.root / name for name in self._handed_in if (self.root / name).is_file()}
         return found | {name: file for name, file in used.items() if file not in self.given.values()}
 
     def _support(self) -> dict[str, Path]:
@@ -63,18 +85,20 @@ class Layout:
             folders = [folder for folder in test.parents if folder.is_relative_to(self.root)]
             files += [folder / "conftest.py" for folder in folders]
             files += [folder / "__init__.py" for folder in folders if folder != self.root]
-            inside = [
-                file for folder in filter(is_tests_folder, folders) for file in files_under(folder, folder).values()
-            ]
+            outermost = [folder for folder in folders if is_tests_folder(folder)][-1:]
+            inside = [file for folder in outermost for file in files_under(folder, folder).values()]
             files += [file for file in inside if file.suffix not in (".py", ".ipynb")]
         return {file.relative_to(self.root).as_posix(): file for file in files if file.is_file()}
 
     def _candidates(self, text: str, seen: frozenset[str] = frozenset()) -> set[str]:
         """Return the modules that a test may take from the student, directly or through the course's helpers."""
         names = {name.partition(".")[0] for name in imports_in([text])} | set(_BY_NAME.findall(text))
-        names |= {name for _, string in _STRING.findall(text) for name in _SCRIPT.findall(string)}
+        mentioned = {name for _, string in _STRING.findall(text) for name in _SCRIPT.findall(string)}
+        if all(_is_installed(name) for name in names - _NOT_MODULES):
+            names |= mentioned  # The tests can only be running the student's program by its name.
+        names |= {name for name in mentioned if self.home_of(name) or self.solution_of(name)}
         found = set()
-        for name in names - seen - {"", "gradescope_utils", "__init__", "__main__"}:
+        for name in names - seen - _NOT_MODULES:
             home = self.home_of(name)
             if home and self._is_helper(name, home):
                 helper = "\n".join(scripts(files_under(home, home.parent)).values())
@@ -90,23 +114,28 @@ class Layout:
         return bool(_HELPER_NAME.fullmatch(name) or imported & {"pytest", "unittest"} and home.is_file())
 
     def _is_tested(self, module: str) -> bool:
-        stems = {file.stem for file in self.tests.values()}
-        return module not in sys.stdlib_module_names and bool(
-            stems & {f"test_{module}", f"{module}_test", f"test{module}"}
-        )
+        """Whether a test file is named after the module, as `test_numpy.py` may also be after a library."""
+        names = {f"test_{module}", f"{module}_test", f"test{module}"}
+        is_named = any(file.stem in names for file in self.tests.values())
+        return is_named and bool(self.home_of(module) or self.solution_of(module) or not _is_installed(module))
 
     def _certain(self, wanted: dict[str, set[str]]) -> set[str]:
-        """A module is the student's if a test file is named after it or needs no other, or if it has a solution."""
-        runners = "".join(path.read_text("latin-1") for name in RUNNERS if (path := self.root / name).is_file())
-        copied = set(re.findall(r"/autograder/submission/(\w+)\.py", runners))
-        certain = {name for name in self._candidates_of_all if self._is_tested(name) or name in copied}
-        certain |= {name for name in self._candidates_of_all if self._solution and self.solution_of(name)}
-        shared = {name for file, names in wanted.items() if file not in self.tests for name in names}
-        for needed in (wanted[file] | shared for file in self.tests):
-            ordinary = {name for name in needed if not (REFERENCE_NAME.fullmatch(name) and self.home_of(name))}
-            if len(names := ordinary or needed) == 1:
-                certain |= names
-        return certain
+        """A module is the student's if the tests are named after it, need no other, or look for it in a submission."""
+        candidates = self._candidates_of_all
+        certain = {name for name in candidates if self._is_tested(name) or f"{name}.py" in self._handed_in}
+        certain |= {name for name in candidates if self._solution and self.solution_of(name)}
+        ordinary = {name for name in candidates if not (REFERENCE_NAME.fullmatch(name) and self.home_of(name))}
+        if len(names := ordinary or candidates) == 1:
+            return certain | names
+        # One file may need nothing but a library that is missing, so its only module must also have a solution.
+        alone = {name for file in self.tests if len(needed := wanted[file] & ordinary) == 1 for name in needed}
+        return certain | set(filter(self.home_of, alone))
+
+    @cached_property
+    def _handed_in(self) -> set[str]:
+        """The names of the files that a Gradescope suite takes from the submission."""
+        text = "\n".join([self._runner_text, *scripts(self.tests).values()])
+        return {name for found in _HANDED_IN.findall(text) for name in re.findall(r"[\w.-]+", " ".join(found))}
 
     def _named(self, texts: list[str]) -> dict[str, Path]:
         """Return the helpers and data that the tests name, and the data that the solution does."""
@@ -115,12 +144,14 @@ class Layout:
         found: dict[str, Path] = {}
         for folder in filter(Path.is_dir, self._folders):
             data = files_named(folder, [home.read_text("latin-1") for home in solution], leave)
-            files = [
-                *files_named(folder, texts, leave).values(),
-                *(each for each in data.values() if each.suffix != ".py"),
-            ]
+            files = [file for file in data.values() if file.suffix != ".py"]
+            files += files_named(folder, texts, leave).values()
             found |= {file.relative_to(self.root).as_posix(): file for file in files}
-        return found
+        return {name: file for name, file in found.items() if not self._is_the_students(name)}
+
+    def _is_the_students(self, file: str) -> bool:
+        """A folder that the tests name may hold a copy of what students hand in."""
+        return file in self._handed_in or not self.possible.isdisjoint(file.removesuffix(".py").split("/"))
 
 
 def _find(module: str, folders: list[Path]) -> Path | None:

@@ -1,6 +1,7 @@
 """Runs a suite in a student's process. pytest does the work, but the judge says what to collect and run, and when."""
 
 import os
+import sys
 from collections.abc import Generator
 from typing import Any, cast
 
@@ -45,11 +46,11 @@ class Driver:
 
     def start(self, step: Step) -> Outcome:
         """Start pytest, which asks the judge for the other steps once it is ready. They fail if it never is."""
-        try:
-            if step.cut is None:
-                pytest.main(arguments(*msgspec.json.decode(step.code)), plugins=[self])
-        finally:
-            self._session = None
+        config, plugins, student_modules = msgspec.json.decode(step.code)
+        for name in student_modules:  # It may have the name of a module that is loaded already.
+            sys.modules.pop(name, None)
+        if step.cut is None:
+            pytest.main(arguments(config, plugins), plugins=[self])
         return Outcome(self._uncollected or Fault("RuntimeError", "pytest could not start."))
 
     def collect(self, step: Step) -> Outcome:
