@@ -4,6 +4,7 @@ import inspect
 import json
 import shutil
 import zipfile
+from typing import Literal, get_origin
 
 import pytest
 from support import ROOT, grader, write
@@ -32,10 +33,25 @@ def test_the_model_solutions_pass_the_handout_and_get_their_plots(name, tmp_path
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_problem_has_two_mistakes_and_another_method(name):
+def test_every_problem_has_mistakes_and_another_method(name):
     problem_set = load(name)
-    assert 5 <= len(problem_set.problems) <= 10
-    assert all(len(each.mistakes) >= 2 and each.alternatives for each in problem_set.private.values())
+    assert 5 <= len(problem_set.problems) <= 12
+    for problem in problem_set.problems.values():
+        if problem.kind.by_hand:
+            continue
+        private = problem_set.private[problem.name]
+        assert len(private.mistakes) >= (2 if problem.kind.called else 1), problem.name
+        assert private.alternatives or get_origin(problem.returns) is Literal, problem.name
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_at_least_half_of_the_points_need_no_marker(name):
+    problems = load(name).problems.values()
+    assert 2 * sum(each.possible for each in problems if each.kind.by_hand) <= sum(each.possible for each in problems)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_docs_list_every_set(name):
     assert f"`{name}`" in (ROOT / "docs/sets.md").read_text()
 
 
