@@ -21,15 +21,17 @@ from grader.base.lazy import lazy_names
 
 if TYPE_CHECKING:
     from grader.base.limits import Limits as Limits
+    from grader.base.measures import Measure as Measure
     from grader.commands.notebook import case as case
     from grader.commands.notebook import check as check
     from grader.hooks.specs import hookimpl as hookimpl
     from grader.plugins.formula import formula as formula
-    from grader.sets.declare import borrow as borrow
+    from grader.sets.borrowing import borrow as borrow
     from grader.sets.declare import problem as problem
     from grader.sets.declare import value as value
     from grader.sets.declare import written as written
     from grader.sets.exercises import exercise as exercise
+    from grader.sets.exercises import extra_credit as extra_credit
     from grader.sets.model import Answer as Answer
     from grader.sets.model import Case as Case
     from grader.sets.model import Rng as Rng
@@ -49,15 +51,17 @@ __version__ = "0.2.0"
 
 # Imported on first use, so that the command line and each student process load only what they need.
 _HOMES = {
-    "sets.declare": "borrow problem value written",
+    "sets.declare": "problem value written",
+    "sets.borrowing": "borrow",
     "values.forms": "Array Indices Matrix Tensor Vector",
     "sets.model": "Answer Case Rng Settings",
-    "sets.exercises": "exercise",
+    "sets.exercises": "exercise extra_credit",
     "sets.solutions": "model_solution",
     "sets.oracle": "oracle",
     "sets.private": "alternative mistake staff_check",
     "hooks.specs": "hookimpl",
     "plugins.formula": "formula",
+    "base.measures": "Measure",
     "base.limits": "Limits",
     "commands.notebook": "case check",
 }

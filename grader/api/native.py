@@ -15,6 +15,7 @@ from grader.base.outline import Outline
 from grader.execution import Files, Job
 from grader.sets.assignment import Assignment, Judge, Verification
 from grader.sets.files import is_handout, reference_of, set_files, set_fingerprint
+from grader.sets.solutions import ModelSolution
 
 if TYPE_CHECKING:
     from grader.sets.loading import ProblemSet
@@ -93,3 +94,8 @@ class NativeAssignment(Assignment):
     def solutions(self) -> Files:
         references = [reference_of(problem.origin) for problem in self.problem_set.problems.values()]
         return {f"reference/{path.name}": path.read_bytes() for path in references if path.exists()}
+
+    def model_solutions(self) -> dict[str, ModelSolution]:
+        from grader.release.solutions import model_solutions
+
+        return model_solutions(self.problem_set)

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from grader.base.measures import Measure
+
 
 class CheckHeading(Struct, frozen=True):
     name: str
@@ -23,10 +25,25 @@ class Heading(Struct, frozen=True, omit_defaults=True):
     statement: str = ""
     """Markdown, with mathematics."""
     checks: tuple[CheckHeading, ...] = ()
+    exercise: str = ""
+    """The title of the exercise that it is a part of, if it is. The parts of one follow each other."""
+    letter: str = ""
+    """Which part it is."""
+    stem: str = ""
+    """The Markdown that comes before all the parts of its exercise."""
+    extra_credit: bool = False
+    """Its points raise a score, and are not among the assignment's possible points."""
+    measures: tuple[Measure, ...] = ()
 
 
-class Outline(Struct, frozen=True):
+class Outline(Struct, frozen=True, omit_defaults=True):
     name: str
     title: str
     problems: dict[str, Heading]
     possible: float
+    introduction: str = ""
+
+    @property
+    def measures(self) -> list[tuple[str, Measure]]:
+        """Each measure, after the name of its problem."""
+        return [(name, measure) for name, heading in self.problems.items() for measure in heading.measures]

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.base.measures import Measured
+
 Status = Literal["graded", "unreadable", "error"]
 State = Literal["pass", "fail", "wait"]
 
@@ -108,6 +110,16 @@ class ProblemResult(Struct, omit_defaults=True):
     reading: Reading | None = None
     reloaded: bool = False
     """The result comes from a later run, which had more of the file's statements than the answers name."""
+    measures: list[Measured] = []
+    """Views for students take `shown_measures` instead."""
+    exercise: str = ""
+    letter: str = ""
+    extra_credit: bool = False
+    """These three are as in the problem's heading."""
+
+    @property
+    def shown_measures(self) -> list[Measured]:
+        return [each for each in self.measures if each.measure.shown]
 
     @property
     def pending(self) -> float:
@@ -148,4 +160,6 @@ class Result(Struct, omit_defaults=True):
 
     @property
     def passed(self) -> bool:
-        return self.status == "graded" and not any(problem.failures for problem in self.problems.values())
+        """Whether no check failed. Extra credit that was not attempted does not count."""
+        counted = [problem for problem in self.problems.values() if not (problem.extra_credit and problem.absent)]
+        return self.status == "graded" and not any(problem.failures for problem in counted)

@@ -4,10 +4,12 @@ import csv
 import io
 from collections.abc import Callable, Collection
 
+from grader.base.numbering import numbered
 from grader.base.outline import Outline
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
 from grader.classroom.publication import Publication
+from grader.classroom.ranking import value_of
 from grader.views import feedback
 
 GRADES = "grades.csv"
@@ -27,7 +29,7 @@ def publish(
         setup, table = book.setup, io.StringIO()
         outline, rows = setup.outline, csv.writer(table)
         problems = [f"problem {name}" if name in (*COLUMNS, "note") else name for name in outline.problems]
-        rows.writerow([*COLUMNS, *problems, "note"])
+        rows.writerow([*COLUMNS, *problems, *_further_columns(outline), "note"])
         obsolete = {name for name in book.store.outputs.written() if name.startswith(f"{FEEDBACK}/")}
         for marks in final_marks(book):
             rows.writerow(_row(marks, outline))
@@ -64,11 +66,21 @@ def inert(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def _further_columns(outline: Outline) -> list[str]:
+    """Return the titles of the subtotals and of the measures. Each has a space, which no problem's name has."""
+    subtotals = [f"{item.title} subtotal" for item in numbered(outline.problems) if item.title]
+    return [_cell(title) for title in (*subtotals, *(f"{name} {each.name}" for name, each in outline.measures))]
+
+
 def _row(marks: Marks, outline: Outline) -> list[str]:
     totals = (marks.score, outline.possible, marks.raw, marks.days_late, marks.penalty)
     parts = marks.result.problems.items()
     scores = {name: part.score for name, part in parts if not part.pending and name not in marks.stale}
-    numbers = map(number, (*totals, *map(scores.get, outline.problems)))
+    exercises = [item.problems.keys() for item in numbered(outline.problems) if item.title]
+    subtotals = [sum(scores[name] for name in names) if names <= scores.keys() else None for names in exercises]
+    numbers = [number(each) for each in (*totals, *map(scores.get, outline.problems), *subtotals)]
+    values = (value_of(marks, name, measure) for name, measure in outline.measures)
+    numbers += ["" if value is None else f"{value:.10g}" for value in values]
     student = marks.student
     return [_cell(student.id), _cell(student.name), marks.status, *numbers, _cell("; ".join(marks.attention))]
 

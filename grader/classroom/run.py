@@ -22,6 +22,7 @@ from grader.classroom.course import address
 from grader.classroom.downloads import PLAIN, read_download
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.intake import Delivery, store_files, take_in
+from grader.classroom.marking import seed_rubric
 from grader.classroom.records import Setup, Trust
 from grader.classroom.roster import StudentIndex, some
 from grader.classroom.staff import claim_times
@@ -140,6 +141,8 @@ class Run:
         """Make the new setup, attempts and teams count, all at once. Return notes for the TA."""
         settings = book.store.settings
         with book.transaction():
+            if not (old := settings.setup()) or old.stamp != setup.stamp:
+                self._start_rubrics(book, setup)
             settings.put_setup(setup)
             settings.put_unfinished(False)
             settings.put_disallowed_modules(self._disallowed(book))
@@ -151,6 +154,13 @@ class Run:
             if unknown := claim_times(book):
                 notes.append(f"Given an extension or a time, but matching no one student: {some(unknown)}.")
         return notes
+
+    def _start_rubrics(self, book: Gradebook, setup: Setup) -> None:
+        """Give each problem that has no rubric yet the one from the set. From then on it is the markers' own."""
+        started = {item.problem for item in book.rubric().values()}
+        if any(heading.by_hand and name not in started for name, heading in setup.outline.problems.items()):
+            for name, solution in self.assignment.model_solutions().items():
+                seed_rubric(book, name, () if name in started else solution.rubric)
 
     def _reject(self, book: Gradebook, delivery: Delivery, was_unfinished: bool) -> None:
         with book.transaction():

@@ -58,7 +58,7 @@ def command(as_json: bool, unconfined: bool, **options: Any) -> None:
 def _record(marks: Marks) -> dict[str, Any]:
     result = marks.entry.result if marks.status == "error" else marks.result  # Staff are told the cause.
     return {
-        **feedback.record(marks.student.id, result),
+        **feedback.record(marks.student.id, result, for_staff=True),
         **({"status": marks.status} if marks.status in ("absent", "excused") else {}),
         "name": marks.student.name,
         "raw_score": marks.raw,

@@ -1,12 +1,14 @@
 """`grader list`: the sets, or one set's problems."""
 
 import ast
+from collections.abc import Collection
 
 import click
 from rich.console import Console
 from rich.table import Table
 
-from grader.base.outline import CheckHeading
+from grader.base.numbering import numbered
+from grader.base.outline import CheckHeading, Heading
 from grader.base.places import fault
 from grader.sets.locate import open_assignment, registered
 from grader.sets.shipped import hand_over_command
@@ -45,10 +47,22 @@ def _problems(table: Table, spec: str) -> None:
     outline = assignment.outline()
     table.title, table.show_footer = f"{outline.title} (stamp {assignment.fingerprint})", True
     table.add_column("Problem", "Total", style="cyan")
-    table.add_column("Points", f"{outline.possible:g}", justify="right")
+    table.add_column("Points", _points(outline.problems.values()), justify="right")
     table.add_column("Checks")
-    for name, heading in outline.problems.items():
-        table.add_row(heading.call or name, f"{heading.possible:g}", "\n".join(map(_check, heading.checks)))
+    for item in numbered(outline.problems):
+        if item.title:
+            table.add_row(item.title, _points(item.problems.values()), "", style="bold")
+        for name, heading in item.problems.items():
+            letter = f"  ({heading.letter}) " if item.title else ""
+            measures = [f"Measures {each.name}{'' if each.shown else ' (staff only)'}" for each in heading.measures]
+            checks = "\n".join([*map(_check, heading.checks), *measures])
+            table.add_row(letter + (heading.call or name), _points([heading]), checks)
+
+
+def _points(headings: Collection[Heading]) -> str:
+    possible = sum(heading.possible for heading in headings if not heading.extra_credit)
+    extra = sum(heading.possible for heading in headings if heading.extra_credit)
+    return f"{possible:g} + {extra:g} extra".removeprefix("0 + ") if extra else f"{possible:g}"
 
 
 def _check(check: CheckHeading) -> str:

@@ -94,7 +94,9 @@ class Summary:
             return click.style("not yet marked", dim=True)
         filled = min(round(BAR * mean / possible), BAR) if possible else BAR
         bar = click.style("━" * filled, fg="green") + click.style("·" * (BAR - filled), dim=True)
-        return f"{bar}  {mean:.2f} of {number(possible)}"
+        return (
+            f"{bar}  {mean:.2f} of {number(possible)}" + ", extra credit" * self.outline.problems[problem].extra_credit
+        )
 
 
 def with_progress(results: Iterator[T], count: int) -> Iterator[T]:

@@ -24,6 +24,8 @@ class Sought(NamedTuple):
     name: str
     number: int
     statement: str
+    letter: str = ""
+    """Which part it is, if the number is that of an exercise."""
 
 
 class Place(NamedTuple):
@@ -37,10 +39,21 @@ def find_start(pages: Sequence[Sequence[Line]], problem: Sought) -> Place | None
     every = [(index, line) for index, page in enumerate(pages) for line in _without_contents(page)]
     every.sort(key=lambda each: not each[1].stands_out)  # A heading "2." comes before an item "2." of a list.
     lines = [(Place(index, line.depth), _words(line.text)) for index, line in every]
-    for sign in _signs(problem):
-        if found := next((place for place, words in lines if sign.search(words)), None):
-            return found
-    return None
+    starts = (place for sign in _signs(problem) for place, words in lines if sign.search(words))
+    start = next(starts, None)
+    return _start_of_part(sorted(lines), problem, start) if problem.letter else start
+
+
+def _start_of_part(lines: list[tuple[Place, str]], problem: Sought, start: Place | None) -> Place | None:
+    """Return the line that starts with "2(b)", or else the first "(b)" after the start of the exercise."""
+    in_full = re.compile(
+        rf"^(?:{LABEL}[ .#]*)?{problem.number}(?:[ .]*\({problem.letter}\)|\.?{problem.letter}(?:[.:)]|$))"
+    )
+    by_letter = re.compile(rf"^(?:part )?\(?{problem.letter}\)|^part {problem.letter}\b|^{problem.letter}\. ")
+    found = [place for place, words in lines if in_full.search(words)]
+    if start and not found and not any(place == start and _words(problem.name) in words for place, words in lines):
+        found = [place for place, words in lines if place >= start and by_letter.search(words)]
+    return found[0] if found else start
 
 
 def _signs(problem: Sought) -> list[re.Pattern[str]]:

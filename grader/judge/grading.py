@@ -7,9 +7,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from grader.base.errors import GraderError, NoCode, Unreadable
 from grader.base.folders import expanded
+from grader.base.numbering import possible_points
 from grader.base.places import fault
 from grader.base.results import ProblemResult, Result
 from grader.execution import Files, Job
@@ -79,16 +81,17 @@ def summed(
 ) -> Result:
     """Add the problems up, with what each failed answer's `source` shows about its failure."""
     for name, result in problems.items():
+        problem = problem_set.problems[name]
+        result.exercise, result.letter, result.extra_credit = problem.exercise, problem.letter, problem.extra_credit
         if not result.failures or result.absent:
             continue
-        problem = problem_set.problems[name]
         if problem.kind.called and not result.hint and (hint := misplaced_parameters(problem, source(name))):
             result.mistake, result.hint = "parameters", hint
         if earlier := relied_on(problem, problems, source):
             names = " or ".join(each.name for each in earlier)
             result.notes.append(f"The failure may come from your answer to {names}: put that right first.")
     score = round(sum(problem.score for problem in problems.values()), 6)
-    return Result("graded", score, round(sum(p.possible for p in problems.values()), 6), problems, notes=notes)
+    return Result("graded", score, possible_points(problems.values()), problems, notes=notes)
 
 
 class SetJudge(Judge):
@@ -177,7 +180,7 @@ class SetJudge(Judge):
             first = self.open(files, main, without=unrun)
         except NoCode:
             if result := writing.without_code():
-                return result
+                return replace(summed(self.set, result.problems, [], str), no_code=result.no_code)
             raise
         runs = run_until_right(first, [name for name in self.set.problems if name not in unrun], self._examine)
         disallowed = self.job.disallowed_modules
@@ -249,4 +252,4 @@ class SetJudge(Judge):
                 retried = examine(self.key, answers, [problem], self.job.staff)[name]
             answers.stand_ins = []
             if retried.score > results[name].score:
-                results[name] = credited(retried, earlier)
+                results[name] = replace(credited(retried, earlier), measures=results[name].measures)

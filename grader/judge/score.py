@@ -1,6 +1,7 @@
 """Turns a finished trial into a result, leaving out all that a student may not see."""
 
 from grader.base.causes import Cause
+from grader.base.measures import Measured
 from grader.base.results import CheckResult, ProblemResult
 from grader.judge.answers import UNWRITTEN
 from grader.judge.evidence import diagnose
@@ -21,6 +22,9 @@ def mark(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
     public = [trial.verdicts[check.name] for check in problem.checks if not check.staff]
     result.notes = list(dict.fromkeys(note for verdict in public for note in verdict.remarks.notes))
     result.reading = next((verdict.remarks.reading for verdict in public if verdict.remarks.reading), None)
+    for check in problem.checks:
+        if check.measure and (verdict := trial.verdicts.get(check.name)) and verdict.measured is not None:
+            result.measures.append(Measured(check.measure, verdict.measured))
     if problem.kind.by_hand:
         _written(trial, result)
     elif result.failures:

@@ -6,6 +6,7 @@ import traceback
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import partial
+from math import isfinite
 from numbers import Real
 from time import process_time
 from typing import Any
@@ -40,6 +41,8 @@ class Verdict:
     remarks: Remarks = field(default_factory=Remarks)
     seconds: float = 0
     """The most CPU time that this process spent on it at one go."""
+    measured: float | None = None
+    """The mean of what it reported on the cases that ran last, if it reported a finite number on every one."""
 
     @property
     def fault(self) -> Fault | None:
@@ -65,15 +68,19 @@ class Trial:
         self.sent: list[Request] = []
         self.borrowed: dict[str, set[str]] = defaultdict(set)
         """For each check or plot, the other problems for which a handout had to use the student's own answer."""
+        self._reported: list[float] = []
         self.answered = False
         """Some call has returned."""
         self._hopeless: Fault | None = None
 
     def run(self, check: Check, secret: bool) -> None:
-        """Run a check on its public or its secret cases, up to the first that earns nothing."""
+        """Run a check on its public or its secret cases, up to the first that earns nothing.
+
+        A check goes on for as long as it reports its measure, so that everyone's value is from the same cases.
+        """
         verdict = self.verdicts.setdefault(check.name, Verdict())
         cases = self.key.cases(self.problem, check, secret)
-        if not verdict.share or not cases:
+        if not cases or (not verdict.share and verdict.measured is None):
             return
         start = process_time()
         token = remarks.set(Remarks(used=verdict.remarks.used) if secret else verdict.remarks)
@@ -87,16 +94,22 @@ class Trial:
     def _run(self, check: Check, cases: list[Drawn], secret: bool, verdict: Verdict) -> None:
         self.answers.allow()
         replies = self._fetch(cases) if "got" in check.needs and not self._hopeless else []
+        values = []
         for case in cases:
             line = self.line(check, case)
+            self._reported = []
             share, failure, site = self._attempt(check, case, line)
             replies += line.replies
+            values += self._reported[-1:]
             if share < verdict.share:
                 self._hear(check, case)
                 verdict.share, verdict.failure, verdict.site = share, failure, site
                 verdict.case, verdict.secret = case, secret
-            if not share:
+            if not verdict.share and not self._reported:
                 break
+        mean = sum(values) / len(cases)
+        is_complete = len(values) == len(cases) and (not secret or verdict.measured is not None)
+        verdict.measured = mean if is_complete and isfinite(mean) else None
         self.answered = self.answered or any(not reply.fault for reply in replies)
         if not secret:
             verdict.replies = replies
@@ -181,6 +194,8 @@ class Trial:
             return case.targets[check.name] if check.name in case.targets else self._expected(check, case, line)
         if name == problem.name:
             return answer(line, problem)
+        if name == "report" and check.measure:
+            return lambda value: self._reported.append(float(value))
         if name in case.values:
             return case.values[name]
         if name in problem.defaults and name not in ("rng", "source", "student"):

@@ -88,7 +88,11 @@ class Writing:
         if any(b'"image/' in data for path, data in self.files.items() if ".ipynb" in path):
             return True
         problems = self.set.problems.values()
-        given = [self.set.title, self.set.introduction, *(problem.statement for problem in problems)]
+        given = [
+            self.set.title,
+            self.set.introduction,
+            *(f"{problem.stem}\n{problem.statement}" for problem in problems),
+        ]
         given += [problem.kind.starter(problem, problem.statement) for problem in problems]
         return any(map(self._under_heading, self.names)) or any(own_writing(self.cells, "\n".join(given)))
 

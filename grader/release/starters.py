@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
+from grader.base.numbering import Numbered, numbered, worth
 from grader.sets.loading import ProblemSet
 from grader.sets.model import Problem
-from grader.sets.stubs import docstring, library_bases
+from grader.sets.stubs import comment, docstring, library_bases
 
 
 def scripts(problem_set: ProblemSet) -> dict[str, str]:
@@ -23,7 +24,14 @@ def script(problem_set: ProblemSet, file: str | None = None) -> str:
     paragraphs = [f"{problem_set.title}.", "" if file else problem_set.introduction, *elsewhere]
     advice = f"# To check your work: grader check {problem_set.name}.py\n{problem_set.stamp_line}"
     head = "\n\n".join([docstring("\n\n".join(filter(None, paragraphs))), advice, _imports(problem_set, problems)])
-    return "\n\n\n".join([head, *(_stub(problem, stated=True) for problem in problems)]) + "\n"
+    blocks = [head]
+    for item in numbered(problem_set.problems):
+        here = [problem for problem in item.problems.values() if problem in problems]
+        blocks += [comment(f"{_title(item)}\n\n{item.first.stem}".strip())] if item.title and here else []
+        for problem in here:
+            label = f"{item.label(problem.name)}. `{problem.name}` " if item.title else ""
+            blocks.append(problem.kind.starter(problem, f"{problem.statement}\n\n{label}({worth([problem])})"))
+    return "\n\n\n".join(blocks) + "\n"
 
 
 def notebook(problem_set: ProblemSet, wheel: str) -> str:
@@ -38,14 +46,17 @@ def notebook(problem_set: ProblemSet, wheel: str) -> str:
         code(f"%pip install -q {wheel}"),
         code(f"{problem_set.stamp_line}\n{_imports(problem_set, problems)}"),
     ]
-    for number, problem in enumerate(problems, 1):
-        cells.append(text(f"## {number}. `{problem.name}` ({_worth(problem)})\n\n{problem.statement}"))
-        if problem.file:
-            cells.append(text(_pointer(problem)))
-        elif problem.kind.by_hand:
-            cells.append(text(f"**Answer: {problem.name}**\n"))
-        else:
-            cells.append(code(_stub(problem, stated=False)))
+    for item in numbered(problem_set.problems):
+        cells += [text(f"## {_title(item)}\n\n{item.first.stem}")] if item.title else []
+        for name, problem in item.problems.items():
+            heading = f"{'###' if item.title else '##'} {item.label(name)}. `{name}` ({worth([problem])})"
+            cells.append(text(f"{heading}\n\n{problem.statement}"))
+            if problem.file:
+                cells.append(text(_pointer(problem)))
+            elif problem.kind.by_hand:
+                cells.append(text(f"**Answer: {name}**\n"))
+            else:
+                cells.append(code(problem.kind.starter(problem, "")))
     cells += [text("## Check your work"), code(f'import grader\n\ngrader.check("{problem_set.name}")')]
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
@@ -53,8 +64,8 @@ def notebook(problem_set: ProblemSet, wheel: str) -> str:
     return writes(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})) + "\n"
 
 
-def _worth(problem: Problem) -> str:
-    return f"{round(problem.possible, 2):g} point{'s' * (problem.possible != 1)}"
+def _title(exercise: Numbered[Problem]) -> str:
+    return f"Exercise {exercise.number}. {exercise.title} ({exercise.worth})"
 
 
 def _pointer(problem: Problem) -> str:
@@ -65,7 +76,3 @@ def _imports(problem_set: ProblemSet, problems: Iterable[Problem]) -> str:
     bases = [base for problem in problems for base in library_bases(problem.stub)]
     modules = {*problem_set.settings.requires, *bases} - {"numpy"}
     return "\n".join(["import numpy as np", *sorted({f"import {name.partition('.')[0]}" for name in modules})])
-
-
-def _stub(problem: Problem, stated: bool) -> str:
-    return problem.kind.starter(problem, f"{problem.statement}\n\n({_worth(problem)})" if stated else "")

@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 import grader.review.pages  # noqa: F401  It adds the views to the blueprint.
 from grader.base.errors import GraderError
+from grader.base.numbering import numbered
 from grader.classroom.layers import showing
 from grader.classroom.marks import number
 from grader.review import aliases
@@ -30,6 +31,8 @@ def create_app(site: Site, access: Access) -> Flask:
         concerns=attrgetter("concerns"),
         details=feedback.details,
         number=number,
+        numbered=numbered,
+        subtotal=feedback.subtotal,
         showing=showing,
         short=_short,
         as_title=as_title,

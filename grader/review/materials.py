@@ -6,6 +6,7 @@ from functools import cache
 from grader.base.errors import GraderError
 from grader.review.listing import Excerpt, answer_in, bare
 from grader.sets.locate import open_assignment
+from grader.sets.solutions import ModelSolution
 from grader.submissions import cells
 
 
@@ -16,6 +17,7 @@ class Materials:
     """The starter and the set's helper modules."""
     reference: list[Excerpt] = field(default_factory=list)
     """The solutions and their helpers, without the known mistakes."""
+    solutions: dict[str, ModelSolution] = field(default_factory=dict)
     fault: str = ""
     """Why the set cannot be loaded. Marking needs only the gradebook, so it goes on."""
 
@@ -31,6 +33,7 @@ def materials_of(spec: str) -> Materials:
     try:
         assignment = open_assignment(spec)
         problems, starter, solutions = assignment.outline().problems, assignment.starter(), assignment.solutions()
+        model_solutions = assignment.model_solutions()
     except GraderError as error:
         return Materials(fault=str(error))
     answers = [name for name, heading in problems.items() if not heading.by_hand]
@@ -38,4 +41,5 @@ def materials_of(spec: str) -> Materials:
         statements={name: heading.statement for name, heading in problems.items()},
         given="\n".join(cell.text for cell in cells(starter) if cell.kind == "code"),
         reference=answer_in(cells(solutions), answers),
+        solutions=model_solutions,
     )

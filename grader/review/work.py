@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
+from grader.base.numbering import numbered
 from grader.base.outline import Outline
 from grader.base.results import Result
 from grader.documents.collect import Document, documents
@@ -91,8 +92,9 @@ class Work:
         return Start(max([0, *usual, *(start.page for start in earlier if start)]), "guess")
 
     def _known_start(self, problem: str, corrections: Corrections) -> Start | None:
-        number = list(self.outline.problems).index(problem) + 1
-        sought = Sought(problem, number, self.outline.problems[problem].statement)
+        heading = self.outline.problems[problem]
+        number = next(item.number for item in numbered(self.outline.problems) if problem in item.problems)
+        sought = Sought(problem, number, heading.statement, heading.letter)
         found = find_start([page.lines for page in self.pages], sought)
         corrected = corrections.get(problem, {}).get(self.digest)
         for index, page in enumerate(self.pages):

@@ -14,6 +14,7 @@ from grader.base.package import JUDGING, core_files, plugin_files
 from grader.base.results import Result
 from grader.execution import Files, Job
 from grader.hooks.registry import JUDGING_GROUPS, entry_points
+from grader.sets.solutions import ModelSolution
 
 AnyJudge = TypeVar("AnyJudge", bound="Judge")
 
@@ -170,6 +171,10 @@ class Assignment(ABC):
     @abstractmethod
     def solutions(self) -> Files:
         """Return the scripts and notebooks that hold the staff's solutions."""
+
+    def model_solutions(self) -> dict[str, ModelSolution]:
+        """Return each problem's solution as a reader is to see it, with the rubric that marking starts from."""
+        return {}
 
 
 def fingerprint(files: Mapping[str, Path]) -> str:

@@ -1,19 +1,15 @@
-"""The decorators that declare problems, and borrowing one from another set."""
+"""The decorators that declare problems."""
 
 import inspect
 import re
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args, get_origin, is_typeddict
 
-from grader.base.errors import GraderError
 from grader.checks import UpTo, close
-from grader.sets.files import lender
 from grader.sets.kinds import ClassKind, FunctionKind, Kind, ValueKind, WrittenKind
 from grader.sets.model import Case, Check, Count, Inputs, Problem, Suite
-from grader.sets.modules import declared as problems_of
 from grader.sets.validate import admit, require_module_path, require_names
 from grader.values.forms import returns
 
@@ -94,34 +90,6 @@ def written(*, points: float, file: str | None = None) -> Declare:
         return replace(declare(stub, WrittenKind(), file=file), returns=str, checks=[marked])
 
     return decorate
-
-
-def borrow(
-    problem_set: str,
-    name: str,
-    *,
-    points: float | None = None,
-    inputs: Inputs | None = None,
-    file: str | None = None,
-) -> Problem:
-    """A problem of another set, with its reference, hints and checks.
-
-    `problem_set` is a registered name, or a file name such as "week1.py" beside this module. Its checks
-    share `points` as they shared their own. `inputs` replaces its generator.
-    """
-    require_module_path(file)
-    try:
-        public = lender(Path(sys._getframe(1).f_code.co_filename), problem_set)
-    except GraderError as error:
-        raise LookupError(f'{error} For a set of this course, write "{problem_set}.py".') from None
-    offered = problems_of(public)
-    if name not in offered:
-        raise LookupError(f"{problem_set} has no problem {name!r}; it has {', '.join(offered)}")
-    original = offered[name]
-    suite = replace(original.suite, inputs=inputs or original.suite.inputs)
-    checks, plots = list(original.checks), list(original.plots)
-    worth = original.worth if points is None else points
-    return replace(original, suite=suite, checks=checks, plots=plots, worth=worth, file=file)
 
 
 def declare(

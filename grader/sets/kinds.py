@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Iterator, Mapping
+from pprint import pformat
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from grader.sets import stubs, variants
@@ -66,6 +67,10 @@ class Kind:
         """
         return answer() if inspect.isfunction(answer) else answer
 
+    def show_solution(self, problem: Problem, solution: Any) -> str:
+        """Return the solution as Markdown, for markers and the solutions page. If this is empty, its code is shown."""
+        return ""
+
     def variants(self, problem: Problem, solution: Any) -> Iterator[Variant]:
         """Yield the answers that `grader verify` tries besides those in the reference."""
         yield Variant("the starter", "score zero", Ellipsis)
@@ -85,6 +90,11 @@ class Kind:
 
 class ValueKind(Kind):
     name = "value"
+
+    def show_solution(self, problem: Problem, solution: Any) -> str:
+        value = self.unwrap(solution)
+        value = value.tolist() if hasattr(value, "tolist") else value
+        return f"````python\n{problem.name} = {pformat(value, compact=True, sort_dicts=False)}\n````"
 
 
 class WrittenKind(Kind):

@@ -1,7 +1,6 @@
 """Loads a set, joining its public half to its private half by name."""
 
 import inspect
-from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from importlib.util import find_spec
@@ -11,14 +10,18 @@ from typing import Any
 
 from grader.base.errors import GraderError
 from grader.base.limits import Limits
+from grader.base.numbering import possible_points
 from grader.base.outline import Outline
 from grader.base.places import place
+from grader.sets.exercises import arranged
 from grader.sets.files import is_handout, reference_of, set_fingerprint
 from grader.sets.locate import locate
 from grader.sets.model import Check, Problem, Settings, make_check
 from grader.sets.modules import declared, module
+from grader.sets.points import settle_points
 from grader.sets.private import role
 from grader.sets.recordings import read_recording
+from grader.sets.solutions import ModelSolution
 from grader.sets.validate import require_raw
 from grader.values.types import import_libraries
 
@@ -33,6 +36,8 @@ class Private:
     solution: Any
     mistakes: list[Any] = field(default_factory=list)
     alternatives: list[Any] = field(default_factory=list)
+    model: ModelSolution | None = None
+    """For a problem that staff mark, this takes the place of the solution."""
 
 
 @dataclass(eq=False)
@@ -53,7 +58,7 @@ class ProblemSet:
 
     @property
     def possible(self) -> float:
-        return round(sum(problem.possible for problem in self.problems.values()), 6)
+        return possible_points(self.problems.values())
 
     @cached_property
     def stamp(self) -> str:
@@ -66,7 +71,7 @@ class ProblemSet:
 
     def outline(self) -> Outline:
         headings = {name: problem.heading() for name, problem in self.problems.items()}
-        return Outline(self.name, self.title, headings, self.possible)
+        return Outline(self.name, self.title, headings, self.possible, self.introduction)
 
     def require(self) -> None:
         """Refuse to start without a library that answers need."""
@@ -84,16 +89,15 @@ def load(spec: str | Path) -> ProblemSet:
 def _load(path: Path) -> ProblemSet:
     if not __debug__:
         raise GraderError("Python is skipping assertions, and checks rely on them: unset PYTHONOPTIMIZE.")
-    problems = {name: replace(p, checks=list(p.checks)) for name, p in declared(path).items()}
+    problems = arranged({name: replace(p, checks=list(p.checks)) for name, p in declared(path).items()})
     if not problems:
         raise GraderError(f"{path}:1: there is no problem here; declare one with @problem.")
     handout = is_handout(path)
     private = None if handout else {name: _join(problem) for name, problem in problems.items()}
     if not handout:
-        for problem in problems.values():
-            _settle_points(problem)
+        settle_points(problems.values())
     try:
-        require_raw(module(path).__doc__, "the set")
+        require_raw(module(path).__doc__, "the docstring of the set")
     except ValueError as error:
         raise GraderError(f"{path}:1: {error}.") from None
     title, _, introduction = (inspect.getdoc(module(path)) or path.stem).partition("\n\n")
@@ -130,12 +134,13 @@ def _join(problem: Problem) -> Private:
     """Find a problem's private half, and add its staff-only checks to it."""
     path = reference_of(problem.origin)
     if problem.kind.by_hand:
-        return Private(module(problem.origin), None)
+        return Private(module(problem.origin), None, model=_model_solution(problem, path) if path.exists() else None)
     if not path.exists():
         raise GraderError(f"{place(problem.stub)}: {problem.name} needs a solution in {path}, which is missing.")
     private = Private(module(path), getattr(module(path), problem.name, None))
     if private.solution is None:
         raise GraderError(f"{place(problem.stub)}: {problem.name} has no solution of that name in {path}.")
+    _validate_model_solutions(problem.origin, path)
     _validate(problem, private.solution)
     for thing in vars(private.module).values():
         if not (cast := role(thing)) or thing.__module__ != private.module.__name__:
@@ -146,12 +151,38 @@ def _join(problem: Problem) -> Private:
             continue
         if cast.kind == "check":
             options = dict(cast.options)
-            points = options.pop("points")
-            problem.checks.append(make_check(thing, points, problem.suite_for(thing, **options), staff=True))
+            points, measure = options.pop("points"), options.pop("measure")
+            suite = problem.suite_for(thing, **options)
+            problem.checks.append(make_check(thing, points, suite, staff=True, measure=measure))
         else:
             _validate(problem, thing)
             (private.mistakes if cast.kind == "mistake" else private.alternatives).append(thing)
     return private
+
+
+def _model_solution(problem: Problem, reference: Path) -> ModelSolution | None:
+    """Return what the reference has under a problem's name. Plain text is a model solution without a rubric."""
+    _validate_model_solutions(problem.origin, reference)
+    model = getattr(module(reference), problem.name, None)
+    if isinstance(model, str):
+        return ModelSolution(inspect.cleandoc(model))
+    if not isinstance(model, ModelSolution):
+        return None
+    if model.rubric and round(model.points, 6) != problem.possible:
+        raise GraderError(
+            f"{reference}: the rubric of {problem.name} adds up to {model.points:g}, "
+            f"but the problem has {problem.possible:g} points."
+        )
+    return model
+
+
+def _validate_model_solutions(public: Path, reference: Path) -> None:
+    by_hand = [name for name, problem in declared(public).items() if problem.kind.by_hand]
+    for name, thing in vars(module(reference)).items():
+        if isinstance(thing, ModelSolution) and name not in by_hand:
+            raise GraderError(
+                f"{reference}: {name} is a model solution, but no problem of that name is marked by staff."
+            )
 
 
 def _validate(problem: Problem, answer: Any) -> None:
@@ -170,14 +201,3 @@ def _restore_checks(problem_set: ProblemSet) -> None:
             replace(public.get(check, Check(check, title, points, lambda: False, staff=True)), points=points)
             for check, title, points in read_recording(problem_set.path)[name]["checks"]
         ]
-
-
-def _settle_points(problem: Problem) -> None:
-    if not problem.possible > 0 or (problem.worth is not None and not problem.worth > 0):
-        raise GraderError(f"{place(problem.stub)}: {problem.name} has no points: give it some, or a check.")
-    name, count = Counter(check.name for check in problem.checks).most_common(1)[0]
-    if count > 1:
-        raise GraderError(f"{place(problem.stub)}: {problem.name} has {count} checks named {name}.")
-    if problem.worth is not None:
-        scale = problem.worth / problem.possible
-        problem.checks = [replace(check, points=check.points * scale) for check in problem.checks]

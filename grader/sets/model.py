@@ -11,9 +11,10 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeVar, get_args, get_or
 import numpy as np
 
 from grader.base.limits import Limits
+from grader.base.measures import Measure
 from grader.base.outline import CheckHeading, Heading
 from grader.sets.kinds import Kind
-from grader.sets.validate import admit, require_names
+from grader.sets.validate import admit, require_names, require_report
 from grader.values.arguments import as_argument, is_whole
 
 Rng = np.random.Generator
@@ -86,6 +87,7 @@ class Check:
     """The part of a plot that is drawn without the student's answers."""
     explains: bool = False
     """Students see its message even if it is for staff, and the problem's kind gives the hint when it fails."""
+    measure: Measure | None = None
 
     @cached_property
     def needs(self) -> tuple[str, ...]:
@@ -96,11 +98,28 @@ class Check:
         return not {"got", "expected", *case}.isdisjoint(self.needs)
 
 
-def make_check(function: Callable[..., Any], points: float, suite: Suite | None, staff: bool = False) -> Check:
+def make_check(
+    function: Callable[..., Any],
+    points: float,
+    suite: Suite | None,
+    staff: bool = False,
+    measure: Measure | None = None,
+) -> Check:
     if not points >= 0:
         raise ValueError(f"the points of {function.__name__} must be a number, 0 or more")
     title = " ".join((inspect.getdoc(function) or function.__name__).split("\n\n")[0].split())
-    return Check(function.__name__, title, points, function, suite, staff)
+    return Check(function.__name__, title, points, function, suite, staff, measure=measure)
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    """Problems that share a title, a stem and a subtotal."""
+
+    title: str
+    stem: str
+    parts: tuple["Problem", ...]
+    worth: float | None = None
+    """For a borrowed exercise: the total to which its parts' points are scaled."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -123,6 +142,18 @@ class Problem:
     file: str | None = None
     worth: float | None = None
     """For a borrowed problem: the total to which its checks' points are scaled."""
+    part_of: Exercise | None = None
+    letter: str = ""
+    """Which part it is. Loading a set decides that."""
+    extra_credit: bool = False
+
+    @property
+    def exercise(self) -> str:
+        return self.part_of.title if self.part_of else ""
+
+    @property
+    def stem(self) -> str:
+        return self.part_of.stem if self.part_of else ""
 
     @property
     def statement(self) -> str:
@@ -167,7 +198,19 @@ class Problem:
 
     def heading(self) -> Heading:
         checks = tuple(CheckHeading(check.name, check.title, check.points, check.staff) for check in self.checks)
-        return Heading(self.possible, self.kind.name, self.kind.by_hand, self.call, self.statement, checks)
+        return Heading(
+            possible=self.possible,
+            kind=self.kind.name,
+            by_hand=self.kind.by_hand,
+            call=self.call,
+            statement=self.statement,
+            checks=checks,
+            exercise=self.exercise,
+            letter=self.letter,
+            stem=self.stem,
+            extra_credit=self.extra_credit,
+            measures=tuple(check.measure for check in self.checks if check.measure),
+        )
 
     def check(
         self,
@@ -176,6 +219,7 @@ class Problem:
         inputs: Inputs | None = None,
         examples: Sequence[Case] = (),
         cases: Count | None = None,
+        measure: Measure | None = None,
     ) -> Callable[[Function], Function]:
         """Add a check. Its docstring is its title. It earns its points if it passes on every case.
 
@@ -190,11 +234,13 @@ class Problem:
         - `student`: all the student's answers, as attributes
         - `rng`: a generator seeded from the case
         - `source`: the text of the student's answer and the helpers that it uses
+        - `report`: takes the value of the check's `measure` on this case
         """
 
         def add(function: Function) -> Function:
             admit(function)
-            check = make_check(function, points, self.suite_for(function, inputs, examples, cases))
+            require_report(function, measure)
+            check = make_check(function, points, self.suite_for(function, inputs, examples, cases), measure=measure)
             # To run that in a handout, the handout would have to hold the answer.
             self.checks.append(replace(check, staff=not self.kind.called and "expected" in check.needs))
             return function

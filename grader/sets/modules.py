@@ -10,7 +10,7 @@ from types import ModuleType
 
 from grader.base.errors import GraderError
 from grader.base.places import fault, place
-from grader.sets.model import Problem
+from grader.sets.model import Exercise, Problem
 
 
 def module(path: Path) -> ModuleType:
@@ -28,9 +28,10 @@ def module(path: Path) -> ModuleType:
 
 
 def declared(path: Path) -> dict[str, Problem]:
-    """The problems of a public module, in order."""
+    """Return the problems of a public module in order, with the parts of its exercises."""
     problems: dict[str, Problem] = {}
-    for name, problem in vars(module(path)).items():
-        if isinstance(problem, Problem) and problems.setdefault(problem.name, problem) is not problem:
-            raise GraderError(f"{place(problem.stub)}: {name} is a second problem named {problem.name}.")
+    for name, thing in vars(module(path)).items():
+        for problem in thing.parts if isinstance(thing, Exercise) else [thing]:
+            if isinstance(problem, Problem) and problems.setdefault(problem.name, problem) is not problem:
+                raise GraderError(f"{place(problem.stub)}: {name} is a second problem named {problem.name}.")
     return problems

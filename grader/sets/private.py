@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from grader.base.measures import Measure
 from grader.sets.model import Case, Count, Function, Inputs
-from grader.sets.validate import admit
+from grader.sets.validate import admit, require_report
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ def _cast(kind: Any, solution: Any, **options: Any) -> Callable[[Function], Func
 
     def mark(function: Function) -> Function:
         admit(function)
+        require_report(function, options.get("measure"))
         if kind == "mistake" and not function.__doc__:
             raise ValueError(f"the mistake {function.__name__} needs a docstring: it is the hint")
         function._role = Role(kind, name, options)  # type: ignore[attr-defined]
@@ -56,6 +58,7 @@ def staff_check(
     inputs: Inputs | None = None,
     examples: Sequence[Case] = (),
     cases: Count | None = None,
+    measure: Measure | None = None,
 ) -> Callable[[Function], Function]:
     """A check, as `Problem.check`, of which students see only the title, the points and the verdict."""
-    return _cast("check", solution, points=points, inputs=inputs, examples=examples, cases=cases)
+    return _cast("check", solution, points=points, inputs=inputs, examples=examples, cases=cases, measure=measure)

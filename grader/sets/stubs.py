@@ -53,3 +53,7 @@ def function_text(stub: Any, statement: str) -> str:
 
 def docstring(text: str) -> str:
     return text and 'r"""' + text.replace('"""', "'''") + '\n"""'
+
+
+def comment(text: str) -> str:
+    return "\n".join(f"# {line}".rstrip() for line in text.splitlines())

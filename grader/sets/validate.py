@@ -1,22 +1,25 @@
 """Refuses the slips in a set that would otherwise pass in silence."""
 
+import inspect
 import re
 import sys
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
+from grader.base.measures import Measure
+
 EATEN_BACKSLASH = re.compile(r"[\a\b\f\v\r]|(?<![\n\t])\t[a-z]|\nabla")
 r"""What is left of \alpha, \beta, \frac, \theta and the like in a string that is not raw."""
 
 
-def require_raw(text: str | None, owner: str) -> None:
+def require_raw(text: str | None, text_of: str) -> None:
     if EATEN_BACKSLASH.search(text or ""):
-        raise ValueError(f'Python took a backslash in the docstring of {owner} for an escape: start it with r"""')
+        raise ValueError(f'Python took a backslash in {text_of} for an escape: start it with r"""')
 
 
 def admit(thing: Any) -> None:
     """Look over a definition as it is decorated. It must not take the name of one that would then be lost."""
-    require_raw(thing.__doc__, thing.__name__)
+    require_raw(thing.__doc__, f"the docstring of {thing.__name__}")
     earlier = getattr(sys.modules.get(thing.__module__), thing.__name__, None)
     private = thing.__module__.split(".")[-2:-1] == ["reference"]
     if hasattr(earlier, "stub") or (private and getattr(earlier, "__module__", None) == thing.__module__):
@@ -35,3 +38,10 @@ def require_module_path(file: str | None) -> None:
     path = PurePosixPath(file)
     if path.suffix != ".py" or PureWindowsPath(file).anchor or ".." in path.parts or "\\" in file or str(path) != file:
         raise ValueError(f'file takes a relative path such as "pkg/layers.py", not {file!r}')
+
+
+def require_report(check: Any, measure: Measure | None) -> None:
+    if measure is not None and not isinstance(measure, Measure):
+        raise TypeError('measure takes a Measure, as in Measure("accuracy")')
+    if measure and "report" not in inspect.signature(check).parameters:
+        raise TypeError(f"{check.__name__} has a measure, so it must take `report` and call it with the value")

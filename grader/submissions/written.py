@@ -22,8 +22,12 @@ EXPORTED = re.compile(
 """The text of a notebook that has become a script: Colab makes strings of it, nbconvert and jupytext comments."""
 IN_CODE = re.compile(r"""#.*|(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|"[^"\n]*"|'[^'\n]*'""")
 """A comment or a string."""
+WORTH = r"\([\d.]+ points?(?:(?:, and [\d.]+)? of extra credit)?\)"
+EXERCISE = rf"Exercise \d+\. .* {WORTH}"
+"""The heading that a starter has above an exercise's stem."""
 STARTER = re.compile(
-    r"grader check |\.whl\b|^Check your work$|[Hh]andout stamp|^Write `\w+` in `|^(\d+\. `\w+` )?\([\d.]+ points?\)$"
+    rf"^{EXERCISE}$|grader check |\.whl\b|^Check your work$|[Hh]andout stamp|^Write `\w+` in `"
+    rf"|^([\d()a-z]+\. `\w+` )?{WORTH}$"
     r"|^(%%( \[markdown\])?|In\[[\d ]*\]:|!/usr/bin/env python|coding: utf-8)$"
 )
 """A line that a starter or an export has, whatever the set."""
@@ -42,7 +46,9 @@ def sections(cells: Iterable[Cell], names: Collection[str]) -> dict[str, list[Ce
     """
     spelt = {name.lower(): name for name in names}
     any_name = "|".join(map(re.escape, names))
-    next_problem = re.compile(rf"^#+ +(?:\d+\. `(?:{any_name})`|Check your work\s*$)", re.MULTILINE)
+    next_problem = re.compile(
+        rf"^#+ +(?:\d+(?:\([a-z]\))?\. `(?:{any_name})`|{EXERCISE}|Check your work\s*$)", re.MULTILINE
+    )
     defines = re.compile(rf"^(?:(?:def|class) +({any_name})\b|({any_name}) *(?::[^=\n]*)?=(?!=))", re.MULTILINE)
     found: dict[str, list[Cell]] = {}
     current, file = None, None

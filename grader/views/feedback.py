@@ -1,9 +1,11 @@
 """A result as text. Each line has a style, which the terminal colours and a file ignores."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
+from grader.base.measures import Measured
+from grader.base.numbering import numbered, possible_points
 from grader.base.results import CheckResult, ProblemResult, Result
 
 Line = tuple[str, str]
@@ -22,6 +24,14 @@ def points(score: float, possible: float) -> str:
     return f"{round(score, 2):g}/{round(possible, 2):g}"
 
 
+def subtotal(problems: Collection[ProblemResult], separator: str = "/") -> str:
+    """Return the score of one problem or of several, out of their points."""
+    score, possible = sum(problem.score for problem in problems), possible_points(problems)
+    if all(problem.extra_credit for problem in problems):
+        return points(score, sum(problem.possible for problem in problems)).replace("/", separator) + ", extra credit"
+    return points(score, possible).replace("/", separator)
+
+
 def lines(result: Result) -> Iterator[Line]:
     if result.score is None:
         cause = (
@@ -30,21 +40,28 @@ def lines(result: Result) -> Iterator[Line]:
         yield "fail", f"This submission {cause}. {result.message}"
         return
     width = max(map(len, result.problems), default=0)
-    for name, problem in result.problems.items():
-        yield problem.state, f"{SIGNS[problem.state]} {name:<{width}}  {points(problem.score, problem.possible)}"
-        yield from _indented(details(problem), "    ")
+    for item in numbered(result.problems):
+        if item.title:
+            yield "total", f"{item.title}  {subtotal(item.problems.values())}"
+        for name, problem in item.problems.items():
+            margin, letter = ("  ", f"({problem.letter}) ") if item.title else ("", "")
+            yield problem.state, f"{margin}{SIGNS[problem.state]} {letter}{name:<{width}}  {subtotal([problem])}"
+            yield from _indented(details(problem), f"{margin}    ")
     if result.notes:
         yield "", ""
     yield from (("faint", f"Note: {note}") for note in result.notes)
     waiting = f", and {round(result.pending, 2):g} more that only staff can judge" if result.pending else ""
+    extra = round(sum(problem.score for problem in result.problems.values() if problem.extra_credit), 2)
+    with_extra = f", with {extra:g} of extra credit" if extra else ""
     yield "", ""
-    yield "total", f"Score: {points(result.score, result.possible)}{waiting}"
+    yield "total", f"Score: {points(result.score, result.possible)}{with_extra}{waiting}"
 
 
 def details(problem: ProblemResult) -> Iterator[Line]:
     """What there is to say about a problem besides its marks."""
     if problem.reading:
         yield "faint", f"Read as: {problem.reading.text}"
+    yield from (("", f"Measured {each}") for each in problem.shown_measures)
     if problem.absent and problem.failures:
         yield from _failure(problem.failures[0], with_case=False)
     else:
@@ -90,8 +107,8 @@ def text(result: Result) -> str:
     return printable("".join(f"{line}\n" for _, line in lines(result)))
 
 
-def record(student: str, result: Result) -> dict[str, Any]:
-    """The line that `--json` prints."""
+def record(student: str, result: Result, for_staff: bool = False) -> dict[str, Any]:
+    """Return the line that `--json` prints."""
     problems = {
         name: {
             "score": problem.score,
@@ -100,9 +117,20 @@ def record(student: str, result: Result) -> dict[str, Any]:
             "mistake": problem.mistake or None,
             "checks": {check.name: None if check.pending else check.score for check in problem.checks},
             "feedback": printable("\n".join(line for _, line in details(problem))),
+            **_arrangement(problem),
+            **_measures(problem.measures if for_staff else problem.shown_measures),
         }
         for name, problem in result.problems.items()
     }
     head = {"student": student, "status": result.status, "score": result.score, "possible": result.possible}
     message = {"message": result.message} if result.message else {}
     return {**head, **message, "pending": result.pending, "problems": problems, "notes": result.notes}
+
+
+def _arrangement(problem: ProblemResult) -> dict[str, Any]:
+    fields = {"exercise": problem.exercise, "part": problem.letter, "extra_credit": problem.extra_credit}
+    return {key: value for key, value in fields.items() if value}
+
+
+def _measures(measures: list[Measured]) -> dict[str, Any]:
+    return {"measures": {each.measure.name: each.value for each in measures}} if measures else {}

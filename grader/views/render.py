@@ -5,7 +5,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, select_autoescape
 from markupsafe import Markup
 
-from grader.views.feedback import printable
+from grader.base.numbering import numbered, worth
+from grader.views.feedback import printable, subtotal
 from grader.views.typeset import typeset, typeset_line
 
 _templates = Environment(
@@ -19,6 +20,9 @@ _templates.filters.update(
     typeset=lambda text: typeset(printable(text)),
     ticks=lambda text: typeset_line(printable(text)),
     number=lambda value: f"{round(value, 2):g}",
+    numbered=numbered,
+    subtotal=subtotal,
+    worth=worth,
 )
 
 

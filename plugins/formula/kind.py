@@ -60,6 +60,9 @@ class FormulaKind(Kind):
         if self.question.limits and not formula.is_number:
             raise ValueError(f"{name} must be a number, because only a number has a rate")
 
+    def show_solution(self, problem: Problem, solution: Any) -> str:
+        return f"$${as_latex(self.read(self.unwrap(solution)))}$$"
+
     def variants(self, problem: Problem, solution: Any) -> Iterator[Variant]:
         formula = self.read(solution)
         yield Variant("the starter", "score zero", Ellipsis)

@@ -57,19 +57,42 @@ def _report(root: Path, assignment: Assignment, began: float, timeout: float) ->
         return _ungraded(hushed if public.status == "graded" else public)
     headings = assignment.outline().problems
     shown = [
-        _test(f"{name}: public cases", problem, "visible", 0, 0)
+        _test(f"{_title(name, problem)}: public cases", problem, "visible", 0, 0)
         | ({"status": "failed"} if headings[name].by_hand else {})
         for name, problem in public.problems.items()
         if not problem.text  # a written answer is shown only if it is missing
     ]
     marked = [
-        _test(name, problem, "after_published", problem.score, round(problem.possible - by_hand, 6))
+        _test(
+            _title(name, problem),
+            problem,
+            "after_published",
+            problem.score,
+            0 if problem.extra_credit else problem.possible,
+        )
         for name, problem in final.problems.items()
-        if (by_hand := problem.possible * (headings[name].by_hand)) < problem.possible
+        if not headings[name].by_hand
     ]
     notes = ["These are the public cases. Your marks also depend on secret ones.", *public.notes, public.message]
-    report = {"output": printable("\n".join(notes).strip()), "tests": shown + marked}
+    report = {"output": printable("\n".join(notes).strip()), "tests": shown + marked, **_measures(final)}
     return report if shown or marked else report | {"score": 0}
+
+
+def _title(name: str, problem: ProblemResult) -> str:
+    part = f"{problem.exercise} ({problem.letter}) " if problem.exercise else ""
+    return f"{part}{name}{' (extra credit)' * problem.extra_credit}"
+
+
+def _measures(result: Result) -> dict[str, Any]:
+    """Students can see the leaderboard, so it has only the measures that they are shown. Staff get them all."""
+    measured = {f"{name} {each.measure.name}": each for name, part in result.problems.items() for each in part.measures}
+    leaderboard = [
+        {"name": title, "value": each.value, "order": "desc" if each.measure.best == "highest" else "asc"}
+        for title, each in measured.items()
+        if each.measure.shown
+    ]
+    values = {title: each.value for title, each in measured.items()}
+    return {"leaderboard": leaderboard, "extra_data": {"measures": values}} if measured else {}
 
 
 def _test(name: str, problem: ProblemResult, visibility: str, score: float, possible: float) -> dict[str, Any]:
