@@ -18,7 +18,7 @@ def gap(x, lam):
 direction = "towards zero"
 variance = "n / (n + lam)^2"
 proof = model_solution(
-    r"""The objective is strictly convex, and its derivative $2 (n + \lambda) m - 2 \sum_i x_i$ vanishes at $\hat\mu$.""",
+    r"""It is strictly convex, and its derivative $2 (n + \lambda) m - 2 \sum_i x_i$ vanishes at $\hat\mu$.""",
     rubric=[("Shows that it is convex", 1), (r"Solves $f'(m) = 0$", 2), ("Has a sign error", -0.5)],
 )
 
