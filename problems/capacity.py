@@ -25,8 +25,8 @@ STAGGERED = np.array(list(product([3, 5], [3, 5], [8, 10])), dtype=float)
 """Each point has a gap of 2, but the third has it at another level than the first two."""
 CUBE = np.array(list(product([-1, 1], repeat=3)))
 """Every labelling of three points."""
-SPACED_CUBE = np.insert(CUBE, [1, 2], 1, axis=1)
-"""The three points that it shatters are not neighbours in the table."""
+SPACED_CUBE = np.insert(list(product([-1, 1], repeat=4)), [1, 3], 1, axis=1)
+"""The four points that it shatters are not neighbours in the table."""
 FAR_CUBE = np.vstack([np.full(3, -10.0), 30 + (CUBE > 0)])
 """It shatters three points only at levels close to 30.5, which is near one end of its range."""
 ARRANGEMENTS = [[[2.0, 0], [0, 0], [0, 0]], [[1.0, 2], [1, 2]], [[0.0, 0], [6, 5], [5, 4]], [[3.0], [1], [2]]]

@@ -141,7 +141,9 @@ def volume_in_high_dimension(got: tuple[float, float], expected: tuple[float, fl
 
 @problem(
     inputs=small_balls,
-    examples=[dict(R=2.0, d=2, eps=0.72), dict(R=1.5, d=3, eps=0.66), dict(R=5.0, d=1, eps=0.033)],
+    examples=[
+        dict(R=R, d=d, eps=eps) for R, d, eps in ((2.0, 2, 0.72), (1.0, 2, 0.24), (1.5, 3, 0.66), (5.0, 1, 0.033))
+    ],
     cases=8,
 )
 def cover_ball(R: float, d: int, eps: float) -> Matrix:

@@ -71,6 +71,8 @@ def off_centre(rng: Rng, size: int) -> Case:
 LINE = np.array([[1], [3.5], [4.5], [4.8], [5], [5.2]])
 ALL_INSIDE = dict(X=LINE, K=LINE @ LINE.T, y=np.repeat([-1.0, 1], 3), lam=1.2)
 """No point lies on the margin. Drawn cases are so only now and then, which must not make a grade a matter of luck."""
+MOSTLY_INSIDE = ALL_INSIDE | dict(y=np.repeat([-1.0, 1], [4, 2]), lam=0.5)
+"""Most of its support vectors lie inside the margin, so that even their median gives the wrong bias."""
 SLAB = np.array([[3, 0.1], [-3, 0.1], [3, -0.1], [-3, -0.1]])
 FAINT_SIGNAL = dict(K=SLAB @ SLAB.T, y=np.repeat([1.0, -1], 2), lam=0.002)
 """The labels follow the direction of least spread, along which descent needs a thousand steps."""
@@ -168,7 +170,7 @@ def svm_objectives(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) ->
     """
 
 
-@problem(inputs=classes, examples=[ALL_INSIDE], forbid=["sklearn"])
+@problem(inputs=classes, examples=[ALL_INSIDE, MOSTLY_INSIDE], forbid=["sklearn"])
 def svm(K: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     r"""Train the soft-margin support vector machine on the $(n, n)$ Gram matrix `K`, with $n \le 30$.
 

@@ -35,7 +35,7 @@ def sampled_table(rng: Rng, size: int) -> Case:
 
 
 def long_constant(rng: Rng, size: int) -> Case:
-    return dict(n=int(rng.integers(15, 25)) * 2 + 1, draws=size + 1)
+    return dict(n=int(rng.integers(15, 25)) * 2 + 1, draws=1009 if size == 6 else size + 1)
 
 
 def orthogonal_class(rng: Rng, size: int) -> Case:

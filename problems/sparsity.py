@@ -69,7 +69,10 @@ NEARLY_PARALLEL = dict(X=np.array([[5.2, 4.8], [4.8, 5.2]]), y=np.array([3.6, -3
 
 
 def mimics(rng: Rng, size: int) -> Case:
-    """Features outside the support that partly copy those in it: weakly for an odd size, strongly for an even one."""
+    """Features outside the support that partly copy those in it: weakly for an odd size, strongly for an even one.
+
+    The fifth case is in small units.
+    """
     k, others = 2 + size // 2, 2 + size
     n = k + others + 3
     basis = n**0.5 * with_spectrum(rng, n, k + others, np.ones(k + others))
@@ -78,7 +81,7 @@ def mimics(rng: Rng, size: int) -> Case:
     copies[:, 0] = (-1) ** (size // 2) * signs / k * (rng.uniform(0.3, 0.45) if size % 2 else rng.uniform(1.7, 2.2))
     order = rng.permutation(k + others)
     X = np.hstack([inside, inside @ copies + basis[:, k:]])
-    return dict(X=X[:, order], signs=np.pad(signs, (0, others))[order])
+    return dict(X=X[:, order] * (0.01 if size == 5 else 1), signs=np.pad(signs, (0, others))[order])
 
 
 def sensing(rng: Rng, n: int, d: int, k: int) -> Case:

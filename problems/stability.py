@@ -47,6 +47,10 @@ def labelled(rng: Rng, size: int) -> Case:
     return case | dict(lam=rng.uniform(3.4, 3.8)) if size == 4 else case
 
 
+ONE_POINT = dict(X=np.array([[0.6, 0.8]] * 3), y=np.array([1.0, 1, -1]), lam=0.05)
+"""The loss curves as sharply, beside the penalty, as the statement allows."""
+
+
 def constants(rng: Rng, size: int) -> Case:
     """In the fourth case kappa is large, and the bound is above the largest loss."""
     lipschitz, kappa, largest = rng.uniform(1.2, 2), rng.uniform(0.4, 0.8), rng.uniform(2, 4)
@@ -94,7 +98,7 @@ def penalty_caps_amplification(conditioning: Answer, X: Matrix, lam: float) -> N
     close(largest, cap, what="The largest amplification over several scales of X")
 
 
-@problem(points=2, inputs=labelled, forbid=["sklearn"])
+@problem(points=2, inputs=labelled, examples=[ONE_POINT], forbid=["sklearn"])
 def logistic_erm(X: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return the $w$, of shape $(d,)$, that minimises
     $\frac1n \sum_i \ln(1 + e^{-y_i\langle w, x_i\rangle}) + \lambda\|w\|^2$, for `lam` from 0.05 to 5 and rows of norm

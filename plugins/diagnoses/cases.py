@@ -1,6 +1,7 @@
 """Says what sets the cases on which an answer is wrong apart from those on which it is right."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,6 @@ QUALITIES: dict[str, Callable[[Any], Any]] = {
 }
 MEASURES: dict[str, Callable[[Any], Any]] = {
     "the largest absolute value in `{}`": lambda a: np.abs(a).max(),
-    "the length of `{}`": len,
     "the condition number of `{}`": lambda a: _singular_values(a)[0] / _singular_values(a)[-1],
 }
 
@@ -52,7 +52,8 @@ def set_apart(output: Output) -> Diagnosis | None:
     count = f"{len(output.right)} of the {len(output.results)} public cases"
     others = "the one" if len(output.wrong) == 1 else "exactly those"
     hint = f"{output.subject} is right on {count}, and wrong on {others} where {' and '.join(contrasts)}."
-    return Diagnosis(f"wrong where {contrasts[0]}", hint)
+    doubt = " With only one case to go by, that may be chance." if len(output.wrong) == 1 else ""
+    return Diagnosis(f"wrong where {contrasts[0]}", hint + doubt)
 
 
 def right_on_some(output: Output) -> Diagnosis | None:
@@ -67,7 +68,7 @@ def right_on_some(output: Output) -> Diagnosis | None:
 
 
 def _contrasts(wrong: list[Result], right: list[Result]) -> Iterator[str]:
-    """Yield clauses that hold of every wrong case and of no right one, at most one for each argument."""
+    """Yield clauses that hold of every wrong case and of no right one, at most two for each argument."""
     for name in wrong[0].arguments:
         bad, good = ([result.arguments.get(name) for result in group] for group in (wrong, right))
         if len(good) == 1:  # One case differs from the rest in many ways, and only a zero stands out.
@@ -80,17 +81,16 @@ def _contrasts(wrong: list[Result], right: list[Result]) -> Iterator[str]:
             found = _of_numbers(f"the length of `{name}`", list(map(len, bad)), list(map(len, good)))
         else:
             found = _of_choices(name, bad, good)
-        if contrast := next(found, None):
-            yield contrast
+        yield from islice(found, 2)
 
 
 def _of_arrays(name: str, bad: list[Any], good: list[Any]) -> Iterator[str]:
-    for quality, holds in QUALITIES.items():
-        if all(map(holds, bad)) and not any(map(holds, good)):
-            yield f"`{name}` {quality}"
     if all(array.any() and array.dtype.kind == "f" for array in bad + good):
         for subject, measure in MEASURES.items():
             yield from _of_numbers(subject.format(name), list(map(measure, bad)), list(map(measure, good)))
+    for quality, holds in QUALITIES.items():
+        if all(map(holds, bad)) and not any(map(holds, good)):
+            yield f"`{name}` {quality}"
 
 
 def _of_numbers(subject: str, bad: list[Any], good: list[Any], one_matters: bool = False) -> Iterator[str]:
