@@ -7,8 +7,9 @@ from itertools import permutations
 
 from grader import hookimpl
 from grader.api.diagnoses import Diagnosis, Evidence
-from grader.plugins.diagnoses import cases, entries, errors, relations
-from grader.plugins.diagnoses.outputs import Output, split
+
+from . import cases, entries, errors, relations
+from .outputs import Output, split
 
 DIAGNOSES = [
     relations.rearranged,

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from grader.api.diagnoses import Diagnosis, flat
-from grader.plugins.diagnoses.outputs import Output, Result
+
+from .outputs import Output, Result
 
 GAP = 3
 """The factor by which a number must differ between the two groups of cases, for that to be worth saying."""

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from grader.api.diagnoses import Diagnosis
-from grader.plugins.diagnoses.outputs import Arrays, Output, Result
+
+from .outputs import Arrays, Output, Result
 
 CUTS = {"first entry": slice(1, None), "last entry": slice(-1)}
 

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from grader.api.diagnoses import Diagnosis
-from grader.plugins.diagnoses.outputs import Output
+
+from .outputs import Output
 
 REGIONS: dict[str, Callable[[Any], Any]] = {
     "in its last entry": lambda a: _rows(a) == len(a) - 1,

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.api.diagnoses import Diagnosis, flat
-from grader.plugins.diagnoses.outputs import Arrays, Output, Result
+
+from .outputs import Arrays, Output, Result
 
 REARRANGEMENTS: list[tuple[str, Callable[[Any], Any], str]] = [
     ("transposed", np.transpose, "is the transpose of the expected one. What are its rows meant to be?"),
