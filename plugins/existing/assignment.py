@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
@@ -15,7 +16,7 @@ from grader.api import Assignment, CheckHeading, GraderError, Heading, Judge, Ou
 from grader.api.formats import Verification
 from grader.execution import Files, Job
 
-from .course import SETTINGS, Settings, listed_files, read_settings
+from .course import SETTINGS, STOOD_IN_FOR, Settings, is_installed, listed_files, read_settings
 from .model import Mutant, Question, Visibility, Work
 from .steps import Remark
 
@@ -76,8 +77,9 @@ class ExistingAssignment(Assignment):
         """Return the files for students, whether or not they leak."""
 
     def required_modules(self) -> list[str]:
-        """The format's own runner is enough to start with. A library that a test lacks is reported when it runs."""
-        return self.libraries[:1]
+        """Return the libraries that the assignment imports and this machine has, unless they have a stand-in."""
+        packages = {name.partition(".")[0] for name in self.libraries} - {*sys.stdlib_module_names, *STOOD_IN_FOR}
+        return sorted(filter(is_installed, packages - set(self.student_modules)))
 
     def blank(self) -> Files:
         """Return the submission of a student who has done nothing."""

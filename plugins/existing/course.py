@@ -3,7 +3,9 @@
 import os
 import posixpath
 import re
+import sys
 from collections.abc import Collection, Iterable, Mapping
+from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
@@ -11,6 +13,8 @@ import msgspec
 from grader.api import GraderError
 
 SETTINGS = "grader.yml"
+STOOD_IN_FOR = ("otter", "gradescope_utils", "google")
+"""The packages that need not be installed, because a student's process has stand-ins for them."""
 NEVER_GIVEN = re.compile(
     r"\..*|__pycache__|__MACOSX|.*\.pyc|grader\.yml|venv|submitted|autograded|feedback|solutions?", re.IGNORECASE
 )
@@ -55,6 +59,15 @@ def imports_in(texts: Iterable[str]) -> set[str]:
             names = [part.split()[0] for part in (members or modules).split(",") if part.strip()]
             found |= {package, *(f"{package}.{name}" for name in names)} if package else set(names)
     return found
+
+
+def is_installed(module: str) -> bool:
+    """The folder that the grader was started in may be on Python's path, and does not count."""
+    if module in sys.stdlib_module_names:
+        return True
+    spec = find_spec(module) if module.isidentifier() else None
+    places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+    return any(place and Path(place).parent != Path.cwd() and Path(place).parents[1] != Path.cwd() for place in places)
 
 
 def files_under(entry: Path, root: Path) -> dict[str, Path]:

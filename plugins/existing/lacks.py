@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from grader.api import Result, formats
 from grader.execution import Job
 
-from .course import NEVER_GIVEN, SETTINGS
+from .course import NEVER_GIVEN, SETTINGS, STOOD_IN_FOR, is_installed
 from .model import Work
 from .running import Record
+from .steps import SKIPS
 
 if TYPE_CHECKING:
     from .assignment import ExistingAssignment
@@ -36,9 +37,11 @@ class Lacks:
                 f"The work needs {file}, which it was not given. Staff must list that in {SETTINGS}, as files: [NAME]."
             )
             return Result("error", None, result.possible, message=message)
-        if not (texts := self._texts(*IMPORT_ERRORS)):
+        found = {(name, secret) for text, secret in self._texts(*IMPORT_ERRORS) for name in formats.modules_named(text)}
+        if self._texts(*SKIPS):  # A test may skip itself when it finds that a library is missing.
+            found |= {(name, False) for name in self._not_installed()}
+        if not found:
             return result
-        found = {(name, secret) for text, secret in texts for name in formats.modules_named(text)}
         found = {(name, secret) for name, secret in found if name not in self.assignment.student_modules}
         # A process that has seen a hidden test could spell it as a module's name, so the source must have that name.
         imported = {name.partition(".")[0] for program in self.work.programs for name in program.imports}
@@ -62,6 +65,13 @@ class Lacks:
             entry for entry in sorted(folder.iterdir()) if entry.name in words and not NEVER_GIVEN.fullmatch(entry.name)
         ]
         return next((entry.name for entry in entries if not any(path.is_relative_to(entry) for path in own)), None)
+
+    def _not_installed(self) -> set[str]:
+        """Return what the course's code imports, and neither this machine, the course nor the student has."""
+        files = [*self.work.places, *self.assignment.files]
+        present = {part for name in files for part in name.removesuffix(".py").split("/")} | set(STOOD_IN_FOR)
+        imported = {name.partition(".")[0] for name in self.assignment.libraries} - present
+        return {name for name in imported if name and not is_installed(name)}
 
     def _texts(self, *kinds: str) -> list[tuple[str, bool]]:
         """Return the text of each such exception that may have cost marks or a marker's figure, and if it is secret."""

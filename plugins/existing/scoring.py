@@ -10,7 +10,7 @@ from grader.api.formats import Behaviour
 
 from .model import Answer, Question, Test, Visibility, Work
 from .running import Record
-from .steps import Fault, Remark
+from .steps import SKIPS, Fault, Remark
 
 BY_HAND = "marked"
 """The name of the check that holds a marker's points."""
@@ -106,6 +106,8 @@ class Scoring:
     def _describe(self, fault: Fault) -> str:
         if fault.kind == "NotImplementedError":
             return "This is not answered yet: it raised NotImplementedError."
+        if fault.kind in SKIPS:
+            return f"The test was skipped, so it earns nothing. {fault.text}".strip()
         if self.work.locate(fault.frames):
             return f"Your code {_raised(fault)}"
         if fault.kind in ("AssertionError", "Failed"):

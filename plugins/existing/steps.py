@@ -8,6 +8,9 @@ from msgspec import Meta, Struct
 RESUME = "resume"
 """The action that ends the steps which a `Request` asked for."""
 
+SKIPS = ("Skipped", "SkipTest")
+"""The exceptions with which a test skips itself."""
+
 Frames = list[tuple[str, int]]
 """Where code was, as pairs of file name and line, innermost first."""
 

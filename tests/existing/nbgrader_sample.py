@@ -135,7 +135,11 @@ def students(released):
         "deletes": (copy().delete("setup", "test_mean", "test_clip"), full, False),
         "stripped": (copy(**WRITTEN).strip_metadata(), full, False),
         "stripped_and_cut": (copy().delete("test_mean", "Write `clip`").strip_metadata(), full, False),
-        "answers_below": (copy().add("why", markdown("My answer is down here.")), full, False),
+        "answers_below": (
+            copy().add("why", markdown("My answer ![](data:image/png;base64,AAAA) is down here.")),
+            full,
+            False,
+        ),
     }
 
 

@@ -62,7 +62,8 @@ def test_answers_for_a_marker_wait_with_their_figures_unless_they_are_untouched(
         assert (plot.pending, plot.code, plot.output) == (2, sample.WRITTEN["plot"], "drawn\n")
         assert [figure[:4] for figure in plot.figures] == [b"\x89PNG"]
         assert (why.pending, why.text) == (3, sample.WRITTEN["why"])
-    assert results["answers_below"].problems["why"].text == "My answer is down here."
+    below = results["answers_below"].problems["why"]
+    assert (below.text, below.figures) == ("My answer [picture] is down here.", [bytes(3)])
     assert [results["blank"].problems[name].pending for name in ("plot", "why", "style")] == [0, 0, 1]
 
 
@@ -117,6 +118,7 @@ VERDICTS = {  # The last lines of a test that is worth 1, and its score.
     "input()": 0,
     "%%time\n1 / 0": 0,
     "%%capture out\nprint(1)": 1,
+    "%mkdir inner\n%cd inner\n%cd ..": 1,
     "%no_such_magic": 0,
     "%load_ext autoreload\n%autoreload 2\n%pip install nothing\n!pip install nothing\nlen?": 1,
     "%%writefile made.py\nmade = 1": 1,

@@ -63,6 +63,16 @@ LAYOUTS = {  # A course, what a right and a wrong student hand in, and the score
         "course/work.py",
         0,
     ),
+    "a helper in the tests' own package": (
+        {
+            "tests/test_it.py": "from tests.numbers import ONE\nfrom work import one\ndef test(): assert one() == ONE",
+            "tests/numbers.py": "ONE = 1",
+            "tests/__init__.py": "",
+            "work.py": RIGHT,
+        },
+        "work.py",
+        0,
+    ),
     "two modules, either of which may be a helper": (
         {"test_it.py": "import work, other\ndef test(): assert work.one()", "work.py": RIGHT, "other.py": ""},
         "work.py",
@@ -91,8 +101,9 @@ LAYOUTS = {  # A course, what a right and a wrong student hand in, and the score
 def test_the_solution_beside_the_tests_never_stands_in_for_a_students(tmp_path, layout):
     course, name, without = LAYOUTS[layout]
     handed_in = {f"ada/{name}": RIGHT, f"bao/{name}": WRONG, "chen/unrelated.py": ""}
+    handed_in[f"ada/{name}".replace("work", "__init__")] = ""
     handed_in |= {f"{id}/other.py": "" for id in ("ada", "bao") if "other.py" in course}
-    rows = grade(write(tmp_path, course) / "test_it.py", write(tmp_path / "class", handed_in), tmp_path / "out")
+    rows = grade(write(tmp_path, course) / next(iter(course)), write(tmp_path / "class", handed_in), tmp_path / "out")
     assert [rows[id]["score"] for id in ("ada", "bao", "chen")] == [1, 0, without]
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from numbers import Real
 from types import FrameType
 from typing import Any, TextIO
@@ -82,8 +83,11 @@ def _credit(value: Any) -> tuple[float | None, list[Remark]]:
         value = value.item()
     if isinstance(value, bool):
         return None, [Remark.ENDS_IN_BOOLEAN]
-    if not isinstance(value, Real):
+    if isinstance(value, Real) and not isinstance(value, int | float):
+        with suppress(ValueError):  # As in nbgrader, SymPy's 1 is a score, and its 1/2 is not.
+            value, is_plain = float(repr(value)), True
+    if not isinstance(value, int | float):
         return None, []
-    if not value >= 0:  # type: ignore[operator]
+    if not value >= 0:
         return 0, [Remark.NEGATIVE_CREDIT]
-    return float(min(value, 1e300)), [] if is_plain else [Remark.UNUSUAL_NUMBER]  # type: ignore[arg-type]
+    return float(min(value, 1e300)), [] if is_plain else [Remark.UNUSUAL_NUMBER]

@@ -1,14 +1,17 @@
 """Reading and writing notebooks."""
 
 import base64
-import binascii
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from grader.api import GraderError, Unreadable, formats
+
+_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_INLINE_PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\(data:image/\w+;base64,([\w+/=\s]*)\)")
 
 
 @dataclass
@@ -32,12 +35,19 @@ class Cell:
 
     @property
     def images(self) -> list[bytes]:
-        """The PNG pictures that were pasted into it."""
+        """The pictures that were pasted into it. Jupyter attaches them, and Colab spells them out in the text."""
+        attachments = map(_mapping, _mapping(self.saved.get("attachments")).values())
+        attached = [data for attachment in attachments for kind, data in attachment.items() if kind in _PICTURES]
         images = []
-        for attachment in _mapping(self.saved.get("attachments")).values():
-            with suppress(KeyError, TypeError, binascii.Error):
-                images.append(base64.b64decode("".join(attachment["image/png"])))
+        for data in [*attached, *_INLINE_PICTURE.findall(self.text)]:
+            with suppress(TypeError, ValueError):
+                images.append(base64.b64decode("".join(data)))
         return images
+
+    @property
+    def prose(self) -> str:
+        """Its text without the pictures that are spelt out in it."""
+        return _INLINE_PICTURE.sub("[picture]", self.text)
 
 
 @dataclass

@@ -5,6 +5,7 @@ import io
 import re
 import subprocess
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
@@ -169,6 +170,8 @@ def warm() -> None:
         display_pub_class=Displays,
     )
     shell.display_formatter.active_types = ["text/plain", "image/png"]
+    shell.db = {}  # `%cd` and `%store` would write to a folder that confinement does not grant.
+    warnings.filterwarnings("ignore", "To exit: use")
     provide(["colab", "tqdm"], {})
     shell.extension_manager.loaded.add("autoreload")
     for name in IDLE_MAGICS:

@@ -51,7 +51,7 @@ class NotebookProgram(Program):
         changed = [cell for cell in chosen if essence(cell.text) not in released]
         code = [cell for cell in chosen if cell.kind == "code"]
         return Answer(
-            text="\n\n".join(cell.text for cell in changed if cell.kind != "code"),
+            text="\n\n".join(cell.prose for cell in changed if cell.kind != "code"),
             code="\n\n".join(cell.text for cell in code),
             steps=[self.name_of(cell) for cell in code],
             images=[image for cell in changed for image in cell.images],

@@ -8,33 +8,36 @@ from grader.api import Unreadable, formats
 from grader.execution import Files
 
 from ..course import imports_in, scripts
+from .layout import Layout
 
 _IPYTHON_LINE = re.compile(r"^([ \t]*)(%%?|!)[A-Za-z].*", re.MULTILINE)
 
 
-def arranged(
-    files: Files, main: str | None, modules: Collection[str], taken: Collection[str], imports: Collection[str]
-) -> tuple[Files, list[str]]:
+def arranged(files: Files, main: str | None, layout: Layout, imports: Collection[str]) -> tuple[Files, list[str]]:
     """Return a submission with its modules where the tests import them from, and notes on that. Raises `Unreadable`.
 
-    `taken` names the course's own files, and `imports` all that the tests import.
+    `imports` is all that the tests import.
     """
     # A student's `conftest.py` could change any verdict.
     files = {name: content for name, content in files.items() if posixpath.basename(name) != "conftest.py"}
     notes = []
-    for module in sorted(modules):
+    for module in sorted(layout.possible):
         if not has_module(files, module):
             files = _lifted(files, module)
         if not has_module(files, module):
             files = _wrapped(files, module, imports)
-    missing = [module for module in modules if not has_module(files, module)]
-    strays = _strays(files, main, missing[0], {*modules, *_stems(taken)}) if len(missing) == 1 else []
+    missing = [module for module in layout.certain if not has_module(files, module)]
+    known = layout.possible | _stems([*layout.tests, *layout.given])
+    strays = _strays(files, main, missing[0], known) if len(missing) == 1 else []
     if len(strays) == 1:
         [stray] = strays
         files[f"{missing[0]}.py"] = files[stray] if stray.endswith(".py") else _script(stray, files[stray])
         notes.append(f"The tests import {missing[0]}, so {stray} was graded as {missing[0]}.py.")
-    elif strays and len(modules) == 1:
+    elif strays and len(layout.possible) == 1:
         raise Unreadable(f"The tests need {missing[0]}.py, and which of {', '.join(strays[:5])} that is is unclear.")
+    # An `__init__.py` at the top or among the tests would change how pytest imports them.
+    packages = {"", *map(posixpath.dirname, layout.tests)}
+    files = {name: files[name] for name in files.keys() - {posixpath.join(each, "__init__.py") for each in packages}}
     if not any(name.endswith(".py") for name in files):
         raise Unreadable("The submission has no Python file.")
     return files, notes

@@ -70,8 +70,7 @@ class SuiteAssignment(ExistingAssignment):
 
     def open(self, files: Files, main: str | None, given: Files) -> Work:
         layout = self.layout
-        wanted = layout.certain or layout.unknown
-        files, notes = arranged(files, main, wanted, [*layout.tests, *layout.given], self.libraries)
+        files, notes = arranged(files, main, layout, self.libraries)
         if absent := sorted(name for name in layout.doubtful if not has_module(files, name)):
             raise GraderError(f"There is no {absent[0]}.py, and the copy beside the tests may be a solution. {ADVICE}")
         program = SuiteProgram(files, given, self._collected.suites, self.libraries, notes)

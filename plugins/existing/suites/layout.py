@@ -1,12 +1,10 @@
 """Tells the student's modules from the course's. A solution that passed for a helper would earn anyone full marks."""
 
 import re
-import sys
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 
-from ..course import files_named, files_under, imports_in, scripts
+from ..course import files_named, files_under, imports_in, is_installed, scripts
 from . import is_tests_folder, test_files
 
 SOLUTION_FOLDERS = ("solution", "solutions")
@@ -20,6 +18,8 @@ _SCRIPT = re.compile(r"""(?<![\w.])([A-Za-z_]\w*)\.py\b""")
 _STRING = re.compile(r"""(["'])([^"'\n]*)\1""")
 _DEFAULT_VISIBILITY = re.compile(r"""JSONTestRunner\([^)]*?\bvisibility\s*=\s*["'](\w+)""")
 _HANDED_IN = re.compile(r"/autograder/submission/([\w.-]+)|check_submitted_files\(([^)]*)\)")
+_FROM_TESTS = re.compile(r"\b(from tests? import |(from|import) tests?\.)")
+"""The start of an import that reaches a helper through the tests' own package."""
 _BY_NAME = re.compile(r"""(?:import_module|__import__)\(\s*["'](\w+)""")
 
 
@@ -94,7 +94,7 @@ class Layout:
         """Return the modules that a test may take from the student, directly or through the course's helpers."""
         names = {name.partition(".")[0] for name in imports_in([text])} | set(_BY_NAME.findall(text))
         mentioned = {name for _, string in _STRING.findall(text) for name in _SCRIPT.findall(string)}
-        if all(_is_installed(name) for name in names - _NOT_MODULES):
+        if all(is_installed(name) for name in names - _NOT_MODULES):
             names |= mentioned  # The tests can only be running the student's program by its name.
         names |= {name for name in mentioned if self.home_of(name) or self.solution_of(name)}
         found = set()
@@ -103,7 +103,7 @@ class Layout:
             if home and self._is_helper(name, home):
                 helper = "\n".join(scripts(files_under(home, home.parent)).values())
                 found |= self._candidates(helper, seen | {name}) if not is_tests_folder(home) else set()
-            elif home or self.solution_of(name) or self._is_tested(name) or not _is_installed(name):
+            elif home or self.solution_of(name) or self._is_tested(name) or not is_installed(name):
                 found.add(name)
         return found
 
@@ -117,7 +117,7 @@ class Layout:
         """Whether a test file is named after the module, as `test_numpy.py` may also be after a library."""
         names = {f"test_{module}", f"{module}_test", f"test{module}"}
         is_named = any(file.stem in names for file in self.tests.values())
-        return is_named and bool(self.home_of(module) or self.solution_of(module) or not _is_installed(module))
+        return is_named and bool(self.home_of(module) or self.solution_of(module) or not is_installed(module))
 
     def _certain(self, wanted: dict[str, set[str]]) -> set[str]:
         """A module is the student's if the tests are named after it, need no other, or look for it in a submission."""
@@ -141,6 +141,7 @@ class Layout:
         """Return the helpers and data that the tests name, and the data that the solution does."""
         leave = self.certain | self.doubtful | {"tests", "test"} | {file.stem for file in self.tests.values()}
         solution = [home for name in self.certain if (home := self.solution_of(name)) and home.is_file()]
+        texts = [_FROM_TESTS.sub("import ", text) for text in texts]
         found: dict[str, Path] = {}
         for folder in filter(Path.is_dir, self._folders):
             data = files_named(folder, [home.read_text("latin-1") for home in solution], leave)
@@ -157,12 +158,3 @@ class Layout:
 def _find(module: str, folders: list[Path]) -> Path | None:
     places = [place for folder in folders for place in (folder / f"{module}.py", folder / module)]
     return next((place for place in places if place.is_file() and place.suffix or any(place.glob("*.py"))), None)
-
-
-def _is_installed(module: str) -> bool:
-    """The folder that the grader was started in may be on Python's path, and does not count."""
-    if module in sys.stdlib_module_names:
-        return True
-    spec = find_spec(module)
-    places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
-    return any(place and Path(place).parent != Path.cwd() and Path(place).parents[1] != Path.cwd() for place in places)
