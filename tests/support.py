@@ -2,10 +2,13 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Timer
 
 ROOT = Path(__file__).parents[1]
 
@@ -54,3 +57,16 @@ def wheel_of(project, out):
 
 def install(overlay, what):
     run(overlay / "pip", "install", "-q", "--no-deps", "--no-build-isolation", "--ignore-installed", what)
+
+
+@contextmanager
+def watching(check_command, cwd=None, **env):
+    """Run a `grader check` with --watch. Give its process, and its results as they come."""
+    command, pipes = [*check_command, "--watch", "--json"], dict(stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    with subprocess.Popen(command, cwd=cwd, env=os.environ | env, encoding="utf-8", **pipes) as process:
+        (timeout := Timer(120, process.kill)).start()
+        try:
+            yield process, map(json.loads, process.stdout)
+        finally:
+            timeout.cancel()
+            process.send_signal(signal.SIGINT)

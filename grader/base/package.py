@@ -13,7 +13,7 @@ JUDGING = ("api", "base", "checks.py", "hooks", "judge", "runtime", "sandbox", "
 FOR_STUDENTS = (
     *JUDGING,
     *("__init__.py", "__main__.py", "cli.py", "execution.py", "py.typed", "views"),
-    *(f"commands/{name}.py" for name in ("__init__", "check", "doctor", "list", "notebook")),
+    *(f"commands/{name}.py" for name in ("__init__", "check", "doctor", "list", "notebook", "watch")),
 )
 """The parts that a handout carries."""
 FOR_STAFF = (*FOR_STUDENTS, "classroom", "documents", "platforms", "release", "verify")

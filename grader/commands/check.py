@@ -2,6 +2,9 @@
 
 import json
 import re
+import time
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
@@ -10,6 +13,7 @@ from grader.base.errors import GraderError
 from grader.execution import Job
 from grader.sandbox.prestart import head_start
 from grader.sets import guess
+from grader.sets.assignment import Assignment, Judge
 from grader.sets.files import is_handout
 from grader.sets.locate import open_assignment
 from grader.sets.shipped import hand_over_command
@@ -18,6 +22,7 @@ from grader.views.terminal import show
 
 SLOW_IMPORT = re.compile(rb'(?m)^[\s"]*(?:import|from) (torch|scipy[\w.]*)')
 REPORT_MARK = b'<meta name="generator" content="theory-grader report">'
+WATCHING = "Save your work to check it again, or press Ctrl+C to stop."
 
 
 @click.command("check")
@@ -30,7 +35,8 @@ REPORT_MARK = b'<meta name="generator" content="theory-grader report">'
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write a page with the statements, the marks and plots.",
 )
-def command(words: tuple[str, ...], as_json: bool, page: Path | None) -> int:
+@click.option("--watch", is_flag=True, help="Check again whenever you save, until Ctrl+C.")
+def command(words: tuple[str, ...], as_json: bool, page: Path | None, watch: bool) -> int:
     """Check FILE (a .py, a .ipynb, a folder or a zip) against the public cases of SET.
 
     Without SET, the set is the one that FILE is named after or answers. Exits with 0 if all checks pass.
@@ -47,16 +53,34 @@ def command(words: tuple[str, ...], as_json: bool, page: Path | None) -> int:
     content = path.read_bytes() if path.is_file() and path.stat().st_size < 2**22 else b""
     head_start([*assignment.libraries, *(name.decode() for name in SLOW_IMPORT.findall(content))])
     with assignment.judge(Job(set=str(assignment.path), secret=None, confined=False)) as judge:
-        result, files, main = judge.check(path)
-        if page:
-            from grader.views.report import report
+        check = partial(_check, assignment, judge, path, page, as_json)
+        if not watch:
+            return 0 if check() else 1
+        from grader.commands.watch import each_save
 
-            shown = judge.illustrate(files, main, result) if result.problems else {}
-            page.write_text(report(assignment.outline(), path.name, result, files, shown), encoding="utf-8")
+        passed = False
+        with suppress(KeyboardInterrupt):
+            for _ in each_save(assignment, judge, path, page):
+                if not as_json:
+                    click.clear()
+                passed = False  # Ctrl+C may come before the check has ended.
+                passed = check()
+                click.secho(f"Checked at {time.strftime('%X')}. {WATCHING}", dim=True, err=True)
+        return 0 if passed else 1
+
+
+def _check(assignment: Assignment, judge: Judge, path: Path, page: Path | None, as_json: bool) -> bool:
+    """Check the work, show the result, and return whether all checks passed."""
+    result, files, main = judge.check(path)
+    if page:
+        from grader.views.report import report
+
+        shown = judge.illustrate(files, main, result) if result.problems else {}
+        page.write_text(report(assignment.outline(), path.name, result, files, shown), encoding="utf-8")
     if as_json:
         click.echo(json.dumps(record(path.stem, result)))
     else:
         show(result)
         if is_handout(assignment.path):
             click.secho(f"These are the public cases of the handout stamped {assignment.fingerprint}.", dim=True)
-    return 0 if result.passed else 1
+    return result.passed

@@ -12,7 +12,8 @@ from grader.base.causes import Cause
 from grader.base.errors import Failure
 from grader.base.results import Location
 from grader.sets.oracle import Oracle
-from grader.values.wire import Garbled, Remote, Tensorial, pack, unpack
+from grader.values.large import Message, stored
+from grader.values.wire import Garbled, Remote, Tensorial, pack, pieces, unpack
 
 DEPTH_LIMIT = 30
 UNWRITTEN = "It is not written yet."
@@ -50,7 +51,7 @@ class Fault(Failure):
 
 @dataclass(frozen=True)
 class Request:
-    data: bytes
+    data: Message
     oracles: dict[int, Oracle]
 
 
@@ -97,7 +98,7 @@ def request(operation: str, seed: int, *details: Any, owner: object = None) -> R
         oracles[oracle.number] = oracle
         return ["oracle", oracle.number]
 
-    return Request(pack([operation, seed, *details], refer), oracles)
+    return Request(stored(pieces([operation, seed, *details], refer)), oracles)
 
 
 class Answers:
@@ -146,7 +147,7 @@ class Answers:
     def locate(self, frames: Sequence[tuple[str, int]]) -> Location | None:
         return None
 
-    def _exchange(self, requests: list[bytes], forbid: Sequence[str]) -> Iterator[Any]:
+    def _exchange(self, requests: list[Message], forbid: Sequence[str]) -> Iterator[Any]:
         """Yield the `_read` reply to each request, passing questions on the way to `_answer`."""
         raise NotImplementedError
 
@@ -154,7 +155,7 @@ class Answers:
         self.reset()
         return Fault(f"Your code {summary}.", cause, summary, self.locate(frames), fatal=True)
 
-    def _read(self, data: bytes) -> Any:
+    def _read(self, data: Message) -> Any:
         return unpack(data, self._handle, trusted=False)
 
     def _handle(self, tag: str, number: int, kind: str) -> Kept:

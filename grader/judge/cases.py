@@ -12,7 +12,8 @@ from grader.judge.answers import Request, request
 from grader.judge.calling import call_details
 from grader.sets.model import Problem, Suite
 from grader.sets.oracle import Oracle
-from grader.values.wire import pack, unpack
+from grader.values.large import stored
+from grader.values.wire import pieces, unpack
 
 
 @lru_cache(maxsize=2**14)
@@ -87,4 +88,4 @@ def plain(values: dict[str, Any]) -> dict[str, Any]:
         oracles.append(thing)
         return ["oracle", len(oracles) - 1]
 
-    return unpack(pack(values, refer), lambda tag, index: oracles[index])
+    return unpack(stored(pieces(values, refer)), lambda tag, index: oracles[index])

@@ -14,6 +14,7 @@ from grader.base.results import Location
 from grader.judge.answers import Answers, Fault, Request
 from grader.sandbox import Launcher, Process, Stopped
 from grader.submissions import Program
+from grader.values.large import LARGE, Message, release_memory, stored
 from grader.values.wire import Garbled, pack
 
 STOPS = 6
@@ -104,18 +105,23 @@ class StudentAnswers(Answers):
             return Cause.DISK, f"wrote more than the limit of {self.limits.disk_mb} MB of files"
         return None
 
-    def _exchange(self, requests: list[bytes], forbid: Sequence[str]) -> Iterator[Any]:
+    def _exchange(self, requests: list[Message], forbid: Sequence[str]) -> Iterator[Any]:
         process = self._process or self._load()
         if self._renew:
             process.allow(self.limits.seconds)
             self._renew = False
         watched = list(forbid) if forbid and _mention(tuple(forbid)).search(self.program.text) else []
         try:
-            process.send(pack([watched, requests]))
-            for left in reversed(range(len(requests))):
-                while type(message := self._read(process.receive())) is list and message[:1] == ["ask"]:
+            if together := sum(map(len, requests)) < LARGE:
+                process.send(pack([watched, requests]))
+            for number, request in enumerate(requests, 1):
+                if not together:  # Each then follows alone and as it is, so that neither process needs a copy.
+                    process.send(pack([watched, None]))
+                    process.send(request)
+                    release_memory()
+                while type(message := self._read(process.receive_with(_kept))) is list and message[:1] == ["ask"]:
                     process.send(self._answer(message))
-                if not left:
+                if number == len(requests):
                     process.audit()
                 yield message
         except Stopped as stop:
@@ -184,6 +190,10 @@ class StudentAnswers(Answers):
 
     def _is_out_of_time(self) -> bool:
         return self._is_later and self._budget.is_spent
+
+
+def _kept(message: memoryview) -> Message:
+    return stored([message])
 
 
 def _checked(report: bytes) -> Report:

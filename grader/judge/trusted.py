@@ -17,6 +17,7 @@ from grader.judge.answers import Answers
 from grader.runtime.calls import Desk
 from grader.runtime.loader import Missing
 from grader.submissions.reach import closure, names_in
+from grader.values.large import Message, stored
 
 
 class TrustedAnswers(Answers):
@@ -64,11 +65,11 @@ class TrustedAnswers(Answers):
     def locate(self, frames: Sequence[tuple[str, int]]) -> Location | None:
         return next((Location(Path(file).name, line) for file, line in frames if self.owns(file)), None)
 
-    def _exchange(self, requests: list[bytes], forbid: Sequence[str]) -> Iterator[Any]:
+    def _exchange(self, requests: list[Message], forbid: Sequence[str]) -> Iterator[Any]:
         for request in requests:
             self._desk.forbid(list(forbid) if self.watched else [])
             with redirect_stdout(self._printed):
-                reply = self._desk.reply(request)
+                reply = stored(self._desk.reply(request))
             yield self._read(reply)
 
 

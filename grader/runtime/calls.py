@@ -14,8 +14,8 @@ import numpy as np
 from grader.runtime.adapting import as_tensors, fit_call, for_network, is_network, listed
 from grader.runtime.loader import Missing
 from grader.runtime.seeding import seed
-from grader.values.types import value_types
-from grader.values.wire import pack, unpack
+from grader.values.large import Message, release_memory
+from grader.values.wire import pack, pieces, unpack
 
 if TYPE_CHECKING:
     from grader.runtime.forbidden import Shortcuts
@@ -38,7 +38,6 @@ class Desk:
         self.ask = ask
         self.caught = caught
         self.kept: list[Any] = []
-        value_types()  # The template loads them here, as a confined process may be unable to read the plugins.
         self.values: dict[str, Any] = {}
         self.shortcuts: Shortcuts | None = None
 
@@ -49,20 +48,23 @@ class Desk:
 
             self.shortcuts = Shortcuts(names, self.answers.owns)
 
-    def reply(self, request: bytes) -> bytes:
+    def reply(self, request: Message) -> list[Message]:
+        """Return the pieces of the reply."""
         try:
             operation, number, *details = unpack(request, self._resolve, copy=True)
+            del request  # It may be large, and the arguments are copies.
+            release_memory()
             seed(number)
             if not self.shortcuts:
-                return pack(["value", *getattr(self, operation)(*details)], self._keep)
+                return pieces(["value", *getattr(self, operation)(*details)], self._keep)
             with self.shortcuts.watching():
                 results = getattr(self, operation)(*details)
             used = self.shortcuts.used
-            return pack(["forbidden", *used] if used else ["value", *results], self._keep)
+            return pieces(["forbidden", *used] if used else ["value", *results], self._keep)
         except Missing as missing:
-            return pack(["missing", str(missing)], self._keep)
+            return pieces(["missing", str(missing)], self._keep)
         except (self.caught, SystemExit) as error:
-            return pack(["raised", *_describe(error)], self._keep)
+            return pieces(["raised", *_describe(error)], self._keep)
 
     def call(
         self,
@@ -142,7 +144,7 @@ class Desk:
         question = pack(["ask", oracle, list(arguments), named], self._keep)
         answered, content = unpack(self.ask(question), self._resolve, copy=True)
         while isinstance(answered, list):  # a stand-in calls a function that it was passed
-            answered, content = unpack(self.ask(self.reply(content[0])), self._resolve, copy=True)
+            answered, content = unpack(self.ask(b"".join(self.reply(content[0]))), self._resolve, copy=True)
         if not answered:
             raise RuntimeError(content)
         return content

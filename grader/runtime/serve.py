@@ -14,13 +14,15 @@ from grader.base.plan import Plan
 from grader.runtime.calls import Desk
 from grader.runtime.loader import Loaded
 from grader.runtime.seeding import seed
+from grader.values.large import Message
+from grader.values.types import value_types
 from grader.values.wire import pack, unpack
 
 decode = msgspec.msgpack.Decoder(Plan).decode
 
 
 class Channel(Protocol):
-    def send(self, message: bytes) -> None: ...
+    def send(self, *pieces: Message) -> None: ...
 
     def receive(self) -> bytes: ...
 
@@ -29,6 +31,7 @@ def warm() -> None:
     """Do in the template what each student process would otherwise do for the first time."""
     import grader.runtime.forbidden  # noqa: F401
 
+    value_types()  # A confined process may be unable to read the plugins.
     sys.modules["grader.reference"] = None  # type: ignore[assignment]
     answers: Any = SimpleNamespace(find=lambda name: lambda *arguments: arguments[0] if name else arguments)
     desk = Desk(answers, bytes)
@@ -39,13 +42,13 @@ def warm() -> None:
 def serve(channel: Channel) -> None:
     process, streams = os.getpid(), (sys.stdout, sys.stderr)
 
-    def send(message: bytes) -> None:
+    def send(*pieces: Message) -> None:
         if os.getpid() != process:  # a fork that student code made, and let return
             os._exit(0)
         for stream in streams:
             with suppress(Exception):
                 stream.flush()
-        channel.send(message)
+        channel.send(*pieces)
 
     def ask(question: bytes) -> bytes:
         channel.send(question)
@@ -63,5 +66,7 @@ def serve(channel: Channel) -> None:
         while True:
             forbidden, requests = unpack(channel.receive())
             desk.forbid(forbidden)
-            for request in requests:
-                send(desk.reply(request))
+            if requests is None:  # One large request follows.
+                send(*desk.reply(channel.receive()))
+            for request in requests or ():
+                send(*desk.reply(request))

@@ -44,7 +44,7 @@ class Child(ABC):
         return taken
 
     @abstractmethod
-    def post(self, data: bytes) -> None:
+    def post(self, data: bytes | memoryview) -> None:
         """Start to send, without blocking."""
 
     @abstractmethod

@@ -2,15 +2,18 @@
 
 import re
 import signal
+from collections.abc import Callable
 from time import monotonic
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 from grader.base.causes import Cause
-from grader.sandbox.channel import HEADER, MAGIC, OWN_SIGNAL, frame
+from grader.sandbox.channel import HEADER, MAGIC, OWN_SIGNAL, framed
 from grader.sandbox.child import Child
 from grader.sandbox.deadline import seconds_for_a_step
 from grader.sandbox.incidents import Incident, report, report_signs
 from grader.sandbox.scratch import Scratch
+
+Kept = TypeVar("Kept")
 
 _INTERVAL = 0.02
 _FLOOD = 1 << 18
@@ -67,16 +70,21 @@ class Process:
         self._deadline = self._child.cpu() + seconds
         self._waited = self._idle = 0.0
 
-    def send(self, message: bytes) -> None:
+    def send(self, message: bytes | memoryview) -> None:
         if self._stopped:
             raise self._stopped
-        self._child.post(frame(message))
-        while self._child.sending():
-            if len(self._child.inbox) > HEADER.size:
-                self._size()
-            self._wait()
+        for data in framed([message]):
+            self._child.post(data)
+            while self._child.sending():
+                if len(self._child.inbox) > HEADER.size:
+                    self._size()
+                self._wait()
 
     def receive(self) -> bytes:
+        return self.receive_with(bytes)
+
+    def receive_with(self, keep: Callable[[memoryview], Kept]) -> Kept:
+        """Return what `keep` makes of the next message, which it must copy."""
         if self._stopped:
             raise self._stopped
         inbox = self._child.inbox
@@ -87,11 +95,12 @@ class Process:
         end = self._size()
         while len(inbox) < end:
             self._wait()
-        message = bytes(memoryview(inbox)[HEADER.size : end])
+        with memoryview(inbox)[HEADER.size : end] as view:
+            message = keep(view)
+            if len(view) < _LONGEST_ERROR and not self.overrun:
+                report_signs(bytes(view))
         del inbox[:end]
         self._heard = True
-        if len(message) < _LONGEST_ERROR and not self.overrun:
-            report_signs(message)
         return message
 
     def audit(self, unlinked: int = 0) -> None:

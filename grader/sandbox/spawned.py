@@ -12,6 +12,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from time import monotonic, sleep
 from typing import IO
+from weakref import WeakSet
 
 import psutil
 
@@ -30,10 +31,20 @@ def _cpu_seconds(process: psutil.Process) -> float:
     return sum(process.cpu_times()[:2])
 
 
+def start_spares() -> None:
+    """Let the next student processes import their libraries now, while there is nothing else to do."""
+    for spawner in _spawners:
+        spawner.start_spare()
+
+
 class Spawner:
     def __init__(self, setup: interpreter.Setup) -> None:
         self._setup = setup
         self._spare: Spawned | None = Spawned(setup)
+        _spawners.add(self)
+
+    def start_spare(self) -> None:
+        self._spare = self._spare or Spawned(self._setup)
 
     def start(self, scratch: str) -> Child:
         child, self._spare = self._spare or Spawned(self._setup), None
@@ -48,8 +59,12 @@ class Spawner:
         return False
 
     def close(self) -> None:
+        _spawners.discard(self)
         if self._spare:
             self._spare.close()
+
+
+_spawners: WeakSet[Spawner] = WeakSet()
 
 
 class Spawned(Child):
@@ -64,7 +79,7 @@ class Spawned(Child):
         self._times: dict[psutil.Process, float] = {self._leader: 0}
         self._inherited = 0
         self._last_cpu = 0.0
-        self._outbox: SimpleQueue[bytes] = SimpleQueue()
+        self._outbox: SimpleQueue[bytes | memoryview] = SimpleQueue()
         self._replies: SimpleQueue[bytes | None] = SimpleQueue()
         self._room = threading.Semaphore(16)  # Unread replies wait in the pipe, not in the judge's memory.
         self._unsent = 0
@@ -92,7 +107,7 @@ class Spawned(Child):
         self._inherited = self.usage().memory
         self.take_printed()
 
-    def post(self, data: bytes) -> None:
+    def post(self, data: bytes | memoryview) -> None:
         self._unsent += 1
         self._outbox.put(data)
 

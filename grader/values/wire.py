@@ -15,6 +15,7 @@ import msgpack
 import numpy as np
 from numpy.typing import NDArray
 
+from grader.values.large import LARGE, Message
 from grader.values.types import decoded, type_of
 
 TAG = b"\xff"
@@ -53,6 +54,11 @@ def _refuse(*part: Any) -> Any:
 
 def pack(value: Any, refer: Callable[[Any], list[Any]] = _refuse) -> bytes:
     """Write a value. For each part that is not plain data, `refer` gives a list to send in its place."""
+    return b"".join(pieces(value, refer))
+
+
+def pieces(value: Any, refer: Callable[[Any], list[Any]] = _refuse) -> list[Message]:
+    """Write a value as `pack` does, in pieces. Large arrays are not copied, so use the pieces before those change."""
     arrays: list[Any] = []
     size = 0
 
@@ -74,7 +80,8 @@ def pack(value: Any, refer: Callable[[Any], list[Any]] = _refuse) -> bytes:
         return simple
 
     head = msgpack.packb(value, default=default, strict_types=True, unicode_errors="replace")
-    return b"".join([len(head).to_bytes(4, "little"), head, bytes(-(4 + len(head)) % ALIGNMENT), *arrays])
+    found = [len(head).to_bytes(4, "little"), head, bytes(-(4 + len(head)) % ALIGNMENT), *arrays]
+    return [b"".join(found)] if size < LARGE else [np.frombuffer(each, np.uint8).data for each in found]
 
 
 def _simpler(part: Any, refer: Callable[[Any], list[Any]]) -> Any:
@@ -123,7 +130,7 @@ def _typed(part: Any) -> Any:
     return {TAG: ["typed", own.name, data]}
 
 
-def unpack(data: bytes, resolve: Callable[..., Any] = _refuse, *, copy: bool = False, trusted: bool = True) -> Any:
+def unpack(data: Message, resolve: Callable[..., Any] = _refuse, *, copy: bool = False, trusted: bool = True) -> Any:
     """Read a value, with `resolve(*reference)` for each part that is not plain data.
 
     Arrays are read-only unless `copy` is set. Raises `Garbled`.

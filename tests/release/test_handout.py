@@ -12,7 +12,7 @@ import pytest
 from basics import scores
 from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpecManager
-from support import ROOT, check, grade, grader, run, write
+from support import ROOT, check, grade, grader, run, watching, write
 
 MARKER = "MARKER_6d1f"
 PRIVATE = f'''
@@ -210,3 +210,10 @@ def test_a_notebook_checks_its_live_definitions_in_a_real_kernel(course, venv, d
     saved = check(course / "problems/kinds.py", desk / "kinds.ipynb")
     assert scores(saved)["means"] == 6 and saved["problems"]["scaler"]["checks"]["no_loop"] == 0
     assert "Score: 7/" in shown
+
+
+def test_a_handout_checks_again_after_each_save(venv, desk):
+    with watching([venv / "bin/grader", "check", "kinds.py"], cwd=desk) as (_, results):
+        assert next(results)["score"] == 0
+        write(desk, {"kinds.py": WORK})
+        assert next(results)["problems"]["twice"]["score"] > 0

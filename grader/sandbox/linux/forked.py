@@ -136,7 +136,7 @@ class Forked(Child):
         if self._template.setup.confinement == "user":
             self.user = user_for(self._pid)
 
-    def post(self, data: bytes) -> None:
+    def post(self, data: bytes | memoryview) -> None:
         if (sent := self._write(data)) < len(data):
             self._outbox = memoryview(data)[sent:]
             self._poll.register(self._requests, select.POLLOUT)

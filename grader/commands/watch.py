@@ -1,0 +1,86 @@
+"""`grader check --watch`: waiting for a student to save their work."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from grader.base.errors import GraderError, Unreadable
+from grader.execution import Files
+from grader.sandbox.spawned import start_spares
+from grader.sets.assignment import Assignment, Judge
+from grader.submissions.files import MAX_ENTRIES
+
+PAUSE = 0.005
+"""The seconds between two looks at the files."""
+PATIENCE = 0.3
+"""How many seconds a file may be empty or missing while an editor saves it."""
+
+Snapshot = dict[Path, tuple[int, int, int]]
+"""The time of change, the size and the inode of each file that exists."""
+
+
+def each_save(assignment: Assignment, judge: Judge, path: Path, page: Path | None) -> Iterator[None]:
+    """Yield at once, and then whenever the work at `path` differs from what it was at the last yield.
+
+    `page` is the report that each check writes, which is no part of the work.
+    """
+    set_files = list(assignment.files.values())
+    original = _snapshot(set_files)
+    paths = _watched(path, None)
+    checked: Files | None = None
+    is_first = True
+    while True:
+        before = _snapshot(paths)  # It comes before the reading, so that no save can be missed.
+        files = _read(judge, path, page)
+        if is_first or (files != checked and path.exists()):
+            if _snapshot(set_files) != original:
+                raise GraderError(f"The set {assignment.name} has changed. Start `grader check --watch` again.")
+            yield
+            start_spares()
+            checked, is_first = files, False
+        if (watched := _watched(path, files)) == paths:
+            _wait_for_change(paths, before)
+            _wait_until_written(path, paths)
+        paths = watched
+
+
+def _read(judge: Judge, path: Path, page: Path | None) -> Files | None:
+    with suppress(Unreadable, OSError):
+        return {name: data for name, data in judge.read(path)[0].items() if not page or Path(name).name != page.name}
+    return None
+
+
+def _watched(path: Path, files: Files | None) -> set[Path]:
+    """Return the files that a check reads, and their folders, whose times change when a file is added."""
+    if path.is_dir():
+        return {path, *islice(path.rglob("*"), MAX_ENTRIES)}
+    read = {path, *(path.parent / name for name in files or ())}
+    return read | {each.parent for each in read}
+
+
+def _snapshot(paths: Iterable[Path]) -> Snapshot:
+    found = {}
+    for path in paths:
+        with suppress(OSError):
+            status = os.stat(path)
+            found[path] = status.st_mtime_ns, status.st_size, status.st_ino
+    return found
+
+
+def _wait_for_change(paths: set[Path], before: Snapshot) -> None:
+    while _snapshot(paths) == before:
+        time.sleep(PAUSE * (1 + len(paths) // 20))
+
+
+def _wait_until_written(path: Path, paths: set[Path]) -> None:
+    """An editor empties or removes a file, and only then writes it."""
+    deadline, earlier = time.monotonic() + PATIENCE, _snapshot(paths)
+    while time.monotonic() < deadline:
+        time.sleep(PAUSE)
+        now = _snapshot(paths)
+        if now == earlier and path in now and now[path][1]:
+            return
+        earlier = now
