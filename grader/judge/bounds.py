@@ -15,7 +15,7 @@ class OutOfTime(BaseException):
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """Raises `OutOfTime` after that much CPU time. Any limit around this one pauses meanwhile."""
-    if sys.platform == "win32":
+    if not hasattr(signal, "setitimer"):  # Windows lacks it.
         yield
         return
 
