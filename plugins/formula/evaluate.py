@@ -152,8 +152,16 @@ class Evaluation:
     def _times(self, left: Value, right: Value) -> Value:
         if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
             self._spend(left.size * right.shape[1])
-            return matrices.product(self.mp, left, right)
+            return np.array([[self._dot(row, column) for column in right.T] for row in left], dtype=object)
         return right * left if isinstance(right, np.ndarray) else left * right
+
+    def _dot(self, row: Value, column: Value) -> Value:
+        """An entry that is no more than rounding is zero. Otherwise no precision would be enough for I - X^+ X."""
+        total, mp = self.mp.fdot(row, column), self.mp
+        if total and mp.mag(total) < max(mp.mag(a) + mp.mag(b) for a, b in zip(row, column)) - mp.prec + 48:
+            self.vanished = True
+            return mp.zero
+        return total
 
     def _count(self, size: str) -> int:
         count = reals.whole(self.mp, self.values[size] if size in self.values else self.mp.mpf(size))

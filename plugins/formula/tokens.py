@@ -143,6 +143,8 @@ def _paired(pieces: list[Token]) -> list[Token]:
     paired: list[Token] = []
     for token in pieces:
         text, closer = token.value, _CLOSER.get(token.value)
+        if text == "+" and paired and paired[-1].value in ("^", "_"):  # it ends a value, so a bar after it can close
+            token = token.update("LABEL")
         if token.type == "BAR":
             closer = text = _SAME.get(text, text)
             closes = opened and opened[-1][1] == text and paired[-1].type in _ENDS_VALUE
@@ -178,8 +180,6 @@ def _in_context(pieces: list[Token], arrays: frozenset[str], text: str) -> list[
             token = token.update("DEGREE")
         elif token.value == "[" and last.type == "SYMBOL" and last.value in arrays and not token.column:
             token = token.update("SELECT")
-        elif token.value == "+" and (last.type == "_UNDER" or last.value == "^"):
-            token = token.update("LABEL")
         elif token.type == "CLOSE" and last.value == "+" and before == "OPEN":
             result[-1] = last.update("LABEL")
         result.append(token)

@@ -185,6 +185,14 @@ def test_a_defined_symbol_and_a_rank_hold_exactly():
     assert "no real value" in objection(kind, "tr((X'X)^-1)", "L")
 
 
+def test_a_projection_of_any_rank_can_be_subtracted_from_the_identity():
+    kind = ask(dict(X=formula.matrix("n", "d", rank="k"), w=formula.vector("d")))
+    expected = "norm(w - pinv(X) @ X @ w)**2 + tr(pinv(X)' pinv(X))"
+    assert not objection(kind, r"\|(I - X^+ X) w\|^2 + \|X^+\|_F^2", expected)
+    assert not objection(kind, "w' (I - X^+ X) w + tr((X'X)^+)", expected)
+    assert objection(kind, "w' (I - X^+ (X + 1e-90 X)) w + tr((X'X)^+)", expected)
+
+
 def test_a_symbol_named_t_is_a_power_of_a_number_and_transposes_a_vector():
     kind = ask(dict(T=range(2, 9), eta=(0, 1), w=formula.vector("d"), A=formula.matrix("d", "d")))
     assert not objection(kind, "(1 - eta)^T w^T w", "pow(1 - eta, T) ||w||^2")
