@@ -72,10 +72,10 @@ def test_check_says_the_same_spawned_as_forked(tmp_path, spawning):
 
 
 def test_a_spawned_process_ends_when_its_judge_is_killed(tmp_path, spawning):
-    code = f"def means(X):\n    os.mkdir({str(tmp_path / 'ready')!r})\n    import time; time.sleep(600)"
+    code = "def means(X):\n    os.mkdir('ready')\n    import time; time.sleep(600)"
     command = [sys.executable, "-m", "grader", "check", SET, write(tmp_path, {"ada.py": changed(code)}) / "ada.py"]
     with subprocess.Popen(command, env=os.environ | spawning | {"TMPDIR": str(tmp_path)}) as judge:
-        while not (tmp_path / "ready").exists():
+        while not any(tmp_path.glob("*/work/*/ready")):
             assert judge.poll() is None
             time.sleep(0.02)
         [student] = psutil.Process(judge.pid).children()

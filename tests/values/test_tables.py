@@ -26,7 +26,7 @@ COLUMNS = [
     pd.CategoricalIndex(list("dcab"), list("edcba"), ordered=True),
     pd.Index(pd.cut([1, 2, 3, 4], 4)),
     DAYS,
-    DAYS.tz_localize("Europe/Berlin"),
+    DAYS.tz_localize(ZoneInfo("Europe/Berlin")),
     DAYS - DAYS[0],
     DAYS.to_period("D"),
 ]
