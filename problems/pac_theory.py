@@ -30,7 +30,7 @@ def chernoff() -> str:
 
 @formula(points=1, symbols={"n": range(1, 200), "t": (0, 5), "a": (-5, 5), "b": (-5, 5)}, where=["a < b"])
 def hoeffding() -> str:
-    r"""Now let each $Z_i$ lie in $[a, b]$, and let $q = \mathbb E \bar Z + t$ with $t > 0$. Hoeffding's lemma says that
+    r"""Now let each $Z_i$ lie in $[a, b]$, and let $q = \mathbb E A + t$ with $t > 0$. Hoeffding's lemma says that
     $\mathbb E\, e^{s (Z_i - \mathbb E Z_i)} \le e^{s^2 (b - a)^2 / 8}$. Bound $B(s)$ with it, and give the least value
     of that bound over $s > 0$. This is Hoeffding's inequality.
     """
@@ -60,9 +60,9 @@ def breaks_the_bound(got: Matrix) -> None:
 
 concentration = exercise(
     "Concentration",
-    r"""Let $\bar Z$ be the mean of independent random variables $Z_1, \dots, Z_n$. For every $s > 0$, Markov's
+    r"""Let $A$ be the mean of independent random variables $Z_1, \dots, Z_n$. For every $s > 0$, Markov's
     inequality gives
-    $$\Pr(\bar Z \ge q) \le B(s) = e^{-snq}\, \mathbb E\, e^{s (Z_1 + \dots + Z_n)}.$$
+    $$\Pr(A \ge q) \le B(s) = e^{-snq}\, \mathbb E\, e^{s (Z_1 + \dots + Z_n)}.$$
     """,
     parts=[chernoff, hoeffding, pairwise_bits],
 )

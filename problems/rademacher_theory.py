@@ -61,7 +61,7 @@ def no_contraction() -> Matrix:
     that is false. Give a table $F$, with a row for each function and a column for each point, for which
     $\hat R(\max(F, 0)) \ge 1.1\, \hat R(F) > 0$. It may have up to 100 rows and 10 columns.
 
-    A small table with entries $-1$, $0$ and $1$ will do, and you may search for it by computer.
+    A $3 \times 3$ table with entries $-1$, $0$ and $1$ will do, and you may search for it by computer.
     """
 
 
