@@ -89,7 +89,7 @@ def rich_class() -> str:
 @value()
 def wild_class() -> tuple[Vector, Vector]:
     r"""Counting parameters is not enough: the theorem needs its $L$. The loss $\ell(w, z) = (1 + \sin(wz))/2$ has one
-    parameter, and yet it can be high on any part of a sample and low on the rest.
+    parameter, and yet there are samples on which it can be above $1/2$ on any chosen part and below $1/2$ on the rest.
 
     Give a pair `(z, w)`: six numbers $z_i$ in $[-10^6, 10^6]$, and 64 numbers $w_j$ in $[-1, 1]$. The 64 vectors
     $(\sin(w_j z_1), \dots, \sin(w_j z_6))$ must all have different patterns of signs, and every entry must be at least
@@ -133,7 +133,7 @@ def largest_deviation(Z: Matrix) -> float:
 
 @largest_deviation.plot
 def deviations(ax: Any, largest_deviation: Answer, rng: Rng) -> None:
-    """The largest deviation, averaged over ten samples from the unit sphere, in three dimensions d."""
+    """The largest deviation, averaged over ten samples from the unit sphere, for three values of d."""
     sizes = [4, 16, 64, 256]
     for d in (3, 30, 300):
         draws = rng.normal(size=(10, max(sizes), d))
@@ -149,6 +149,8 @@ def what_is_loose() -> Literal["n", "d", "both", "neither"]:
     r"""The plot of `largest_deviation` draws $z$ uniformly from the unit sphere. Compare it with the bound of the
     theorem, ignoring constant factors and logarithms. Which dependence does the bound get wrong for this loss: that on
     $n$, that on $d$, both or neither?
+
+    The answer is one of `'n'`, `'d'`, `'both'`, `'neither'`.
     """
 
 

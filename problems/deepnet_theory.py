@@ -133,12 +133,14 @@ training = exercise(
 
 
 def networks(rng: Rng, size: int) -> Case:
-    """The networks have from one unit to forty, and the runs have from no steps to 150."""
+    """The networks have from one unit to forty, and the runs have from no steps to 150. Wide ones have a zero row."""
     n, d = size + 2, 2 + size % 3
     m, steps = ((5, 1), (1, 3), (7, 0), (2, 6), (12, 20), (40, 150))[size % 6 - 1]
     X = rng.normal(size=(n, d))
     X /= norm(X, axis=1, keepdims=True)
     W, v = rng.normal(size=(m, d)), rng.normal(size=m)
+    if m > 10:
+        W[0], v[0] = 0, 2
     return dict(X=X, y=2 * rng.normal(size=n), W=W, v=v, step=rng.uniform(0.1, 0.2) / n, steps=steps)
 
 
@@ -146,7 +148,7 @@ def networks(rng: Rng, size: int) -> Case:
 def distance_moved(X: Matrix, y: Vector, W: Matrix, v: Vector, step: float, steps: int) -> float:
     r"""Start from $W_1$ = `W`, of shape $(m, d)$, and `v`, of shape $(m,)$. Make `steps` $\ge 0$ updates
     $\theta \leftarrow \theta - \text{step} \cdot J^\top r$, each of which changes both layers at once. The inputs are
-    the rows of `X`. Return $\|\theta - \theta_0\|$, over all the parameters together.
+    the rows of `X`. Return $\|\theta - \theta_0\|$, over all the parameters together. A row of `W` may be zero.
     """
 
 
@@ -167,7 +169,7 @@ def distances(ax: Any, distance_moved: Answer, rng: Rng) -> None:
 @value(points=1)
 def one_weight() -> Literal["doubles", "stays", "halves", "quarters"]:
     r"""The plot of `distance_moved` trains wider and wider networks until they fit the same four points. When a large
-    width is multiplied by four, what happens to the root mean square of the changes in the single parameters?
+    width is multiplied by four, what happens to the root mean square of the changes in the individual parameters?
     """
 
 

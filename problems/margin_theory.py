@@ -4,7 +4,8 @@ Each labelled point $(x_i, y_i)$, with $y_i = \pm 1$, enters only through $z_i =
 shape $(n, d)$, and each has $\|z_i\| \le 1$. Norms are Euclidean, logarithms are natural, and there is no intercept.
 
 The margin of $w \ne 0$ is $m(w) = \min_i \langle z_i, w \rangle / \|w\|$. The data are separable: the largest margin
-$\gamma$ is positive. One unit vector $u$ attains it. You may use that $\gamma u$ is a convex combination of the $z_i$.
+$\gamma$ is positive. You may use that exactly one unit vector $u$ attains it, and that $\gamma u$ is a convex
+combination of the $z_i$.
 
 The loss is $L(w) = \frac1n \sum_i \exp(-\langle z_i, w \rangle)$. Gradient flow is the solution of
 $w'(t) = -\nabla L(w(t))$ with $w(0) = 0$. You may use that it exists for all $t \ge 0$.
@@ -58,8 +59,8 @@ descent = exercise(
 
 @formula(points=1, symbols={"n": range(1, 1000), "c": (0, 1)})
 def least_score() -> str:
-    r"""You know only that there are $n$ points and that $L(w) = c$. Find the best lower bound on
-    $\min_i \langle z_i, w \rangle$.
+    r"""You know only that there are $n$ points and that $L(w) = c$, where $0 < c < 1$. Find the greatest lower bound
+    on $\min_i \langle z_i, w \rangle$. It may be negative.
     """
 
 

@@ -144,7 +144,7 @@ def who_gains() -> Literal["first", "last", "both equally", "neither"]:
 
 experiment = exercise(
     "How much does it pay?",
-    r"""The theorem promises a gain, but not a large one. Measure it.
+    r"""The theorem promises a gain, but does not say how large it is. Measure it.
     `grader check --report report.html` draws the plot.""",
     parts=[simulated_error, who_gains],
 )

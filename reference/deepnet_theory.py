@@ -206,6 +206,18 @@ def one_layer_after_the_other(X: Matrix, y: Vector, W: Matrix, v: Vector, step: 
     return float(norm(np.append(W, v) - start))
 
 
+@mistake(distance_moved)
+def open_at_zero(X: Matrix, y: Vector, W: Matrix, v: Vector, step: float, steps: int) -> float:
+    """What is the derivative of the ReLU at 0? Try a row of W that is zero."""
+    start, scale = np.append(W, v), np.sqrt(2 / len(v))
+    for _ in range(steps):
+        scores = X @ W.T
+        residual = scale * np.maximum(scores, 0) @ v - y
+        in_W = scale * (np.outer(residual, v) * (scores >= 0)).T @ X
+        W, v = W - step * in_W, v - step * gradients(X, y, W, v)[1]
+    return float(norm(np.append(W, v) - start))
+
+
 @alternative(distance_moved)
 def by_the_jacobian(X: Matrix, y: Vector, W: Matrix, v: Vector, step: float, steps: int) -> float:
     start = theta = np.column_stack([W, v])

@@ -61,7 +61,7 @@ $c_i / s_i$ as $\lambda \to 0$. Hence $w_\lambda \to w_0$.""",
     rubric=[
         ("Shows that the least-squares solutions are $w_0$ plus the null space of $X$", 1),
         ("Uses the orthogonality of $w_0$ to the null space to show that the others are longer", 1),
-        ("Takes the limit along each singular direction, without inverting a singular matrix", 1),
+        ("Proves the limit for any rank, for instance along each singular direction", 1),
     ],
 )
 
