@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from grader.sets.assignment import Verification as Verification
     from grader.submissions import read as read
     from grader.submissions import read_beside as read_beside
+    from grader.submissions.excerpts import Excerpt as Excerpt
+    from grader.submissions.excerpts import code_reached as code_reached
     from grader.submissions.text import cells_of as cells_of
     from grader.verify.mutants import mutate as mutate
 
@@ -42,6 +44,7 @@ _HOMES = {
     "sandbox.channel": "Channel",
     "sets.assignment": "Finding Illustrations Verification",
     "submissions": "read read_beside",
+    "submissions.excerpts": "Excerpt code_reached",
     "submissions.text": "cells_of",
     "verify.mutants": "mutate",
 }

@@ -19,6 +19,7 @@ from grader.sets.solutions import ModelSolution
 
 if TYPE_CHECKING:
     from grader.sets.loading import ProblemSet
+    from grader.submissions.excerpts import Excerpt
 
 __all__ = ["NativeAssignment"]
 
@@ -90,6 +91,12 @@ class NativeAssignment(Assignment):
 
         helpers = {name: path.read_bytes() for name, path in self.problem_set.files.items() if path.suffix == ".py"}
         return helpers | {name: text.encode() for name, text in scripts(self.problem_set).items()}
+
+    def graded_code(self, files: Files) -> list[Excerpt]:
+        from grader.submissions.excerpts import code_of_answers
+
+        wanted = {name: problem.file for name, problem in self.problem_set.problems.items()}
+        return code_of_answers(files, wanted, self.name, list(self.problem_set.files))
 
     def solutions(self) -> Files:
         references = [reference_of(problem.origin) for problem in self.problem_set.problems.values()]

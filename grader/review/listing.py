@@ -1,6 +1,5 @@
 """Students' code, chosen and coloured for a page."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from pygments.lexers.python import PythonLexer
 
 from grader.base.errors import Unreadable
 from grader.submissions import Cell, parse
+from grader.submissions.excerpts import Excerpt, code_of, excerpts_of
 from grader.submissions.reach import definition_of
 
 MOST_LINES = 1200
@@ -19,11 +19,6 @@ MOST_CHARACTERS = 60_000
 
 Spot = tuple[str, int | None, int]
 """A file, a cell and a line."""
-
-
-class Excerpt(NamedTuple):
-    cell: Cell
-    lines: Collection[int]
 
 
 class Line(NamedTuple):
@@ -36,14 +31,6 @@ class Listing(NamedTuple):
     blocks: list[tuple[Cell, list[Line]]]
     cut: bool = False
     """There was more than a page shows."""
-
-
-def whole(cells: Iterable[Cell]) -> list[Excerpt]:
-    return [Excerpt(cell, range(1, cell.text.rstrip().count("\n") + 2)) for cell in cells if cell.text.strip()]
-
-
-def code_of(cells: Iterable[Cell]) -> list[Excerpt]:
-    return whole(cell for cell in cells if cell.kind == "code")
 
 
 def bare(text: str) -> list[str]:
@@ -59,14 +46,9 @@ def answer_in(cells: list[Cell], names: Iterable[str]) -> list[Excerpt]:
         statements = [each for _, own in files for each in parse.statements(own)]
     except Unreadable:
         statements = []
-    lines: dict[Cell, set[int]] = defaultdict(set)
-    for name in names:
-        broken = [each for each in statements if each.error and name in each.binds]
-        for each in definition_of(name, statements):
-            if each.kind != "import" and not broken:
-                lines[each.cell].update(range(each.line, each.line + each.text.rstrip().count("\n") + 1))
-    found = [Excerpt(cell, lines[cell]) for cell in cells if cell in lines]
-    return found or code_of(cells)
+    broken = {name for each in statements if each.error for name in each.binds}
+    found = {each for name in names if name not in broken for each in definition_of(name, statements)}
+    return excerpts_of(each for each in statements if each in found) or code_of(cells)
 
 
 def listing(excerpts: Iterable[Excerpt], marked: Collection[Spot], hidden: Collection[str]) -> Listing:

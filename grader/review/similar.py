@@ -1,167 +1,157 @@
-"""Submissions that share unusual code, or resemble the reference. This only reads the gradebook.
+"""Pairs of students whose graded code is too alike for chance, and those who resemble the reference.
 
-copydetect reduces code to tokens without names, comments or layout, and hashes every run of them. Its own
-detector then compares all pairs, so the pairs are found here instead, through an index of the rare hashes.
+This only reads the gradebook.
 """
 
-import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import product
+from math import log2
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from copydetect.utils import filter_code, hashed_kgrams
-from numpy.typing import NDArray
-from scipy import sparse
 
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import StudentRecord
-from grader.review.listing import Excerpt, Spot, bare, code_of, whole
+from grader.review.clusters import Group, grouped
+from grader.review.evidence import Evidence, Overlap
+from grader.review.listing import Spot
 from grader.review.materials import Materials
-from grader.submissions import Cell, cells
+from grader.review.runs import Passage, Runs, lines_in, passages_of, runs_of
+from grader.submissions.excerpts import Excerpt
 
-RUN = 16
-"""The characters of tokens that make one fingerprint: about a short line of code."""
-LEAST_SHARED = 60
-"""The fingerprints that a pair must share, which chance seldom gives."""
-LEAST_VERBATIM = 150
-"""The fingerprints, idiom included, from which two people no longer choose all the same names by chance."""
+FEWEST_STUDENTS = 100
+"""A smaller class needs as much evidence as one of this size, because it shows less of what is ordinary."""
+MARGIN = 3
+"""The bits that the same code needs, beyond those at which chance would give one such pair in the class."""
+MARGIN_IF_CHANGED = 25
+"""Code that differs needs more, because there are many ways to agree in part."""
+COST_OF_DIFFERENCE = 0.5
+"""What each bit that a pair does not share takes from the evidence."""
 LEAST_SHARE = 0.5
-LEAST_OF_REFERENCE = 0.7
-MOST_LINES = 5000
-BOILERPLATE = re.compile(r"\s*(import|from|def|class)\s")
-
-Prints = NDArray[np.int64]
-Passage = list[tuple[Spot, str]]
-"""Lines that follow each other, with their tokens."""
+LEAST_VERBATIM = 120
+"""The runs from which two people no longer choose all the same names by chance."""
+LEAST_REFERENCE_RUNS = 50
+LEAST_REFERENCE_SHARE = 0.7
 
 
 class Pair(NamedTuple):
     share: float
-    """Of the unusual code of the one that has less, or of the reference."""
+    """The part of the code that is shared, of the student who has less or of the reference."""
     first: str
     second: str | None
     """None for the reference."""
     same: bool = False
-    """The code differs at most in names, strings, comments and layout."""
+    """The code differs at most in names, strings, comments, layout and order."""
+    mistakes: tuple[str, ...] = ()
+    """The problems that both get wrong in the same way."""
 
 
 @dataclass
 class Version:
-    """Code that is the same once reduced to tokens. It counts once, so thirty copies do not pass for an idiom."""
+    """Code that is the same once it is reduced to tokens."""
 
-    prints: Prints
+    runs: Runs
     owners: dict[tuple[str, str], str] = field(default_factory=dict)
     """One student of each team that handed it in."""
-    spellings: dict[str, int] = field(default_factory=dict)
-    """For each of them, a hash of those lines as they were typed."""
 
 
 class Similarity:
-    def __init__(self, folder: Path, entries: Iterable[StudentRecord], materials: Materials) -> None:
-        self._given = {"".join(line.split()) for line in bare(materials.given)} - {""}
-        self._starter = _prints(self._passages(whole([Cell("", None, materials.given)]), everything=True))
-        self._reference = np.setdiff1d(_prints(self._passages(materials.reference)), self._starter)
-        versions = self._versions(folder, entries)
-        known, column, holders = np.unique(
-            np.concatenate([self._starter[:0], *(v.prints for v in versions)]), return_inverse=True, return_counts=True
-        )
-        rare = holders <= np.clip(len(versions) // 10, 4, 20)
-        self._common = np.union1d(known[~rare], self._starter)
-        starts = np.cumsum([0, *(len(version.prints) for version in versions)])
-        index = sparse.csr_array((rare[column].astype(np.int32), column, starts), (len(versions), len(known)))
-        index.eliminate_zeros()
+    def __init__(self, folder: Path, entries: Collection[StudentRecord], materials: Materials) -> None:
+        self._starter = runs_of(passages_of(materials.starter)).hashes
+        self._spellings: dict[str, int] = {}
+        versions = self._versions(folder, entries, materials)
+        self._size = sum(len(version.owners) for version in versions)
+        self._groups = _groups_by_student(entries)
+        self._evidence = Evidence([each.runs for each in versions], [len(each.owners) for each in versions])
         self.pairs = sorted(
-            [*_overlaps(versions, index), *self._like_reference(versions)],
-            key=lambda pair: (-pair.share, not pair.same, pair.first, pair.second or ""),
+            [*self._same(versions), *self._changed(versions), *self._like(materials.reference, versions)],
+            key=lambda pair: (-pair.share, not pair.same, -len(pair.mistakes), pair.first, pair.second or ""),
         )
 
     def matched(self, ours: list[Excerpt], theirs: list[Excerpt], *, idiom: bool) -> set[Spot]:
-        """Those of our lines that lie mostly in runs which they have too. With `idiom`, common runs count."""
-        shared = np.setdiff1d(_prints(self._passages(theirs)), self._starter if idiom else self._common, True)
-        spots = set()
-        for passage in self._passages(ours):
-            if len(hashes := _hashes(passage)):
-                covered = np.convolve(np.isin(hashes, shared), np.ones(RUN)) > 0
-                ends = np.cumsum([len(tokens) for _, tokens in passage])
-                spots |= {spot for (spot, _), line in zip(passage, np.split(covered, ends)) if line.mean() > 0.5}
-        return spots
+        """Return those of our lines that they have too. With `idiom`, the lines that many students have count."""
+        shared = self._own_runs(passages_of(theirs))
+        return lines_in(passages_of(ours), (shared if idiom else shared.without(self._evidence.idiom)).hashes)
 
-    def _versions(self, folder: Path, entries: Iterable[StudentRecord]) -> list[Version]:
-        versions: dict[str, Version] = {}
+    def shared_mistakes(self, first: str, second: str) -> dict[str, Group]:
+        """Return the group of each problem that two students get wrong in the same way."""
+        theirs = self._groups.get(second, {})
+        return {name: group for name, group in self._groups.get(first, {}).items() if theirs.get(name) is group}
+
+    def _own_runs(self, passages: list[Passage]) -> Runs:
+        return runs_of(passages).without(self._starter)
+
+    def _versions(self, folder: Path, entries: Collection[StudentRecord], materials: Materials) -> list[Version]:
+        by_digest = defaultdict(list)
+        for entry in entries:
+            by_digest[entry.digest].append(entry)
+        versions: dict[int, Version] = {}
         with Gradebook(folder) as book:
-            for entry in entries:
-                passages = self._passages(code := code_of(cells(book.files(entry.digest))))
-                key = "\n".join(sorted("".join(tokens for _, tokens in passage) for passage in passages))
-                if key not in versions:
-                    versions[key] = Version(np.setdiff1d(_prints(passages), self._starter, True))
-                owner = (entry.team, "" if entry.team else entry.student.id)
-                versions[key].owners.setdefault(owner, entry.student.id)
-                versions[key].spellings[entry.student.id] = _spelling(code, passages)
-        return list(versions.values())
+            for digest, holders in by_digest.items():
+                code = materials.graded_code(book.files(digest))
+                runs = self._own_runs(passages := passages_of(code))
+                version = versions.setdefault(hash(runs.hashes.tobytes()), Version(runs))
+                for entry in holders:
+                    version.owners.setdefault((entry.team, "" if entry.team else entry.student.id), entry.student.id)
+                self._spellings |= dict.fromkeys((each.student.id for each in holders), _spelling(code, passages))
+        return [version for version in versions.values() if len(version.runs.hashes)]
 
-    def _passages(self, excerpts: list[Excerpt], everything: bool = False) -> list[Passage]:
-        """A line of the starter, an import or a heading ends a passage, so the order of answers does not matter."""
-        passages: list[Passage] = []
-        left = MOST_LINES
-        for cell, wanted in excerpts:
-            passages.append([])
-            lines = bare(cell.text)[:left]
-            left -= len(lines)
-            for at, line in enumerate(lines, 1):
-                if at not in wanted or BOILERPLATE.match(line) or not everything and self._is_given(line):
-                    passages.append([])
-                elif tokens := _tokens(line.strip()[:300]):
-                    passages[-1].append(((cell.file, cell.number, at), tokens))
-        return [passage for passage in passages if passage]
+    def _same(self, versions: list[Version]) -> Iterator[Pair]:
+        """Pair each owner of a version with an earlier one, and not with all of them."""
+        for at, version in enumerate(versions):
+            first, *others = version.owners.values()
+            first_to_spell = {self._spellings[first]: first}
+            for student in others:
+                twin = first_to_spell.setdefault(self._spellings[student], student)
+                if twin != student and len(version.runs.hashes) >= LEAST_VERBATIM:
+                    yield self._pair(1.0, twin, student, same=True)
+                elif self._is_unlikely(self._evidence.overlap(at, at), first, student, MARGIN):
+                    yield self._pair(1.0, first, student, same=True)
 
-    def _is_given(self, line: str) -> bool:
-        return "".join(line.split()) in self._given
+    def _changed(self, versions: list[Version]) -> Iterator[Pair]:
+        for one, other in self._evidence.candidates():
+            if (overlap := self._evidence.overlap(one, other)).share < LEAST_SHARE:
+                continue
+            ours, theirs = versions[one].owners, versions[other].owners
+            students = next(((ours[a], theirs[b]) for a, b in product(ours, theirs) if a != b), None)
+            if students and self._is_unlikely(overlap, *students, MARGIN_IF_CHANGED):
+                yield self._pair(overlap.share, *students)
 
-    def _like_reference(self, versions: list[Version]) -> Iterator[Pair]:
-        """Idiom counts here: a solution that has leaked to half the class would pass for it."""
+    def _like(self, reference: list[Excerpt], versions: list[Version]) -> Iterator[Pair]:
+        """Every run counts alike here, or a solution that has leaked to half the class would pass for an idiom."""
+        runs = self._own_runs(passages_of(reference)).hashes
         for version in versions:
-            shared = len(np.intersect1d(version.prints, self._reference, True))
-            if shared >= max(LEAST_SHARED, LEAST_OF_REFERENCE * len(self._reference)):
-                yield from (Pair(shared / len(self._reference), id, None) for id in version.owners.values())
+            shared = len(np.intersect1d(version.runs.hashes, runs, assume_unique=True))
+            if shared >= max(LEAST_REFERENCE_RUNS, LEAST_REFERENCE_SHARE * len(runs)):
+                yield from (Pair(shared / len(runs), student, None) for student in version.owners.values())
+
+    def _is_unlikely(self, overlap: Overlap, first: str, second: str, margin: float) -> bool:
+        """Shared mistakes give at most a third of the evidence, since one slip can spoil many answers."""
+        needed = log2(max(self._size, FEWEST_STUDENTS) ** 2 / 2) + margin
+        groups = self.shared_mistakes(first, second).values()
+        of_mistakes = sum(log2(max(self._size / len(group.members), 1)) for group in groups)
+        of_code = overlap.shared - COST_OF_DIFFERENCE * (overlap.possible - overlap.shared)
+        return of_code + min(of_mistakes, needed / 3) >= needed
+
+    def _pair(self, share: float, first: str, second: str, same: bool = False) -> Pair:
+        return Pair(share, first, second, same, tuple(self.shared_mistakes(first, second)))
 
 
-def _overlaps(versions: list[Version], index: sparse.csr_array) -> Iterator[Pair]:
-    """No column of the index has more than a few rows, so this product grows with the class, not its square."""
-    sizes = index.sum(axis=1)
-    for version, size in zip(versions, sizes):
-        if size >= LEAST_SHARED or len(version.prints) >= LEAST_VERBATIM:
-            firsts: dict[int, str] = {}
-            for id in version.owners.values():
-                first = firsts.setdefault(0 if size >= LEAST_SHARED else version.spellings[id], id)
-                if first != id:
-                    yield Pair(1.0, first, id, same=True)
-    common = sparse.triu(index @ index.T, 1)
-    least = np.minimum(sizes[common.row], sizes[common.col])
-    strong = common.data >= np.maximum(LEAST_SHARED, LEAST_SHARE * least)
-    for one, other, share in zip(common.row[strong], common.col[strong], (common.data / least)[strong]):
-        strangers = ((a, b) for a, b in product(versions[one].owners, versions[other].owners) if a != b)
-        if found := next(strangers, None):
-            yield Pair(float(share), versions[one].owners[found[0]], versions[other].owners[found[1]])
+def _groups_by_student(entries: Collection[StudentRecord]) -> dict[str, dict[str, Group]]:
+    """Return each student's group on each problem that they tried and got wrong."""
+    found: dict[str, dict[str, Group]] = defaultdict(dict)
+    for problem in dict.fromkeys(name for entry in entries for name in entry.result.problems):
+        for group in grouped(entries, problem):
+            for student in () if group.result.absent else group.members:
+                found[student][problem] = group
+    return found
 
 
 def _spelling(code: list[Excerpt], passages: list[Passage]) -> int:
+    """Return a hash of the lines as they were typed, apart from their spaces."""
     texts = {(cell.file, cell.number): cell.text.split("\n") for cell, _ in code}
-    spots = (spot for passage in passages for spot, _ in passage)
+    spots = {token.spot for passage in passages for token in passage}
     return hash(frozenset("".join(texts[file, cell][at - 1].split()) for file, cell, at in spots))
-
-
-@lru_cache(2**16)
-def _tokens(line: str) -> str:
-    return filter_code(line, "", "python")[0] if line else ""
-
-
-def _hashes(passage: Passage) -> Prints:
-    return hashed_kgrams("".join(tokens for _, tokens in passage), RUN).astype(np.int64)
-
-
-def _prints(passages: list[Passage]) -> Prints:
-    return np.unique(np.concatenate([np.zeros(0, np.int64), *map(_hashes, passages)]))

@@ -51,7 +51,7 @@ class Site:
 
     def _compare(self, cohort: Cohort, future: Future[Similarity]) -> None:
         try:
-            from grader.review.similar import Similarity  # copydetect imports pyplot, which would double the start-up
+            from grader.review.similar import Similarity  # It imports scipy, which would slow the start.
 
             future.set_result(Similarity(self.folder, cohort.entries, materials_of(cohort.spec)))
         except Exception as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from grader.base.errors import Unreadable
 from grader.base.outline import Outline
@@ -15,6 +15,9 @@ from grader.base.results import Result
 from grader.execution import Files, Job
 from grader.hooks.registry import JUDGING_GROUPS, entry_points
 from grader.sets.solutions import ModelSolution
+
+if TYPE_CHECKING:
+    from grader.submissions.excerpts import Excerpt
 
 AnyJudge = TypeVar("AnyJudge", bound="Judge")
 
@@ -175,6 +178,13 @@ class Assignment(ABC):
     def model_solutions(self) -> dict[str, ModelSolution]:
         """Return each problem's solution as a reader is to see it, with the rubric that marking starts from."""
         return {}
+
+    def graded_code(self, files: Files) -> "list[Excerpt]":
+        """Return the lines of a submission that decide its marks, without running any. Raises `Unreadable`."""
+        from grader.submissions import cells
+        from grader.submissions.excerpts import code_of
+
+        return code_of(cells(files))
 
 
 def fingerprint(files: Mapping[str, Path]) -> str:

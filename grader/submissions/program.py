@@ -42,13 +42,13 @@ def plan(
     files, which win over the student's copies. `main` is the file named on the command line. `values` are the
     answers that are read and not called.
     """
-    with _reading():
+    with reading():
         submission = Submission(Work(files, wanted, given, main), set_name, main, values)
         return Program(submission, submission.selection.first)
 
 
 @contextmanager
-def _reading() -> Iterator[None]:
+def reading() -> Iterator[None]:
     """Compiling a student's code may warn, and may exhaust the stack."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -106,12 +106,12 @@ class Program:
     def wider(self, failed: Collection[str], immutable: Collection[str] = ()) -> Iterator["Program"]:
         """The other runs that may mend the `failed` answers, in the order in which to try them."""
         tried = [self._effect]
-        with _reading():
+        with reading():
             runs = list(self.submission.selection.wider(failed, set(immutable)))
         for run in runs:
             if run.statements == self.run.statements and not (run.exact or self._unused_missing(run, failed)):
                 continue
-            with _reading():
+            with reading():
                 program = Program(self.submission, run, () if run.exact else self._unused_missing(run, failed))
             if program._effect not in tried:
                 tried.append(program._effect)
@@ -129,12 +129,12 @@ class Program:
         if not (home := self.submission.homes.get(name)):
             return ""
         statements = [each for unit in home.reach() for each in unit.statements]
-        with _reading():
+        with reading():
             return "\n".join(each.source for each in definition_of(name, statements, self.submission.work.owns))
 
     def needs(self, names: Collection[str]) -> set[Statement]:
         """The statements that bind these answers, and whatever those name."""
-        with _reading():
+        with reading():
             return self.submission.selection.needs(names)
 
     def libraries(self, names: Collection[str]) -> set[str]:

@@ -81,6 +81,10 @@ class ExistingAssignment(Assignment):
         packages = {name.partition(".")[0] for name in self.libraries} - {*sys.stdlib_module_names, *STOOD_IN_FOR}
         return sorted(filter(is_installed, packages - set(self.student_modules)))
 
+    def graded_code(self, files: Files) -> list[formats.Excerpt]:
+        programs = self.open(files, None, dict.fromkeys(self.given, b"")).programs
+        return [excerpt for program in programs for excerpt in program.graded_code(self.given)]
+
     def blank(self) -> Files:
         """Return the submission of a student who has done nothing."""
         return self.starter()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,6 +14,8 @@ from grader.execution import Files
 from .steps import Frames
 
 if TYPE_CHECKING:
+    from grader.api.formats import Excerpt
+
     from .running import Run
 
 MOST_LINES = 10_000
@@ -78,6 +81,10 @@ class Program(ABC):
     @abstractmethod
     def play(self, run: Run) -> None:
         """Give `run` each step in turn. This is called again from the start whenever the process dies."""
+
+    @abstractmethod
+    def graded_code(self, given: Collection[str]) -> list[Excerpt]:
+        """Return the student's code that the tests depend on. `given` names the course's own files."""
 
     def repair(self, frames: Frames, stop: str) -> bool:
         """Remove the statement that hung or crashed, if many tests can do without it. Return whether it did."""

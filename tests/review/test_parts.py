@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from grader.base.results import Behaviour, CheckResult, ProblemResult
 from grader.review.clusters import TOLERANCE, grouped
-from grader.review.listing import MOST_LINES, answer_in, bare, listing, whole
+from grader.review.listing import MOST_LINES, answer_in, bare, listing
 from grader.submissions import Cell
+from grader.submissions.excerpts import whole
 
 quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 code = st.lists(st.sampled_from(['"""', "'", "#", "\n", "\\", "<b>", "&lt;", "def f():", " ", "\t", "\f", "é", "("]))

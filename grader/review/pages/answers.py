@@ -7,11 +7,11 @@ from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks
 from grader.review import aliases
 from grader.review.context import now, paged, pages, row_of, save, show, site
-from grader.review.listing import code_of
 from grader.review.pages.code import listed
 from grader.review.pins import pin_fields, pins_in
 from grader.review.work import Corrections, Work
 from grader.submissions import Cell
+from grader.submissions.excerpts import code_of
 
 
 @pages.get("/written/")

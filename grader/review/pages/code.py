@@ -7,8 +7,9 @@ from flask import g
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks
 from grader.review.context import site
-from grader.review.listing import Excerpt, Listing, Spot, listing
+from grader.review.listing import Listing, Spot, listing
 from grader.submissions import Cell, cells
+from grader.submissions.excerpts import Excerpt
 
 
 def cells_of(row: Marks) -> list[Cell]:

@@ -5,9 +5,12 @@ from concurrent.futures import wait
 from flask import g
 from flask.typing import ResponseReturnValue
 
+from grader.classroom.gradebook import Gradebook
 from grader.review.context import now, paged, pages, row_of, show, site
-from grader.review.listing import code_of
-from grader.review.pages.code import cells_of, listed
+from grader.review.pages.code import listed
+
+MOSTLY = 0.8
+"""From this share on, the ordinary lines that a pair has in common are shaded as well as the unusual ones."""
 
 
 @pages.get("/similar/")
@@ -24,9 +27,12 @@ def pair(file: str, other: str = "") -> ResponseReturnValue:
     """Two students side by side, or one beside the reference."""
     rows = [row_of(each) for each in (file, other) if each]
     similarity = site().similarity(now().cohort).result()
-    left, right = [*(code_of(cells_of(row)) for row in rows), g.materials.reference][:2]
+    with Gradebook(site().folder) as book:
+        graded = [g.materials.graded_code(book.files(row.entry.digest)) for row in rows]
+    left, right = [*graded, g.materials.reference][:2]
     ids = (rows[0].student.id, rows[1].student.id if other else None)
-    found = next((each for each in similarity.pairs if (each.first, each.second) == ids), None)
-    idiom = not other or bool(found and found.same)
+    found = next((each for each in similarity.pairs if {each.first, each.second} == set(ids)), None)
+    idiom = not other or bool(found and found.share >= MOSTLY)
     sides = [listed(a, similarity.matched(a, b, idiom=idiom)) for a, b in ((left, right), (right, left))]
-    return show("pair", rows=rows, sides=sides, pair=found)
+    mistakes = similarity.shared_mistakes(ids[0], ids[1]) if ids[1] else {}
+    return show("pair", rows=rows, sides=sides, pair=found, mistakes=mistakes)

@@ -13,9 +13,9 @@ from grader.classroom.records import TOTAL
 from grader.review import aliases
 from grader.review.context import now, paged, pages, row_of, save, show, site
 from grader.review.forms import overrides_in
-from grader.review.listing import whole
 from grader.review.pages.code import cells_of, failing_lines, listed
 from grader.review.snapshots import Cohort
+from grader.submissions.excerpts import whole
 
 UNACCENTED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "'": "", "’": ""})
 """The letters that Unicode does not split into a plain letter and an accent."""

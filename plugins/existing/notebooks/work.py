@@ -1,8 +1,10 @@
 """A student's notebook: choosing it among their files, and reading their answers from it."""
 
+from __future__ import annotations
+
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from grader.api import Unreadable, formats
 from grader.api.formats import Location
@@ -33,6 +35,12 @@ class NotebookProgram(Program):
 
     def files(self, hidden: bool) -> Files:
         return self._files
+
+    def graded_code(self, given: Collection[str]) -> list[formats.Excerpt]:
+        """The whole notebook runs, with what it takes from the student's modules."""
+        name = self.notebook.name
+        files = {path: content for path, content in self._files.items() if path.endswith(".py") or path == name}
+        return formats.code_reached(files, [name], set(given) - {name})
 
     def name_of(self, cell: Cell) -> str:
         return f"<{self.notebook.name}, cell {cell.number or 1}>"

@@ -1,9 +1,14 @@
 """A student's modules beside a suite, and the steps that test them."""
 
+from __future__ import annotations
+
 import ast
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+from grader.api import formats
 from grader.api.formats import Location
 from grader.execution import Files
 
@@ -24,6 +29,15 @@ class Suite:
     start: Step
     steps: Sequence[Step]
 
+    @cached_property
+    def words(self) -> set[str]:
+        """Every word in the tests and their helpers."""
+        return set(re.findall(r"\w+", "\n".join(scripts(self.files).values())))
+
+
+def _module_parts(path: str) -> set[str]:
+    return set(path.removesuffix(".py").split("/")) - {"src", "__init__"}
+
 
 class SuiteProgram(Program):
     def __init__(
@@ -41,6 +55,13 @@ class SuiteProgram(Program):
     def files(self, hidden: bool) -> Files:
         kept = {name: content for name, content in self._given.items() if name not in self._suites[True].files}
         return self.own | kept | self._suites[hidden].files
+
+    def graded_code(self, given: Collection[str]) -> list[formats.Excerpt]:
+        """Return what the tests name in the modules that they import or run."""
+        names = self._suites[True].words
+        code = {path: content for path, content in self.own.items() if path.endswith(".py")}
+        modules = [path for path in code if _module_parts(path) <= names]
+        return formats.code_reached(code, modules, given, names)
 
     def play(self, run: Run) -> None:
         suite = self._suites[run.hidden]
