@@ -76,9 +76,12 @@ class NativeAssignment(Assignment):
             raise GraderError(f"This is the handout of {self.name}, and verifying needs its reference.")
         from grader.verify.findings import findings
         from grader.verify.proof import prove
+        from grader.verify.public import add_public_solution
 
         self.problem_set.require()
-        return findings(self.problem_set, prove(str(self.path), problem, seeds, thorough))
+        verification = findings(self.problem_set, prove(str(self.path), problem, seeds, thorough))
+        add_public_solution(verification, self.problem_set, seeds)
+        return verification
 
     def handout(self) -> Files:
         from grader.release.handout import handout

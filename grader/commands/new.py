@@ -7,10 +7,13 @@ import click
 from jinja2 import Template
 
 from grader.base.errors import GraderError
+from grader.execution import Files
+from grader.sets.copying import copy_of
 from grader.sets.locate import registered
 
 TEMPLATES = Path(__file__).with_name("templates") / "course"
-FILES = ("problems/NAME.py", "reference/NAME.py", "plugin.py", "pyproject.toml")
+SAMPLE_SET = ("problems/NAME.py", "reference/NAME.py")
+PACKAGING = ("plugin.py", "pyproject.toml")
 NEXT = """
 Next, in {folder}:
   grader verify problems/{name}.py                 test the checks
@@ -20,19 +23,28 @@ Next, in {folder}:
 
 @click.command("new")
 @click.argument("folder", metavar="NAME", type=click.Path(path_type=Path))
-def command(folder: Path) -> None:
+@click.option("--from", "original", metavar="SET", help="Start from a copy of SET, with its helpers and data.")
+def command(folder: Path, original: str | None) -> None:
     """Make the course folder NAME, with a set of that name to start from."""
     name = re.sub(r"[- .]+", "_", folder.resolve().name)
     if not re.fullmatch(r"[A-Za-z0-9]\w*", name, re.ASCII):
         raise GraderError(f"{name!r} cannot name a set: use the letters a to z, digits and underscores.")
     if name in registered().paths:
         raise GraderError(f"A set named {name} is installed already. Choose another name.")
-    paths = {file: folder / file.replace("NAME", name) for file in FILES}
-    if taken := [path for path in paths.values() if path.exists()]:
+    files = _from_templates(PACKAGING, name)
+    files = (copy_of(original, name, folder) if original else _from_templates(SAMPLE_SET, name)) | files
+    if taken := [folder / file for file in files if (folder / file).exists()]:
         raise GraderError(f"{taken[0]} exists. Choose another name.")
-    for file, path in paths.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        template = Template((TEMPLATES / f"{file}.jinja").read_text("utf-8"), keep_trailing_newline=True)
-        path.write_text(template.render(package=f"course_{name.lower().rstrip('_')}"), encoding="utf-8")
-        click.echo(f"  {path}")
+    for file, content in files.items():
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).write_bytes(content)
+        click.echo(f"  {folder / file}")
     click.echo(NEXT.format(folder=folder, name=name, pad=" " * len(name)))
+
+
+def _from_templates(templates: tuple[str, ...], name: str) -> Files:
+    files = {}
+    for file in templates:
+        template = Template((TEMPLATES / f"{file}.jinja").read_text("utf-8"), keep_trailing_newline=True)
+        files[file.replace("NAME", name)] = template.render(package=f"course_{name.lower().rstrip('_')}").encode()
+    return files

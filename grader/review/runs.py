@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from grader.review.listing import Spot, bare
 from grader.submissions.excerpts import Excerpt
 
-RUN = 12
+RUN = 10
 """The tokens in one run: about a short line of code."""
 MOST_TOKENS = 50_000
 
@@ -109,14 +109,14 @@ def _split(tokens: Iterable[Token]) -> list[Passage]:
 
 
 def _without_names(passage: Passage, defined: Collection[str]) -> Iterator[Token]:
-    """Keep keywords, libraries' attributes and calls of built-in functions. Drop the commas that formatters add."""
+    """Keep keywords, libraries' attributes and calls of built-in functions. Drop what formatters add and remove."""
     texts = ["", "", *(token.text for token in passage), ""]
     for owner, before, token, after in zip(texts, texts[1:], passage, texts[3:]):
         text = token.text
         if text.isidentifier() and text not in KEYWORDS:
             is_fixed = owner != "self" if before == "." else text in BUILT_IN and after == "("
             yield token if is_fixed and text not in defined else Token("name", token.spot)
-        elif text != "," or BRACKETS.get(after) != -1:
+        elif text not in "()\\" and (text != "," or BRACKETS.get(after) != -1):
             yield token
 
 

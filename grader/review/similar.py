@@ -16,7 +16,7 @@ import numpy as np
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import StudentRecord
 from grader.review.clusters import Group, grouped
-from grader.review.evidence import Evidence, Overlap
+from grader.review.evidence import Evidence
 from grader.review.listing import Spot
 from grader.review.materials import Materials
 from grader.review.runs import Passage, Runs, lines_in, passages_of, runs_of
@@ -31,9 +31,9 @@ MARGIN_IF_CHANGED = 25
 COST_OF_DIFFERENCE = 0.5
 """What each bit that a pair does not share takes from the evidence."""
 LEAST_SHARE = 0.5
-LEAST_VERBATIM = 120
-"""The runs from which two people no longer choose all the same names by chance."""
-LEAST_REFERENCE_RUNS = 50
+BITS_OF_SPELLING = 0.15
+"""What each run adds where two students also chose all the same names."""
+LEAST_REFERENCE_RUNS = 45
 LEAST_REFERENCE_SHARE = 0.7
 
 
@@ -106,10 +106,10 @@ class Similarity:
             first_to_spell = {self._spellings[first]: first}
             for student in others:
                 twin = first_to_spell.setdefault(self._spellings[student], student)
-                if twin != student and len(version.runs.hashes) >= LEAST_VERBATIM:
-                    yield self._pair(1.0, twin, student, same=True)
-                elif self._is_unlikely(self._evidence.overlap(at, at), first, student, MARGIN):
-                    yield self._pair(1.0, first, student, same=True)
+                partner = first if twin == student else twin
+                of_names = 0 if twin == student else BITS_OF_SPELLING * len(version.runs.hashes)
+                if self._is_unlikely(self._evidence.overlap(at, at).shared + of_names, partner, student, MARGIN):
+                    yield self._pair(1.0, partner, student, same=True)
 
     def _changed(self, versions: list[Version]) -> Iterator[Pair]:
         for one, other in self._evidence.candidates():
@@ -117,7 +117,8 @@ class Similarity:
                 continue
             ours, theirs = versions[one].owners, versions[other].owners
             students = next(((ours[a], theirs[b]) for a, b in product(ours, theirs) if a != b), None)
-            if students and self._is_unlikely(overlap, *students, MARGIN_IF_CHANGED):
+            of_code = overlap.shared - COST_OF_DIFFERENCE * (overlap.possible - overlap.shared)
+            if students and self._is_unlikely(of_code, *students, MARGIN_IF_CHANGED):
                 yield self._pair(overlap.share, *students)
 
     def _like(self, reference: list[Excerpt], versions: list[Version]) -> Iterator[Pair]:
@@ -128,12 +129,11 @@ class Similarity:
             if shared >= max(LEAST_REFERENCE_RUNS, LEAST_REFERENCE_SHARE * len(runs)):
                 yield from (Pair(shared / len(runs), student, None) for student in version.owners.values())
 
-    def _is_unlikely(self, overlap: Overlap, first: str, second: str, margin: float) -> bool:
+    def _is_unlikely(self, of_code: float, first: str, second: str, margin: float) -> bool:
         """Shared mistakes give at most a third of the evidence, since one slip can spoil many answers."""
         needed = log2(max(self._size, FEWEST_STUDENTS) ** 2 / 2) + margin
         groups = self.shared_mistakes(first, second).values()
         of_mistakes = sum(log2(max(self._size / len(group.members), 1)) for group in groups)
-        of_code = overlap.shared - COST_OF_DIFFERENCE * (overlap.possible - overlap.shared)
         return of_code + min(of_mistakes, needed / 3) >= needed
 
     def _pair(self, share: float, first: str, second: str, same: bool = False) -> Pair:

@@ -9,9 +9,6 @@ from grader.classroom.gradebook import Gradebook
 from grader.review.context import now, paged, pages, row_of, show, site
 from grader.review.pages.code import listed
 
-MOSTLY = 0.8
-"""From this share on, the ordinary lines that a pair has in common are shaded as well as the unusual ones."""
-
 
 @pages.get("/similar/")
 def similar() -> ResponseReturnValue:
@@ -32,7 +29,7 @@ def pair(file: str, other: str = "") -> ResponseReturnValue:
     left, right = [*graded, g.materials.reference][:2]
     ids = (rows[0].student.id, rows[1].student.id if other else None)
     found = next((each for each in similarity.pairs if {each.first, each.second} == set(ids)), None)
-    idiom = not other or bool(found and found.share >= MOSTLY)
+    idiom = not other or bool(found and found.same)
     sides = [listed(a, similarity.matched(a, b, idiom=idiom)) for a, b in ((left, right), (right, left))]
     mistakes = similarity.shared_mistakes(ids[0], ids[1]) if ids[1] else {}
     return show("pair", rows=rows, sides=sides, pair=found, mistakes=mistakes)
