@@ -88,7 +88,7 @@ def test_a_shared_mistake_is_evidence_where_the_code_alone_is_too_short(tmp_path
     ordinary = [f"{head}X.T @ X + {penalty}{tail}" for penalty in ("n * lam", "lam * len(y)", "len(X) * lam")]
     work = {f"s{at}": ordinary[at % 3] + f"  # {at}" for at in range(12)}
     for pair, divisor in dict(right=1, wrong=7).items():
-        text = f"{head}X.T @ X + n / {divisor} * lam * np.identity(d), y @ X)"
+        text = f"{head}X.T @ X + n / {divisor} * lam{tail}".replace("n, d = X.shape", "d, n = len(X.T), len(X)")
         work |= {f"{pair}1": text, f"{pair}2": renamed(text)}
     write(tmp_path, {f"class/{student}.py": text for student, text in work.items()})
     grade("ridge", tmp_path / "class", tmp_path / "out")
