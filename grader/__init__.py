@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from grader.sets.private import alternative as alternative
     from grader.sets.private import mistake as mistake
     from grader.sets.private import staff_check as staff_check
+    from grader.sets.saved import saved as saved
     from grader.sets.solutions import model_solution as model_solution
     from grader.values.forms import Array as Array
     from grader.values.forms import Indices as Indices
@@ -56,6 +57,7 @@ _HOMES = {
     "values.forms": "Array Indices Matrix Tensor Vector",
     "sets.model": "Answer Case Rng Settings",
     "sets.exercises": "exercise extra_credit",
+    "sets.saved": "saved",
     "sets.solutions": "model_solution",
     "sets.oracle": "oracle",
     "sets.private": "alternative mistake staff_check",

@@ -46,6 +46,22 @@ class Script(Struct, array_like=True):
     steps: list[Step]
 
 
+class SavedFile(Struct, frozen=True):
+    """What a problem asks for if its answer is a file."""
+
+    name: str
+    rows: int | None = None
+    labelled: bool = False
+    """It is read as a table with named columns, and not as bare numbers."""
+
+
+class SavedAnswer(Struct):
+    file: SavedFile
+    data: bytes | None
+    """The file as it was handed in, if it was. Whatever the student's code writes later cannot replace it."""
+    untouched: bool = False
+
+
 class Plan(Struct, array_like=True, kw_only=True):
     scripts: list[Script]
     modules: dict[str, int]
@@ -56,6 +72,9 @@ class Plan(Struct, array_like=True, kw_only=True):
     """What to say of each answer that no statement plainly defines, should it not turn up."""
     stubs: list[str]
     """The answers whose earlier definitions are only the starter's placeholder."""
+    untouched: list[str]
+    """The answers that are still the instructor's scaffold."""
+    saved: dict[str, SavedAnswer]
     protected: list[str]
     """The functions that are put back after loading, if top-level code takes their name for a result."""
     late_imports: list[tuple[int, str, str | None]]

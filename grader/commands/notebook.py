@@ -14,6 +14,13 @@ import click
 import numpy as np
 
 from grader.base.errors import GraderError
+from grader.base.plan import SavedAnswer, SavedFile
+from grader.judge.answers import UNWRITTEN
+from grader.judge.opening import starter_of
+from grader.judge.written import unanswered
+from grader.runtime.loader import Missing, saved_value
+from grader.sets.saved import saved_files
+from grader.submissions import Cell, parse
 from grader.base.results import ProblemResult
 from grader.judge.grading import examine, quietly, summed
 from grader.judge.recording import open_key
@@ -42,10 +49,16 @@ def check(problem_set: str | None = None, *problems: str) -> None:
     loaded = load(path)
     chosen = [_problem(loaded, name) for name in problems or loaded.problems]
     defined = {name: value for name, value in namespace.items() if not name.startswith("_")}
-    notes = []
+    notes, unread = [], {}
     for problem in chosen:
         if problem.kind.by_hand:  # a Markdown cell cannot be seen from here
             defined.setdefault(problem.name, "See the saved file.")
+        elif problem.kind.saved:
+            defined.pop(problem.name, None)
+            try:
+                defined[problem.name] = _saved(saved_files(loaded.problems)[problem.name])
+            except Missing as missing:
+                unread[problem.name] = unanswered(problem, str(missing))
         elif problem.file and Path(problem.file).is_file():
             defined.pop(problem.name, None)
             try:
@@ -54,7 +67,10 @@ def check(problem_set: str | None = None, *problems: str) -> None:
                 notes.append(f"{problem.file} could not be run: {type(error).__name__}: {error}")
     with quietly(), _random_state_kept():
         answers = TrustedAnswers(defined, watched=True)
-        results = examine(open_key(loaded), answers, chosen)
+        results = examine(open_key(loaded), answers, chosen) | unread
+        for problem in chosen:
+            if not results[problem.name].score and _is_scaffold(loaded, problem.name, answers):
+                results[problem.name] = unanswered(problem, UNWRITTEN)
     last_step = "run `grader check` on the saved file"
     if "google.colab" in sys.modules:  # There the notebook is not on disk.
         last_step = "download this notebook, upload that file in the Files pane, and run `!grader check` on it"
@@ -67,6 +83,16 @@ def check(problem_set: str | None = None, *problems: str) -> None:
     )
     if "get_ipython" in namespace and hasattr(namespace["get_ipython"](), "kernel"):
         _typeset_readings(results)
+
+
+def _saved(file: SavedFile) -> Any:
+    return saved_value(SavedAnswer(file, Path(file.name).read_bytes() if Path(file.name).is_file() else None))
+
+
+def _is_scaffold(loaded: ProblemSet, name: str, answers: TrustedAnswers) -> bool:
+    starter = starter_of(loaded)
+    statements = parse.statements([Cell("", None, answers.source(name))]) if name in starter.names else []
+    return starter.is_untouched(name, statements, loaded.problems)
 
 
 def _typeset_readings(results: dict[str, ProblemResult]) -> None:

@@ -20,6 +20,7 @@ from grader.judge.answers import Answers
 from grader.judge.borrowing import borrowing_notes
 from grader.judge.follow import credited, failed_earlier, relied_on, stand_in
 from grader.judge.key import CheckError, Key
+from grader.judge.opening import program_for, starter_of
 from grader.judge.recording import open_key
 from grader.judge.retry import with_retries
 from grader.judge.runs import Runs, run_until_right
@@ -34,7 +35,7 @@ from grader.sets.files import reference_of
 from grader.sets.loading import STAMP_LINE, ProblemSet
 from grader.sets.locate import registered
 from grader.sets.model import Problem
-from grader.submissions import plan, read, read_beside
+from grader.submissions import read, read_beside
 
 STAMPED = re.compile(f"{STAMP_LINE}([0-9a-f]{{8}})".encode())
 
@@ -124,6 +125,7 @@ class SetJudge(Judge):
         self.launcher.close()
 
     def prepare(self) -> None:
+        starter_of(self.set)
         with quietly():
             self.key.prepare()
 
@@ -132,9 +134,7 @@ class SetJudge(Judge):
 
     def open(self, files: Files, main: str | None = None, without: Collection[str] = ()) -> StudentAnswers:
         """A submission's answers, but for those named in `without`, as a context manager. Raises `Unreadable`."""
-        wanted = {name: problem.file for name, problem in self.set.problems.items() if name not in without}
-        values = [name for name in wanted if not self.set.problems[name].kind.called]
-        program = plan(files, wanted, self.set.name, list(self.set.files), main, values)
+        program = program_for(self.set, files, main, starter_of(self.set), without)
         return StudentAnswers(self.launcher, program, self.limits)
 
     def grade(self, files: Files, main: str | None = None) -> Result:
@@ -155,7 +155,8 @@ class SetJudge(Judge):
     def read(self, path: Path) -> tuple[Files, str | None]:
         if path.suffix.lower() not in (".py", ".ipynb"):
             return read(path), None
-        return read_beside(path, [problem.file for problem in self.set.problems.values() if problem.file]), path.name
+        required = [*self.set.editable, *(problem.file for problem in self.set.problems.values() if problem.file)]
+        return read_beside(path, required), path.name
 
     def illustrate(self, files: Files, main: str | None, result: Result) -> dict[str, Illustrations]:
         """The plots come from a new process, which has seen no secret case."""

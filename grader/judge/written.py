@@ -1,6 +1,7 @@
 """Decides what becomes of the answers that staff mark. None gets a zero while there is anything to read."""
 
 import re
+from functools import cache
 from inspect import cleandoc
 
 from grader.base.results import CheckResult, ProblemResult, Result
@@ -8,6 +9,8 @@ from grader.execution import Files
 from grader.judge.answers import UNWRITTEN
 from grader.sets.loading import ProblemSet
 from grader.sets.model import Problem
+from grader.sets.scaffolds import text_of
+from grader.sets.starters import has_own_starter, starter_files
 from grader.submissions import Cell, cells
 from grader.submissions.documents import form_of
 from grader.submissions.written import as_markdown, own_writing, sections, with_backslashes
@@ -30,11 +33,12 @@ class Writing:
         self.code = "\n".join(cell.text for cell in self.cells if cell.kind == "code")
         self.documents = [path for path, data in self.files.items() if form_of(path, data)]
         self.sections = sections(self.cells, problem_set.problems) if self.cells else {}
+        self.starter = _starter_cells(problem_set) if self.cells else []
 
     def outside_code(self) -> dict[str, ProblemResult]:
         """Return a blank result for each answer that can only be in a text cell or a document, so needs no run."""
         return {
-            name: _unanswered(self.set.problems[name], UNWRITTEN)
+            name: unanswered(self.set.problems[name], UNWRITTEN)
             for name in self.names
             if (name in self.sections or self.documents) and not re.search(rf"\b{name} *(:.*)?=", self.code)
         }
@@ -64,7 +68,7 @@ class Writing:
         if not (self.documents or self._has_own_writing()):
             return None
         results = {
-            name: _unanswered(problem, UNWRITTEN if name in self.names else "No code was handed in.")
+            name: unanswered(problem, UNWRITTEN if name in self.names else "No code was handed in.")
             for name, problem in self.set.problems.items()
         }
         self.complete(results)
@@ -73,8 +77,11 @@ class Writing:
     def _under_heading(self, name: str) -> str:
         """Return the answer's section. If two files have the same one, such as a notebook and its copy, give one."""
         by_file: dict[str, list[Cell]] = {}
+        given = [cell.text for cell in sections(self.starter, self.set.problems).get(name, [])]
+        given.append(text_of(self.set.problems[name].stub))
         for cell in self.sections.get(name, []):
-            by_file.setdefault(cell.file, []).append(cell)
+            if cell.text.split() not in map(str.split, given):
+                by_file.setdefault(cell.file, []).append(cell)
         return "\n\n".join(dict.fromkeys(filter(None, map(as_markdown, by_file.values()))))
 
     def _where_to_look(self, result: ProblemResult) -> str:
@@ -94,9 +101,16 @@ class Writing:
             *(f"{problem.stem}\n{problem.statement}" for problem in problems),
         ]
         given += [problem.kind.starter(problem, problem.statement) for problem in problems]
+        given += [cell.text for cell in self.starter]
         return any(map(self._under_heading, self.names)) or any(own_writing(self.cells, "\n".join(given)))
 
 
-def _unanswered(problem: Problem, message: str) -> ProblemResult:
+@cache
+def _starter_cells(problem_set: ProblemSet) -> list[Cell]:
+    """Return the instructor's own narrative and code, which is no part of an answer."""
+    return cells(starter_files(problem_set)) if has_own_starter(problem_set) else []
+
+
+def unanswered(problem: Problem, message: str) -> ProblemResult:
     checks = [CheckResult(check.name, check.title, 0, round(check.points, 6), message) for check in problem.checks]
     return ProblemResult(0, problem.possible, checks, absent=True)

@@ -11,12 +11,14 @@ from grader.execution import Files
 from grader.hooks import registry
 from grader.judge.grading import quietly
 from grader.judge.key import CheckError
+from grader.judge.leaks import leaks
 from grader.judge.recording import record
-from grader.release import starters
+from grader.release import notebooks
 from grader.release.rehearsal import rehearse
 from grader.release.wheel import handout_wheel
 from grader.sets.files import borrowed_as, lender, mentions
 from grader.sets.loading import ProblemSet, settings_of
+from grader.sets.starters import editable_files, scripts
 from grader.views.render import render
 
 
@@ -25,19 +27,22 @@ def handout(problem_set: ProblemSet) -> Files:
     [(wheel_name, wheel_content)] = _wheel(problem_set).items()
     facts = {"set": problem_set, "wheel": wheel_name, "libraries": provided(problem_set.settings.requires)}
     texts = {
-        f"{name}.ipynb": starters.notebook(problem_set, wheel_name),
+        f"{name}.ipynb": notebooks.notebook(problem_set, wheel_name),
         f"{name}.html": render("statements.html", **facts),
         "README.md": render("README.md", **facts),
     }
     if any(problem.file == f"{name}.py" for problem in problem_set.problems.values()):
         raise GraderError(f'{problem_set.path}: {name}.py is the main starter, so leave out file="{name}.py".')
-    texts = starters.scripts(problem_set) | texts
+    written = scripts(problem_set) | {file: text.encode() for file, text in texts.items()}
+    homes = {problem.file for problem in problem_set.problems.values()}
     given = {path: file.read_bytes() for path, file in expanded(problem_set.files).items()}
-    if clash := sorted(texts.keys() & given.keys()):
+    if clash := sorted(written.keys() & {*given, *problem_set.editable} - homes):
         raise GraderError(
             f"{problem_set.path}: its settings name {clash[0]}, and a release writes a file of that name."
         )
-    return {wheel_name: wheel_content} | {file: text.encode() for file, text in texts.items()} | given
+    for problem, where in leaks(problem_set, problem_set.problems):
+        raise GraderError(f"The handout would leak a solution to {problem}: {where}. Solutions go in the reference.")
+    return {wheel_name: wheel_content} | written | given | editable_files(problem_set)
 
 
 def required_modules(problem_set: ProblemSet, files: Mapping[str, Path]) -> list[str]:
@@ -48,7 +53,7 @@ def required_modules(problem_set: ProblemSet, files: Mapping[str, Path]) -> list
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             names.append(node.module)
-    helpers = {Path(name).stem for name in problem_set.files}
+    helpers = {Path(name).stem for name in (*problem_set.files, *problem_set.editable)}
     return [name for name in names if name.partition(".")[0] not in helpers]
 
 
@@ -85,7 +90,7 @@ def _given_files(file: Path, folder: Path) -> list[Path]:
     """Return the files that a public module's settings name."""
     if file.parent != folder or b"settings" not in file.read_bytes():
         return []
-    named = [(folder / name).resolve() for name in settings_of(file).files]
+    named = [(folder / name).resolve() for name in (*settings_of(file).files, *settings_of(file).editable)]
     if outside := [path for path in named if not path.is_relative_to(folder)]:
         raise GraderError(f"{file}: its settings name {outside[0]}, which is not in the public folder.")
     return list(expanded({str(path): path for path in named}).values())
@@ -111,5 +116,7 @@ def _wheel(problem_set: ProblemSet) -> Files:
         f"recorded/{name}.bin": recording,
         f"recorded/{name}.stamp": problem_set.stamp.encode(),
     }
+    if notebook := problem_set.notebook:
+        course[f"problems/{problem_set.settings.notebook}"] = notebooks.without_outputs(notebook)
     rehearse(problem_set, course)
     return handout_wheel(problem_set.path, course, required_modules(problem_set, public))

@@ -11,7 +11,7 @@ from time import process_time
 from types import ModuleType, NoneType
 from typing import Any
 
-from grader.base.plan import Plan, Report, Risk, Step
+from grader.base.plan import Plan, Report, Risk, SavedAnswer, Step
 from grader.runtime.importer import Importer
 
 CO_COROUTINE = 0x80
@@ -40,6 +40,7 @@ class Loaded:
         self._broken: dict[tuple[int, str], str] = {}
         self._reused: dict[tuple[int, str], tuple[Any, str]] = {}
         self._stops_passed = 0
+        self._untouched = set(plan.untouched)
         self._top = os.getcwd()
         self._host = sys.modules["__main__"]  # It must outlive its place in sys.modules.
         if plan.shims or plan.sources or plan.idle_modules:
@@ -62,6 +63,10 @@ class Loaded:
         self._announce = lambda number: None
 
     def find(self, name: str) -> Any:
+        if name in self._untouched:
+            raise NotImplementedError
+        if name in self._plan.saved:
+            return saved_value(self._plan.saved[name])
         script = self._plan.homes.get(name)
         if script in self._modules and (script, name) not in self._broken and name in vars(self._modules[script]):
             return vars(self._modules[script])[name]
@@ -72,6 +77,7 @@ class Loaded:
 
     def replace(self, name: str, new: Any) -> None:
         """Rebind an answer wherever the student's modules hold it."""
+        self._untouched.discard(name)
         home = self._modules.get(self._plan.homes.get(name, -1))
         old = vars(home).get(name, NOTHING) if home else NOTHING
         for module in self._modules.values():
@@ -171,6 +177,20 @@ class Loaded:
     def _note(self, note: str) -> None:
         if note not in self.report.notes:
             self.report.notes.append(note)
+
+
+def saved_value(answer: SavedAnswer) -> Any:
+    """Return what an answer that is a file holds. Raises `Missing`."""
+    from grader.runtime.saved import read_saved
+
+    if answer.data is None:
+        raise Missing(f"{answer.file.name} was not handed in.")
+    if answer.untouched:
+        raise Missing(f"{answer.file.name} is still the one that was given.")
+    try:
+        return read_saved(answer.file, answer.data)
+    except Exception as error:
+        raise Missing(f"{answer.file.name} cannot be read: {str(error)[:300].rstrip('.')}.") from None
 
 
 def _immutable_globals(modules: Iterable[ModuleType]) -> list[str]:

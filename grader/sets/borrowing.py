@@ -48,7 +48,7 @@ def _borrow_problem(original: Problem, points: float | None, inputs: Inputs | No
         checks=list(original.checks),
         plots=list(original.plots),
         worth=original.worth if points is None else points,
-        file=file,
+        file=original.file if original.kind.saved else file,
         extra_credit=False,
     )
 

@@ -72,7 +72,7 @@ def mentions(file: Path, course: Path) -> Mentions:
                 _add_import(found, node, file, course)
             case ast.Name("__file__"):
                 found.computes_paths = True
-            case ast.keyword("files", value):
+            case ast.keyword("files" | "editable", value):
                 literal = isinstance(value, ast.List | ast.Tuple) and all(type(e) is ast.Constant for e in value.elts)
                 found.computes_paths |= not literal
             case ast.Call(ast.Name("borrow") | ast.Attribute(attr="borrow"), arguments, options):

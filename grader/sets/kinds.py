@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pprint import pformat
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from grader.sets import stubs, variants
+from grader.sets import scaffolds, stubs, variants
 from grader.sets.variants import Variant
 
 if TYPE_CHECKING:
@@ -45,6 +45,8 @@ class Kind:
     """Staff mark the answer, so it needs no solution."""
     replaceable: ClassVar[bool] = False
     """For follow-through credit, the solution can stand in for the student's answer."""
+    saved: ClassVar[bool] = False
+    """The answer is the file that the problem names, and no code."""
     placeholder: ClassVar[str] = "..."
     """The Python that a starter assigns to the variable."""
 
@@ -54,8 +56,8 @@ class Kind:
 
     def starter(self, problem: Problem, statement: str) -> str:
         """Return the Python that students fill in. `statement` is empty if a cell above it has that already."""
-        comment = "".join(f"# {line}".rstrip() + "\n" for line in statement.splitlines())
-        return f"{comment}{problem.name} = {self.placeholder}"
+        code = scaffolds.assignment_of(problem.stub) or f"{problem.name} = {self.placeholder}"
+        return "\n".join(filter(None, [stubs.comment(statement), code]))
 
     def validate(self, problem: Problem, answer: Any) -> None:
         """Raise `ValueError` if a solution, a mistake or an alternative cannot be an answer to this problem."""

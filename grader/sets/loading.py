@@ -1,6 +1,7 @@
 """Loads a set, joining its public half to its private half by name."""
 
 import inspect
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from importlib.util import find_spec
@@ -9,6 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.base.errors import GraderError
+from grader.base.folders import expanded
 from grader.base.limits import Limits
 from grader.base.numbering import possible_points
 from grader.base.outline import Outline
@@ -49,6 +51,9 @@ class ProblemSet:
     settings: Settings
     files: dict[str, Path]
     """Data files and helper modules, by the relative path at which answers find them."""
+    editable: dict[str, Path]
+    """The files that students edit, likewise. A student's copy wins over these, and loses to those in `files`."""
+    notebook: Path | None
     private: dict[str, Private] | None
     """None in a handout, which has a recording instead."""
 
@@ -104,21 +109,37 @@ def _load(path: Path) -> ProblemSet:
     homes = dict.fromkeys([*(problem.origin for problem in problems.values()), path])
     settings = {home: settings_of(home) for home in homes}
     files = {name: home.parent / name for home, each in settings.items() for name in each.files}
-    if missing := [str(file) for file in files.values() if not file.exists()]:
+    editable = {name: home.parent / name for home, each in settings.items() for name in each.editable}
+    notebook = path.parent / name if (name := settings[path].notebook) else None
+    if missing := [str(file) for file in (*files.values(), *editable.values(), notebook) if file and not file.exists()]:
         raise GraderError(f"{path}: its settings name {', '.join(missing)}, which is missing.")
+    files, editable = _fixed_and_editable(files, editable, problems.values())
     requires = tuple(dict.fromkeys(name for each in settings.values() for name in each.requires))
     merged = replace(settings[path], requires=requires)
     if merged.limits == Limits():  # a borrowed problem may need more
         wanted = [asdict(each.limits) for each in settings.values()]
         merged = replace(merged, limits=Limits(**{name: max(each[name] for each in wanted) for name in wanted[0]}))
     import_libraries(requires)
-    loaded = ProblemSet(path, title.rstrip("."), introduction, problems, merged, files, private)
+    loaded = ProblemSet(path, title.rstrip("."), introduction, problems, merged, files, editable, notebook, private)
     if handout:
         _restore_checks(loaded)
         for problem in problems.values():  # students have no answer that could stand in for those solutions
             left_behind = declared(problem.origin).keys() - {*problems, *problem.parameters}
             problem.checks = [replace(c, staff=True) if left_behind & {*c.needs} else c for c in problem.checks]
     return loaded
+
+
+def _fixed_and_editable(
+    files: dict[str, Path], editable: dict[str, Path], problems: Iterable[Problem]
+) -> tuple[dict[str, Path], dict[str, Path]]:
+    """Move each file that holds an answer to the editable ones. A folder with such a file is listed file by file."""
+    homes = {problem.file for problem in problems}
+    editable = expanded(editable) | {name: file for name, file in expanded(files).items() if name in homes}
+    fixed = {}
+    for name, entry in files.items():
+        inside = expanded({name: entry})
+        fixed |= {name: entry} if editable.keys().isdisjoint(inside) else inside
+    return {name: entry for name, entry in fixed.items() if name not in editable}, editable
 
 
 def settings_of(path: Path) -> Settings:

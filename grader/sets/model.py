@@ -14,7 +14,7 @@ from grader.base.limits import Limits
 from grader.base.measures import Measure
 from grader.base.outline import CheckHeading, Heading
 from grader.sets.kinds import Kind
-from grader.sets.validate import admit, require_names, require_report
+from grader.sets.validate import admit, require_names, require_path, require_report
 from grader.values.arguments import as_argument, is_whole
 
 Rng = np.random.Generator
@@ -52,12 +52,22 @@ class Settings:
     """Modules that answers need, such as "torch". They are imported before any student's time counts."""
     files: Sequence[str] = ()
     """Data files and helper modules beside the public module. Answers find them in their own folder."""
+    editable: Sequence[str] = ()
+    """Files beside the public module that students edit and hand in. So is any of `files` that a problem names."""
+    notebook: str | None = None
+    """A notebook beside the public module, which students get in place of the one that is made from the stubs."""
     limits: Limits = Limits()
 
     def __post_init__(self) -> None:
         require_names(self.requires, "requires")
         if isinstance(self.files, str) or not isinstance(self.limits, Limits):
             raise TypeError("files takes a list of names, and limits a Limits(...)")
+        if isinstance(self.editable, str):
+            raise TypeError("editable takes a list of names")
+        if self.notebook is not None and not (isinstance(self.notebook, str) and self.notebook.endswith(".ipynb")):
+            raise TypeError("notebook takes the name of an .ipynb file")
+        for name in filter(None, (*self.editable, self.notebook)):
+            require_path(name)
 
 
 @dataclass(frozen=True, eq=False)

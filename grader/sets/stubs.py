@@ -4,11 +4,12 @@ import inspect
 import textwrap
 from typing import Any
 
+from grader.sets.scaffolds import attributes_of, body_of
 from grader.values.arguments import is_literal
 
 
 def class_text(stub: type, statement: str) -> str:
-    parts = [docstring(statement), *map(_method, vars(stub).values())]
+    parts = [docstring(statement), attributes_of(stub), *map(_method, vars(stub).values())]
     bases = f"({', '.join(library_bases(stub))})".removesuffix("()")
     body = "\n\n".join(filter(None, parts)) or "pass"
     return f"class {stub.__name__}{bases}:\n{textwrap.indent(body, '    ')}"
@@ -47,7 +48,7 @@ def function_text(stub: Any, statement: str) -> str:
         )
         for each in inspect.signature(stub).parameters.values()
     ]
-    body = "\n".join(filter(None, [docstring(statement), "raise NotImplementedError"]))
+    body = "\n".join(filter(None, [docstring(statement), body_of(stub) or "raise NotImplementedError"]))
     return f"def {stub.__name__}{inspect.Signature(bare)}:\n{textwrap.indent(body, '    ')}"
 
 

@@ -35,8 +35,14 @@ def require_names(names: Any, option: str) -> None:
 def require_module_path(file: str | None) -> None:
     if file is None:
         return
+    require_path(file)
+    if not file.endswith(".py"):
+        raise ValueError(f'file takes a relative path such as "pkg/layers.py", not {file!r}')
+
+
+def require_path(file: str) -> None:
     path = PurePosixPath(file)
-    if path.suffix != ".py" or PureWindowsPath(file).anchor or ".." in path.parts or "\\" in file or str(path) != file:
+    if PureWindowsPath(file).anchor or ".." in path.parts or "\\" in file or str(path) != file:
         raise ValueError(f'file takes a relative path such as "pkg/layers.py", not {file!r}')
 
 

@@ -24,7 +24,7 @@ def refuse_if_unreadable(work: Work, homes: Mapping[str, Unit]) -> None:
             if None in map(wanted.get, undefined) and (language := other_language(work.files[path])):
                 raise Unreadable(f"{path} is a notebook in {language}, and only Python 3 is graded.")
     statements = [each for unit in work.units.values() for each in unit.statements]
-    if not any(name in each.binds for each in statements for name in wanted):
+    if statements and wanted and not any(name in each.binds for each in statements for name in wanted):
         file = statements[0].cell.file
         if any("marimo" in each.binds for each in statements):
             raise Unreadable(f"{file} is a marimo notebook: export it as a script or as .ipynb.")

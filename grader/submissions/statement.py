@@ -60,6 +60,8 @@ class Statement:
     parsed: ast.stmt | None = field(default=None, repr=False)
     verbatim: bool = True
     """Its text is this statement alone, as plain Python."""
+    is_scaffold: bool = False
+    """It defines an answer just as the instructor's starter does."""
 
     @property
     def place(self) -> Location:
@@ -156,7 +158,7 @@ class Statement:
     @property
     def is_stub(self) -> bool:
         """Whether this is a definition as a starter leaves it."""
-        return _is_stub(self.tree) and not self.error
+        return self.is_scaffold or (_is_stub(self.tree) and not self.error)
 
 
 def cause_of(error: Exception) -> str:

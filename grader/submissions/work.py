@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 
 from grader.base.errors import NoCode, Unreadable
 from grader.base.modules import is_missing
@@ -14,6 +15,7 @@ from grader.submissions import magics, parse
 from grader.submissions.files import ARCHIVE
 from grader.submissions.magics import module_for
 from grader.submissions.reach import definition_of
+from grader.submissions.starter import Starter
 from grader.submissions.statement import Import, Statement
 from grader.submissions.text import MAX_CODE_BYTES, SOURCE, Cell, cells_of
 
@@ -56,11 +58,20 @@ def plain_stem(path: str) -> str:
 
 
 class Work:
+    """Work without code is refused, unless `has_saved_answer` says that one of its other files is an answer."""
+
     def __init__(
-        self, files: Files, wanted: Mapping[str, str | None], given: Collection[str], main: str | None
+        self,
+        files: Files,
+        wanted: Mapping[str, str | None],
+        given: Collection[str],
+        main: str | None,
+        starter: Starter | None = None,
+        has_saved_answer: bool = False,
     ) -> None:
-        self.wanted, self.given = wanted, given
-        self.files = {path: data for path, data in _placed(files, wanted).items() if path not in given}
+        self.wanted, self.given, self.starter = wanted, given, starter or Starter()
+        named = [*filter(None, wanted.values()), *(path for path in self.starter.editable if path.endswith(".py"))]
+        self.files = {path: data for path, data in _placed(files, named).items() if path not in given}
         if main in files and main in given:
             self.files[main] = files[main]
         self.notes: list[str] = []
@@ -80,8 +91,28 @@ class Work:
         self.files |= self.made
         self._read(self.made)
         if not any(unit.statements for unit in self.units.values()):
-            causes = list(self.unreadable.values())
-            raise Unreadable(causes[0]) if causes else NoCode(_nothing(self.units, files))
+            if causes := list(self.unreadable.values()):
+                raise Unreadable(causes[0])
+            if not has_saved_answer:
+                raise NoCode(_nothing(self.units, files))
+        elif lacking := {path: data for path, data in self.starter.editable.items() if path not in self.files}:
+            self.notes += [f"{path} was not handed in, so the starter's was used." for path in lacking if path in named]
+            self.files |= lacking
+            self._read(lacking)
+        self._find_scaffolds()
+
+    def _find_scaffolds(self) -> None:
+        for unit, name in product(self.units.values(), self.starter.names.intersection(self.wanted)):
+            for each in (versions := unit.defining(name)):
+                each.is_scaffold = self.starter.has(each)
+            if versions and versions[-1].is_scaffold:
+                versions[-1].is_scaffold = self.starter.is_untouched(name, unit.statements, self.wanted)
+
+    def is_untouched(self, name: str, home: Unit) -> bool:
+        """Whether an answer is still the instructor's scaffold, as are its helpers in the files that it imports."""
+        if not (versions := home.defining(name)) or not versions[-1].is_scaffold:
+            return False
+        return self.starter.is_untouched(name, [each for unit in home.reach() for each in unit.statements], self.wanted)
 
     def _read(self, files: Files) -> None:
         for path in filter(SOURCE.search, files):
@@ -192,9 +223,9 @@ def _module_names(found: Import, importer: Unit) -> Iterator[str]:
     return (".".join(parts[: count + 1]) for count in range(len(parts)))
 
 
-def _placed(files: Files, wanted: Mapping[str, str | None]) -> Files:
+def _placed(files: Files, named: Collection[str]) -> Files:
     """The files, with each that the set asks for by name where the set expects it."""
-    for required in dict.fromkeys(filter(None, wanted.values())):
+    for required in dict.fromkeys(named):
         if required in files:
             continue
         found = [path for path in files if path.endswith(f"/{required}")]

@@ -87,7 +87,7 @@ def without_pictures(markdown: str) -> str:
 
 def own_writing(cells: Iterable[Cell], given: str) -> Iterator[str]:
     """Yield the lines of text, comments and strings that the student added to the `given` text of the starter."""
-    known = set(map(_bare, given.split("\n")))
+    known = {_bare(each) for line in given.split("\n") for each in (line, *IN_CODE.findall(line))}
     for cell in cells:
         passages = IN_CODE.findall(cell.text) if cell.kind == "code" else [HEADING.sub("", cell.text)]
         for passage in passages:

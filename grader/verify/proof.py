@@ -15,6 +15,7 @@ from grader.base.places import fault
 from grader.judge.bounds import OutOfTime, memory_limit, time_limit
 from grader.judge.grading import quietly
 from grader.judge.key import CheckError, Key
+from grader.judge.leaks import leaks
 from grader.judge.score import mark
 from grader.judge.trial import Trial
 from grader.sets.loading import Private, load
@@ -44,6 +45,8 @@ class Proof:
     """For each rule that was broken, what happened on each seed that broke it."""
     tries: dict[str, int] = field(default_factory=dict)
     """For each of those rules, the number of seeds on which it was tried."""
+    leaks: list[str] = field(default_factory=list)
+    """Where students would be given a solution."""
     warnings: list[str] = field(default_factory=list)
     lucky: list[str] = field(default_factory=list)
     """The mistakes that lose marks on some secret which they keep in public."""
@@ -62,6 +65,7 @@ class Proof:
         self.tries[rule] = min(tries, self.seeds)
 
     def complaints(self) -> Iterator[str]:
+        yield from (f"{self.problem}: {where}, so a handout would leak a solution" for where in self.leaks)
         for rule, details in self.faults.items():
             flaky = "flaky: " * (len(details) < self.tries[rule])
             yield f"{self.problem}: {flaky}{rule} on {len(details)} of {self.tries[rule]} seeds; {details[0]}"
@@ -75,7 +79,10 @@ def prove(spec: str, name: str, seeds: int, thorough: bool) -> Proof:
     private = problem_set.private[name]
     proof = Proof(name, seeds, len(private.alternatives) + 1, len(private.mistakes), one_answer=problem.compared)
     if problem.kind.by_hand:
-        return Proof(name, seeds)
+        proof = Proof(name, seeds)
+    proof.leaks = [where for _, where in leaks(problem_set, [name])]
+    if problem.kind.by_hand:
+        return proof
     for forbidden in problem.forbid:  # importing a library can take seconds
         if (thorough or forbidden.partition(".")[0] in sys.modules) and (why := _moot(forbidden)):
             proof.warnings.append(f"{name}: it forbids {forbidden}, which {why}")
@@ -169,6 +176,7 @@ def _loses(trial: Trial, stop: bool) -> bool:
 
 
 def _require_right(proof: Proof, trial: Trial, variant: Variant, seed: int) -> None:
+    measured = [check.name for check in trial.problem.checks if check.measure]
     for name, verdict in trial.verdicts.items():
         if verdict.share < 1 and verdict.case:
             case = f"{'secret ' * verdict.secret}case {verdict.case.number}"
@@ -180,6 +188,8 @@ def _require_right(proof: Proof, trial: Trial, variant: Variant, seed: int) -> N
             proof.fault(
                 f"{variant.name} is too slow for {name}", f"seed {seed}: {verdict.seconds:.1f} s", proof.seeds - 1
             )
+        elif name in measured and verdict.measured is None:
+            proof.fault(f"{name} reports no measure for {variant.name}", f"seed {seed}", variant.tries)
         proof.tolerance[name] = max(proof.tolerance.get(name, 0), verdict.remarks.used)
         if seed or proof.seeds == 1:  # the first seed pays for imports, and for watching shortcuts
             proof.seconds[name] = max(proof.seconds.get(name, 0), verdict.seconds)
