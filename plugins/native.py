@@ -20,6 +20,6 @@ def grader_format(path: Path) -> Assignment | None:
 
 @hookimpl
 def grader_kinds() -> Iterable["type[Kind]"]:
-    from grader.api.kinds import ClassKind, FunctionKind, ValueKind, WrittenKind
+    from grader.api.kinds import ClassKind, FunctionKind, SavedKind, ValueKind, WrittenKind
 
-    return FunctionKind, ClassKind, ValueKind, WrittenKind
+    return FunctionKind, ClassKind, ValueKind, SavedKind, WrittenKind

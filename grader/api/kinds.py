@@ -4,6 +4,7 @@ from grader.base.errors import Failure
 from grader.sets.declare import declare
 from grader.sets.kinds import ClassKind, Explanation, FunctionKind, Kind, Mutation, ValueKind, WrittenKind
 from grader.sets.model import Check, Problem
+from grader.sets.saved import SavedKind
 from grader.sets.variants import Variant
 from grader.values.remarks import note, show_reading
 
@@ -16,6 +17,7 @@ __all__ = [
     "Kind",
     "Mutation",
     "Problem",
+    "SavedKind",
     "ValueKind",
     "Variant",
     "WrittenKind",

@@ -16,7 +16,9 @@ from grader.submissions.starter import Starter
 @cache
 def starter_of(problem_set: ProblemSet) -> Starter:
     """Return what the instructor gave students to start from. A bare stub needs no recognising, as it says so itself."""
-    return Starter(starter_files(problem_set), editable_files(problem_set)) if has_own_starter(problem_set) else Starter()
+    return (
+        Starter(starter_files(problem_set), editable_files(problem_set)) if has_own_starter(problem_set) else Starter()
+    )
 
 
 def program_for(

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import wraps
 from numbers import Number
 from time import process_time
 from types import ModuleType, NoneType
@@ -63,13 +64,12 @@ class Loaded:
         self._announce = lambda number: None
 
     def find(self, name: str) -> Any:
-        if name in self._untouched:
-            raise NotImplementedError
         if name in self._plan.saved:
             return saved_value(self._plan.saved[name])
         script = self._plan.homes.get(name)
         if script in self._modules and (script, name) not in self._broken and name in vars(self._modules[script]):
-            return vars(self._modules[script])[name]
+            found = vars(self._modules[script])[name]
+            return _unwritten(found) if name in self._untouched else found
         for (_, other), cause in self._broken.items():
             if other == name:
                 raise Missing(f"`{name}` is not defined, because {cause}.")
@@ -177,6 +177,15 @@ class Loaded:
     def _note(self, note: str) -> None:
         if note not in self.report.notes:
             self.report.notes.append(note)
+
+
+def _unwritten(scaffold: Any) -> Any:
+    """Return what a bare stub would be in place of a scaffold. The student's other answers still use the scaffold."""
+
+    def stub(*arguments: Any, **named: Any) -> None:
+        raise NotImplementedError
+
+    return wraps(scaffold, updated=())(stub) if callable(scaffold) else ...
 
 
 def saved_value(answer: SavedAnswer) -> Any:

@@ -25,7 +25,7 @@ def stated(path: Path) -> set[str]:
     names = set()
     for statement in statements:
         match statement:
-            case ast.Assign([ast.Name(name)], ast.Call(ast.Name("borrow") | ast.Attribute(attr="borrow"))):
+            case ast.Assign([ast.Name(name)], ast.Call() as call) if re.search(r"\bborrow\(", ast.unparse(call)):
                 names.add(name)
             case ast.FunctionDef() | ast.ClassDef() if any(map(_declares, statement.decorator_list)):
                 names.add(statement.name)

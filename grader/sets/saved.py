@@ -37,7 +37,9 @@ class SavedKind(Kind):
             raise Failure(f"{self.file.name} should have {self.file.rows:,} rows, but has {rows:,}.")
 
 
-def saved(*, file: str, rows: int | None = None, points: float | Mapping[str, float] = 0, tolerance: float = 1e-3) -> Declare:
+def saved(
+    *, file: str, rows: int | None = None, points: float | Mapping[str, float] = 0, tolerance: float = 1e-3
+) -> Declare:
     """Declare an answer that is a file. Checks get what it holds, in the form of the stub's return annotation.
 
     file: its name, whose ending says how it is read. That happens in the student's process, and never in the judge.

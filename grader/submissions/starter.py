@@ -19,7 +19,9 @@ class Starter:
         self.editable = editable or {}
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            statements = [each for name, data in (files or {}).items() for each in parse.statements(cells({name: data}))]
+            statements = [
+                each for name, data in (files or {}).items() for each in parse.statements(cells({name: data}))
+            ]
             self._shapes = {_shape(each) for each in statements if not each.error}
         self.names = {name for each in statements for name in each.binds}
         """The names that it defines."""
