@@ -37,6 +37,7 @@ def follow(guide, folder, overlay):
     [
         ("instructor.md", ["week1: verified on 20 seeds", "3 passed", "handout/week1.ipynb", "ridge(X, y, lam)"]),
         ("authoring.md", ["tour: verified"]),
+        ("homework.md", ["week2: verified", "A shrunken mean", "10 + 1 extra", "staff/week2-solutions.html"]),
         ("hooks.md", ["ridge: ada", "expected"]),
         ("moving.md", ["test_hw: verified", "not answered yet", "vectors: verified", "Score: 2/2"]),
         ("gradescope.md", ["ridge-gradescope.zip"]),

@@ -4,7 +4,7 @@ import random
 import re
 import textwrap
 
-from grader.release.starters import script
+from grader.sets.starters import scripts
 from grader.sets import loading
 
 FIRST = "Ada Bruno Chen Dalia Emeka Farah Goran Hana Ivo Jun Kaveh Lena Mateo Nia Oskar Priya Quinn Rosa Sami Tuva"
@@ -90,7 +90,7 @@ WAYS = {
     ],
 }
 WORDS = {"$M": "M G gram mat B", "$s": "s S sigma sv", "$f": "f g coef z", "$k": "k m keep idx"}
-STARTER = script(loading.load("ridge"))
+STARTER = scripts(loading.load("ridge"))["ridge.py"].decode()
 
 
 def submission(seed, slips=0.3, **bodies):
