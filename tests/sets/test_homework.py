@@ -98,11 +98,10 @@ def test_a_marker_has_the_solution_the_rubric_and_a_ranking(graded, browser, tmp
         assert page.inner_text(".exercise").split()[-3:] == ["7", "/", "6"]
     assert grade(SET, graded[0].parent / "class", out)["ada"]["final_score"] == 11
     assert table(out)["ada"]["possible"] == "10"
+    assert grader("adjust", out, "deadline", "2027-01-01", "12:00").returncode == 0
+    assert grader("adjust", out, "submitted", "ada", "2027-01-01", "13:00").returncode == 0
     for of, score in (("score", "9.9"), ("possible", "10")):
-        assert (
-            grader("adjust", out, "late", "--deadline", "2027-01-01 12:00", "--percent", 10, "--of", of).returncode == 0
-        )
-        assert grader("adjust", out, "submitted", "ada", "2027-01-01 13:00").returncode == 0
+        assert grader("adjust", out, "late-policy", "--per-day", 10, "--of", of).returncode == 0
         assert table(out)["ada"]["score"] == score
 
 
@@ -112,7 +111,7 @@ def test_solutions_go_on_their_page_and_in_no_handout(tmp_path):
     page = (tmp_path / "shrink-solutions.html").read_text()
     private = ["strictly convex", "Has a sign error", "def denominator", "np.linalg.lstsq(X, y"]
     assert [text for text in private if text not in page] == [] and page.count("def estimate") == 1
-    assert "<mfrac>" in page and "direction = 'towards zero'" in page
+    assert "<mfrac>" in page and "direction = &#39;towards zero" in page
     [wheel] = (tmp_path / "handout").glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         given = [archive.read(name) for name in archive.namelist() if "/checker/" not in name]
