@@ -90,16 +90,16 @@ class NativeAssignment(Assignment):
         return handout(self.problem_set)
 
     def starter(self) -> Files:
-        from grader.release.starters import scripts
+        from grader.sets.starters import starter_files
 
         helpers = {name: path.read_bytes() for name, path in self.problem_set.files.items() if path.suffix == ".py"}
-        return helpers | {name: text.encode() for name, text in scripts(self.problem_set).items()}
+        return helpers | starter_files(self.problem_set)
 
     def graded_code(self, files: Files) -> list[Excerpt]:
+        from grader.judge.opening import program_for, starter_of
         from grader.submissions.excerpts import code_of_answers
 
-        wanted = {name: problem.file for name, problem in self.problem_set.problems.items()}
-        return code_of_answers(files, wanted, self.name, list(self.problem_set.files))
+        return code_of_answers(program_for(self.problem_set, files, None, starter_of(self.problem_set)).submission)
 
     def solutions(self) -> Files:
         references = [reference_of(problem.origin) for problem in self.problem_set.problems.values()]

@@ -15,21 +15,21 @@ import numpy as np
 
 from grader.base.errors import GraderError
 from grader.base.plan import SavedAnswer, SavedFile
-from grader.judge.answers import UNWRITTEN
-from grader.judge.opening import starter_of
-from grader.judge.written import unanswered
-from grader.runtime.loader import Missing, saved_value
-from grader.sets.saved import saved_files
-from grader.submissions import Cell, parse
 from grader.base.results import ProblemResult
+from grader.judge.answers import UNWRITTEN
 from grader.judge.grading import examine, quietly, summed
+from grader.judge.opening import starter_of
 from grader.judge.recording import open_key
 from grader.judge.trusted import TrustedAnswers
+from grader.judge.written import unanswered
+from grader.runtime.loader import Missing, saved_value
 from grader.sets import guess
 from grader.sets.loading import ProblemSet, load
 from grader.sets.locate import locate
 from grader.sets.oracle import Oracle
+from grader.sets.saved import saved_files
 from grader.sets.shipped import shipped_code
+from grader.submissions import Cell, parse
 from grader.values.wire import pack, unpack
 from grader.views.terminal import coloured
 

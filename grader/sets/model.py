@@ -170,7 +170,7 @@ class Problem:
         """Markdown, with mathematics between dollar signs. Students never see annotations, so it lists any choices."""
         text = "\n\n".join(filter(None, [inspect.getdoc(self.stub), self.kind.instructions()]))
         choices = get_args(self.returns) if get_origin(self.returns) is Literal else ()
-        if all(re.search(rf"(?<!\w){re.escape(str(choice))}(?!\w)", text) for choice in choices):
+        if all(re.search(f"([`'\"]){re.escape(str(choice))}\\1", text) for choice in choices):
             return text
         return f"{text}\n\nThe answer is one of {', '.join(f'`{choice!r}`' for choice in choices)}."
 

@@ -1,7 +1,7 @@
 """The lines of a submission that are graded, as opposed to everything else that was handed in."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from grader.execution import Files
@@ -38,12 +38,9 @@ def excerpts_of(statements: Iterable[Statement]) -> list[Excerpt]:
     return [Excerpt(cell, own) for cell, own in lines.items()]
 
 
-def code_of_answers(
-    files: Files, wanted: Mapping[str, str | None], set_name: str, given: Collection[str]
-) -> list[Excerpt]:
-    """Return the answers that `plan` would choose, with the helpers that they reach. Raises `Unreadable`."""
+def code_of_answers(submission: Submission) -> list[Excerpt]:
+    """Return the answers that are graded, with the helpers that they reach. Raises `Unreadable`."""
     with reading():
-        submission = Submission(Work(files, wanted, given, None), set_name, None, ())
         found = {each for each in submission.statements if each.error and each.binds & submission.homes.keys()}
         for name, home in submission.homes.items():
             statements = [each for unit in home.reach() for each in unit.statements]

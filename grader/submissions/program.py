@@ -11,12 +11,13 @@ import msgspec
 
 from grader.base.errors import Unreadable
 from grader.base.modules import is_missing
-from grader.base.plan import Plan, Report, Script
+from grader.base.plan import Plan, Report, SavedAnswer, Script
 from grader.base.results import Location
 from grader.execution import Files
 from grader.submissions import remarks, steps, syntax
 from grader.submissions.reach import definition_of
 from grader.submissions.select import Run, Selection
+from grader.submissions.starter import Starter
 from grader.submissions.statement import REJECTED, Statement, filename
 from grader.submissions.text import SOURCE
 from grader.submissions.work import Unit, Work
@@ -35,15 +36,19 @@ def plan(
     given: Collection[str] = (),
     main: str | None = None,
     values: Collection[str] = (),
+    starter: Starter | None = None,
+    saved: Mapping[str, SavedAnswer] | None = None,
 ) -> "Program":
     """Choose and compile the statements that the wanted answers name.
 
     `wanted` maps each answer to the file that it must live in, or to None. `given` lists the set's own
     files, which win over the student's copies. `main` is the file named on the command line. `values` are the
-    answers that are read and not called.
+    answers that are read and not called. `saved` are those that are files, which are not among the wanted.
     """
+    saved = saved or {}
     with reading():
-        submission = Submission(Work(files, wanted, given, main), set_name, main, values)
+        work = Work(files, wanted, given, main, starter, any(each.data is not None for each in saved.values()))
+        submission = Submission(work, set_name, main, values, saved)
         return Program(submission, submission.selection.first)
 
 
@@ -61,8 +66,10 @@ def reading() -> Iterator[None]:
 class Submission:
     """The files that hold a student's answers, and the modules of theirs that those import."""
 
-    def __init__(self, work: Work, set_name: str, main: str | None, values: Collection[str]) -> None:
-        self.work = work
+    def __init__(
+        self, work: Work, set_name: str, main: str | None, values: Collection[str], saved: Mapping[str, SavedAnswer]
+    ) -> None:
+        self.work, self.saved = work, dict(saved)
         self.homes = {
             name: home for name, file in work.wanted.items() if (home := work.home(name, file, set_name, main))
         }
@@ -72,6 +79,7 @@ class Submission:
             if unit.module and unit not in self.entries:  # The main guard of an imported module never runs.
                 unit.statements = [each for each in unit.statements if not each.guarded]
         remarks.refuse_if_unreadable(work, self.homes)
+        self.untouched = [name for name, home in self.homes.items() if work.is_untouched(name, home)]
         self.statements = [each for unit in self.units for each in unit.statements]
         self.cells = {filename(cell): cell for unit in self.units for cell in unit.cells if cell.kind == "code"}
         self.selection = Selection(self.statements, list(self.homes), values, work.owns)
@@ -106,6 +114,7 @@ class Program:
     def wider(self, failed: Collection[str], immutable: Collection[str] = ()) -> Iterator["Program"]:
         """The other runs that may mend the `failed` answers, in the order in which to try them."""
         tried = [self._effect]
+        failed = self._in_code(failed)
         with reading():
             runs = list(self.submission.selection.wider(failed, set(immutable)))
         for run in runs:
@@ -135,7 +144,11 @@ class Program:
     def needs(self, names: Collection[str]) -> set[Statement]:
         """The statements that bind these answers, and whatever those name."""
         with reading():
-            return self.submission.selection.needs(names)
+            return self.submission.selection.needs(self._in_code(names))
+
+    def _in_code(self, names: Collection[str]) -> list[str]:
+        """Leave out the answers that are files. A variable that has the name of one is no answer."""
+        return [name for name in names if name not in self.submission.saved]
 
     def libraries(self, names: Collection[str]) -> set[str]:
         """The libraries that these answers, or the statements that they need, import."""
@@ -181,6 +194,8 @@ class Program:
             homes={name: units.index(unit) for name, unit in homes.items()},
             absent=remarks.absent(work, homes),
             stubs=[name for name, home in homes.items() if _only_stub_before(home.defining(name))],
+            untouched=submission.untouched,
+            saved=submission.saved,
             protected=sorted(protected),
             late_imports=[(at, found.module, found.name) for at, found in enumerate(late, len(submission.statements))],
             filenames=set(submission.cells),

@@ -78,11 +78,9 @@ def prove(spec: str, name: str, seeds: int, thorough: bool) -> Proof:
     assert problem_set.private
     private = problem_set.private[name]
     proof = Proof(name, seeds, len(private.alternatives) + 1, len(private.mistakes), one_answer=problem.compared)
-    if problem.kind.by_hand:
-        proof = Proof(name, seeds)
     proof.leaks = [where for _, where in leaks(problem_set, [name])]
     if problem.kind.by_hand:
-        return proof
+        return Proof(name, seeds, leaks=proof.leaks)
     for forbidden in problem.forbid:  # importing a library can take seconds
         if (thorough or forbidden.partition(".")[0] in sys.modules) and (why := _moot(forbidden)):
             proof.warnings.append(f"{name}: it forbids {forbidden}, which {why}")

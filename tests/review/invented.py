@@ -4,8 +4,8 @@ import random
 import re
 import textwrap
 
-from grader.sets.starters import scripts
 from grader.sets import loading
+from grader.sets.starters import scripts
 
 FIRST = "Ada Bruno Chen Dalia Emeka Farah Goran Hana Ivo Jun Kaveh Lena Mateo Nia Oskar Priya Quinn Rosa Sami Tuva"
 LAST = "Abara Berg Costa Demir Eze Fischer Gill Haddad Ito Jansen Kim Lindqvist Moreau Novak Okafor Park Rao"

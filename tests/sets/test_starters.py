@@ -183,7 +183,9 @@ def results(course):
         "short": {"labels (2).csv": "0\n1\n"},
         "intruder": {"model.pkl": pickle.dumps(Intruder(course / "opened"))},
     } | {name: {"labels.csv": text.encode()} for name, text in TABLES.items()}
-    shutil.copytree(course / "handout", course / "class/everything", ignore=shutil.ignore_patterns("*.whl", "*.md", "*.html"))
+    shutil.copytree(
+        course / "handout", course / "class/everything", ignore=shutil.ignore_patterns("*.whl", "*.md", "*.html")
+    )
     for name, files in students.items():
         write(course / "class" / name, files)
     return grade(course / "problems/own.py", course / "class", course / "out")
