@@ -15,10 +15,10 @@ from grader.submissions.starter import Starter
 
 @cache
 def starter_of(problem_set: ProblemSet) -> Starter:
-    """Return what the instructor gave students to start from. A bare stub needs no recognising, as it says so itself."""
-    return (
-        Starter(starter_files(problem_set), editable_files(problem_set)) if has_own_starter(problem_set) else Starter()
-    )
+    """Return what the instructor gave students to start from."""
+    if not has_own_starter(problem_set):  # A bare stub says for itself that it is not written.
+        return Starter()
+    return Starter(starter_files(problem_set), editable_files(problem_set))
 
 
 def program_for(
