@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from math import inf, isfinite, log, sqrt
+from math import hypot, inf, isfinite, log, sqrt
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from grader.base.errors import Failure
-from grader.values.forms import items, numeric, outputs, trimmed
+from grader.values.forms import is_floats, items, numeric, outputs, trimmed
 from grader.values.remarks import use_tolerance
 from grader.values.text import describe, why_not_real
 from grader.values.types import as_plain, type_of
 
 UpTo = Literal["sign", "row signs", "column signs", "scale", "order"]
+BLOCK = 2**16
 
 
 def within(error: float, allowed: float, message: str) -> None:
@@ -41,6 +42,8 @@ def close(
     Give a `floor` where the expected value can be near zero. "scale" allows a positive factor, and "order" any
     order of an array's rows or a list's items.
     """
+    if not up_to and is_floats(got) and is_floats(expected) and got.shape == expected.shape:
+        return _near(got, expected, tolerance, floor, what)
     options: dict[str, Any] = {"tolerance": tolerance, "floor": floor, "up_to": up_to}
     if own := type_of(expected):
         own.compare(got, expected, lambda part, target, name: close(part, target, what=name, **options), what)
@@ -113,7 +116,7 @@ def _flat(values: list[Any]) -> bool:
 
 
 def _near(got: NDArray[Any], expected: NDArray[Any], tolerance: float, floor: float, what: str) -> None:
-    error, size = _norm(got - expected), max(_norm(expected), floor)
+    error, size = _distance(got, expected), max(_norm(expected), floor)
     if not 1e-100 < size < 1e100:  # where squares may overflow or underflow
         if (infinite := np.isinf(expected)).any():
             if (got[infinite] != expected[infinite]).any():
@@ -128,6 +131,14 @@ def _near(got: NDArray[Any], expected: NDArray[Any], tolerance: float, floor: fl
     if not size:
         raise Failure(f"{what} should be zero.")
     raise Failure(f"{what} has a relative error of {error / size:.3g}; at most {tolerance:g} is allowed.")
+
+
+def _distance(a: NDArray[Any], b: NDArray[Any]) -> float:
+    """Large arrays are subtracted a block at a time, to save memory."""
+    if a.size <= BLOCK:
+        return _norm(a - b)
+    a, b = a.reshape(-1), b.reshape(-1)
+    return hypot(*(_norm(a[at : at + BLOCK] - b[at : at + BLOCK]) for at in range(0, a.size, BLOCK)))
 
 
 def _norm(array: NDArray[Any]) -> float:

@@ -31,6 +31,8 @@ class Job:
     """The missing libraries that staff have ruled out. An answer that needs one is graded as it stands."""
     jobs: int | None = None
     """How many submissions to grade at once. None means one for each core."""
+    hurried: bool = field(default=False, compare=False)
+    """The executor may leave out submissions that take far longer than the rest. A job without this then gets them."""
     caps: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """The most that this machine can allow, for some fields of `Limits`."""
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)

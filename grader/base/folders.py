@@ -1,17 +1,32 @@
 """Listing and writing a set's files."""
 
-from collections.abc import Mapping
-from pathlib import Path
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path, PurePath
 
 
 def expanded(entries: Mapping[str, Path]) -> dict[str, Path]:
     """These files, and every file in these folders, each by its relative path."""
-    return {
-        Path(name, file.relative_to(entry)).as_posix(): file
-        for name, entry in entries.items()
-        for file in (entry, *sorted(entry.rglob("*")))
-        if file.is_file() and "__pycache__" not in file.parts
-    }
+    files = {}
+    for name, entry in entries.items():
+        if "__pycache__" not in entry.parts:
+            files.update(_files_at(PurePath(name).as_posix(), entry))
+    return files
+
+
+def _files_at(name: str, path: Path) -> Iterator[tuple[str, Path]]:
+    """Links to folders are followed only at the top."""
+    if path.is_file():
+        yield name, path
+        return
+    with suppress(FileNotFoundError, NotADirectoryError, PermissionError), os.scandir(path) as listing:
+        for entry in sorted(listing, key=lambda entry: os.path.normcase(entry.name)):
+            inner = entry.name if name == "." else f"{name}/{entry.name}"
+            if entry.is_file():
+                yield inner, path / entry.name
+            elif entry.is_dir(follow_symlinks=False) and entry.name != "__pycache__":
+                yield from _files_at(inner, path / entry.name)
 
 
 def put(files: Mapping[str, bytes], folder: Path) -> None:

@@ -59,8 +59,13 @@ class RunRequest:
 class Run:
     """A wrong set, path or secret is refused before anything in the gradebook changes."""
 
-    def __init__(self, request: RunRequest, progress: Progress = lambda results, count: results) -> None:
-        self.request, self.progress = request, progress
+    def __init__(
+        self,
+        request: RunRequest,
+        progress: Progress = lambda results, count: results,
+        tell: Callable[[str], None] = lambda news: None,
+    ) -> None:
+        self.request, self.progress, self.tell = request, progress, tell
         self.assignment = open_assignment(request.set)
         self.private = [path.resolve() for path in (request.out, request.secret_file, request.groups) if path]
         self.given_secret = read_secret(request.secret_file) if request.secret_file else None
@@ -84,9 +89,9 @@ class Run:
         settings, old = book.store.settings, book.store.settings.setup()
         is_first = not book.store.students.placements()
         setup = self._setup(book, old, is_first)
-        executor = cache(lambda: self._executor(setup, self._disallowed(book)))
+        executor = cache(lambda hurried: self._executor(setup, self._disallowed(book), hurried))
         if changed := not old or old.grading != setup.grading:
-            executor()  # It may refuse the job.
+            executor(is_first)  # It may refuse the job.
         delivery = None
         if self.download:
             delivery = store_files(book, self.download, repairs=setup.platform != self.download.platform)
@@ -100,7 +105,10 @@ class Run:
             with book.transaction():
                 settings.put_unfinished(not is_first)
                 settings.put_disallowed_modules(settings.disallowed_modules() + self._disallowed(book))
-            self._grade(book, setup, executor(), digests)
+            self._grade(book, setup, executor(is_first), digests)
+        if slow := [digest for digest in digests if digest not in self.graded]:
+            self._publish_early(book, setup, delivery, len(slow))
+            self._grade(book, setup, executor(False), slow)
 
         trust: Trust = "trusted"
         if delivery and not self.request.accept_unanswered:
@@ -109,7 +117,7 @@ class Run:
             self._reject(book, delivery, was_unfinished)
         notes += self._switch(book, setup, delivery, listed, trust)
         if digests := self._ungraded(book, setup, book.store.attempts.counted_digests()):
-            self._grade(book, setup, executor(), digests)  # A change of teams has brought back earlier work.
+            self._grade(book, setup, executor(False), digests)  # A change of teams has brought back earlier work.
 
         if trust == "doubted":
             notes.append(
@@ -117,7 +125,7 @@ class Run:
             )
         if changed and not is_first and not self.request.regrade:
             notes.append("The set, the grader, the secret or the confinement changed: all were regraded.")
-        self.notes += dict.fromkeys(notes)
+        self.notes = list(dict.fromkeys(self.notes + notes))
 
     def _ungraded(self, book: Gradebook, setup: Setup, digests: Iterable[str]) -> list[str]:
         """Return those that have no result, or only an error from an earlier run."""
@@ -129,6 +137,12 @@ class Run:
         for digest, result in self.progress(results, len(digests)):
             book.store.results.put(setup.grading, digest, result)
             self.graded.add(digest)
+
+    def _publish_early(self, book: Gradebook, setup: Setup, delivery: Delivery | None, slow: int) -> None:
+        """Write the results so far. Only a first run does this, because a later one replaces all grades at once."""
+        if not delivery or self.request.accept_unanswered or judge_download(book, delivery, setup.grading) == "trusted":
+            self.notes += publish.publish(book)
+            self.tell(f"All but {slow} are graded, in {book.folder / publish.GRADES}. The rest are slow, and may hang.")
 
     def _switch(
         self,
@@ -238,7 +252,7 @@ class Run:
         asked = self.request.disallowed_modules
         return book.store.settings.disallowed_modules() if asked is None else asked
 
-    def _executor(self, setup: Setup, disallowed_modules: tuple[str, ...]) -> Executor:
+    def _executor(self, setup: Setup, disallowed_modules: tuple[str, ...], hurried: bool) -> Executor:
         request = self.request
         download = (request.download or Path(setup.download)).resolve()
         job = Job(
@@ -248,6 +262,7 @@ class Run:
             hidden=(download, *self.private) if download.exists() else tuple(self.private),
             disallowed_modules=disallowed_modules,
             jobs=request.jobs,
+            hurried=hurried,
             options=request.options,
         )
         return registry.executor(job)

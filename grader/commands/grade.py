@@ -1,6 +1,7 @@
 """`grader grade`"""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,9 @@ def command(as_json: bool, unconfined: bool, **options: Any) -> None:
     Run it again with the same --out, and it grades only what is new or unfinished.
     """
     added = {option.name: options.pop(option.name) for option in EXECUTOR_OPTIONS}
-    run = Run(RunRequest(confined=not unconfined, options=added, **options), with_progress)
+    run = Run(
+        RunRequest(confined=not unconfined, options=added, **options), with_progress, partial(click.echo, err=True)
+    )
     with run.gradebook() as book:
         run.grade(book)
         summary = Summary(book)

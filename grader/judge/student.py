@@ -64,6 +64,10 @@ class StudentAnswers(Answers):
         self._printed = ""
         self.is_loaded = False
         """Some process has loaded the program to its end."""
+        self.share_of_time = 1.0
+        """The part of the time limit that the next check gets."""
+        self.overran: Fault | None = None
+        """The last fault of running out of time in a check."""
         self._renew = True
 
     def __enter__(self) -> "StudentAnswers":
@@ -108,7 +112,7 @@ class StudentAnswers(Answers):
     def _exchange(self, requests: list[Message], forbid: Sequence[str]) -> Iterator[Any]:
         process = self._process or self._load()
         if self._renew:
-            process.allow(self.limits.seconds)
+            process.allow(self.share_of_time * self.limits.seconds)
             self._renew = False
         watched = list(forbid) if forbid and _mention(tuple(forbid)).search(self.program.text) else []
         try:
@@ -125,7 +129,10 @@ class StudentAnswers(Answers):
                     process.audit()
                 yield message
         except Stopped as stop:
-            raise self._fatal(stop.cause, str(stop), stop.frames) from None
+            fault = self._fatal(stop.cause, str(stop), stop.frames)
+            if stop.cause is Cause.TIME:
+                self.overran = fault
+            raise fault from None
 
     def _load(self) -> Process:
         """Start a process and load the submission, leaving out each statement that stops it."""

@@ -22,7 +22,7 @@ from grader.judge.key import CheckError, Key
 from grader.judge.proxies import Line, Student, answer
 from grader.sets.model import Check, Problem
 from grader.sets.modules import declared
-from grader.values.forms import output
+from grader.values.forms import Numbers, form, output
 from grader.values.remarks import Remarks, remarks
 from grader.values.wire import pack, unpack
 
@@ -96,6 +96,8 @@ class Trial:
         replies = self._fetch(cases) if "got" in check.needs and not self._hopeless else []
         values = []
         for case in cases:
+            if check.compares and self._plainly_passes(check, case):
+                continue
             line = self.line(check, case)
             self._reported = []
             share, failure, site = self._attempt(check, case, line)
@@ -118,6 +120,18 @@ class Trial:
             self.got = {case: reply for case, reply in self.got.items() if not _holds_handles(reply.value)}
             if not self.answered:  # so that an endless loop is waited for once, not once for each check
                 self._hopeless = fatal
+
+    def _plainly_passes(self, check: Check, case: Drawn) -> bool:
+        """Compare two arrays that need no converting, without copying them. Anything else takes the long way."""
+        if self._hopeless or check.part is not None or case not in self.got or check.needs != ("got", "expected"):
+            return False
+        got, expected, wanted = self.got[case].value, case.known.get("expected"), form(self.problem.returns)
+        if not (isinstance(wanted, Numbers) and wanted.holds(got) and wanted.holds(expected)):
+            return False
+        try:
+            return check.function(got, expected) is None
+        except Exception:
+            return False
 
     def _fetch(self, cases: list[Drawn]) -> list[Reply]:
         """The answer to every case, asked for in one message."""

@@ -11,6 +11,7 @@ from grader.sandbox.channel import HEADER, MAGIC, OWN_SIGNAL, framed
 from grader.sandbox.child import Child
 from grader.sandbox.deadline import seconds_for_a_step
 from grader.sandbox.incidents import Incident, report, report_signs
+from grader.sandbox.patience import SetAside, can_wait
 from grader.sandbox.scratch import Scratch
 
 Kept = TypeVar("Kept")
@@ -145,6 +146,9 @@ class Process:
 
     def _inspect(self) -> None:
         child, limits, seconds = self._child, self._limits, self._seconds
+        if not can_wait(self._unwatched):
+            self.close()
+            raise SetAside
         usage = child.usage()
         self._waited += self._unwatched
         self._idle += 0 if usage.busy or self._heard else self._unwatched

@@ -29,6 +29,10 @@ class Numbers:
     whole: bool = False
     tensor: bool = False
 
+    def holds(self, value: Any) -> bool:
+        """Whether a value is an array that has this form already, unless it holds NaN."""
+        return is_floats(value) and not self.whole and self.axes in (None, value.ndim)
+
     def __call__(self, value: Any, what: str) -> Any:
         if type(value) is int and self.whole and not self.axes:
             return value
@@ -56,6 +60,11 @@ Tensor = Annotated[Any, Numbers("a tensor", None, tensor=True)]
 """As an argument, it reaches the student and the reference as a torch tensor. Checks see an array."""
 
 Form = Callable[[Any, str], Any]
+
+
+def is_floats(value: Any) -> bool:
+    """Whether a value is an array of float64 with at least one axis."""
+    return type(value) is np.ndarray and value.dtype.char == "d" and value.ndim > 0
 
 
 def numeric(value: Any) -> NDArray[np.float64] | None:
