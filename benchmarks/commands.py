@@ -57,6 +57,22 @@ def measured(title: str, students: int = 1) -> Iterator[None]:
     row(title, f"{students:,}" if students else "", f"{seconds:.2f}", f"{max([*samples, memory()]) / 1e6:.0f}")
 
 
+@contextmanager
+def time_to_appear(file: Path, title: str) -> Iterator[None]:
+    """Print a row with the seconds after which the block has first written a file."""
+    start, seconds = time.perf_counter(), []
+
+    def watch() -> None:
+        while not file.exists():
+            time.sleep(0.02)
+        seconds.append(time.perf_counter() - start)
+
+    (watcher := threading.Thread(target=watch, daemon=True)).start()
+    yield
+    watcher.join()
+    row(title, "", f"{seconds[0]:.2f}", "")
+
+
 def measure(title: str, students: int, *arguments: object) -> None:
     with measured(title, students):
         timed(*GRADER, *arguments)
@@ -163,7 +179,9 @@ def main(options: argparse.Namespace, folder: Path) -> None:
         for number, student in enumerate(hanging := students[2::50]):
             student.cells.append(f"def least_squares_gd(X, y, w0, step, steps):\n    {HANGS[number % 2]}")
             student.failed.add("least_squares_gd")
-        grade(f"`grade`, a third wrong and {len(hanging)} hanging", students, hand_in(folder / "hanging", students))
+        handed_in = hand_in(folder / "hanging", students)
+        with time_to_appear(Path(f"{handed_in}-graded/grades.csv"), "The same, until the others' grades are written"):
+            grade(f"`grade`, a third wrong and {len(hanging)} hanging", students, handed_in)
     print(f"\nMemory is the proportional set size, summed over the command's processes.\n{machine()}")
 
 

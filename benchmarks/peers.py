@@ -5,9 +5,11 @@ import json
 import os
 import pickle
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from contextlib import ExitStack
 from math import ceil
@@ -93,6 +95,25 @@ def run_peer(command: list[str], files: list[Path], jobs: int, env: dict[str, st
     return sum(result["seconds"] for result in results) / jobs / len(files), marks
 
 
+def watch(problem_set: Path, original: Path, repeats: int) -> float:
+    """The median seconds from saving an edit until `grader check --watch` has printed its result."""
+    with tempfile.TemporaryDirectory() as desk:
+        file, times = Path(shutil.copy(original, desk)), []
+        command = [*GRADER, "check", str(problem_set), str(file), "--watch", "--json"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+            assert process.stdout
+            process.stdout.readline()
+            for edit in range(repeats):
+                time.sleep(0.3)
+                start = time.perf_counter()
+                file.write_text(f"{original.read_text()}edit = {edit}\n")
+                result = json.loads(process.stdout.readline())
+                times.append(time.perf_counter() - start)
+                assert result["score"] == result["possible"], result
+            process.send_signal(signal.SIGINT)
+    return median(times)
+
+
 def main(options: argparse.Namespace, folder: Path) -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.jobs])
     problem_set = load(SETS / {"numpy": "fitting.py", "torch": "training.py"}[options.variant])
@@ -151,6 +172,8 @@ def main(options: argparse.Namespace, folder: Path) -> None:
     public = environment(folder, problem_set, secret=False) | {"SUBMISSION": str(right)}
     plain = typical(sys.executable, "-m", "pytest", others / "by_pytest.py", env=public)
     compare("`grader check`", typical(*GRADER, "check", problem_set.path, right), "pytest on the public cases", plain)
+    watched = watch(problem_set.path, right, options.repeats)
+    compare("`grader check --watch`, from a save to its result", watched, "pytest on the public cases", plain)
     importing = typical(sys.executable, "-c", "import numpy")
     compare("`grader --help`", typical(*GRADER, "--help"), '`python -c "import numpy"`', importing)
 

@@ -42,10 +42,10 @@ def close(
     Give a `floor` where the expected value can be near zero. "scale" allows a positive factor, and "order" any
     order of an array's rows or a list's items.
     """
-    if not up_to and is_floats(got) and is_floats(expected) and got.shape == expected.shape:
-        return _near(got, expected, tolerance, floor, what)
     options: dict[str, Any] = {"tolerance": tolerance, "floor": floor, "up_to": up_to}
-    if own := type_of(expected):
+    if not up_to and is_floats(got) and is_floats(expected) and got.shape == expected.shape:
+        _near(got, expected, tolerance, floor, what)
+    elif own := type_of(expected):
         own.compare(got, expected, lambda part, target, name: close(part, target, what=name, **options), what)
     elif isinstance(expected, dict):
         if not isinstance(got, dict) or got.keys() != expected.keys():

@@ -6,19 +6,15 @@ import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grader.base.errors import GraderError
-from grader.execution import Job
-from grader.sandbox.prestart import head_start
-from grader.sets import guess
-from grader.sets.assignment import Assignment, Judge
-from grader.sets.files import is_handout
-from grader.sets.locate import open_assignment
-from grader.sets.shipped import hand_over_command
-from grader.views.feedback import record
-from grader.views.terminal import show
+from grader.sandbox.prestart import end_head_start, head_start
+
+if TYPE_CHECKING:
+    from grader.sets.assignment import Assignment, Judge
 
 SLOW_IMPORT = re.compile(rb'(?m)^[\s"]*(?:import|from) (torch|scipy[\w.]*)')
 REPORT_MARK = b'<meta name="generator" content="theory-grader report">'
@@ -48,10 +44,16 @@ def command(words: tuple[str, ...], as_json: bool, page: Path | None, watch: boo
         raise GraderError(f"There is no file {path}. Give the path of your .py or .ipynb, after the set's name.")
     if page and page.exists() and REPORT_MARK not in page.read_bytes():
         raise GraderError(f"{page} exists, and is not an earlier report. Give --report another name.")
-    assignment = open_assignment(words[0] if len(words) == 2 else guess.for_file(path))
-    hand_over_command(assignment.path)
     content = path.read_bytes() if path.is_file() and path.stat().st_size < 2**22 else b""
-    head_start([*assignment.libraries, *(name.decode() for name in SLOW_IMPORT.findall(content))])
+    head_start(name.decode() for name in SLOW_IMPORT.findall(content))
+    # All else is imported only now, while the student's libraries load on another core.
+    from grader.execution import Job
+    from grader.sets import guess
+    from grader.sets.locate import open_assignment
+    from grader.sets.shipped import hand_over_command
+
+    assignment = open_assignment(words[0] if len(words) == 2 else guess.for_file(path))
+    hand_over_command(assignment.path, tidy=end_head_start)
     with assignment.judge(Job(set=str(assignment.path), secret=None, confined=False)) as judge:
         check = partial(_check, assignment, judge, path, page, as_json)
         if not watch:
@@ -69,8 +71,12 @@ def command(words: tuple[str, ...], as_json: bool, page: Path | None, watch: boo
         return 0 if passed else 1
 
 
-def _check(assignment: Assignment, judge: Judge, path: Path, page: Path | None, as_json: bool) -> bool:
+def _check(assignment: "Assignment", judge: "Judge", path: Path, page: Path | None, as_json: bool) -> bool:
     """Check the work, show the result, and return whether all checks passed."""
+    from grader.sets.files import is_handout
+    from grader.views.feedback import record
+    from grader.views.terminal import show
+
     result, files, main = judge.check(path)
     if page:
         from grader.views.report import report

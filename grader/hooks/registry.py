@@ -32,18 +32,30 @@ class Plugin(NamedTuple):
     problem: str | None
 
 
+_installed: dict[str, dict[str, str]] = {}
+
+
+def adopt(found: dict[str, dict[str, str]]) -> None:
+    """Take the entry points that another process has found, which spares this one the search."""
+    _installed.update(found)
+
+
 @cache
 def entry_points() -> dict[str, dict[str, str]]:
     """Return the name of each plugin by its group and its module, without importing any."""
-    from importlib import metadata
-
-    installed = metadata.entry_points()
-    found = {group: {entry.value: entry.name for entry in installed.select(group=group)} for group in GROUPS}
+    found = _installed or _search()
     if SHIPPED.exists():
         found |= json.loads(SHIPPED.read_bytes())
         if str(PACKAGE.parent) not in sys.path:
             sys.path.insert(0, str(PACKAGE.parent))
     return found
+
+
+def _search() -> dict[str, dict[str, str]]:
+    from importlib import metadata
+
+    installed = metadata.entry_points()
+    return {group: {entry.value: entry.name for entry in installed.select(group=group)} for group in GROUPS}
 
 
 def hooks(group: str) -> pluggy.HookRelay:

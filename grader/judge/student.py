@@ -120,6 +120,7 @@ class StudentAnswers(Answers):
                 process.send(pack([watched, requests]))
             for number, request in enumerate(requests, 1):
                 if not together:  # Each then follows alone and as it is, so that neither process needs a copy.
+                    release_memory()
                     process.send(pack([watched, None]))
                     process.send(request)
                     release_memory()

@@ -53,6 +53,8 @@ class Setup:
     private_folders: list[str] = field(default_factory=list)
     """The folders of the user's own files, if the process is to rehearse confinement."""
     server: str = SERVER
+    plugins: dict[str, dict[str, str]] = field(default_factory=dict)
+    """The entry points that the judge has found."""
 
     @property
     def text(self) -> str:

@@ -132,6 +132,8 @@ class Launcher:
         idle = [key for key, starter in self._starters.items() if not starter.in_use()]
         if idle and len(self._starters) >= _MOST_TEMPLATES:
             self._starters.pop(idle[0]).close()
+        from grader.hooks import registry  # `grader check` imports this package before its head start.
+
         setup = Setup(
             root=self._folders().path,
             required=self._preload,
@@ -141,6 +143,7 @@ class Launcher:
             confinement=require_confinement() if self._confined else None,
             private_folders=_private_folders() if self._rehearse else [],
             server=self._server,
+            plugins=registry.entry_points(),
         )
         if setup.confinement == "user":
             self._rights.take(setup.hidden)

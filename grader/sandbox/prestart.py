@@ -12,7 +12,8 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from importlib import import_module
 from typing import IO
 
 from grader.base.limits import Limits
@@ -22,6 +23,7 @@ from grader.sandbox.interpreter import Setup
 from grader.sandbox.scratch import TemporaryRoot
 
 _control: socket.socket | None = None
+_ending = ExitStack()
 
 
 def head_start(imports: Iterable[str]) -> None:
@@ -30,14 +32,21 @@ def head_start(imports: Iterable[str]) -> None:
     if _control or sys.platform != "linux" or os.environ.get("GRADER_SPAWN") == "1":
         return
     root = TemporaryRoot({})
-    atexit.register(root.remove)
+    atexit.register(end_head_start)
+    _ending.callback(root.remove)
     wanted = sorted(libraries.to_preload(imports))
     setup = Setup(root=root.path, required=[], optional=wanted, limits=Limits(), hidden=[], confinement=None)
     _control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
         process = interpreter.start(__name__, setup, stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    atexit.register(process.wait)
-    atexit.register(process.kill)
+    _ending.callback(process.wait)
+    _ending.callback(process.kill)
+
+
+def end_head_start() -> None:
+    global _control
+    _control = None
+    _ending.close()
 
 
 def fork_template(setup: Setup, theirs: socket.socket, log: IO[bytes]) -> int | None:
@@ -56,6 +65,7 @@ def fork_template(setup: Setup, theirs: socket.socket, log: IO[bytes]) -> int | 
 def main() -> None:
     gc.disable()
     libraries.load([], Setup.received().optional)
+    import_module(interpreter.SERVER)  # Nearly every template needs it.
     from grader.sandbox.linux import template
 
     if len(os.listdir("/proc/self/task")) > 1:  # A library has started a thread, so a fork would not be safe.

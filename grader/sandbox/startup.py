@@ -7,6 +7,7 @@ import sys
 from importlib import import_module
 from typing import NoReturn
 
+from grader.hooks import registry
 from grader.runtime.seeding import replace_system_entropy
 from grader.sandbox import libraries
 from grader.sandbox.channel import OWN_SIGNAL, Channel
@@ -21,6 +22,7 @@ _main_process = 0
 
 def prepare(setup: Setup, trace: int) -> None:
     """Import the libraries, and have the student's process write its stack to `trace` if it ends suddenly."""
+    registry.adopt(setup.plugins)
     libraries.load(setup.required, setup.optional)
     import_module(setup.server).warm()
     replace_system_entropy()

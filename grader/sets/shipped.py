@@ -1,7 +1,7 @@
 """Hands a check over to the copy of the grader that its handout shipped, whichever copy was started."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -33,10 +33,11 @@ def shipped_code(public: Path) -> Iterator[bool]:
         _loaded[checker] = _swap_modules(packages, running)
 
 
-def hand_over_command(public: Path) -> None:
-    """If another copy was shipped with this set, run the command line with that copy, and exit."""
+def hand_over_command(public: Path, tidy: Callable[[], None] = lambda: None) -> None:
+    """If another copy was shipped with this set, call `tidy`, run the command line with that copy, and exit."""
     with shipped_code(public) as is_another:
         if is_another:
+            tidy()
             import_module("grader.cli").main()
 
 
