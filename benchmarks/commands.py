@@ -8,8 +8,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
@@ -90,35 +90,43 @@ def grade(title: str, students: list[Student], handed_in: Path) -> Path:
     return out
 
 
-def review(out: Path, students: list[Student], parts: list[str]) -> None:
+@contextmanager
+def reviewing(out: Path) -> Iterator[Callable[[str], bytes]]:
+    """Start `grader review` and open its overview. Give a function that fetches a page."""
     browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
     command = [*GRADER, "review", str(out), "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            with measured("`review`, start and overview", len(students)):
-                address = next(line.strip() for line in server.stdout or () if "?token=" in line)
-                origin, home = address.rsplit("/", 2)[0], address.partition("?")[0]
-                browser.open(address).read()
-                browser.open(Request(home + "name", b"marker=Benchmark", {"Origin": origin})).read()
-            first, last = students[0].id, students[-1].id
-            views = {
-                "overview": "",
-                "groups": "groups/",
-                "students": "students/?by=score",
-                "search": f"students/?q={last}",
-                "one student": f"students/{last}",
-            }
-            for title, path in views.items() if "review" in parts else ():
-                with measured(f"`review`, {title}", len(students)):
-                    browser.open(home + path).read()
-            if "similarity" in parts:
-                with measured("`review`, similar pairs", len(students)):
-                    while b'http-equiv="refresh"' in browser.open(home + "similar/").read():
-                        pass  # Each request waits a while for the comparison.
-                with measured("`review`, one pair", len(students)):
-                    browser.open(f"{home}similar/{first}/{last}").read()
+            address = next(line.strip() for line in server.stdout or () if "?token=" in line)
+            origin, home = address.rsplit("/", 2)[0], address.partition("?")[0]
+            browser.open(address).read()
+            browser.open(Request(home + "name", b"marker=Benchmark", {"Origin": origin})).read()
+            yield lambda path: browser.open(home + path).read()
         finally:
             server.terminate()
+
+
+def review(out: Path, students: list[Student], parts: list[str]) -> None:
+    with ExitStack() as stack:
+        with measured("`review`, start and overview", len(students)):
+            visit = stack.enter_context(reviewing(out))
+        first, last = students[0].id, students[-1].id
+        views = {
+            "overview": "",
+            "groups": "groups/",
+            "students": "students/?by=score",
+            "search": f"students/?q={last}",
+            "one student": f"students/{last}",
+        }
+        for title, path in views.items() if "review" in parts else ():
+            with measured(f"`review`, {title}", len(students)):
+                visit(path)
+        if "similarity" in parts:
+            with measured("`review`, similar pairs", len(students)):
+                while b'http-equiv="refresh"' in visit("similar/"):
+                    pass  # Each request waits a while for the comparison.
+            with measured("`review`, one pair", len(students)):
+                visit(f"similar/{first}/{last}")
 
 
 def whole_class(folder: Path, count: int, parts: list[str]) -> None:
