@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 
 def expanded(entries: Mapping[str, Path]) -> dict[str, Path]:
     """These files, and every file in these folders, each by its relative path."""
-    files = {}
+    files: dict[str, Path] = {}
     for name, entry in entries.items():
         if "__pycache__" not in entry.parts:
             files.update(_files_at(PurePath(name).as_posix(), entry))

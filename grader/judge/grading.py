@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from grader.judge import libraries
 from grader.judge.answers import Answers
 from grader.judge.borrowing import borrowing_notes
 from grader.judge.follow import credited, failed_earlier, relied_on, stand_in
+from grader.judge.hangs import Hangs
 from grader.judge.key import CheckError, Key
 from grader.judge.opening import program_for, starter_of
 from grader.judge.recording import open_key
@@ -34,7 +36,7 @@ from grader.sets.assignment import Illustrations, Judge
 from grader.sets.files import reference_of
 from grader.sets.loading import STAMP_LINE, ProblemSet
 from grader.sets.locate import registered
-from grader.sets.model import Problem
+from grader.sets.model import Check, Problem
 from grader.submissions import read, read_beside
 
 STAMPED = re.compile(f"{STAMP_LINE}([0-9a-f]{{8}})".encode())
@@ -49,7 +51,12 @@ def quietly() -> Iterator[None]:
 
 
 def examine(
-    key: Key, answers: Answers, problems: Iterable[Problem], staff: bool = True, reveal: bool = False
+    key: Key,
+    answers: Answers,
+    problems: Iterable[Problem],
+    staff: bool = True,
+    reveal: bool = False,
+    run: Callable[[Trial, Check, bool], None] = Trial.run,
 ) -> dict[str, ProblemResult]:
     """Mark some problems. Raises `CheckError`.
 
@@ -60,15 +67,15 @@ def examine(
     for trial in trials:
         for check in trial.problem.checks:
             if not check.staff:
-                trial.run(check, secret=False)
+                run(trial, check, False)
         printed[trial] = answers.output()
     answers.has_seen_secrets = True
     for trial in trials:
         for check in trial.problem.checks:
             if check.staff and staff and key.set.private:
-                trial.run(check, secret=False)
+                run(trial, check, False)
             if check.name in trial.verdicts:
-                trial.run(check, secret=True)
+                run(trial, check, True)
         if reveal:
             printed[trial] += answers.output()
     results = {trial.problem.name: mark(trial, printed[trial], reveal) for trial in trials}
@@ -105,6 +112,8 @@ class SetJudge(Judge):
         self.possible = problem_set.possible
         self.limits = job.capped(problem_set.settings.limits)
         self.key = open_key(problem_set, job.secret)
+        self.is_rehearsal = not job.confined and job.secret is None
+        """It is a student's own check, which gives no grade."""
         self._given = expanded(problem_set.files)
         hidden = list(job.hidden)
         if job.confined:
@@ -118,7 +127,7 @@ class SetJudge(Judge):
             shared=problem_set.files,
             hidden=hidden,
             confined=job.confined,
-            rehearse=not job.confined and job.secret is None,
+            rehearse=self.is_rehearsal,
         )
 
     def close(self) -> None:
@@ -183,7 +192,10 @@ class SetJudge(Judge):
             if result := writing.without_code():
                 return replace(summed(self.set, result.problems, [], str), no_code=result.no_code)
             raise
-        runs = run_until_right(first, [name for name in self.set.problems if name not in unrun], self._examine)
+        hangs = Hangs(any_caller=self.is_rehearsal)
+        run = hangs.run if self.is_rehearsal or self.key.secret is not None else Trial.run
+        names = [name for name in self.set.problems if name not in unrun]
+        runs = run_until_right(first, names, partial(self._examine, run=run))
         disallowed = self.job.disallowed_modules
         lacked = libraries.lacked_by(runs, disallowed)
         if unscored := libraries.missing_library_result(lacked, disallowed, self.set.possible):
@@ -193,13 +205,26 @@ class SetJudge(Judge):
         )
         if self.key.secret is not None:
             self._follow_through(runs)
+        if cut_short := [name for name in runs.failed if name in hangs.cut_short]:
+            if self.is_rehearsal:
+                hangs.explain(runs)
+            elif unscored := self._wait_in_full(self.open(files, main, without=unrun), cut_short, runs):
+                return unscored
         results = {name: unrun.get(name) or runs.results[name] for name in self.set.problems}
         writing.complete(results)
         return summed(self.set, results, notes, first.source)
 
-    def _examine(self, answers: StudentAnswers, names: Collection[str]) -> dict[str, ProblemResult]:
+    def _wait_in_full(self, answers: StudentAnswers, names: list[str], runs: Runs) -> Result | None:
+        """Give the whole time limit to answers that were cut short. Return a result only if they lack a library."""
+        again, disallowed = run_until_right(answers, names, self._examine), self.job.disallowed_modules
+        runs.results |= {name: new for name, new in again.results.items() if new.score >= runs.results[name].score}
+        return libraries.missing_library_result(libraries.lacked_by(again, disallowed), disallowed, self.set.possible)
+
+    def _examine(
+        self, answers: StudentAnswers, names: Collection[str], run: Callable[[Trial, Check, bool], None] = Trial.run
+    ) -> dict[str, ProblemResult]:
         problems = [self.set.problems[name] for name in names]
-        return examine(self.key, answers, problems, self.job.staff, self.job.reveal)
+        return examine(self.key, answers, problems, self.job.staff, self.job.reveal, run)
 
     def _illustrate(self, first: StudentAnswers, result: Result) -> dict[str, Illustrations]:
         from grader.judge.plots import draw_all  # It imports matplotlib.
