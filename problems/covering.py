@@ -185,7 +185,7 @@ def discs(ax: Any, got: Matrix, R: float, eps: float) -> None:
 @cover_ball.theory
 def ball(ax: Any, R: float, eps: float) -> None:
     rim = R * np.exp(2j * np.pi * np.linspace(0, 1, 100))
-    ax.plot(rim.real, rim.imag, "k", label=f"the ball: theory needs at least {np.ceil((R / eps) ** 2):g}")
+    ax.plot(rim.real, rim.imag, "k", label=f"the ball: theory needs\nat least {np.ceil((R / eps) ** 2):g} centres")
 
 
 @problem(inputs=cloud)

@@ -305,7 +305,7 @@ def growth(ax: Any, train: Answer, normalized_margin: Answer, rng: Rng) -> None:
 @train.theory
 def conserved(ax: Any, rng: Rng) -> None:
     first, last = two_classes(rng, 1)["weights"]
-    ax.axhline(norm(first) ** 2 - norm(last) ** 2, color="k", ls=":", label="theory: that is conserved", zorder=3)
+    ax.axhline(norm(first) ** 2 - norm(last) ** 2, color="k", ls=":", label="theory: a constant difference", zorder=3)
 
 
 @problem(points=2, inputs=linear_layers, floor=0.02)

@@ -71,7 +71,8 @@ def right_on_some(output: Output) -> Diagnosis | None:
 def _contrasts(wrong: list[Result], right: list[Result]) -> Iterator[str]:
     """Yield clauses that hold of every wrong case and of no right one, at most two for each argument."""
     for name in wrong[0].arguments:
-        bad, good = ([result.arguments.get(name) for result in group] for group in (wrong, right))
+        bad: list[Any] = [result.arguments.get(name) for result in wrong]
+        good: list[Any] = [result.arguments.get(name) for result in right]
         if len(good) == 1:  # One case differs from the rest in many ways, and only a zero stands out.
             found = iter([f"`{name}` is not 0"] if type(good[0]) in (int, float) and not good[0] and all(bad) else [])
         elif all(isinstance(value, np.ndarray) and value.size and value.ndim for value in bad + good):
