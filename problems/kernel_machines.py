@@ -61,11 +61,14 @@ def feasible(rng: Rng, size: int) -> Case:
 
 
 def off_centre(rng: Rng, size: int) -> Case:
-    """The sixth sample lies so far from the origin that any charge on the bias shows."""
+    """The sixth sample lies so far from the origin that any charge on the bias shows.
+
+    No penalty is faint, as with so few features that would stall an honest solver in float32.
+    """
     case = classes(rng, size)
     X = np.hstack([case["X"], 0.3 * rng.normal(size=(len(case["y"]), (1, 20, 0)[size % 3]))])
     X[:, :2] += rng.uniform(1.5, 2.5) * (15 if size == 6 else 1)
-    return dict(X=X, y=case["y"], lam=case["lam"])
+    return dict(X=X, y=case["y"], lam=max(case["lam"], 0.02))
 
 
 LINE = np.array([[1], [3.5], [4.5], [4.8], [5], [5.2]])

@@ -16,6 +16,8 @@ PRECISION = 1e-6
 FLAT = 1e-12
 """Stands for no curvature, as between two copies of a point."""
 NEWTON_STEPS = 12
+MOST_MOVES = 5000
+"""Rounding can keep the pairs moving for ever, and so can a matrix that is not a Gram matrix."""
 
 
 def map_estimate(X: Matrix, y: Vector, noise: float, prior: float) -> tuple[Vector, float]:
@@ -110,16 +112,17 @@ def svm(K: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     ends = y / (2 * len(y) * lam)
     low, high = np.minimum(ends, 0), np.maximum(ends, 0)
     c, residual = np.zeros(len(y)), y.astype(float)
-    while True:
+    for _ in range(MOST_MOVES):  # survives: it has converged well before
         i = np.where(c < high, residual, -np.inf).argmax()
         slopes = np.where(c > low, residual[i] - residual, 0).clip(0)
         if slopes.max() < PRECISION:
-            return np.abs(c), float(residual[i])
+            break
         steps = slopes / np.maximum(K[i, i] + K.diagonal() - 2 * K[i], FLAT)
         j = (slopes * steps).argmax()
         step = min(steps[j], high[i] - c[i], c[j] - low[j])
         c[i], c[j] = c[i] + step, c[j] - step
         residual -= step * (K[i] - K[j])
+    return np.abs(c), float(residual[i])
 
 
 @mistake(svm)
