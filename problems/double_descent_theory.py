@@ -4,11 +4,13 @@ This set derives the exact risk of least squares on Gaussian features, on both s
 fit its data exactly.
 
 The truth is $y = \langle w, x \rangle + \xi$, where $x \sim N(0, I_d)$, and the noise $\xi \sim N(0, \sigma^2)$ is
-independent of $x$. The rows of $X$ are $n$ independent inputs. The *minimum-norm fit* to a matrix $A$ and targets $y$
-is $A^+ y$, where $A^+$ is the pseudoinverse. The *model of size $p$* is that fit to the first $p$ columns of $X$, with
-zeros for the other $d - p$ weights. The *excess risk* of weights $\hat w$, which is their expected squared error on a
-new point less that of $w$, is $\|\hat w - w\|^2$. Let $R(p)$ be its expectation over the inputs and the noise, for the
-model of size $p$.
+independent of $x$. The sample is $n$ independent examples, each with its own noise. Their inputs are the rows of $X$,
+and from now on $y$ is the vector of their targets.
+
+The *minimum-norm fit* to a matrix $A$ is $A^+ y$, where $A^+$ is the pseudoinverse. The *model of size $p$* is that fit
+to the first $p$ columns of $X$, with zeros for the other $d - p$ weights. The *excess risk* of weights $\hat w$, which
+is their expected squared error on a new point less that of $w$, is $\|\hat w - w\|^2$. Let $R(p)$ be its expectation
+over the inputs and the noise, for the model of size $p$.
 
 **Theorem.** Let $n \ge 2$ and $d \ge n + 2$, and let every weight have $w_j^2 = r^2/d$, with $r > 0$. Then $R(p)$ rises
 strictly for $0 \le p \le n - 2$, and falls strictly for $n + 2 \le p \le d$. If the noise is weak enough, the largest
@@ -24,7 +26,11 @@ from grader import Answer, Case, Matrix, Rng, Vector, exercise, formula, problem
 MODEL = {"n": range(2, 100), "p": range(200), "d": range(4, 200), "r": (0, 10), "sigma": (0, 10)}
 
 
-@formula(points=2, symbols={"X": formula.matrix("n", "d", rank="k"), "w": formula.vector("d"), "sigma": (0, 10)})
+@formula(
+    points=2,
+    symbols={"X": formula.matrix("n", "d", rank="k"), "w": formula.vector("d"), "sigma": (0, 10)},
+    where=["k <= n", "k <= d"],
+)
 def risk_given_inputs() -> str:
     r"""Find the expectation of $\|X^+ y - w\|^2$ over the noise. The matrix $X$ may have any shape and any rank $k$."""
 
@@ -157,8 +163,8 @@ def more_data(ax: Any, learning_curve: Answer, rng: Rng) -> None:
 
 @value(points=1)
 def without_noise() -> Literal["stays as high", "is lower but remains", "moves to fewer examples", "disappears"]:
-    r"""Run `learning_curve` on Gaussian inputs, first with noise and then with none at all. What happens to the peak?
-    Compare what your formulas say of $R(p)$ near $p = n$ when $\sigma = 0$.
+    r"""Run `learning_curve` on Gaussian inputs, first with noise and then with none at all. What happens to the peak
+    of this curve? Afterwards, consider whether the same happens to the peak of $R(p)$ when $\sigma = 0$.
     """
 
 

@@ -76,7 +76,7 @@ def least_objective() -> str:
 
 @formula(points=2, symbols={"r": (-1, 1), "lam": (0, 100)})
 def opposite_labels() -> str:
-    r"""Two points have $k(x_1, x_1) = k(x_2, x_2) = 1$ and $k(x_1, x_2) = r$, with $|r| < 1$. Their targets are $1$ and
+    r"""Let $n = 2$, $k(x_1, x_1) = k(x_2, x_2) = 1$ and $k(x_1, x_2) = r$, with $|r| < 1$. The targets are $1$ and
     $-1$. Find the squared norm $\|f\|^2$ of the minimiser of $J$ over $V$.
     """
 
@@ -106,8 +106,9 @@ def squared_distance() -> str:
 
 @written(points=3)
 def optimal_recovery() -> str:
-    r"""Let $y_i = f(x_i)$ for some $f$ with $\|f\| \le 1$. Prove that $|f(x) - s(x)| \le P(x)$. Then prove that every
-    rule that predicts $f(x)$ as a function of $y$ errs by at least $P(x)$ for some such $f$.
+    r"""Let $y_i = f(x_i)$ for some $f$ with $\|f\| \le 1$. Prove that $|f(x) - s(x)| \le P(x)$. Then let $f$ range
+    over the whole unit ball, so that $y$ varies with it. Prove that every rule that predicts $f(x)$ as a function of
+    $y$ errs by at least $P(x)$ for some $f$.
     """
 
 
@@ -138,7 +139,7 @@ def bandwidths(ax: Any, interpolate: Answer) -> None:
 
 
 @value(points=1)
-def wide_limit() -> Literal["constant", "staircase", "broken line", "cubic spline", "polynomial"]:
+def wide_limit() -> Literal["constant", "staircase", "piecewise linear", "cubic spline", "polynomial"]:
     r"""Run `interpolate` with larger and larger $\sigma$. Between the first and the last point, what does $s$ tend
     to?
     """

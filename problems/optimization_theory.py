@@ -11,7 +11,8 @@ for all $v$ and $w$. We write $w^*$ for a minimiser, $f^* = f(w^*)$ and $R = \|w
 *gap*.
 
 **Theorem.** On every convex, $L$-smooth function that has a minimiser, $T \ge 1$ steps of size $1/L$ leave a gap of at
-most $LR^2 / (2T)$. For every $L$, $R$ and $T$, some such function leaves a gap of at least $LR^2 / (20T)$.
+most $LR^2 / (2T)$. For every $L$, $R$ and $T$, some such function, with some start at the distance $R$ from its
+minimiser, leaves a gap of at least $LR^2 / (20T)$.
 """
 
 from typing import Any, Literal
@@ -38,7 +39,7 @@ def contraction() -> str:
 @formula(points=2, symbols=CURVATURES, where=["mu < L"])
 def best_momentum() -> str:
     r"""The *heavy ball* adds $\beta (w_t - w_{t-1})$ to each update, where $0 \le \beta < 1$. Along an eigenvector of
-    $A$ it is a linear recurrence of second order. Find the least $\beta$ for which some one step $\eta > 0$ makes the
+    $A$ it is a linear recurrence of second order. Find the least $\beta$ for which a single step $\eta > 0$ makes the
     two roots of its characteristic polynomial equal or complex conjugate, for every eigenvalue in $[\mu, L]$.
 
     Both roots then have the modulus $\sqrt\beta$, which you may compare with `contraction`.
@@ -148,6 +149,6 @@ def slow_phase() -> Literal["log(1/mu)", "1/sqrt(mu)", "1/mu", "1/mu^2", "for ev
 
 from_below = exercise(
     "The lower bound",
-    r"""The step is $1/L$ throughout, even for a function that is smoother than that.""",
+    r"""The step is $1/L$ throughout, even if the gradient has a smaller Lipschitz constant than $L$.""",
     parts=[slowest_parabola, rate_is_tight, descent_gaps, slow_phase],
 )

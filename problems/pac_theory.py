@@ -117,8 +117,9 @@ def coins(rng: Rng, size: int) -> Case:
 
 @problem(points=2, inputs=coins, examples=[dict(n=10, eps=0.8)])
 def majority_error(n: int, eps: float) -> float:
-    r"""The best learner follows the majority of the labels, and tosses a fair coin on a tie. Return the exact
-    probability that it outputs the worse classifier, for $1 \le n \le 2000$ and $0 < \varepsilon < 1$.
+    r"""The best learner for these two distributions follows the majority of the labels, and tosses a fair coin on a
+    tie. Return the exact probability that it outputs the worse classifier, for $1 \le n \le 2000$ and
+    $0 < \varepsilon < 1$. Beware that a binomial coefficient can be too large for a float.
     """
 
 

@@ -8,15 +8,15 @@ $f(z) \in [0, M]$ of the hypotheses. The *risk* $L(f)$ is $\mathbb E f(z)$, and 
 The empirical Rademacher complexity of any class of real functions is
 $$\hat R(F) = \mathbb E_\sigma \sup_{f \in F} \Big|\frac2n \sum_i \sigma_i f(z_i)\Big|,$$
 for independent fair signs $\sigma_i = \pm1$. **Mind the 2 and the absolute value**: many books have neither. $R_n(F)$
-is its expectation over $S$. A deterministic learner $S \mapsto f_S$ is *$\beta$-stable* if replacing any one example of
-any sample by any other changes $f_S(z)$ by at most $\beta$, at every $z$. Logarithms are natural, and you may take
-everything to be measurable.
+is its expectation over $S$. A deterministic learner $S \mapsto f_S \in F$ is *$\beta$-stable* if replacing any one
+example of any sample by any other changes $f_S(z)$ by at most $\beta$, at every $z$. Logarithms are natural, and you
+may take everything to be measurable.
 
 You may use **McDiarmid's inequality**. If replacing any one example changes $\Phi(S)$ by at most $c$, then
 $\Pr(\Phi - \mathbb E \Phi \ge t) \le \exp(-2t^2 / (nc^2))$ for every $t > 0$.
 
-**Theorem.** There is a constant $C$ such that, for $0 < \delta < 1$, each of these holds with probability at least
-$1 - \delta$.
+**Theorem.** There is a universal constant $C$ such that, for $0 < \delta < 1$, each of these holds with probability at
+least $1 - \delta$.
 
 1. Every $f \in F$ has $|L(f) - L_S(f)| \le R_n(F) + CM \sqrt{\log(1/\delta) / n}$.
 2. A $\beta$-stable learner has $L(f_S) - L_S(f_S) \le \beta + C (n\beta + M) \sqrt{\log(1/\delta) / n}$.
@@ -59,7 +59,8 @@ def complexity(F: Matrix) -> float:
 def no_contraction() -> Matrix:
     r"""Without the absolute value, applying a 1-Lipschitz function to a class never raises its complexity. With it,
     that is false. Give a table $F$, with a row for each function and a column for each point, for which
-    $\hat R(\max(F, 0)) \ge 1.1\, \hat R(F) > 0$. It may have up to 100 rows and 10 columns.
+    $\hat R(\max(F, 0)) \ge 1.1\, \hat R(F) > 0$, where the maximum is taken entry by entry. The table may have up to
+    100 rows and 10 columns.
 
     A $3 \times 3$ table with entries $-1$, $0$ and $1$ will do, and you may search for it by computer.
     """

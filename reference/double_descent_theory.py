@@ -24,6 +24,11 @@ def by_the_gram_matrix() -> str:
     return r"w^T (I - X^+ X) w + \sigma^2 tr((X^T X)^+)"
 
 
+@alternative("risk_given_inputs")
+def with_the_rank() -> str:
+    return "norm(w - X^+ X w)^2 + sigma^2 * (tr(inv(X' X + I - X^+ X)) - (d - k))"
+
+
 harmful_example = np.array([[1, 0], [1, 0.1]]), np.array([1.0, 0])
 
 

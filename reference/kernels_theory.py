@@ -119,6 +119,11 @@ representer = model_solution(
     compact because $V$ has finite dimension. So $J$ attains its minimum over $V$. The loss is convex in $f$ and
     $\lambda \|f\|^2$ is strictly convex, so $J$ is strictly convex, and the minimiser is unique. (Its coefficients are
     not unique if $K$ is singular.)
+
+    A direct proof earns full marks too. The matrix $K + n\lambda I$ is invertible even if $K$ is not. Let
+    $c = (K + n\lambda I)^{-1} y$ and $g = \sum_i c_i k(x_i, \cdot)$, so that $g(x_i) - y_i = -n\lambda c_i$. For every
+    $h \in H$, the terms of $J(g + h)$ that are linear in $h$ cancel by the reproducing property, which leaves
+    $J(g + h) = J(g) + \frac1n \sum_i h(x_i)^2 + \lambda \|h\|^2$.
     """,
     rubric=[
         ("Splits a function into its parts in the span and orthogonal to it", 1),
@@ -193,7 +198,7 @@ def by_cardinal_functions(x: Vector, y: Vector, t: Vector, sigma: float) -> Vect
     return y @ np.linalg.lstsq(_laplace(x, x, sigma), _laplace(x, t, sigma), rcond=None)[0]
 
 
-wide_limit = "broken line"
+wide_limit = "piecewise linear"
 
 
 @mistake("wide_limit")

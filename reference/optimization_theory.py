@@ -75,7 +75,7 @@ def diverges() -> tuple[float, float]:
 
 @mistake("overshoot")
 def only_oscillates() -> tuple[float, float]:
-    """Momentum alone only makes the iterates swing. What do they look like when the two roots nearly coincide?"""
+    """Momentum alone only makes the iterates swing. What do they do when both roots are close to -1?"""
     return 1.0, 0.95
 
 

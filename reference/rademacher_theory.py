@@ -80,6 +80,12 @@ def one_threshold_for_all(signs: Matrix) -> float:
     return float(2 * np.abs(signs.cumsum(axis=1)).mean(axis=0).max() / signs.shape[1])
 
 
+@mistake(threshold_complexity)
+def from_the_right(signs: Matrix) -> float:
+    """On which side of the threshold is the function 1?"""
+    return threshold_complexity(signs[:, ::-1])
+
+
 @alternative(threshold_complexity)
 def by_a_table(signs: Matrix) -> float:
     n = signs.shape[1]

@@ -52,4 +52,4 @@ def test_the_distance_to_the_span():
 def test_a_wide_kernel_joins_the_points_by_lines():
     x, y, t = np.array([0.0, 1, 3, 4]), np.array([1.0, 3, -2, 1]), np.linspace(0, 4, 30)
     assert answers.interpolate(x, y, t, 1000) == approx(np.interp(t, x, y), abs=1e-4)
-    assert answers.wide_limit == "broken line"
+    assert answers.wide_limit == "piecewise linear"
