@@ -24,7 +24,7 @@ from grader.submissions.excerpts import Excerpt
 
 FEWEST_STUDENTS = 100
 """A smaller class needs as much evidence as one of this size, because it shows less of what is ordinary."""
-MARGIN = 3
+MARGIN = 1
 """The bits that the same code needs, beyond those at which chance would give one such pair in the class."""
 MARGIN_IF_CHANGED = 25
 """Code that differs needs more, because there are many ways to agree in part."""

@@ -102,6 +102,7 @@ def test_names_layout_order_and_unused_code_change_no_run(seed):
     assert runs(disguised).hashes.tolist() == runs(submission(seed)).hashes.tolist()
 
 
+@pytest.mark.slow
 def test_a_near_copy_is_compared_in_a_large_class_and_most_other_pairs_are_not():
     texts = [submission(seed) for seed in range(400)]
     texts.append(texts[7].replace("    return w\n", "    return 1 * w\n"))
@@ -134,3 +135,22 @@ def test_the_graded_code_is_the_answers_and_the_helpers_that_they_reach(format, 
     graded = assignment.graded_code(files | UNGRADED)
     text = "\n".join(cell.text.split("\n")[at - 1] for cell, lines in graded for at in lines)
     assert [digit for digit in "1234567" if digit * 3 in text] == ["1", "3"]
+
+
+def test_a_class_without_code_has_no_pairs(tmp_path):
+    write(tmp_path, {"class/ada.py": STARTER, "class/bao.py": "# Later.", "class/chen.ipynb": "<html>"})
+    grade("ridge", tmp_path / "class", tmp_path / "out")
+    assert not listed(tmp_path / "out")
+
+
+@pytest.mark.slow
+def test_a_copy_is_listed_under_a_pytest_suite_and_strangers_who_kept_its_tests_are_not(tmp_path):
+    suite = "import hw\n" + "".join(f"def test_{name}():\n    assert hw.{name}\n" for name in WAYS)
+    work = {f"s{at}": submission(at) for at in range(4)} | {"copier": renamed(submission(3))}
+    write(tmp_path, {"course/test_hw.py": suite, "course/grader.yml": "student_modules: [hw]"})
+    for at, (student, text) in enumerate(work.items()):
+        other = {"test_earlier.py": COURSE_TESTS} if at < 2 else {"run.py": EXPERIMENTS[at].read_bytes()}
+        write(tmp_path / "class" / student, {"hw.py": text, "test_hw.py": suite} | other)
+    grade(tmp_path / "course/test_hw.py", tmp_path / "class", tmp_path / "out")
+    assert listed(tmp_path / "out").keys() == {frozenset(["s3", "copier"])}
+    assert "run.py" not in page_text(tmp_path / "out", "similar/s3/copier")[0]
