@@ -46,7 +46,7 @@ def undecided(entry: StudentRecord, policy: Policy) -> str:
         return "its time needs a deadline" + (" with a time zone" if policy.deadline else "")
     if entry.timed_before:
         return "handed in again since its time was given: give the new time with `grader adjust`"
-    return "marked late, with no time: give it with `grader adjust`" if entry.late else ""
+    return "marked late, with no time: give it with `grader adjust DIR submitted`" if entry.late else ""
 
 
 def penalty(score: float, possible: float, days: int, policy: Policy) -> float:

@@ -220,7 +220,7 @@ def _marked(problem: ProblemResult, mark: Mark, rubric: dict[int, RubricItem]) -
     score = problem.score + sum(item.points for item in items) if mark.score is None else mark.score
     score = round(min(max(score, 0.0), problem.possible), 6)
     share = min(max(score - problem.score, 0.0) / problem.pending, 1.0) if problem.pending else 0.0
-    message = "" if score == problem.possible else "Marked by staff."
+    message = "" if score == problem.possible else "This did not earn full marks."
     checks = [
         replace(check, pending=False, score=round(share * check.possible, 6), message=message)
         if check.pending

@@ -82,11 +82,11 @@ class Summary:
         if self.missing_modules:
             yield f"Install each module and grade again, or rule it out with `grader adjust {folder} disallow MODULE`."
         if self.pending:
-            yield f"Answers of {self.pending} wait for staff: mark them with `grader review {folder}`."
+            yield f"Students with answers to mark: {self.pending}. Run `grader review {folder}`."
         if self.unconfirmed:
-            yield f"Marks of {self.unconfirmed} wait to be confirmed: see `grader adjust {folder} confirm --help`."
+            yield f"Students with marks to confirm: {self.unconfirmed}. See `grader adjust {folder} confirm --help`."
         if self.absent:
-            yield f"Settle missing work with `grader adjust {folder} zero` or `excuse`."
+            yield f"Settle missing work with `grader adjust {folder} zero STUDENT` or `excuse STUDENT`."
 
     def _bar(self, problem: str) -> str:
         mean, possible = self.statistics.problems[problem].mean, self.outline.problems[problem].possible

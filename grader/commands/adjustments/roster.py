@@ -27,9 +27,9 @@ def roster(file: Path, pairs: Pairs) -> None:
         matching, added, notes = enrol_roster(book, file, pairs)
         absent = [(who(each.student), "") for each in book.entries() if not each.attempt and not each.ruling]
         if absent:
-            notes.append(f"Give them a zero with `grader adjust {book.folder} zero`, or excuse them with `excuse`.")
+            notes.append(f"Settle missing work with `grader adjust {book.folder} zero STUDENT` or `excuse STUDENT`.")
         lines = [
-            f"{len(matching.owners)} rows match students of the class, and {len(added)} were added.",
+            f"Students of the roster: {len(matching.owners)} already in the class, and {len(added)} added.",
             *section("Handed in nothing", absent),
             *section("Not matched", unmatched_rows(book, matching)),
             *noted(notes + matching_notes(book, matching)),
