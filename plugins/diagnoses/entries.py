@@ -87,8 +87,9 @@ def right_but_for_scales(output: Output) -> Diagnosis | None:
             for got, expected in zip(rows(result.got or []), rows(result.expected))
         )
 
-    if not output.has_pattern or not output.pairs or any(len(rows(each.expected)) < 2 for each in output.wrong):
+    if not output.has_pattern or not output.pairs:
         return None
-    if all(map(parallel, output.wrong)):
+    several = any(sum(row.size > 1 for row in rows(result.expected)) > 1 for result in output.wrong)
+    if several and all(map(parallel, output.wrong)):
         return Diagnosis("wrong_scales", f"{output.subject} is right up to a positive factor in each row or array.")
     return None
