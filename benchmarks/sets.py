@@ -19,8 +19,8 @@ def proofs(name: str, seeds: int, folder: Path) -> list[dict]:
 
 
 def caught(found: list[dict]) -> str:
-    mutants = sum(proof["mutants"] for proof in found)
-    return f"{mutants - sum(len(proof['survivors']) for proof in found)}/{mutants}"
+    mutants = sum(problem["mutants"] for problem in found)
+    return f"{mutants - sum(len(problem['survivors']) for problem in found)}/{mutants}"
 
 
 if __name__ == "__main__":
@@ -48,12 +48,12 @@ if __name__ == "__main__":
             f"`{name}`",
             len(found),
             f"{load(name).possible:g}",
-            sum(proof["right"] for proof in found),
-            sum(proof["mistakes"] for proof in found),
-            min(proof["seeds"] for proof in found),
-            sum(len(proof["faults"]) for proof in found),
-            sum(len(proof["lucky"]) for proof in found),
-            caught([proof for proof in found if proof["one_answer"]]),
-            caught([proof for proof in found if not proof["one_answer"]]),
-            f"{sum(proof['cost'] / proof['seeds'] for proof in found):.2f}",
+            sum(problem["right"] for problem in found),
+            sum(problem["mistakes"] for problem in found),
+            min(problem["seeds"] for problem in found),
+            sum(len(problem["faults"]) for problem in found),
+            sum(len(problem["lucky"]) for problem in found),
+            caught([problem for problem in found if problem["one_answer"]]),
+            caught([problem for problem in found if not problem["one_answer"]]),
+            f"{sum(problem['cost'] / problem['seeds'] for problem in found):.2f}",
         )

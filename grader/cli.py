@@ -24,7 +24,7 @@ COMMANDS = {
     "term": "Join graded folders into one table, with totals and slip days.",
     "new": "Start a course folder with a working set.",
     "verify": "Test a set's checks against right, wrong and mutated answers.",
-    "release": "Build a set's handout, or its Gradescope autograder.",
+    "release": "Build a set's handout, or an autograder for a platform.",
     "doctor": "Show what this machine can confine, versions and plugins.",
 }
 PLAIN_SIGNS = {"✓": "ok", "✗": "X", "…": "..."}

@@ -16,7 +16,7 @@ from grader.api.frontends import guess_problems, guess_set, printable, problem_f
 from grader.execution import Job
 
 
-class Test(pytest.Item):
+class GraderItem(pytest.Item):
     def __init__(self, *, run: Callable[[], None], **node: Any) -> None:
         super().__init__(**node)
         self.run = run
@@ -33,12 +33,12 @@ class Test(pytest.Item):
 
 
 class SetFile(pytest.File):
-    def collect(self) -> Iterator[Test]:
+    def collect(self) -> Iterator[GraderItem]:
         try:
             names = open_assignment(self.path).outline().problems if guess_problems(self.path) else {}
         except GraderError as error:
             raise self.CollectError(str(error)) from None
-        return (Test.from_parent(self, name=name, run=partial(self.verify, name)) for name in names)
+        return (GraderItem.from_parent(self, name=name, run=partial(self.verify, name)) for name in names)
 
     @cached_property
     def complaints(self) -> dict[str, list[str]]:
@@ -47,22 +47,22 @@ class SetFile(pytest.File):
         done = subprocess.run([sys.executable, "-m", "grader", "verify", self.path, *options], capture_output=True)
         if not done.stdout:
             raise GraderError(done.stderr.decode(errors="replace"))
-        return {proof["problem"]: proof["complaints"] for proof in map(json.loads, done.stdout.splitlines())}
+        return {problem["problem"]: problem["complaints"] for problem in map(json.loads, done.stdout.splitlines())}
 
     def verify(self, problem: str) -> None:
         if self.complaints[problem]:
             pytest.fail("\n".join(self.complaints[problem]))
 
 
-class Submission(pytest.File):
-    def collect(self) -> Iterator[Test]:
+class SubmissionFile(pytest.File):
+    def collect(self) -> Iterator[GraderItem]:
         try:
             self.assignment = open_assignment(self.config.option.grader_set or guess_set(self.path))
             problems = self.assignment.outline().problems
         except GraderError as error:
             raise self.CollectError(f"{error} Its option here is --grader-set.") from None
         return (
-            Test.from_parent(self, name=f"{name}[{check.name}]", run=partial(self.judge, name, number))
+            GraderItem.from_parent(self, name=f"{name}[{check.name}]", run=partial(self.judge, name, number))
             for name, problem in problems.items()
             for number, check in enumerate(problem.checks)
         )

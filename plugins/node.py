@@ -37,7 +37,7 @@ class Order:
 
 
 @dataclass
-class Run:
+class OrderWorkers:
     order: Order
     idle: list[Worker] = field(default_factory=list)
 
@@ -46,7 +46,7 @@ class NotAdmitted(Exception):
     """The worker at this address knows nothing of the run, because it has been restarted since it was admitted."""
 
 
-_runs: dict[str, Run] = {}
+_runs: dict[str, OrderWorkers] = {}
 
 
 def versions(distributions: Iterable[str]) -> dict[str, str]:
@@ -66,7 +66,7 @@ async def admit(order: Order) -> None:
     if differences:
         raise GraderError(f"Its libraries differ: it has {'; '.join(differences)}.")
     os.environ.update(ONE_THREAD)
-    _runs[order.token] = Run(order, [await asyncio.to_thread(_start_judge, order)])
+    _runs[order.token] = OrderWorkers(order, [await asyncio.to_thread(_start_judge, order)])
 
 
 def grade(token: str, files: Files) -> Result:

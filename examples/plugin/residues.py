@@ -1,7 +1,7 @@
 """A kind of problem: the answer is a whole number, and any that is congruent to the solution is right."""
 
 from grader import hookimpl
-from grader.api.kinds import Check, Kind, Mutation, Variant, declare
+from grader.api.kinds import Check, Kind, Must, Mutation, Variant, declare
 
 
 class Residue(Kind):
@@ -13,7 +13,7 @@ class Residue(Kind):
 
     def variants(self, problem, solution):
         yield from super().variants(problem, solution)
-        yield Variant("a congruent number", "earn full marks", solution - self.modulus)
+        yield Variant("a congruent number", Must.EARN_FULL_MARKS, solution - self.modulus)
 
     def mutations(self, problem, solution):
         yield Mutation("one more", solution + 1)

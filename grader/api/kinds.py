@@ -5,7 +5,7 @@ from grader.sets.declare import declare
 from grader.sets.kinds import ClassKind, Explanation, FunctionKind, Kind, Mutation, ValueKind, WrittenKind
 from grader.sets.model import Check, Problem
 from grader.sets.saved import SavedKind
-from grader.sets.variants import Variant
+from grader.sets.variants import Must, Variant
 from grader.values.remarks import note, show_reading
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Failure",
     "FunctionKind",
     "Kind",
+    "Must",
     "Mutation",
     "Problem",
     "SavedKind",

@@ -75,11 +75,11 @@ class NativeAssignment(Assignment):
         if is_handout(self.path):
             raise GraderError(f"This is the handout of {self.name}, and verifying needs its reference.")
         from grader.verify.findings import findings
-        from grader.verify.proof import prove
+        from grader.verify.problem import verify_problem
         from grader.verify.public import add_public_solution
 
         self.problem_set.require()
-        verification = findings(self.problem_set, prove(str(self.path), problem, seeds, thorough))
+        verification = findings(self.problem_set, verify_problem(str(self.path), problem, seeds, thorough))
         add_public_solution(verification, self.problem_set, seeds)
         return verification
 

@@ -10,7 +10,7 @@ class Measure(Struct, frozen=True):
 
     name: str
     shown: bool = False
-    """Students see their own value, and Gradescope's leaderboard has it."""
+    """Students see their own value, and a platform's leaderboard may show it."""
     best: Literal["highest", "lowest"] = "highest"
 
     def __post_init__(self) -> None:

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Generic, Protocol, TypeVar
 
 
-class Counted(Protocol):
+class HasPoints(Protocol):
     """A problem, its heading or its result."""
 
     @property
@@ -22,7 +22,7 @@ class Counted(Protocol):
     def extra_credit(self) -> bool: ...
 
 
-Each = TypeVar("Each", bound=Counted)
+Each = TypeVar("Each", bound=HasPoints)
 
 
 @dataclass
@@ -56,12 +56,12 @@ def numbered(problems: Mapping[str, Each]) -> list[Numbered[Each]]:
     return [Numbered(number, title, dict(items)) for number, ((title, _), items) in enumerate(runs, 1)]
 
 
-def possible_points(problems: Iterable[Counted]) -> float:
+def possible_points(problems: Iterable[HasPoints]) -> float:
     """Return the points that a score is out of. Extra credit is not among them."""
     return round(sum(problem.possible for problem in problems if not problem.extra_credit), 6)
 
 
-def worth(problems: Iterable[Counted]) -> str:
+def worth(problems: Iterable[HasPoints]) -> str:
     """Return the points of some problems in words, such as "5 points, and 1 of extra credit"."""
     problems = list(problems)
     possible = round(possible_points(problems), 2)

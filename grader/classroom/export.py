@@ -20,7 +20,7 @@ from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
 from grader.classroom.platform_grades import Author, PlatformGrades, same_grade
 from grader.classroom.publication import Publication
-from grader.classroom.records import Exported
+from grader.classroom.records import ExportedGrade
 from grader.classroom.roster import fold, some, who
 from grader.classroom.row_matching import Pairs, label, match_rows
 from grader.classroom.sheet_times import take_times
@@ -80,7 +80,7 @@ class Export:
         """The ids of those whose feedback the platform can take."""
         self._held: dict[str, str] = {}
         self._earlier = book.exports(self.exporter.name)
-        self._exported: dict[str, Exported] = {}
+        self._exported: dict[str, ExportedGrade] = {}
         self._download = _identify(options.sheet)
 
     def prepare(self) -> None:
@@ -230,7 +230,7 @@ class Export:
                     cells[place] = cell
                 comment = _comment_digest(text)
         if comment or id not in self._exported:
-            self._exported[id] = Exported(grade, comment, column.title, self._download)
+            self._exported[id] = ExportedGrade(grade, comment, column.title, self._download)
         return cells
 
     def _note_concerns(self, marks: Marks, seats: list[Seat]) -> None:

@@ -11,7 +11,7 @@ from grader.base.results import Result
 from grader.classroom import lateness
 from grader.classroom.arrivals import Arrivals
 from grader.classroom.layers import combined, layers_of
-from grader.classroom.records import Attempt, Exported, Mark, Policy, RosterRow, RubricItem, Setup, StudentRecord
+from grader.classroom.records import Attempt, ExportedGrade, Mark, Policy, RosterRow, RubricItem, Setup, StudentRecord
 from grader.classroom.store import database
 from grader.classroom.store.students import Member
 from grader.classroom.store.tables import Tables
@@ -112,11 +112,11 @@ class Gradebook:
         """Return every mark that this student was ever given here, oldest first."""
         return [given.mark for given in self.store.marks.given_to([student]) if given.problem == problem]
 
-    def exports(self, platform: str) -> dict[str, list[Exported]]:
+    def exports(self, platform: str) -> dict[str, list[ExportedGrade]]:
         """Return what each export to this platform wrote for each student, oldest first."""
         return self.store.outputs.exports(platform)
 
-    def record_exports(self, platform: str, exports: Mapping[str, Exported]) -> None:
+    def record_exports(self, platform: str, exports: Mapping[str, ExportedGrade]) -> None:
         self.store.outputs.add_exports(platform, exports)
 
 

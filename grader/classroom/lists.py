@@ -32,7 +32,7 @@ SUMMARIES = ("total", "totals", "average", "points possible")
 NOTHING = ("", "-", "n/a", "none")
 
 
-class Timed(NamedTuple):
+class StudentTime(NamedTuple):
     student: str
     when: datetime | float
     reason: str
@@ -80,12 +80,14 @@ def read_groups(path: Path, roster: StudentIndex) -> dict[str, list[str]]:
     return groups
 
 
-def read_times(sheet: Sheet, titles: tuple[str, ...], roster: StudentIndex, day_first: bool | None) -> list[Timed]:
+def read_times(
+    sheet: Sheet, titles: tuple[str, ...], roster: StudentIndex, day_first: bool | None
+) -> list[StudentTime]:
     """Return a date or a number of days for each student, by id if they are known, from a column among `titles`."""
     sheet.require(*titles)
     student, reason = _student_column(sheet, roster), sheet.column(*REASON)
     columns = [n for n, title in enumerate(sheet.header) if plain(title) in titles]
-    found: dict[str, Timed] = {}
+    found: dict[str, StudentTime] = {}
     for row in _rows(sheet):
         with _naming(sheet, row):
             values = [(plain(sheet.header[n]), row[n]) for n in columns if plain(row[n]) not in NOTHING]
@@ -94,7 +96,7 @@ def read_times(sheet: Sheet, titles: tuple[str, ...], roster: StudentIndex, day_
             if len(values) > 1 or not row[student]:
                 raise GraderError("give one student, and either a date or a number of days.")
             id = roster.match(key := _key(row[student], roster)) or key
-            timed = Timed(id, _when(*values[0], day_first), row[reason])
+            timed = StudentTime(id, _when(*values[0], day_first), row[reason])
             if found.setdefault(id, timed).when != timed.when:
                 raise GraderError(f"{id!r} has another value on an earlier line. Keep one.")
     return list(found.values())

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 
 from grader.classroom.grade_sheets import GradeSheet
-from grader.classroom.records import Exported, StudentRecord
+from grader.classroom.records import ExportedGrade, StudentRecord
 from grader.classroom.row_matching import RowMatches
 from grader.platforms import Column, Seat
 from grader.platforms.sheets import number, plain
@@ -28,7 +28,7 @@ class PlatformGrades:
         self,
         sheet: GradeSheet,
         column: Column,
-        exports: Mapping[str, Sequence[Exported]],
+        exports: Mapping[str, Sequence[ExportedGrade]],
         matching: RowMatches,
         late: set[str],
         absent: set[str],

@@ -186,7 +186,7 @@ class Mark(Struct, frozen=True, kw_only=True):
         return self.score is not None or bool(self.items)
 
 
-class Exported(NamedTuple):
+class ExportedGrade(NamedTuple):
     """What one export wrote for one student."""
 
     grade: str

@@ -44,14 +44,14 @@ def take_times(book: Gradebook, sheet: GradeSheet, matching: RowMatches) -> dict
     return doubts
 
 
-def listed_times(book: Gradebook, table: Sheet, day_first: bool | None) -> list[lists.Timed] | None:
+def listed_times(book: Gradebook, table: Sheet, day_first: bool | None) -> list[lists.StudentTime] | None:
     """Return each student's time if this is a platform's sheet that has times, and otherwise None."""
     sheet = recognise(table, book.setup.platform)
     if not sheet or not any(seat.submitted for seat in sheet.roster.seats):
         return None
     matching = match_rows(book, sheet.roster.seats, native=sheet.exporter.name == book.setup.platform)
     timed = {id: seat for id, seats in matching.seats.items() for seat in seats if seat.submitted}
-    return [lists.Timed(id, _read_date(sheet, seat, seat.submitted, day_first), "") for id, seat in timed.items()]
+    return [lists.StudentTime(id, _read_date(sheet, seat, seat.submitted, day_first), "") for id, seat in timed.items()]
 
 
 def _read_date(sheet: GradeSheet, seat: Seat, text: str, day_first: bool | None = None) -> datetime:

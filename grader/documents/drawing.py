@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 from pillow_heif import register_heif_opener
 from resvg_py import svg_to_bytes
 
-from grader.documents.finding import Line
+from grader.documents.finding import TextLine
 from grader.documents.markup import mark_up
 from grader.documents.pinned import PinnedPage
 from grader.runtime.serve import Channel
@@ -42,7 +42,7 @@ def serve(channel: Channel) -> None:
         channel.receive()  # A process that ended before its answer was read would be taken to have failed.
 
 
-def read(data: bytes, most_pages: int) -> tuple[int, list[list[Line]]]:
+def read(data: bytes, most_pages: int) -> tuple[int, list[list[TextLine]]]:
     """Return the number of pages, and the lines of the first `most_pages`."""
     if not _is_pdf(data):
         count = getattr(Image.open(BytesIO(data)), "n_frames", 1)
@@ -63,13 +63,13 @@ def _is_pdf(data: bytes) -> bool:
     return b"%PDF-" in data[:1024]
 
 
-def _lines(page: pypdfium2.PdfPage) -> list[Line]:
+def _lines(page: pypdfium2.PdfPage) -> list[TextLine]:
     text, (_, bottom, _, top) = page.get_textpage(), page.get_bbox()
     found = [line for line in re.finditer(r"\S[^\r\n]*", text.get_text_range()) if line.start() < text.count_chars()]
     sizes = [pypdfium2.raw.FPDFText_GetFontSize(text, line.start()) for line in found]
     usual_size = median([size for size, line in zip(sizes, found) for _ in line[0]] or [0])
     return [
-        Line(
+        TextLine(
             depth=0 if page.get_rotation() else (top - text.get_charbox(line.start())[3]) / (top - bottom),
             text=line[0][:120],
             stands_out=size > 1.1 * usual_size or pypdfium2.raw.FPDFText_GetFontWeight(text, line.start()) >= 500,

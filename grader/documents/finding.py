@@ -8,7 +8,7 @@ LABEL = r"(?:problem|prob|question|exercise|ex|task|answer|solution|aufgabe|exer
 CONTENTS = re.compile(r"(table of )?contents", re.IGNORECASE)
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     """The start of a line of text on a page."""
 
     depth: float
@@ -18,7 +18,7 @@ class Line(NamedTuple):
     """It is in large or bold type."""
 
 
-class Sought(NamedTuple):
+class ProblemNames(NamedTuple):
     """What a student may call a problem by."""
 
     name: str
@@ -34,7 +34,7 @@ class Place(NamedTuple):
     depth: float = 0
 
 
-def find_start(pages: Sequence[Sequence[Line]], problem: Sought) -> Place | None:
+def find_start(pages: Sequence[Sequence[TextLine]], problem: ProblemNames) -> Place | None:
     """Return the first place with the clearest sign of this problem, or None if there is no sign."""
     every = [(index, line) for index, page in enumerate(pages) for line in _without_contents(page)]
     every.sort(key=lambda each: not each[1].stands_out)  # A heading "2." comes before an item "2." of a list.
@@ -44,7 +44,7 @@ def find_start(pages: Sequence[Sequence[Line]], problem: Sought) -> Place | None
     return _start_of_part(sorted(lines), problem, start) if problem.letter else start
 
 
-def _start_of_part(lines: list[tuple[Place, str]], problem: Sought, start: Place | None) -> Place | None:
+def _start_of_part(lines: list[tuple[Place, str]], problem: ProblemNames, start: Place | None) -> Place | None:
     """Return the line that starts with "2(b)", or else the first "(b)" after the start of the exercise."""
     in_full = re.compile(
         rf"^(?:{LABEL}[ .#]*)?{problem.number}(?:[ .]*\({problem.letter}\)|\.?{problem.letter}(?:[.:)]|$))"
@@ -56,7 +56,7 @@ def _start_of_part(lines: list[tuple[Place, str]], problem: Sought, start: Place
     return found[0] if found else start
 
 
-def _signs(problem: Sought) -> list[re.Pattern[str]]:
+def _signs(problem: ProblemNames) -> list[re.Pattern[str]]:
     """Return patterns for a line that starts the answer, from the surest to the least sure."""
     name = re.escape(_words(problem.name)).replace(r"\ ", " ?") + r"\b"
     number = rf"0?{problem.number}(?![\d]|\.\d)"
@@ -81,7 +81,7 @@ def _words(text: str) -> str:
     return " ".join(re.sub(r"[_*`#–—-]", " ", text).lower().split())
 
 
-def _without_contents(page: Sequence[Line]) -> Sequence[Line]:
+def _without_contents(page: Sequence[TextLine]) -> Sequence[TextLine]:
     """Leave out a table of contents, whose lines name every problem and end in the numbers of pages."""
     if any(CONTENTS.fullmatch(line.text.strip()) for line in page):
         return [line for line in page if not re.search(r"(\d.*|\.) +\d+\s*$", line.text)]

@@ -13,7 +13,7 @@ import msgspec
 from grader.base.errors import GraderError
 from grader.base.limits import Limits
 from grader.documents.collect import Document
-from grader.documents.finding import Line
+from grader.documents.finding import TextLine
 from grader.sandbox import Launcher, Stopped
 
 MOST_PAGES = 300
@@ -30,7 +30,7 @@ class CannotShow(Exception):
 class Contents(NamedTuple):
     total: int
     """The number of pages, of which `pages` has at most `MOST_PAGES`."""
-    pages: list[list[Line]]
+    pages: list[list[TextLine]]
 
 
 class Renderer:

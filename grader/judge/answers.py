@@ -69,7 +69,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Kept(Remote):
+class RemoteObject(Remote):
     """An object that some answers hold for the judge."""
 
     _owner: object
@@ -86,7 +86,7 @@ def request(operation: str, seed: int, *details: Any, owner: object = None) -> R
 
     def refer(thing: Any) -> list[Any]:
         kept = vars(thing).get("_kept", thing) if isinstance(thing, Remote) else None
-        if isinstance(kept, Kept) and kept._owner is owner:
+        if isinstance(kept, RemoteObject) and kept._owner is owner:
             return ["handle", kept._number]
         if isinstance(thing, Tensorial):
             return ["tensor", thing.array]
@@ -158,8 +158,8 @@ class Answers:
     def _read(self, data: Message) -> Any:
         return unpack(data, self._handle, trusted=False)
 
-    def _handle(self, tag: str, number: int, kind: str) -> Kept:
-        return Kept(self.owner, int(number), str(kind)[:60])
+    def _handle(self, tag: str, number: int, kind: str) -> RemoteObject:
+        return RemoteObject(self.owner, int(number), str(kind)[:60])
 
     def _settle(self, message: Any, forbid: Sequence[str]) -> Reply:
         reply = self._open

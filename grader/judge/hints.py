@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from grader.base.results import Behaviour
-from grader.judge.key import CheckError, Conduct, Key, Known
+from grader.judge.key import CheckError, CheckTrace, Key, KnownMistake
 from grader.judge.trial import Trial, Verdict
 from grader.sets.model import Problem
 from grader.values.forms import numeric
@@ -20,17 +20,17 @@ RESEMBLANCE = 0.05
 """How far the sizes of two random results may differ. It is several times the noise in a few thousand draws."""
 
 
-def conduct(trial: Trial) -> dict[str, Conduct]:
+def conduct(trial: Trial) -> dict[str, CheckTrace]:
     """What the answer did in each check, on the cases of the public seed."""
     return {name: _conduct(verdict) for name, verdict in trial.verdicts.items()}
 
 
-def _conduct(verdict: Verdict) -> Conduct:
+def _conduct(verdict: Verdict) -> CheckTrace:
     outputs = [reply.fault.label if reply.fault else list(leaves(reply.value)) for reply in verdict.replies]
     if verdict.secret or not verdict.case:
-        return Conduct(outputs)
+        return CheckTrace(outputs)
     figures = [] if verdict.fault else [float(figure) for figure in NUMBER.findall(str(verdict.failure)[:1000])]
-    return Conduct(outputs, verdict.site, verdict.case.number, figures)
+    return CheckTrace(outputs, verdict.site, verdict.case.number, figures)
 
 
 def leaves(value: Any) -> Iterator[Any]:
@@ -47,7 +47,7 @@ def leaves(value: Any) -> Iterator[Any]:
         yield "an object" if isinstance(value, Remote) else repr(value)[:100]
 
 
-def known_mistakes(key: Key, problem: Problem) -> list[Known]:
+def known_mistakes(key: Key, problem: Problem) -> list[KnownMistake]:
     if problem.name not in key.known:
         known = []
         for mistake in key.set.private[problem.name].mistakes if key.set.private else ():
@@ -57,12 +57,14 @@ def known_mistakes(key: Key, problem: Problem) -> list[Known]:
                     trial.run(check, secret=False)
             except CheckError:
                 continue
-            known.append(Known(mistake.__name__, " ".join(inspect.cleandoc(mistake.__doc__).split()), conduct(trial)))
+            known.append(
+                KnownMistake(mistake.__name__, " ".join(inspect.cleandoc(mistake.__doc__).split()), conduct(trial))
+            )
         key.known[problem.name] = known
     return key.known[problem.name]
 
 
-def recognise(trial: Trial, done: dict[str, Conduct]) -> Known | None:
+def recognise(trial: Trial, done: dict[str, CheckTrace]) -> KnownMistake | None:
     """The mistake that fails the same checks with the same outputs.
 
     Where many answers are right, outputs may differ in their signs, their order or their random draws. It is then the
@@ -88,7 +90,7 @@ def recognise(trial: Trial, done: dict[str, Conduct]) -> Known | None:
     return similar[0] if len(similar) == 1 and not compared else None
 
 
-def _resemble(ours: Conduct, theirs: Conduct) -> bool:
+def _resemble(ours: CheckTrace, theirs: CheckTrace) -> bool:
     if (ours.site, ours.case, len(ours.outputs)) != (theirs.site, theirs.case, len(theirs.outputs)):
         return False
     if len(ours.figures) != len(theirs.figures) or not np.allclose(ours.figures, theirs.figures, RESEMBLANCE, atol=0):
@@ -102,7 +104,7 @@ def _resemble(ours: Conduct, theirs: Conduct) -> bool:
     return True
 
 
-def _agree(ours: Conduct, theirs: Conduct, tolerance: float) -> bool:
+def _agree(ours: CheckTrace, theirs: CheckTrace, tolerance: float) -> bool:
     if len(ours.outputs) != len(theirs.outputs) or not any(map(_numbers, ours.outputs)):
         return False  # that both raise, or both return objects, is no evidence
     for mine, other in zip(ours.outputs, theirs.outputs):
@@ -147,7 +149,7 @@ def _near(a: Any, b: Any, tolerance: float, floor: float) -> bool:
     return bool(np.abs(a - b)[finite].max(initial=0) <= 3 * tolerance * np.abs(b[finite]).max(initial=floor))
 
 
-def constant(done: dict[str, Conduct]) -> bool:
+def constant(done: dict[str, CheckTrace]) -> bool:
     """Whether the answer returned one and the same thing, or one number in any shape, whatever it was given."""
     outputs = [output for each in done.values() for output in each.outputs if isinstance(output, list)]
     if len(outputs) < 3 or any("an object" in _words(output) for output in outputs):
@@ -158,7 +160,7 @@ def constant(done: dict[str, Conduct]) -> bool:
     return all(np.array_equal(each, numbers[0]) for each in numbers) or len(np.unique(np.concatenate(numbers))) < 2
 
 
-def behaviour(trial: Trial, done: dict[str, Conduct]) -> Behaviour:
+def behaviour(trial: Trial, done: dict[str, CheckTrace]) -> Behaviour:
     """A few numbers for each wrong output of the first failing check, and the outline of the rest."""
     failed = [name for name, verdict in trial.verdicts.items() if verdict.share < 1]
     outputs = done[failed[0]].outputs[:12]

@@ -18,7 +18,7 @@ from grader.sets.modules import declared
 
 
 @dataclass
-class Conduct:
+class CheckTrace:
     """What an answer did in one check, on the cases of the public seed."""
 
     outputs: list[Any]
@@ -32,12 +32,12 @@ class Conduct:
 
 
 @dataclass
-class Known:
+class KnownMistake:
     """A known mistake, by what it does in each check."""
 
     name: str
     hint: str
-    conduct: dict[str, Conduct]
+    conduct: dict[str, CheckTrace]
 
 
 class Key:
@@ -48,7 +48,7 @@ class Key:
         self.secret = secret
         self.salt = salt
         self.drawn: dict[tuple[str, str, bool], list[Drawn]] = {}
-        self.known: dict[str, list[Known]] = {}
+        self.known: dict[str, list[KnownMistake]] = {}
         self._solutions: dict[Any, TrustedAnswers] = {}
 
     def prepare(self) -> None:

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from grader.base.causes import Cause
-from grader.judge.answers import Answers, Fault, Kept, Reply, Request, request
+from grader.judge.answers import Answers, Fault, RemoteObject, Reply, Request, request
 from grader.judge.calling import call_details
 from grader.judge.cases import derive
 from grader.sets.model import Observation, Problem
@@ -53,7 +53,7 @@ class Line:
             return type(value)(map(self._attach, value))
         if type(value) is dict:
             return {key: self._attach(item) for key, item in value.items()}
-        return Handle(self, value) if isinstance(value, Kept) else value
+        return Handle(self, value) if isinstance(value, RemoteObject) else value
 
 
 def _catchable(fault: Fault) -> Fault:
@@ -117,7 +117,7 @@ class Student:
 class Handle(Remote):
     """An object in the student's process. Call it, loop over it, use its attributes, or pass it to an answer."""
 
-    def __init__(self, line: Line, kept: Kept, result: Any = Any, interface: type | None = None) -> None:
+    def __init__(self, line: Line, kept: RemoteObject, result: Any = Any, interface: type | None = None) -> None:
         self._line = line
         self._kept = kept
         self._kind = kept._kind
@@ -153,7 +153,7 @@ class Handle(Remote):
         if name.startswith("_"):
             raise AttributeError(name)
         value = self._line.send("attribute", self, name).value
-        if isinstance(value, Kept):
+        if isinstance(value, RemoteObject):
             return Handle(self._line, value, returns(getattr(self._interface, name, None)))
         declared = inspect.get_annotations(self._interface, eval_str=True) if self._interface else {}
         return self._line.receive(value, declared.get(name, Any), f"The attribute {name}")

@@ -10,7 +10,7 @@ from grader.base.errors import GraderError
 from grader.judge.answers import Answers, Fault, Reply, Request
 from grader.judge.cases import Drawn
 from grader.judge.hints import alike, known_mistakes, leaves
-from grader.judge.key import Conduct, Key, Known
+from grader.judge.key import CheckTrace, Key, KnownMistake
 from grader.judge.trial import Trial
 from grader.sets.loading import ProblemSet
 from grader.sets.model import Problem
@@ -75,7 +75,7 @@ def _problem(problem_set: ProblemSet, whole: Problem) -> dict[str, Any]:
     }
 
 
-class _Remembered(Answers):
+class _RecordedCalls(Answers):
     """Answers a call from `calls` if it can. If not, it calls `missed` and asks `others`.
 
     With `learn`, it adds their reply to `calls`.
@@ -124,7 +124,7 @@ class _Recorder(Key):
         self.calls: Calls = {}
 
     def others(self, problem: Problem, own: Answers, borrowed: Callable[[], None] = lambda: None) -> Answers:
-        return _Remembered(self.calls, super().others(problem, own), lambda: None, learn=True)
+        return _RecordedCalls(self.calls, super().others(problem, own), lambda: None, learn=True)
 
 
 class RecordedKey(Key):
@@ -135,12 +135,12 @@ class RecordedKey(Key):
             for suite, cases in recorded["suites"].items():
                 self.drawn[name, suite, False] = [Drawn(problem, n, *case) for n, case in enumerate(cases, 1)]
             self.known[name] = [
-                Known(mistake, hint, {check: Conduct(**fields) for check, fields in conduct.items()})
+                KnownMistake(mistake, hint, {check: CheckTrace(**fields) for check, fields in conduct.items()})
                 for mistake, hint, conduct in recorded["mistakes"]
             ]
 
     def others(self, problem: Problem, own: Answers, borrowed: Callable[[], None] = lambda: None) -> Answers:
-        return _Remembered(read_recording(self.set.path)[problem.name]["calls"], own, borrowed, learn=False)
+        return _RecordedCalls(read_recording(self.set.path)[problem.name]["calls"], own, borrowed, learn=False)
 
 
 def open_key(problem_set: ProblemSet, secret: str | None = None) -> Key:

@@ -46,7 +46,9 @@ class Worker:
         self.connection, theirs = context.Pipe()
         self.busy = False
         self._process = context.Process(target=_serve, args=(service, theirs, idle_seconds), daemon=True)
-        multiprocessing.current_process().daemon = False  # A daemon, as Dask's worker is, may not start processes.
+        multiprocessing.current_process().daemon = (
+            False  # A daemon, such as a cluster's worker, may not start processes.
+        )
         gc.freeze()
         self._process.start()
         theirs.close()

@@ -1,1 +1,1 @@
-"""What `grader release` builds: the handout for students, and the autograder for Gradescope."""
+"""What `grader release` builds: the handout for students, and what release targets are made from."""

@@ -40,7 +40,7 @@ class Group:
         return message.removeprefix("Your code raised ").replace("`", "")
 
 
-class Standing(NamedTuple):
+class GroupStanding(NamedTuple):
     """How a group is marked so far."""
 
     mark: Mark | None
@@ -60,14 +60,14 @@ def group_mark(row: Marks, problem: str, *, fresh: bool = False) -> Mark | None:
     return None
 
 
-def standing(rows: list[Marks], problem: str) -> Standing:
+def standing(rows: list[Marks], problem: str) -> GroupStanding:
     fresh = [mark for row in rows if (mark := group_mark(row, problem, fresh=True))]
     given = fresh or [mark for row in rows if (mark := group_mark(row, problem))]
     counts = Counter((mark.score, mark.comment) for mark in given)
     common = max(given, key=lambda mark: counts[mark.score, mark.comment], default=None)
     marked = counts[common.score, common.comment] if common and fresh else 0
     own = [row for row in rows if (top := row.entry.marks.get(problem)) and top.layer != "group" and top.sets_score]
-    return Standing(common, not fresh, own, len(rows) - marked)
+    return GroupStanding(common, not fresh, own, len(rows) - marked)
 
 
 def find_group(groups: Iterable[Group], key: str) -> Group | None:

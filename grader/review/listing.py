@@ -21,14 +21,14 @@ Spot = tuple[str, int | None, int]
 """A file, a cell and a line."""
 
 
-class Line(NamedTuple):
+class ListingLine(NamedTuple):
     number: int
     html: Markup
     marked: bool
 
 
 class Listing(NamedTuple):
-    blocks: list[tuple[Cell, list[Line]]]
+    blocks: list[tuple[Cell, list[ListingLine]]]
     cut: bool = False
     """There was more than a page shows."""
 
@@ -61,7 +61,9 @@ def listing(excerpts: Iterable[Excerpt], marked: Collection[Spot], hidden: Colle
         html = _coloured(source[:room], cell.kind)
         kept = [at for at in kept if at <= len(html)]
         if kept:
-            blocks.append((cell, [Line(at, html[at - 1], (cell.file, cell.number, at) in marked) for at in kept]))
+            blocks.append(
+                (cell, [ListingLine(at, html[at - 1], (cell.file, cell.number, at) in marked) for at in kept])
+            )
         lines_left, room = lines_left - len(kept), room - len(source)
         if room < 0 or len(kept) < len(shown):
             return Listing(blocks, cut=True)

@@ -7,7 +7,7 @@ from werkzeug.datastructures import MultiDict
 
 from grader.base.errors import GraderError
 from grader.base.results import Pin
-from grader.review.work import Work
+from grader.review.work import OpenedWork
 
 
 class PinFields(NamedTuple):
@@ -27,7 +27,7 @@ def pin_fields(sent: MultiDict[str, str], saved: Sequence[Pin]) -> list[PinField
     return [PinFields(f"{pin.document}-{pin.page}", str(pin.x), str(pin.y), pin.text) for pin in saved]
 
 
-def pins_in(sent: MultiDict[str, str], work: Work, saved: Sequence[Pin]) -> tuple[Pin, ...]:
+def pins_in(sent: MultiDict[str, str], work: OpenedWork, saved: Sequence[Pin]) -> tuple[Pin, ...]:
     """Return the form's pins that have a text. One may be on a document of earlier work, if it was saved before."""
     names = {pin.document: pin.name for pin in saved} | {each.digest: each.name for each in work.documents}
     return tuple(_pin(fields, names) for fields in pin_fields(sent, ()) if fields.text.strip())

@@ -13,7 +13,7 @@ from grader.base.numbering import numbered
 from grader.base.outline import Outline
 from grader.base.results import Result
 from grader.documents.collect import Document, documents
-from grader.documents.finding import Line, Sought, find_start
+from grader.documents.finding import ProblemNames, TextLine, find_start
 from grader.documents.renderer import CannotShow, Renderer
 from grader.execution import Files
 from grader.submissions import Cell, cells
@@ -36,7 +36,7 @@ class Page:
 
     document: Document
     number: int = 1
-    lines: tuple[Line, ...] = ()
+    lines: tuple[TextLine, ...] = ()
     html: Markup | None = None
     fault: str = ""
 
@@ -45,14 +45,14 @@ class Page:
         return f"{self.document.digest}-{self.number}"
 
 
-class Start(NamedTuple):
+class AnswerStart(NamedTuple):
     page: int
-    """An index into `Work.pages`."""
+    """An index into `OpenedWork.pages`."""
     basis: Literal["correction", "text", "guess"]
     depth: float = 0
 
 
-class Work:
+class OpenedWork:
     """One submission, opened for marking."""
 
     def __init__(self, digest: str, files: Files, result: Result, outline: Outline, renderer: Renderer) -> None:
@@ -78,7 +78,7 @@ class Work:
             pictures = [Page(each) for each in self.documents if each.cell == (cell.file, cell.number)]
             yield cell if cell.kind == "code" else cell._replace(text=without_pictures(cell.text)), pictures
 
-    def start(self, problem: str, corrections: Corrections) -> Start:
+    def start(self, problem: str, corrections: Corrections) -> AnswerStart:
         """Return the page to open for a problem.
 
         If nothing tells, guess the later of where the problem before it starts and where others' answers do.
@@ -89,23 +89,25 @@ class Work:
         earlier = [self._known_start(name, corrections) for name in names[: names.index(problem)]]
         numbers = Counter(int(key.rpartition("-")[2]) for key in corrections.get(problem, {}).values())
         usual = [number - 1 for number, times in numbers.most_common(1) if times > 1 and number <= len(self.pages)]
-        return Start(max([0, *usual, *(start.page for start in earlier if start)]), "guess")
+        return AnswerStart(max([0, *usual, *(start.page for start in earlier if start)]), "guess")
 
-    def _known_start(self, problem: str, corrections: Corrections) -> Start | None:
+    def _known_start(self, problem: str, corrections: Corrections) -> AnswerStart | None:
         heading = self.outline.problems[problem]
         number = next(item.number for item in numbered(self.outline.problems) if problem in item.problems)
-        sought = Sought(problem, number, heading.statement, heading.letter)
+        sought = ProblemNames(problem, number, heading.statement, heading.letter)
         found = find_start([page.lines for page in self.pages], sought)
         corrected = corrections.get(problem, {}).get(self.digest)
         for index, page in enumerate(self.pages):
             if page.key == corrected:
-                return Start(index, "correction", found.depth if found and found.page == index else 0)
-        return Start(found.page, "text", found.depth) if found else None
+                return AnswerStart(index, "correction", found.depth if found and found.page == index else 0)
+        return AnswerStart(found.page, "text", found.depth) if found else None
 
 
 def _pages(document: Document, renderer: Renderer) -> list[Page]:
     stem = posixpath.splitext(posixpath.basename(document.name))[0]
-    named = () if stem.isdigit() else (Line(0, stem),)  # A photo may be called q2.jpg, but 2.jpg is a page's number.
+    named = (
+        () if stem.isdigit() else (TextLine(0, stem),)
+    )  # A photo may be called q2.jpg, but 2.jpg is a page's number.
     if document.form == "other":
         return [Page(document, fault="This kind of file cannot be shown here.")]
     if document.form == "picture":
@@ -134,6 +136,6 @@ def _text_pages(document: Document) -> list[Page]:
     return pages
 
 
-def _lines(html: Markup) -> tuple[Line, ...]:
+def _lines(html: Markup) -> tuple[TextLine, ...]:
     lines = html.split("\n")[:400]
-    return tuple(Line(0, line.striptags()[:120], line.startswith(("<h", "<p><strong>"))) for line in lines)
+    return tuple(TextLine(0, line.striptags()[:120], line.startswith(("<h", "<p><strong>"))) for line in lines)

@@ -11,7 +11,7 @@ from grader.base.outline import Outline
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks
 from grader.documents.renderer import CannotShow, Renderer
-from grader.review.work import Corrections, Work
+from grader.review.work import Corrections, OpenedWork
 from grader.views.typeset import typeset
 
 MOST_KEPT = 12
@@ -23,7 +23,7 @@ class WorkCache:
     def __init__(self, folder: Path, confined: bool, hidden: Sequence[Path]) -> None:
         self.folder = folder
         self.renderer = Renderer(confined, hidden, threads=3)
-        self._kept: OrderedDict[object, Work] = OrderedDict()
+        self._kept: OrderedDict[object, OpenedWork] = OrderedDict()
         self._lock = threading.Lock()
         self._ahead = ThreadPoolExecutor(1)
 
@@ -34,14 +34,14 @@ class WorkCache:
         self._ahead.shutdown(cancel_futures=True)
         self.renderer.close()
 
-    def open(self, row: Marks, outline: Outline) -> Work:
+    def open(self, row: Marks, outline: Outline) -> OpenedWork:
         digest, result = row.entry.digest, row.entry.result
         key = (digest, tuple((name, *part.figures) for name, part in result.problems.items()), repr(outline))
         with self._lock:
             work = self._kept.pop(key, None)
         if not work:
             with Gradebook(self.folder) as book:
-                work = Work(digest, book.files(digest), result, outline, self.renderer)
+                work = OpenedWork(digest, book.files(digest), result, outline, self.renderer)
         with self._lock:
             self._kept[key] = work
             if len(self._kept) > MOST_KEPT:

@@ -18,7 +18,7 @@ from grader.values.large import Message, release_memory
 from grader.values.wire import pack, pieces, unpack
 
 if TYPE_CHECKING:
-    from grader.runtime.forbidden import Shortcuts
+    from grader.runtime.forbidden import ForbiddenCalls
 
 
 class Namespace(Protocol):
@@ -39,14 +39,14 @@ class Desk:
         self.caught = caught
         self.kept: list[Any] = []
         self.values: dict[str, Any] = {}
-        self.shortcuts: Shortcuts | None = None
+        self.shortcuts: ForbiddenCalls | None = None
 
     def forbid(self, names: list[str]) -> None:
         self.shortcuts = None
         if names:
-            from grader.runtime.forbidden import Shortcuts
+            from grader.runtime.forbidden import ForbiddenCalls
 
-            self.shortcuts = Shortcuts(names, self.answers.owns)
+            self.shortcuts = ForbiddenCalls(names, self.answers.owns)
 
     def reply(self, request: Message) -> list[Message]:
         """Return the pieces of the reply."""

@@ -21,7 +21,7 @@ ARRAY_CLASSES = {"numpy": "numpy.ndarray", "torch": "torch.Tensor"}
 _RECORD_SIZE = 2048
 
 
-class Shortcuts:
+class ForbiddenCalls:
     """Knows forbidden things by their code, so an alias hides nothing and a library's own use trips nothing."""
 
     def __init__(self, names: Sequence[str], owns: Callable[[str], bool]) -> None:

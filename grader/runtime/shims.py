@@ -13,21 +13,21 @@ from types import ModuleType
 from typing import Any
 
 
-class Idle(ModuleType):
+class IdleModule(ModuleType):
     """Stands in for the IPython shell, Colab or an absent library: every part of it can be called, and does nothing."""
 
-    def __getattr__(self, name: str) -> "Idle":
+    def __getattr__(self, name: str) -> "IdleModule":
         if name.startswith("__"):
             raise AttributeError(name)
         return self
 
-    def __call__(self, *arguments: Any, **options: Any) -> "Idle":
+    def __call__(self, *arguments: Any, **options: Any) -> "IdleModule":
         return self
 
     def __iter__(self) -> Iterator[Any]:
         return iter(())
 
-    def __enter__(self) -> "Idle":
+    def __enter__(self) -> "IdleModule":
         return self
 
     def __exit__(self, *details: object) -> None:
@@ -35,7 +35,7 @@ class Idle(ModuleType):
 
 
 class IdleImporter:
-    """Gives an `Idle` module for each of these packages, and for any module in them."""
+    """Gives an `IdleModule` module for each of these packages, and for any module in them."""
 
     def __init__(self, packages: Collection[str]) -> None:
         self.packages = packages
@@ -45,13 +45,13 @@ class IdleImporter:
         return ModuleSpec(name, self, is_package=True) if is_idle else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
-        return Idle(spec.name)
+        return IdleModule(spec.name)
 
     def exec_module(self, module: ModuleType) -> None:
         pass
 
 
-class Bar:
+class ProgressBar:
     """Stands in for a progress bar."""
 
     def __init__(self, iterable: Iterable[Any] = (), *arguments: Any, **options: Any) -> None:
@@ -60,14 +60,14 @@ class Bar:
     def __iter__(self) -> Iterator[Any]:
         return iter(self.iterable)
 
-    def __enter__(self) -> "Bar":
+    def __enter__(self) -> "ProgressBar":
         return self
 
     def __exit__(self, *details: object) -> None:
         pass
 
-    def __getattr__(self, name: str) -> Idle:
-        return getattr(Idle("bar"), name)
+    def __getattr__(self, name: str) -> IdleModule:
+        return getattr(IdleModule("bar"), name)
 
     write = staticmethod(print)
 
@@ -84,21 +84,23 @@ def provide(shims: Collection[str], sources: Mapping[str, str], idle_modules: Co
     if idle_modules:
         sys.meta_path.append(IdleImporter(idle_modules))
     if "notebook" in shims:
-        vars(builtins).update(get_ipython=Idle("shell"), display=lambda *values, **options: print(*values))
+        vars(builtins).update(get_ipython=IdleModule("shell"), display=lambda *values, **options: print(*values))
         vars(builtins)["_inside"] = partial(_inside, os.getcwd())
     if "grader" in shims:
-        vars(sys.modules["grader"])["check"] = Idle("check")
+        vars(sys.modules["grader"])["check"] = IdleModule("check")
     if "colab" in shims:
         try:
             google = import_module("google")
         except ImportError:
-            google = sys.modules["google"] = Idle("google")
-        vars(google)["colab"] = idle = Idle("google.colab")
+            google = sys.modules["google"] = IdleModule("google")
+        vars(google)["colab"] = idle = IdleModule("google.colab")
         for part in ("", ".drive", ".files", ".output", ".patches", ".userdata"):
             sys.modules[f"google.colab{part}"] = idle
     if "tqdm" in shims:
         bars = ModuleType("tqdm")
-        vars(bars).update(tqdm=Bar, tqdm_notebook=Bar, trange=lambda *limits, **options: Bar(range(*limits)))
+        vars(bars).update(
+            tqdm=ProgressBar, tqdm_notebook=ProgressBar, trange=lambda *limits, **options: ProgressBar(range(*limits))
+        )
         tqdm = sys.modules["tqdm"] = import_module("tqdm") if find_spec("tqdm") else bars
         for part in ("auto", "autonotebook", "notebook", "std") if tqdm is bars else ("notebook",):  # it needs widgets
             vars(tqdm)[part] = sys.modules[f"tqdm.{part}"] = bars

@@ -10,7 +10,7 @@ from grader.base.places import place
 from grader.sets.model import Exercise, Problem
 from grader.sets.validate import require_raw
 
-Work = TypeVar("Work", Problem, Exercise)
+ProblemOrExercise = TypeVar("ProblemOrExercise", Problem, Exercise)
 
 
 def exercise(title: str, stem: str, *, parts: Sequence[Problem]) -> Exercise:
@@ -34,7 +34,7 @@ def exercise(title: str, stem: str, *, parts: Sequence[Problem]) -> Exercise:
     return made
 
 
-def extra_credit(work: Work) -> Work:
+def extra_credit(work: ProblemOrExercise) -> ProblemOrExercise:
     """Let a problem, or each part of an exercise, raise the score and not the possible points.
 
     Write it above the problem's own decorator, or around a call of `borrow` or `exercise`.

@@ -8,7 +8,7 @@ from pprint import pformat
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from grader.sets import scaffolds, stubs, variants
-from grader.sets.variants import Variant
+from grader.sets.variants import Must, Variant
 
 if TYPE_CHECKING:
     from grader.sets.model import Problem
@@ -75,7 +75,7 @@ class Kind:
 
     def variants(self, problem: Problem, solution: Any) -> Iterator[Variant]:
         """Yield the answers that `grader verify` tries besides those in the reference."""
-        yield Variant("the starter", "score zero", Ellipsis)
+        yield Variant("the starter", Must.SCORE_ZERO, Ellipsis)
 
     def mutations(self, problem: Problem, solution: Any) -> Iterator[Mutation]:
         """Yield changed solutions for `grader verify`. It mutates the code of a called answer by itself."""
@@ -125,7 +125,7 @@ class CalledKind(Kind):
         return answer
 
     def variants(self, problem: Problem, solution: Any) -> Iterator[Variant]:
-        yield Variant("the starter", "score zero", variants.unwritten)
+        yield Variant("the starter", Must.SCORE_ZERO, variants.unwritten)
 
 
 class FunctionKind(CalledKind):
@@ -138,12 +138,12 @@ class FunctionKind(CalledKind):
     def variants(self, problem: Problem, solution: Any) -> Iterator[Variant]:
         yield from super().variants(problem, solution)
         if not problem.float64:
-            yield Variant("the reference in float32", "earn full marks", variants.in_float32(solution))
+            yield Variant("the reference in float32", Must.EARN_FULL_MARKS, variants.in_float32(solution))
         if problem.parameters:
             suites = [check.suite or problem.suite for check in problem.checks]
             if any(suite.inputs or len(suite.examples) > 1 for suite in suites):  # With one case, a constant is right.
-                yield Variant("a constant answer", "score zero", variants.constant(solution, not problem.compared))
-            yield Variant("an answer of zeros", "score zero", variants.zeros(solution))
+                yield Variant("a constant answer", Must.SCORE_ZERO, variants.constant(solution, not problem.compared))
+            yield Variant("an answer of zeros", Must.SCORE_ZERO, variants.zeros(solution))
 
 
 class ClassKind(CalledKind):

@@ -31,7 +31,7 @@ STAMP_LINE = "# Handout stamp: "
 
 
 @dataclass
-class Private:
+class PrivateHalf:
     """One problem's private half."""
 
     module: ModuleType
@@ -54,7 +54,7 @@ class ProblemSet:
     editable: dict[str, Path]
     """The files that students edit, likewise. A student's copy wins over these, and loses to those in `files`."""
     notebook: Path | None
-    private: dict[str, Private] | None
+    private: dict[str, PrivateHalf] | None
     """None in a handout, which has a recording instead."""
 
     @property
@@ -151,14 +151,16 @@ def settings_of(path: Path) -> Settings:
     return settings
 
 
-def _join(problem: Problem) -> Private:
+def _join(problem: Problem) -> PrivateHalf:
     """Find a problem's private half, and add its staff-only checks to it."""
     path = reference_of(problem.origin)
     if problem.kind.by_hand:
-        return Private(module(problem.origin), None, model=_model_solution(problem, path) if path.exists() else None)
+        return PrivateHalf(
+            module(problem.origin), None, model=_model_solution(problem, path) if path.exists() else None
+        )
     if not path.exists():
         raise GraderError(f"{place(problem.stub)}: {problem.name} needs a solution in {path}, which is missing.")
-    private = Private(module(path), getattr(module(path), problem.name, None))
+    private = PrivateHalf(module(path), getattr(module(path), problem.name, None))
     if private.solution is None:
         raise GraderError(f"{place(problem.stub)}: {problem.name} has no solution of that name in {path}.")
     _validate_model_solutions(problem.origin, path)

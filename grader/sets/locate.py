@@ -11,7 +11,7 @@ from grader.hooks import registry
 from grader.sets.assignment import Assignment
 
 
-class Registered(NamedTuple):
+class RegisteredSets(NamedTuple):
     """The sets that plugins offer."""
 
     paths: dict[str, Path]
@@ -26,8 +26,8 @@ class Registered(NamedTuple):
 
 
 @cache
-def registered() -> Registered:
-    found = Registered({}, {}, registry.broken("grader.sets"))
+def registered() -> RegisteredSets:
+    found = RegisteredSets({}, {}, registry.broken("grader.sets"))
     offers: dict[str, dict[Path, Any]] = {}
     for plugin in registry.hooks("grader.sets").grader_sets.get_hookimpls():
         try:

@@ -5,23 +5,34 @@ from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import wraps
 from math import prod
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 
+class Must(Enum):
+    """What `grader verify` requires of an answer."""
+
+    EARN_FULL_MARKS = auto()
+    LOSE_MARKS = auto()
+    SCORE_ZERO = auto()
+
+
 @dataclass(frozen=True)
 class Variant:
+    """An answer for `grader verify` to try, and how it must score."""
+
     name: str
-    must: Literal["earn full marks", "lose marks", "score zero"]
+    must: Must
     answer: Any
 
     @property
     def tries(self) -> int:
-        """On how many seeds, at most."""
-        return 3 if self.must == "score zero" else sys.maxsize
+        """The largest number of seeds on which it is tried."""
+        return 3 if self.must is Must.SCORE_ZERO else sys.maxsize
 
 
 def unwritten(*arguments: Any, **named: Any) -> None:

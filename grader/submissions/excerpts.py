@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from grader.execution import Files
-from grader.submissions.program import Submission, reading
+from grader.submissions.program import AnswerFiles, reading
 from grader.submissions.reach import definition_of, reached
 from grader.submissions.statement import Statement
 from grader.submissions.text import Cell
@@ -38,7 +38,7 @@ def excerpts_of(statements: Iterable[Statement]) -> list[Excerpt]:
     return [Excerpt(cell, own) for cell, own in lines.items()]
 
 
-def code_of_answers(submission: Submission) -> list[Excerpt]:
+def code_of_answers(submission: AnswerFiles) -> list[Excerpt]:
     """Return the answers that are graded, with the helpers that they reach. Raises `Unreadable`."""
     with reading():
         found = {each for each in submission.statements if each.error and each.binds & submission.homes.keys()}

@@ -16,7 +16,7 @@ from grader.base.results import Location
 from grader.execution import Files
 from grader.submissions import remarks, steps, syntax
 from grader.submissions.reach import definition_of
-from grader.submissions.select import Run, Selection
+from grader.submissions.select import Selection, StatementChoice
 from grader.submissions.starter import Starter
 from grader.submissions.statement import REJECTED, Statement, filename
 from grader.submissions.text import SOURCE
@@ -48,7 +48,7 @@ def plan(
     saved = saved or {}
     with reading():
         work = Work(files, wanted, given, main, starter, any(each.data is not None for each in saved.values()))
-        submission = Submission(work, set_name, main, values, saved)
+        submission = AnswerFiles(work, set_name, main, values, saved)
         return Program(submission, submission.selection.first)
 
 
@@ -63,7 +63,7 @@ def reading() -> Iterator[None]:
             raise Unreadable("The code is nested too deeply to be read.") from error
 
 
-class Submission:
+class AnswerFiles:
     """The files that hold a student's answers, and the modules of theirs that those import."""
 
     def __init__(
@@ -93,7 +93,7 @@ class Submission:
 class Program:
     """One run of a submission: a choice of its statements, ready for a student's process."""
 
-    def __init__(self, submission: Submission, run: Run, idle_modules: Collection[str] = ()) -> None:
+    def __init__(self, submission: AnswerFiles, run: StatementChoice, idle_modules: Collection[str] = ()) -> None:
         self.submission, self.run = submission, run
         self._kept = kept = [each for each in submission.statements if each in run.statements]
         self._words = set().union(*(each.words for each in kept))
@@ -205,7 +205,7 @@ class Program:
             idle_modules=idle_modules,
         )
 
-    def _unused_missing(self, run: Run, failed: Collection[str]) -> set[str]:
+    def _unused_missing(self, run: StatementChoice, failed: Collection[str]) -> set[str]:
         """The absent libraries that a run imports, and that the `failed` answers do not use."""
         missing = set(filter(is_missing, self.submission.libraries(run.statements)))
         needs = self.needs(failed) if missing else set()

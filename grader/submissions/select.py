@@ -18,7 +18,7 @@ LOOP = re.compile(r"\b(for|while|fit|sleep)\b")
 BUILT_IN = frozenset(vars(builtins))
 
 
-class Run(NamedTuple):
+class StatementChoice(NamedTuple):
     """A choice of statements."""
 
     statements: frozenset[Statement]
@@ -47,9 +47,9 @@ class Selection:
         self.changes = Changes(statements, self.values, is_own)
         self._functions = {name for each in statements if each.is_definition for name in each.binds} - self.values
         named = self._completed(self._reached(self.unguarded, answers, self._defines))
-        self.first = Run(self._with_values(self.unguarded, named), named)
+        self.first = StatementChoice(self._with_values(self.unguarded, named), named)
 
-    def wider(self, failed: Collection[str], immutable: Set[str]) -> Iterator[Run]:
+    def wider(self, failed: Collection[str], immutable: Set[str]) -> Iterator[StatementChoice]:
         """The runs that may mend these answers, in the order in which to try them. Some may be alike.
 
         `immutable` are the globals that the first run left holding a number, text or the like.
@@ -59,11 +59,13 @@ class Selection:
         run = self.first
         for statements in (self.unguarded, self.statements):
             changing = self._reached(statements, [*failed, *self._settings_for(failed)], self.changes.plain.__getitem__)
-            run = Run(self._with_values(statements, self._completed(changing | run.statements)), run.statements)
+            run = StatementChoice(
+                self._with_values(statements, self._completed(changing | run.statements)), run.statements
+            )
             yield run
         if run.statements != self.first.statements or not self._stand_alone(failed, immutable):
-            yield Run(frozenset(self.statements), run.statements, exact=True)
-            yield Run(frozenset(self.unguarded), run.statements)
+            yield StatementChoice(frozenset(self.statements), run.statements, exact=True)
+            yield StatementChoice(frozenset(self.unguarded), run.statements)
 
     def needs(self, names: Collection[str]) -> set[Statement]:
         """The statements that bind these answers, and what those name, under a main guard too."""

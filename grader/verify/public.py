@@ -15,6 +15,7 @@ from grader.sets.files import reference_of
 from grader.sets.loading import ProblemSet, load
 from grader.sets.model import Problem
 from grader.sets.modules import module
+from grader.verify.problem import seconds_allowed
 
 COLUMN = "Public\nsolution"
 MOST_SEEDS = 3
@@ -61,8 +62,7 @@ def _score(key: Key, problem: Problem, solution: Any) -> float:
     """A solution that no longer finishes, or that a check cannot make sense of, scores nothing."""
     if solution is None:
         return 0
-    patience = 2 * len(problem.checks) * key.set.settings.limits.seconds
-    with suppress(OutOfTime, CheckError), quietly(), time_limit(patience):
+    with suppress(OutOfTime, CheckError), quietly(), time_limit(seconds_allowed(key, problem)):
         trial = Trial(key, problem, key.variant(problem, solution, watched=True), appeal=False)
         for secret in (False, True):
             for check in problem.checks:

@@ -8,7 +8,7 @@ from grader.base.measures import Measured
 from grader.base.numbering import numbered, possible_points
 from grader.base.results import CheckResult, ProblemResult, Result
 
-Line = tuple[str, str]
+StyledLine = tuple[str, str]
 """A style ("pass", "fail", "wait", "hint", "faint", "total" or ""), and the text."""
 
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -32,7 +32,7 @@ def subtotal(problems: Collection[ProblemResult], separator: str = "/") -> str:
     return points(score, possible).replace("/", separator)
 
 
-def lines(result: Result) -> Iterator[Line]:
+def lines(result: Result) -> Iterator[StyledLine]:
     if result.score is None:
         cause = (
             "could not be read" if result.status == "unreadable" else "could not be graded, through no fault of yours"
@@ -57,7 +57,7 @@ def lines(result: Result) -> Iterator[Line]:
     yield "total", f"Score: {points(result.score, result.possible)}{with_extra}{waiting}"
 
 
-def details(problem: ProblemResult) -> Iterator[Line]:
+def details(problem: ProblemResult) -> Iterator[StyledLine]:
     """What there is to say about a problem besides its marks."""
     if problem.reading:
         yield "faint", f"Read as: {problem.reading.text}"
@@ -75,7 +75,7 @@ def details(problem: ProblemResult) -> Iterator[Line]:
     yield from (("faint", f"Staff comment on {pin.place}: {pin.text}") for pin in problem.pins)
 
 
-def _checks(problem: ProblemResult) -> Iterator[Line]:
+def _checks(problem: ProblemResult) -> Iterator[StyledLine]:
     seen: set[object] = set()
     for check in problem.checks:
         if check.message or problem.failures:
@@ -85,7 +85,7 @@ def _checks(problem: ProblemResult) -> Iterator[Line]:
             seen.add((check.message, check.where))
 
 
-def _failure(check: CheckResult, with_case: bool) -> Iterator[Line]:
+def _failure(check: CheckResult, with_case: bool) -> Iterator[StyledLine]:
     yield "", check.message + (f" ({check.where})" if check.where else "")
     if check.values and with_case:
         yield (
@@ -99,7 +99,7 @@ def _failure(check: CheckResult, with_case: bool) -> Iterator[Line]:
             yield "faint", f"To load it: {check.replay}"
 
 
-def _indented(inner: Iterator[Line], margin: str) -> Iterator[Line]:
+def _indented(inner: Iterator[StyledLine], margin: str) -> Iterator[StyledLine]:
     return ((style, margin + line) for style, text in inner for line in text.split("\n"))
 
 

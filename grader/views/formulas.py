@@ -55,13 +55,13 @@ DISPLAYED = re.compile(r"\\begin\{(equation|align|gather|multline)(\*?)\}(.*)\\e
 ALIGNED = re.compile(r"\\begin\{aligned\}((?:(?!\\end\{aligned\}).)*)\\end\{aligned\}", re.DOTALL)
 
 
-class Formula(NamedTuple):
+class LatexSpan(NamedTuple):
     latex: str
     display: bool
     """It stands on a line of its own."""
 
 
-def to_mathml(formulas: list[Formula]) -> list[str | None]:
+def to_mathml(formulas: list[LatexSpan]) -> list[str | None]:
     """Convert the formulas of one text, which share their definitions and their equation numbers.
 
     A formula that cannot be converted gives None.

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from grader.views.formulas import Formula, to_mathml
+from grader.views.formulas import LatexSpan, to_mathml
 
 PIECE = re.compile(
     r"""
@@ -67,7 +67,7 @@ def typeset_line(text: str) -> Markup:
 
 def _as_html(pieces: list[re.Match[str]]) -> list[Markup]:
     formulas = {
-        piece: Formula(_unquoted(piece, piece[kind]), display=kind in DISPLAYED)
+        piece: LatexSpan(_unquoted(piece, piece[kind]), display=kind in DISPLAYED)
         for piece in pieces
         if (kind := piece.lastgroup) and kind in DISPLAYED + INLINE
     }

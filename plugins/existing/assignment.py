@@ -16,8 +16,8 @@ from grader.api import Assignment, CheckHeading, GraderError, Heading, Judge, Ou
 from grader.api.formats import Verification
 from grader.execution import Files, Job
 
-from .course import SETTINGS, STOOD_IN_FOR, Settings, is_installed, listed_files, read_settings
-from .model import Mutant, Question, Visibility, Work
+from .course import SETTINGS, STOOD_IN_FOR, YamlSettings, is_installed, listed_files, read_settings
+from .model import MutatedSolution, Question, RunnableWork, Visibility
 from .steps import Remark
 
 if TYPE_CHECKING:
@@ -65,11 +65,11 @@ class ExistingAssignment(Assignment):
         return ()
 
     @abstractmethod
-    def open(self, files: Files, main: str | None, given: Files) -> Work:
+    def open(self, files: Files, main: str | None, given: Files) -> RunnableWork:
         """Get a submission ready to run among the `given` files. Raises `Unreadable`."""
 
     @abstractmethod
-    def mutants(self, question: str) -> Iterator[Mutant]:
+    def mutants(self, question: str) -> Iterator[MutatedSolution]:
         """Yield the mutants of the part of the solution that answers this question."""
 
     @abstractmethod
@@ -107,7 +107,7 @@ class ExistingAssignment(Assignment):
         return {path.relative_to(self.root).as_posix(): path for path in paths}
 
     @cached_property
-    def settings(self) -> Settings:
+    def settings(self) -> YamlSettings:
         return read_settings(self._settings_file)
 
     @cached_property

@@ -26,7 +26,7 @@ _IMPORT = re.compile(
 _LITERAL = re.compile(r"""["'](?:\./|/autograder/source/)?([\w][\w .-]*)""")
 
 
-class Settings(msgspec.Struct, forbid_unknown_fields=True):
+class YamlSettings(msgspec.Struct, forbid_unknown_fields=True):
     """What an instructor may say in `grader.yml`, when the defaults do not suit an assignment."""
 
     seconds: float | None = None
@@ -37,11 +37,11 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
     student_modules: list[str] | None = None
 
 
-def read_settings(file: Path | None) -> Settings:
+def read_settings(file: Path | None) -> YamlSettings:
     if file is None:
-        return Settings()
+        return YamlSettings()
     try:
-        settings = msgspec.yaml.decode(file.read_bytes(), type=Settings | None) or Settings()
+        settings = msgspec.yaml.decode(file.read_bytes(), type=YamlSettings | None) or YamlSettings()
     except msgspec.MsgspecError as error:
         raise GraderError(f"{file} is wrong: {' '.join(str(error).split())}.") from None
     if any(isinstance(value, int | float) and not value > 0 for value in msgspec.structs.astuple(settings)):

@@ -11,9 +11,9 @@ from grader.api.formats import Illustrations, Stopped
 from grader.execution import Files, Job
 
 from .course import content_of
-from .lacks import Lacks
-from .model import Visibility, Work
-from .running import Record, Run
+from .lacks import MissingLibraries
+from .model import RunnableWork, Visibility
+from .running import ProgramRun, Record
 from .scoring import BY_HAND, Scoring
 
 if TYPE_CHECKING:
@@ -81,11 +81,11 @@ class ExistingJudge(Judge):
         answers = self.open(files, main).answers if result.status == "graded" else {}
         return {name: Illustrations(answer.code) for name, answer in answers.items()}
 
-    def open(self, files: Files, main: str | None = None) -> Work:
+    def open(self, files: Files, main: str | None = None) -> RunnableWork:
         return self.assignment.open(files, main, self._copied)
 
-    def new_run(self, hidden: bool, seed: int = 0) -> Run:
-        return Run(self.launcher, self.limits.seconds, hidden, seed, self.job.reveal, self.assignment.withheld)
+    def new_run(self, hidden: bool, seed: int = 0) -> ProgramRun:
+        return ProgramRun(self.launcher, self.limits.seconds, hidden, seed, self.job.reveal, self.assignment.withheld)
 
     def examine(self, files: Files, main: str | None = None, seed: int = 0) -> tuple[Result, Mapping[str, Record]]:
         """Return the result, and the records that decided it. Unlike `grade`, this may raise."""
@@ -102,10 +102,10 @@ class ExistingJudge(Judge):
             notes.append(f"A crash cost only the tests that needed its code. {self.assignment.on_a_crash}")
         score = round(sum(problem.score for problem in problems.values()), 6)
         result = Result("graded", score, self.possible, problems, notes=notes)
-        lacks = Lacks(self.assignment, self.job, work, [*run.records.values(), *shown.values()], lost_marks)
+        lacks = MissingLibraries(self.assignment, self.job, work, [*run.records.values(), *shown.values()], lost_marks)
         return lacks.applied_to(result), run.records
 
-    def _shown(self, work: Work, run: Run) -> dict[str, Record]:
+    def _shown(self, work: RunnableWork, run: ProgramRun) -> dict[str, Record]:
         """Return records whose text a student may read. Those that came after a hidden test are made again."""
         shown = {name: record for name, record in run.records.items() if not record.secret}
         tests = [test for question in self.questions for test in question.tests]

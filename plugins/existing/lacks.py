@@ -10,7 +10,7 @@ from grader.api import Result, formats
 from grader.execution import Job
 
 from .course import NEVER_GIVEN, SETTINGS, STOOD_IN_FOR, is_installed
-from .model import Work
+from .model import RunnableWork
 from .running import Record
 from .steps import SKIPS
 
@@ -23,10 +23,10 @@ UNNAMED = "A hidden test needs a library that this machine does not have. Staff 
 
 
 @dataclass
-class Lacks:
+class MissingLibraries:
     assignment: ExistingAssignment
     job: Job
-    work: Work
+    work: RunnableWork
     records: list[Record]
     lost_marks: bool
 

@@ -16,7 +16,7 @@ from .steps import Frames
 if TYPE_CHECKING:
     from grader.api.formats import Excerpt
 
-    from .running import Run
+    from .running import ProgramRun
 
 MOST_LINES = 10_000
 """A process chooses the line numbers that it reports, and a larger one could spell out a hidden test."""
@@ -55,7 +55,7 @@ class Question:
 
 
 @dataclass
-class Answer:
+class QuestionAnswer:
     """What a student wrote for one question."""
 
     text: str = ""
@@ -68,7 +68,7 @@ class Answer:
     notes: list[str] = field(default_factory=list)
 
 
-class Program(ABC):
+class ExistingProgram(ABC):
     """A part of a submission that runs in a process of its own, such as one notebook."""
 
     imports: set[str]
@@ -79,7 +79,7 @@ class Program(ABC):
         """Return what its folder holds, with or without the hidden tests."""
 
     @abstractmethod
-    def play(self, run: Run) -> None:
+    def play(self, run: ProgramRun) -> None:
         """Give `run` each step in turn. This is called again from the start whenever the process dies."""
 
     @abstractmethod
@@ -92,11 +92,11 @@ class Program(ABC):
 
 
 @dataclass
-class Work:
+class RunnableWork:
     """One submission, ready to run."""
 
-    programs: list[Program] = field(default_factory=list)
-    answers: dict[str, Answer] = field(default_factory=dict)
+    programs: list[ExistingProgram] = field(default_factory=list)
+    answers: dict[str, QuestionAnswer] = field(default_factory=dict)
     places: dict[str, Location] = field(default_factory=dict)
     """The start of each of the student's own cells and files, by the file name that its code runs under."""
     not_handed_in: dict[str, str] = field(default_factory=dict)
@@ -113,7 +113,7 @@ class Work:
         return None
 
 
-class Mutant(NamedTuple):
+class MutatedSolution(NamedTuple):
     """The solution with one small change."""
 
     where: Location

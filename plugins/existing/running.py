@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from grader.api.formats import Cause, Launcher, Process, Stopped
 
-from .model import Program
-from .steps import RESUME, Fault, Frames, Outcome, Request, Step
+from .model import ExistingProgram
+from .steps import RESUME, Frames, ProgramStep, StepFault, StepOutcome, TestRequest
 
 GRACE = 1
 """The seconds that interrupted code gets to stop, before its process is killed."""
@@ -23,7 +23,7 @@ MOST_REQUESTS = 500
 Occasion = tuple[str, int]
 """A step's name, and how often the process had performed it before."""
 
-_decode = msgspec.msgpack.Decoder(Outcome | Request).decode
+_decode = msgspec.msgpack.Decoder(StepOutcome | TestRequest).decode
 
 
 class Stop(NamedTuple):
@@ -40,8 +40,8 @@ class Stop(NamedTuple):
 class Record:
     """What came of one step."""
 
-    step: Step
-    outcome: Outcome
+    step: ProgramStep
+    outcome: StepOutcome
     printed: str = ""
     seconds: float = 0
     stop: str = ""
@@ -54,12 +54,12 @@ class _Restart(Exception):
     """The program must be played again in a new process."""
 
 
-class _Enough(Exception):
+class _StopProgram(Exception):
     """The rest of the program is not needed."""
 
 
 @dataclass
-class Run:
+class ProgramRun:
     launcher: Launcher
     seconds: float
     hidden: bool
@@ -76,7 +76,7 @@ class Run:
     """The last record of each step, by its name."""
     has_lost_a_process: bool = False
 
-    def play(self, program: Program) -> None:
+    def play(self, program: ExistingProgram) -> None:
         self._program = program
         earlier = dict(self.records)
         while True:
@@ -91,12 +91,12 @@ class Run:
                 return program.play(self)
             except _Restart:
                 continue
-            except _Enough:
+            except _StopProgram:
                 return None
             finally:
                 self._process.close()
 
-    def step(self, step: Step, on_request: Callable[[str], None] = lambda question: None) -> Record:
+    def step(self, step: ProgramStep, on_request: Callable[[str], None] = lambda question: None) -> Record:
         """Perform a step. `on_request` performs the steps of any question that its code asks to have tested."""
         self._secret |= step.hidden and not self.reveal
         occasion = step.name, self._performed[step.name]
@@ -114,7 +114,7 @@ class Run:
             raise _Restart
         record = Record(step, outcome, self._process.output(), monotonic() - began, secret=self._secret)
         if stop := self.stops.get(occasion):
-            record.stop, record.outcome = stop.predicate, Outcome(Fault("", frames=stop.frames))
+            record.stop, record.outcome = stop.predicate, StepOutcome(StepFault("", frames=stop.frames))
         self.records[step.name] = record
         if self.enough(record):
             self.finish()
@@ -122,9 +122,9 @@ class Run:
 
     def finish(self) -> NoReturn:
         """End the program here."""
-        raise _Enough
+        raise _StopProgram
 
-    def _exchange(self, step: Step, on_request: Callable[[str], None]) -> Outcome:
+    def _exchange(self, step: ProgramStep, on_request: Callable[[str], None]) -> StepOutcome:
         for _ in range(MOST_REQUESTS):
             self._process.allow(self.seconds, GRACE)
             self._process.send(msgspec.msgpack.encode(step))
@@ -132,15 +132,15 @@ class Run:
                 reply = _decode(self._process.receive())
             except (msgspec.DecodeError, UnicodeDecodeError):
                 raise Stopped(Cause.BAD_REPLY, "sent a garbled reply", []) from None
-            if isinstance(reply, Outcome):
+            if isinstance(reply, StepOutcome):
                 self._process.audit()
                 finite = reply.credit is None or math.isfinite(reply.credit)
                 return reply if finite else replace(reply, credit=0.0)
             on_request(reply.question)
-            step = Step(RESUME, step.name)
+            step = ProgramStep(RESUME, step.name)
         raise Stopped(Cause.TIME, f"asked for tests more than {MOST_REQUESTS} times", [])
 
-    def _note_stop(self, step: Step, occasion: Occasion, predicate: str, frames: Frames) -> bool:
+    def _note_stop(self, step: ProgramStep, occasion: Occasion, predicate: str, frames: Frames) -> bool:
         """Make sure that the next process gets further. Return whether the program itself was changed."""
         if self._program.repair(frames, predicate):
             return True
@@ -154,5 +154,5 @@ class Run:
         return False
 
 
-def _frames(outcome: Outcome) -> Frames:
+def _frames(outcome: StepOutcome) -> Frames:
     return outcome.fault.frames if outcome.fault else []

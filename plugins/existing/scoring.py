@@ -8,9 +8,9 @@ from hashlib import sha256
 from grader.api import CheckResult, ProblemResult
 from grader.api.formats import Behaviour
 
-from .model import Answer, Question, Test, Visibility, Work
+from .model import Question, QuestionAnswer, RunnableWork, Test, Visibility
 from .running import Record
-from .steps import SKIPS, Fault, Remark
+from .steps import SKIPS, Remark, StepFault
 
 BY_HAND = "marked"
 """The name of the check that holds a marker's points."""
@@ -22,7 +22,7 @@ MOST_BYTES = 4 << 20
 
 @dataclass
 class Scoring:
-    work: Work
+    work: RunnableWork
     records: Mapping[str, Record]
     """These decide the marks."""
     shown: Mapping[str, Record]
@@ -33,7 +33,7 @@ class Scoring:
     """What to tell a student about each remark that makes a mark differ from the format's own grader."""
 
     def problem(self, question: Question) -> ProblemResult:
-        answer = self.work.answers.get(question.name, Answer())
+        answer = self.work.answers.get(question.name, QuestionAnswer())
         checks = [self._check(question, test) for test in question.tests]
         result = ProblemResult(0, question.possible, checks, notes=list(answer.notes))
         records = [self.records[test.step] for test in question.tests if test.step in self.records]
@@ -103,7 +103,7 @@ class Scoring:
         nameable = fault.kind != "AssertionError" and isinstance(getattr(builtins, fault.kind, None), type)
         return f"A hidden test failed{f' with {fault.kind}' if nameable else ''}."
 
-    def _describe(self, fault: Fault) -> str:
+    def _describe(self, fault: StepFault) -> str:
         if fault.kind == "NotImplementedError":
             return "This is not answered yet: it raised NotImplementedError."
         if fault.kind in SKIPS:
@@ -126,7 +126,7 @@ class Scoring:
         conduct = [(fault.kind, fault.statement, fault.text) for fault in faults]
         result.behaviour = Behaviour(sha256(repr(conduct).encode()).hexdigest()[:16])
 
-    def _hand_over(self, question: Question, answer: Answer, result: ProblemResult) -> None:
+    def _hand_over(self, question: Question, answer: QuestionAnswer, result: ProblemResult) -> None:
         """Add what a marker needs. Only an answer that is missing or untouched is scored without one."""
         check = CheckResult(BY_HAND, "Marked by staff", 0, question.by_hand or 0)
         result.checks.append(check)
@@ -155,7 +155,7 @@ def _score(record: Record, test: Test) -> float:
     return 0 if record.outcome.fault else test.points
 
 
-def _raised(fault: Fault) -> str:
+def _raised(fault: StepFault) -> str:
     return f"raised {fault.kind}: {fault.text}".rstrip(": .")
 
 

@@ -13,12 +13,12 @@ import msgspec
 
 from grader.api.formats import Channel, seed
 
-from .steps import RESUME, Fault, Outcome, Request, Step
+from .steps import RESUME, ProgramStep, StepFault, StepOutcome, TestRequest
 
-Action = Callable[[Step], Outcome]
+Action = Callable[[ProgramStep], StepOutcome]
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
-_decode = msgspec.msgpack.Decoder(Step).decode
+_decode = msgspec.msgpack.Decoder(ProgramStep).decode
 
 
 class Server:
@@ -48,17 +48,17 @@ class Server:
                 self._in_step = False
             except BaseException as error:
                 self._in_step = False
-                outcome = Outcome(describe(error, step.name))
+                outcome = StepOutcome(describe(error, step.name))
             self._send(outcome)
 
     def request(self, question: str) -> None:
         """Have the judge run a question's tests before the present step goes on."""
         self._in_step = False
-        self._send(Request(question))
+        self._send(TestRequest(question))
         self.serve()
         self._in_step = True
 
-    def _send(self, message: Outcome | Request) -> None:
+    def _send(self, message: StepOutcome | TestRequest) -> None:
         if os.getpid() != self._process:  # Student code has forked, and let the copy return.
             os._exit(0)
         for stream in self._streams:
@@ -71,7 +71,7 @@ class Server:
             raise self._interruption
 
 
-def describe(error: BaseException, test_file: str) -> Fault:
+def describe(error: BaseException, test_file: str) -> StepFault:
     """Describe an exception that was raised while the code of `test_file` ran."""
     frames = [(frame.f_code.co_filename, line or 0) for frame, line in traceback.walk_tb(error.__traceback__)][::-1]
     statement = next((linecache.getline(file, line) for file, line in frames if file == test_file), "")
@@ -83,7 +83,7 @@ def describe(error: BaseException, test_file: str) -> Fault:
         frames.insert(0, (str(error.filename), error.lineno))
         text = str(error.msg)
     frames = [(tidy(file), line) for file, line in frames[:50] + frames[50:][-50:]]
-    return Fault(type(error).__name__[:200], tidy(text), tidy(statement), frames)
+    return StepFault(type(error).__name__[:200], tidy(text), tidy(statement), frames)
 
 
 def tidy(text: str, most: int = 1000) -> str:

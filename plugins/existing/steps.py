@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 RESUME = "resume"
-"""The action that ends the steps which a `Request` asked for."""
+"""The action that ends the steps which a `TestRequest` asked for."""
 
 SKIPS = ("Skipped", "SkipTest")
 """The exceptions with which a test skips itself."""
@@ -15,7 +15,7 @@ Frames = list[tuple[str, int]]
 """Where code was, as pairs of file name and line, innermost first."""
 
 
-class Step(Struct, omit_defaults=True):
+class ProgramStep(Struct, omit_defaults=True):
     """One thing for a student's process to do, such as running a cell or a test."""
 
     action: str
@@ -45,7 +45,7 @@ class Remark(Enum):
     OLD_ARGUMENTS = "old arguments"
 
 
-class Fault(Struct, omit_defaults=True):
+class StepFault(Struct, omit_defaults=True):
     """An exception that a step raised, or an expectation that it did not meet."""
 
     kind: Annotated[str, Meta(max_length=200)]
@@ -56,17 +56,17 @@ class Fault(Struct, omit_defaults=True):
     frames: Frames = []
 
 
-class Outcome(Struct, omit_defaults=True, tag=True):
+class StepOutcome(Struct, omit_defaults=True, tag=True):
     """How a step ended."""
 
-    fault: Fault | None = None
+    fault: StepFault | None = None
     credit: float | None = None
     """The points that a test awarded, if it did more than pass or fail."""
     remarks: list[Remark] = []
     figures: list[bytes] = []
 
 
-class Request(Struct, tag=True):
+class TestRequest(Struct, tag=True):
     """In the middle of a step, the student's code asks for a question's tests to be run now."""
 
     question: str

@@ -11,7 +11,7 @@ from grader.execution import Files, Job
 
 from .assignment import ExistingAssignment
 from .judge import ExistingJudge
-from .model import Mutant, Question
+from .model import MutatedSolution, Question
 from .running import Record
 from .scoring import passed
 from .steps import Remark
@@ -137,7 +137,7 @@ class Verifier:
         verification.figures["Mutants\ncaught"] = f"{tried - len(survivors)}/{tried}" if tried else ""
         verification.details |= {"mutants": tried, "survivors": survivors}
 
-    def _caught(self, mutant: Mutant) -> bool:
+    def _caught(self, mutant: MutatedSolution) -> bool:
         """A mutant is caught if it hangs, or fails any test that has points and that the solution passes."""
         solved = self._solve(0)[1]
         tests = {

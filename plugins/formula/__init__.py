@@ -7,9 +7,9 @@ Text becomes a tree in `reading`, by way of `tidy`, `tokens`, `syntax` and `buil
 from grader import hookimpl
 from grader.api.kinds import Kind
 
-from .kind import Formula, FormulaKind
+from .kind import FormulaDecorator, FormulaKind
 
-formula = Formula()
+formula = FormulaDecorator()
 
 
 @hookimpl

@@ -18,7 +18,7 @@ HIGHEST_BITS = 4096
 """A formula with a slow function is held to a quarter of this."""
 
 
-class Outcome(Enum):
+class Comparison(Enum):
     SAME = "same"
     DIFFERENT = "different"
     UNDEFINED = "undefined"
@@ -28,7 +28,7 @@ class Outcome(Enum):
 
 
 class Mismatch(NamedTuple):
-    outcome: Outcome
+    outcome: Comparison
     point: Point
     got: Value = None
     expected: Value = None
@@ -73,38 +73,38 @@ def mismatch(got: Node, expected: Node, points: Sequence[Point]) -> Mismatch | N
     for point in points:
         ours, theirs = settled([got, expected], point)
         outcome = _outcome(got, expected, point)
-        if isinstance(ours.error, ZeroDivisionError) and _outcome(got, expected, point.nearby) is Outcome.SAME:
-            outcome = Outcome.SAME  # a hole in a right form, as (n^2 - 1)/(n - 1) has at 1
+        if isinstance(ours.error, ZeroDivisionError) and _outcome(got, expected, point.nearby) is Comparison.SAME:
+            outcome = Comparison.SAME  # a hole in a right form, as (n^2 - 1)/(n - 1) has at 1
         work += ours.work
         if work > WORK_LIMIT:
-            return Mismatch(Outcome.TOO_LARGE, point)
-        if outcome is Outcome.UNSURE:
+            return Mismatch(Comparison.TOO_LARGE, point)
+        if outcome is Comparison.UNSURE:
             unsure.append(point)
-        elif outcome is not Outcome.SAME:
+        elif outcome is not Comparison.SAME:
             return Mismatch(outcome, point, ours.value, theirs.value)
-    return Mismatch(Outcome.TOO_LARGE, unsure[0]) if 2 * len(unsure) > len(points) else None
+    return Mismatch(Comparison.TOO_LARGE, unsure[0]) if 2 * len(unsure) > len(points) else None
 
 
-def _outcome(got: Node, expected: Node, point: Point) -> Outcome:
+def _outcome(got: Node, expected: Node, point: Point) -> Comparison:
     ours, theirs = settled([got, expected], point)
     mp = min(ours.mp, theirs.mp, key=lambda each: each.prec)
     if isinstance(ours.error, TooLarge):
-        return Outcome.TOO_LARGE
+        return Comparison.TOO_LARGE
     if not (ours.error or theirs.error):
         apart = difference(ours.value, theirs.value)
         if apart <= mp.ldexp(matrices.size(theirs.value), 48 - mp.prec):
-            return Outcome.SAME
+            return Comparison.SAME
     if ours.is_lost or theirs.is_lost:
         # Only the solution decides which points are beyond reach, so an answer cannot hide a fault this way.
         is_extreme = theirs.gap > mp.prec - 128 or (theirs.value is not None and _is_extreme(theirs))
-        return Outcome.UNSURE if is_extreme else Outcome.TOO_LARGE
+        return Comparison.UNSURE if is_extreme else Comparison.TOO_LARGE
     if ours.error or theirs.error:
-        return Outcome.UNDEFINED
+        return Comparison.UNDEFINED
     finer = [evaluate(got, point, ours.mp.prec + LOWEST_BITS), evaluate(expected, point, theirs.mp.prec + LOWEST_BITS)]
     if any(each.error for each in finer):
-        return Outcome.UNDEFINED
+        return Comparison.UNDEFINED
     is_rounding = difference(finer[0].value, finer[1].value) < mp.ldexp(apart, -32)
-    return Outcome.SAME if is_rounding else Outcome.DIFFERENT
+    return Comparison.SAME if is_rounding else Comparison.DIFFERENT
 
 
 def _is_extreme(evaluation: Evaluation) -> bool:

@@ -9,9 +9,9 @@ import numpy as np
 
 from .compare import fits, fitted, mismatch, settled
 from .functions import HALF
-from .mutants import Change, mutants
+from .mutants import MutationKind, mutants
 from .points import Point, evaluate
-from .question import Question
+from .question import FormulaQuestion
 from .symbols import sizes
 from .tree import NUMBER, BadFormula, Node, make, number
 from .writing import as_text
@@ -22,14 +22,14 @@ WORK_LIMIT = 1000
 """An answer that takes more work than this at a point is not diagnosed, because each repair takes as much again."""
 
 _SLIPS = {
-    Change.SIGN: ("one_wrong_sign", "Your formula would be right with one sign changed."),
-    Change.NUMBER: ("one_wrong_number", "Your formula would be right with one of its numbers changed."),
-    Change.SYMBOL: ("one_wrong_symbol", "Your formula would be right with one symbol changed for another."),
-    Change.TERM: ("extra_term", "Your formula would be right with one term left out."),
+    MutationKind.SIGN: ("one_wrong_sign", "Your formula would be right with one sign changed."),
+    MutationKind.NUMBER: ("one_wrong_number", "Your formula would be right with one of its numbers changed."),
+    MutationKind.SYMBOL: ("one_wrong_symbol", "Your formula would be right with one symbol changed for another."),
+    MutationKind.TERM: ("extra_term", "Your formula would be right with one term left out."),
 }
 
 
-def diagnose(question: Question, got: Node, expected: Node) -> Diagnosis | None:
+def diagnose(question: FormulaQuestion, got: Node, expected: Node) -> Diagnosis | None:
     if max(settled([got], point)[0].work for point in question.space.points) > WORK_LIMIT:
         return None
     if got.is_matrix and not question.objection(make("transpose", got), expected):
@@ -45,7 +45,7 @@ def diagnose(question: Question, got: Node, expected: Node) -> Diagnosis | None:
     return None if question.limits else _dependence(question, got, expected)
 
 
-def _factors(question: Question) -> Iterator[Node]:
+def _factors(question: FormulaQuestion) -> Iterator[Node]:
     """Yield the factors that are most often dropped."""
     for name in (name for name, shape in question.space.shapes.items() if shape == NUMBER):
         symbol = Node("symbol", name=name)
@@ -56,7 +56,7 @@ def _factors(question: Question) -> Iterator[Node]:
             yield from (log, make("sqrt", log))
 
 
-def _repairs(question: Question, got: Node, expected: Node) -> Iterator[tuple[Node, Diagnosis]]:
+def _repairs(question: FormulaQuestion, got: Node, expected: Node) -> Iterator[tuple[Node, Diagnosis]]:
     yield make("negate", got), ("wrong_sign", "Your formula has the wrong sign.")
     for factor in _factors(question):
         text = as_text(factor)
@@ -70,7 +70,7 @@ def _repairs(question: Question, got: Node, expected: Node) -> Iterator[tuple[No
         yield from ((mutant, _SLIPS[change]) for how, mutant in mutants(got, question.space.shapes) if how is change)
 
 
-def _constant(question: Question, got: Node, expected: Node) -> Diagnosis | None:
+def _constant(question: FormulaQuestion, got: Node, expected: Node) -> Diagnosis | None:
     """Find a constant that the answer lacks, as a factor or as a term."""
     points = question.domain(expected)
     if (factor := fitted(got, expected, points, "scale")) and not mismatch(
@@ -91,7 +91,7 @@ def _constant(question: Question, got: Node, expected: Node) -> Diagnosis | None
     return None
 
 
-def _dependence(question: Question, got: Node, expected: Node) -> Diagnosis | None:
+def _dependence(question: FormulaQuestion, got: Node, expected: Node) -> Diagnosis | None:
     """Find a symbol that moves only one of the two formulas, or else say whether they agree anywhere."""
     points = question.domain(expected)
     space = question.space
@@ -121,7 +121,7 @@ def _moves(formula: Node, name: str, points: list[Point]) -> bool:
     return False
 
 
-def signature(question: Question, formula: Node) -> str:
+def signature(question: FormulaQuestion, formula: Node) -> str:
     """Return text that is the same for all forms of one formula, so that staff can see them as one group."""
     evaluations = [settled([formula], point)[0] for point in question.space.points]
     values = [entry for each in evaluations if not each.error for entry in np.ravel(each.value)]

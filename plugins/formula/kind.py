@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, get_args
 
-from grader.api.kinds import Check, Explanation, Failure, Kind, Mutation, Problem, Variant, declare, show_reading
+from grader.api.kinds import Check, Explanation, Failure, Kind, Must, Mutation, Problem, Variant, declare, show_reading
 
 from . import symbols as declarations
 from .diagnosis import diagnose, signature
 from .mutants import mutants
 from .points import Space, evaluate
-from .question import FORBIDDABLE, Question, UpTo
+from .question import FORBIDDABLE, FormulaQuestion, UpTo
 from .rates import Limit
 from .statement import instructions
 from .tree import BadFormula, Node
@@ -22,7 +22,7 @@ class FormulaKind(Kind):
     name = "formula"
     placeholder = '...  # a formula in quotes, such as r"2 x / (x + 1)^2"'
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: FormulaQuestion) -> None:
         self.question = question
 
     def instructions(self) -> str:
@@ -65,9 +65,9 @@ class FormulaKind(Kind):
 
     def variants(self, problem: Problem, solution: Any) -> Iterator[Variant]:
         formula = self.read(solution)
-        yield Variant("the starter", "score zero", Ellipsis)
-        yield Variant("the reference as plain text", "earn full marks", as_text(formula))
-        yield Variant("the reference as LaTeX", "earn full marks", as_latex(formula))
+        yield Variant("the starter", Must.SCORE_ZERO, Ellipsis)
+        yield Variant("the reference as plain text", Must.EARN_FULL_MARKS, as_text(formula))
+        yield Variant("the reference as LaTeX", Must.EARN_FULL_MARKS, as_latex(formula))
 
     def warnings(self, problem: Problem, solution: Any) -> Iterator[str]:
         points, domain = self.question.space.points, self.question.domain(self.read(solution))
@@ -116,7 +116,7 @@ def _sympy_text(thing: Any) -> Any:
     return sympy.latex(thing) if thing.atoms(sympy.MatrixSymbol) else str(thing)
 
 
-class Formula:
+class FormulaDecorator:
     """The decorator `formula`. Its attributes declare symbols that are arrays."""
 
     vector = staticmethod(declarations.vector)
@@ -154,7 +154,7 @@ class Formula:
             raise ValueError(f"a formula can forbid only {', '.join(FORBIDDABLE)}")
         if not points >= 0:
             raise ValueError("points must be a number, 0 or more")
-        kind = FormulaKind(Question(space, up_to, limits, _listed(forbid)))
+        kind = FormulaKind(FormulaQuestion(space, up_to, limits, _listed(forbid)))
 
         def decorate(stub: Any) -> Problem:
             problem = declare(stub, kind, file=file)

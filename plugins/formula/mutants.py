@@ -8,7 +8,7 @@ from enum import Enum
 from .tree import BadFormula, Node, Shape, make, number
 
 
-class Change(Enum):
+class MutationKind(Enum):
     SIGN = "sign"
     NUMBER = "number"
     SYMBOL = "symbol"
@@ -21,7 +21,7 @@ _SWAPS |= {"largest": "smallest", "smallest": "largest", "lam_max": "lam_min", "
 _SWAPS |= {"frobenius": "spectral", "spectral": "frobenius", "sin": "cos", "cos": "sin", "trace": "det"}
 
 
-def mutants(node: Node, shapes: Mapping[str, Shape]) -> Iterator[tuple[Change, Node]]:
+def mutants(node: Node, shapes: Mapping[str, Shape]) -> Iterator[tuple[MutationKind, Node]]:
     """Yield each formula of the same shape that differs from this one in one place."""
     yield from ((change, mutant) for change, mutant in _at_root(node, shapes) if mutant.shape == node.shape)
     for position, argument in enumerate(node.arguments if node.operation not in ("eye", "ones") else ()):
@@ -29,23 +29,25 @@ def mutants(node: Node, shapes: Mapping[str, Shape]) -> Iterator[tuple[Change, N
             yield change, replace(node, arguments=(*node.arguments[:position], mutant, *node.arguments[position + 1 :]))
 
 
-def _at_root(node: Node, shapes: Mapping[str, Shape]) -> Iterator[tuple[Change, Node]]:
+def _at_root(node: Node, shapes: Mapping[str, Shape]) -> Iterator[tuple[MutationKind, Node]]:
     match node.operation, node.arguments:
         case "number", _:
             is_whole = node.name.isdigit()
-            yield Change.NUMBER, number(int(node.name) + 1) if is_whole else make("times", number(2), node)
+            yield MutationKind.NUMBER, number(int(node.name) + 1) if is_whole else make("times", number(2), node)
             if is_whole and int(node.name):
-                yield Change.NUMBER, number(int(node.name) - 1)
+                yield MutationKind.NUMBER, number(int(node.name) - 1)
         case "symbol", _:
             others = [name for name, shape in shapes.items() if shape == node.shape and name != node.name]
-            yield from ((Change.SYMBOL, replace(node, name=name)) for name in others)
+            yield from ((MutationKind.SYMBOL, replace(node, name=name)) for name in others)
         case "add" | "subtract", (left, right):
-            yield Change.SIGN, make("add" if node.operation == "subtract" else "subtract", left, right)
-            yield from ((Change.TERM, side) for side in (left, right))
+            yield MutationKind.SIGN, make("add" if node.operation == "subtract" else "subtract", left, right)
+            yield from ((MutationKind.TERM, side) for side in (left, right))
         case "negate", (inside,):
-            yield Change.SIGN, inside
+            yield MutationKind.SIGN, inside
         case _, arguments:
-            yield from ((Change.OPERATION, inside) for inside in arguments[:1] if node.operation not in ("sum", "prod"))
+            yield from (
+                (MutationKind.OPERATION, inside) for inside in arguments[:1] if node.operation not in ("sum", "prod")
+            )
             with suppress(BadFormula):
                 if node.operation in _SWAPS:
-                    yield Change.OPERATION, make(_SWAPS[node.operation], *arguments)
+                    yield MutationKind.OPERATION, make(_SWAPS[node.operation], *arguments)

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from .compare import Mismatch, Outcome, difference, fits, fitted, mismatch, settled
+from .compare import Comparison, Mismatch, difference, fits, fitted, mismatch, settled
 from .evaluate import WORK_LIMIT
 from .matrices import Value
 from .points import Point, Space, evaluate
@@ -26,7 +26,7 @@ TOO_LARGE = "The formula is too large to work out. Look at its exponents and at 
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
+class FormulaQuestion:
     space: Space
     up_to: UpTo | None = None
     limits: tuple[Limit, ...] = ()
@@ -91,12 +91,14 @@ def _up_to_constant(got: Node, expected: Node, points: list[Point], up_to: UpTo)
         adjusted = make("negate", adjusted)  # only a positive factor is allowed
     if not (wrong := mismatch(adjusted, expected, points)):
         return ""
-    if wrong.outcome is not Outcome.DIFFERENT:
+    if wrong.outcome is not Comparison.DIFFERENT:
         return _said(wrong, got, expected)
     anchor = next((point for point in points if not evaluate(got, point).error), wrong.point)
     sentences = [
         _said(
-            Mismatch(Outcome.DIFFERENT, point, *(each.value for each in settled([got, expected], point))), got, expected
+            Mismatch(Comparison.DIFFERENT, point, *(each.value for each in settled([got, expected], point))),
+            got,
+            expected,
         )
         for point in dict.fromkeys([anchor, wrong.point])
     ]
@@ -105,11 +107,11 @@ def _up_to_constant(got: Node, expected: Node, points: list[Point], up_to: UpTo)
 
 
 def _said(wrong: Mismatch, got: Node, expected: Node) -> str:
-    if wrong.outcome is Outcome.TOO_LARGE:
+    if wrong.outcome is Comparison.TOO_LARGE:
         return TOO_LARGE
     values = _values(wrong.point, [got, expected])
     place = f" at {values}" if values else ""
-    if wrong.outcome is Outcome.UNDEFINED:
+    if wrong.outcome is Comparison.UNDEFINED:
         return f"Your formula has no real value{place}."
     for digits in (6, 12, 24):
         ours, theirs = _shown(wrong.got, digits), _shown(wrong.expected, digits)

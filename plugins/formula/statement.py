@@ -1,10 +1,10 @@
 """The sentences that follow a formula problem's statement, and tell students what they may write."""
 
-from .question import Question
+from .question import FormulaQuestion
 from .symbols import Array, Symbol
 
 
-def instructions(question: Question) -> str:
+def instructions(question: FormulaQuestion) -> str:
     symbols = question.space.symbols
     listed = ", ".join(_described(name, symbol) for name, symbol in symbols.items())
     sentences = [f"Answer with a formula in {listed}." if listed else "Answer with an exact expression."]

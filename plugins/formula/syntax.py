@@ -38,7 +38,7 @@ whole: sum | between
 """
 
 
-class _Ready(Lexer):
+class _TokenLexer(Lexer):
     """Hands Lark the tokens that were made already."""
 
     def __init__(self, settings: object) -> None:
@@ -50,7 +50,7 @@ class _Ready(Lexer):
 
 @cache
 def _parser() -> Lark:
-    return Lark(GRAMMAR, parser="lalr", lexer=_Ready, start="whole")
+    return Lark(GRAMMAR, parser="lalr", lexer=_TokenLexer, start="whole")
 
 
 def parse(tokens: list[Token]) -> Syntax:

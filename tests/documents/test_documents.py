@@ -11,7 +11,7 @@ from PIL import Image
 
 from grader.base.results import Pin, ProblemResult, Result
 from grader.documents.collect import Document, documents
-from grader.documents.finding import Line, Sought, find_start
+from grader.documents.finding import ProblemNames, TextLine, find_start
 from grader.documents.pinned import marked_up
 from grader.documents.renderer import MOST_PAGES, CannotShow, Renderer
 
@@ -126,17 +126,17 @@ EARLIER = ["Homework 2", "Problem 1", "Proof.", "As in problem 2, we have", "2 x
 )
 def test_the_page_of_a_problem_is_found_by_its_heading(heading):
     contents = ["Contents", "1 First 1", "2 Union bound . . . . 2", "Problem 2 3"]
-    pages = [[Line(0.5, text) for text in page] for page in (contents, EARLIER, ["and so on", heading], [heading])]
-    problem = Sought("union_bound", 2, "Show that the risk is at most $2/n$.")
+    pages = [[TextLine(0.5, text) for text in page] for page in (contents, EARLIER, ["and so on", heading], [heading])]
+    problem = ProblemNames("union_bound", 2, "Show that the risk is at most $2/n$.")
     assert find_start(pages, problem) == (2, 0.5)
     assert find_start(pages[:2], problem) is None
 
 
 def test_a_heading_in_large_type_comes_before_an_item_of_a_list():
-    pages = [[Line(0, "1 First", True), Line(0, "2. A case")], [Line(0, "2 Second", True)]]
-    assert find_start(pages, Sought("bound", 2, "")).page == 1
+    pages = [[TextLine(0, "1 First", True), TextLine(0, "2. A case")], [TextLine(0, "2 Second", True)]]
+    assert find_start(pages, ProblemNames("bound", 2, "")).page == 1
 
 
 def test_a_problem_called_proof_is_not_taken_for_any_proof():
-    pages = [[Line(0, "Problem 1"), Line(0, "Proof")], [Line(0, "Problem 2")]]
-    assert find_start(pages, Sought("proof", 2, "")).page == 1
+    pages = [[TextLine(0, "Problem 1"), TextLine(0, "Proof")], [TextLine(0, "Problem 2")]]
+    assert find_start(pages, ProblemNames("proof", 2, "")).page == 1

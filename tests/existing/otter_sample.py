@@ -87,7 +87,7 @@ RIGHT = {SQUARE: "def square(x):\n    return x ** 2", MEAN: "result = 2.5", DRAW
 WRITTEN = {PLOT: "plt.plot(data);", WHY: "Because $(-1)^2 = 1$."}
 PEEK = """
 import gc, linecache
-seen = str([each.code for each in gc.get_objects() if type(each).__name__ == "Step"]) + str(linecache.cache)
+seen = str([each.code for each in gc.get_objects() if type(each).__name__ == "ProgramStep"]) + str(linecache.cache)
 raise ValueError(seen[seen.find("square(-") :])
 """
 

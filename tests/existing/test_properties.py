@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from grader.plugins.existing.markers import misspelt, strip_regions
 from grader.plugins.existing.nbgrader.config import Config
-from grader.plugins.existing.nbgrader.master import Master
+from grader.plugins.existing.nbgrader.master import NbgraderMaster
 from grader.plugins.existing.nbgrader.program import NbgraderProgram
 from grader.plugins.existing.notebooks.cells import read_notebook, write_notebook
 from grader.plugins.existing.otter import test_files
 from grader.plugins.existing.running import Record
-from grader.plugins.existing.steps import Outcome
+from grader.plugins.existing.steps import StepOutcome
 from grader.verify.mutants import mutate
 
 quick = settings(max_examples=100, derandomize=True, deadline=None, database=None)
@@ -63,7 +63,7 @@ class Steps(list):
 
     def step(self, step):
         self.append(step.code)
-        return Record(step, Outcome())
+        return Record(step, StepOutcome())
 
 
 ANSWERS = {"square": "def square(x): return 1", "mean": "result = 2", "clip": "def clip(x): return 3"}
@@ -76,7 +76,7 @@ EDITS = st.tuples(st.sampled_from(["duplicate", "split", "delete", "code", "text
 def test_each_fixed_cell_runs_in_its_place_whatever_is_done_to_the_cells(tmp_path_factory, edits, is_stripped):
     path = tmp_path_factory.getbasetemp() / "ps1.ipynb"
     path.write_bytes(notebook(nbgrader_sample.CELLS))
-    master = Master(path, Config())
+    master = NbgraderMaster(path, Config())
     copy = Copy(write_notebook(master.student_cells(), {})).write(ANSWERS)
     for edit, id in edits:
         if edit in ("code", "text"):

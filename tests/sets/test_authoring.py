@@ -15,7 +15,7 @@ from grader.release.handout import handout
 from grader.sets.loading import load
 from grader.sets.locate import open_assignment
 from grader.values.forms import conform
-from grader.verify.proof import prove
+from grader.verify.problem import verify_problem
 
 PUBLIC = '''"""Doubling."""
 from pathlib import Path
@@ -76,7 +76,7 @@ def test_a_slip_is_refused_with_its_file(tmp_path, public, reference, advice):
 
 def test_verify_says_what_is_forbidden_in_vain_and_which_plot_fails(tmp_path):
     public = option("forbid=['np.linalg.pinv', 'pinv', 'numpy.exp']") + "@double.plot\ndef line(ax, got): ax.plt(got)"
-    proof = prove(str(course(tmp_path, public)), "double", 1, thorough=True)
+    proof = verify_problem(str(course(tmp_path, public)), "double", 1, thorough=True)
     assert [warning.split()[3] for warning in proof.warnings] == ["pinv,", "numpy.exp,"]
     [complaint] = proof.complaints()
     assert "the plot line fails" in complaint and "hw.py:10" in complaint
@@ -85,7 +85,7 @@ def test_verify_says_what_is_forbidden_in_vain_and_which_plot_fails(tmp_path):
 def test_verify_calls_no_steady_fault_flaky(tmp_path):
     public = option("forbid=['np.sum']").replace("rng.uniform(1, 2)", "1.0")
     path = course(tmp_path, public, "import numpy\ndef double(x): return numpy.sum([x, x])")
-    complaints = "\n".join(prove(str(path), "double", 4, thorough=False).complaints())
+    complaints = "\n".join(verify_problem(str(path), "double", 4, thorough=False).complaints())
     assert "numpy.sum" in complaints and "a constant answer" in complaints and "flaky" not in complaints
 
 

@@ -10,7 +10,7 @@ from review.conftest import browser  # noqa: F401
 from review.serving import press, serving
 from support import ROOT, check, grade, grader, write
 
-from grader.documents.finding import Line, Sought, find_start
+from grader.documents.finding import ProblemNames, TextLine, find_start
 
 SET = ROOT / "tests/homework/problems/shrink.py"
 RIGHT = """
@@ -166,5 +166,5 @@ def test_a_slip_in_a_set_is_named(tmp_path, public, private, cause):
 
 @pytest.mark.parametrize("heading", ["(b) Since", "b) Since", "Part b", "2(b)", "Problem 2b."])
 def test_a_scan_opens_at_its_part(heading):
-    pages = [[Line(0, text)] for text in ("Problem 1", "(b) An earlier part", "Problem 2", "(a) So", heading)]
-    assert find_start(pages, Sought("bound", 2, "", "b")).page == 4
+    pages = [[TextLine(0, text)] for text in ("Problem 1", "(b) An earlier part", "Problem 2", "(a) So", heading)]
+    assert find_start(pages, ProblemNames("bound", 2, "", "b")).page == 4

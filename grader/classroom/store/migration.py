@@ -11,15 +11,15 @@ from msgspec import json
 from msgspec.structs import replace
 
 from grader.base.results import Result
-from grader.classroom.records import Arrival, Attempt, Exported, Extension, Placement, Policy, Setup
+from grader.classroom.records import Arrival, Attempt, ExportedGrade, Extension, Placement, Policy, Setup
 from grader.classroom.store import schema
 from grader.classroom.store.attempts import Attempts
 from grader.classroom.store.migration_of_marks import CountedWork, migrate_marks
 from grader.classroom.store.outputs import Outputs
-from grader.classroom.store.settings import Settings
+from grader.classroom.store.settings import StoredSettings
 from grader.classroom.store.students import Students
 from grader.classroom.store.times import Times
-from grader.classroom.store.work import Work
+from grader.classroom.store.work import StoredWork
 
 OLD_TABLES = "settings students handins files results marks rubric extensions arrivals written".split()  # noqa: SIM905
 
@@ -38,7 +38,7 @@ def migrate(db: sqlite3.Connection, folder: Path) -> None:
         db.execute(statement)
     settings = {name: json.decode(value) for name, value in db.execute("SELECT * FROM old_settings")}
     if "setup" in settings:  # Without it, the first run was refused before it stored anything.
-        setup = _settings(Settings(db, folder), settings)
+        setup = _settings(StoredSettings(db, folder), settings)
         _work(db, setup)
         placements = _students(db, settings)
         _times(db, placements)
@@ -48,7 +48,7 @@ def migrate(db: sqlite3.Connection, folder: Path) -> None:
         db.execute(f"DROP TABLE old_{table}")
 
 
-def _settings(table: Settings, settings: dict[str, Any]) -> Setup:
+def _settings(table: StoredSettings, settings: dict[str, Any]) -> Setup:
     for heading in settings["setup"]["outline"]["problems"].values():
         heading["by_hand"] = heading["kind"] == "written"
     setup = msgspec.convert(settings["setup"], Setup)
@@ -61,7 +61,7 @@ def _work(db: sqlite3.Connection, setup: Setup) -> None:
     for (digest,) in db.execute("SELECT digest FROM old_files").fetchall():
         [(packed,)] = db.execute("SELECT content FROM old_files WHERE digest = ?", (digest,))
         db.execute("DELETE FROM old_files WHERE digest = ?", (digest,))  # The new rows can then reuse the space.
-        Work(db).put(digest, msgspec.msgpack.decode(packed))
+        StoredWork(db).put(digest, msgspec.msgpack.decode(packed))
     db.execute(
         "INSERT INTO results SELECT NULL, digest, ?, status, result FROM old_results WHERE current", [setup.grading]
     )
@@ -141,5 +141,5 @@ def _outputs(db: sqlite3.Connection, settings: dict[str, Any]) -> None:
     for key, values in settings.get("exported", {}).items():
         platform, _, student = key.partition("/")
         for value in values:  # Grades and the digests of comments, which have 12 digits, were in one list.
-            exported = Exported("", value) if re.fullmatch("[0-9a-f]{12}", value) else Exported(value)
+            exported = ExportedGrade("", value) if re.fullmatch("[0-9a-f]{12}", value) else ExportedGrade(value)
             Outputs(db).add_exports(platform, {student: exported})

@@ -4,21 +4,21 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from grader.classroom.records import Exported, now
+from grader.classroom.records import ExportedGrade, now
 
 
 class Outputs:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def exports(self, platform: str) -> dict[str, list[Exported]]:
+    def exports(self, platform: str) -> dict[str, list[ExportedGrade]]:
         query = "SELECT student, grade, comment, title, sheet FROM exports WHERE platform = ? ORDER BY id"
         exports = defaultdict(list)
         for student, *exported in self._db.execute(query, (platform,)):
-            exports[student].append(Exported(*exported))
+            exports[student].append(ExportedGrade(*exported))
         return dict(exports)
 
-    def add_exports(self, platform: str, exports: Mapping[str, Exported]) -> None:
+    def add_exports(self, platform: str, exports: Mapping[str, ExportedGrade]) -> None:
         rows = [(platform, student, *exported, now().isoformat()) for student, exported in exports.items()]
         self._db.executemany("INSERT INTO exports VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
 

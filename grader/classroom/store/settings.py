@@ -13,7 +13,7 @@ from grader.classroom.store.columns import time_text, to_json, to_time
 _SETUP = "set_name, set_nearby, stamp, outline, secret, confined, platform, download, download_nearby, regrades"
 
 
-class Settings:
+class StoredSettings:
     """A path is stored twice: as it is, and relative to the folder, which holds when both are moved together."""
 
     def __init__(self, db: sqlite3.Connection, folder: Path) -> None:

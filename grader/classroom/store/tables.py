@@ -7,10 +7,10 @@ from grader.classroom.store import database
 from grader.classroom.store.attempts import Attempts
 from grader.classroom.store.marks import Rubric, StaffMarks
 from grader.classroom.store.outputs import Outputs
-from grader.classroom.store.settings import Settings
+from grader.classroom.store.settings import StoredSettings
 from grader.classroom.store.students import Students
 from grader.classroom.store.times import Times
-from grader.classroom.store.work import Results, Work
+from grader.classroom.store.work import Results, StoredWork
 
 _CLASS = (
     "SELECT set_name, outline FROM setup",
@@ -26,8 +26,8 @@ _CLASS = (
 class Tables:
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self._db = db = database.connect(folder, create=create)
-        self.settings = Settings(db, folder)
-        self.work, self.results = Work(db), Results(db)
+        self.settings = StoredSettings(db, folder)
+        self.work, self.results = StoredWork(db), Results(db)
         self.students, self.attempts, self.times = Students(db), Attempts(db), Times(db)
         self.marks, self.rubric = StaffMarks(db), Rubric(db)
         self.outputs = Outputs(db)

@@ -10,7 +10,7 @@ from grader.classroom.store.columns import digest_of, pack, storable
 from grader.execution import Files
 
 
-class Work:
+class StoredWork:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 

@@ -19,7 +19,7 @@ from grader.classroom.term.people import Person, find_people
 NAMESAKE = "cannot be told from a namesake: give each folder its roster"
 
 
-class Ledger:
+class SlipLedger:
     """Counts what each person has left, and tells each folder how many days its students have in hand."""
 
     def __init__(self, people: Sequence[Person], days: int) -> None:
@@ -107,7 +107,7 @@ def recount(book: Gradebook, notes: list[str]) -> dict[str, str]:
         books = [book if path == book.folder.resolve() else opened.enter_context(Gradebook(path)) for path in paths]
         folders = [TermFolder(each, place) for place, each in enumerate(books)]
         own, in_order = folders[books.index(book)], by_deadline(folders)
-        ledger = Ledger(find_people([each for folder in folders for each in folder.appearances]), budget.days)
+        ledger = SlipLedger(find_people([each for folder in folders for each in folder.appearances]), budget.days)
         for folder in in_order[: in_order.index(own) + 1] if own in in_order else ():
             folder.book.require_finished()
             ledger.spend(folder)

@@ -74,7 +74,7 @@ def term_table(options: TermOptions) -> TermTable:
         notes = list(_enrol(books[: len(options.folders)], options.roster)) if options.roster else []
         folders = [TermFolder(book, place) for place, book in enumerate(books)]
         people = find_people([appearance for folder in folders for appearance in folder.appearances])
-        ledger = slip_days.Ledger(people, days)
+        ledger = slip_days.SlipLedger(people, days)
         in_order = slip_days.by_deadline(folders) if days else []
         if days and not in_order:
             raise GraderError("Slip days need deadlines. Set them with `grader adjust DIR deadline`.")
@@ -142,7 +142,7 @@ def _row(
     folders: Sequence[TermFolder],
     titles: list[str],
     options: TermOptions,
-    ledger: slip_days.Ledger | None,
+    ledger: slip_days.SlipLedger | None,
 ) -> TermRow:
     scores, parts, students, missing = [], [], person.students, False
     obstacles = [slip_days.NAMESAKE] if person.unclear else []

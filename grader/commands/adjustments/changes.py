@@ -32,7 +32,7 @@ class Amount(click.ParamType):  # type: ignore[type-arg,unused-ignore]
 
 
 @dataclass
-class Change:
+class Adjustment:
     book: Gradebook
     said: list[str] = field(default_factory=list)
     """The lines to print once the change is saved."""
@@ -50,10 +50,10 @@ def open_gradebook() -> Gradebook:
 
 
 @contextmanager
-def changing() -> Iterator[Change]:
+def changing() -> Iterator[Adjustment]:
     """Make a change whole or not at all. Then refresh the files, and print what was said and what moved."""
     with open_gradebook() as book:
-        change = Change(book)
+        change = Adjustment(book)
         with book.transaction():
             before = {marks.student.id: marks.score for marks in final_marks(book)}
             yield change

@@ -11,7 +11,7 @@ from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import number
 from grader.classroom.records import Attempt, Ruling
 from grader.classroom.roster import StudentIndex, some
-from grader.commands.adjustments.changes import REMOVE, Change, changing, open_gradebook, say
+from grader.commands.adjustments.changes import REMOVE, Adjustment, changing, open_gradebook, say
 from grader.commands.adjustments.roster import roster
 
 
@@ -93,7 +93,7 @@ def listing(book: Gradebook) -> Iterator[str]:
             yield f"{id} is graded on an attempt that staff chose"
 
 
-def _rule(change: Change, ids: list[str], ruling: Ruling, remove: bool, reason: str = "") -> None:
+def _rule(change: Adjustment, ids: list[str], ruling: Ruling, remove: bool, reason: str = "") -> None:
     name = "Excused" if ruling == "excused" else "Given a zero"
     if remove and (others := [each.student.id for each in change.book.entries(ids) if each.ruling != ruling]):
         raise GraderError(f"Not {name.lower()}, so there is nothing to remove: {some(others)}.")

@@ -14,7 +14,7 @@ from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import Arrival, Extension, Policy
 from grader.classroom.roster import StudentIndex
 from grader.classroom.sheet_times import listed_times
-from grader.commands.adjustments.changes import REMOVE, Amount, Change, changing
+from grader.commands.adjustments.changes import REMOVE, Adjustment, Amount, changing
 
 ORDER = click.option("--day-first/--month-first", default=None, help="How to read a date such as 03/02/2026.")
 FILE = click.option(
@@ -107,7 +107,7 @@ def listing(book: Gradebook) -> Iterator[str]:
             yield _arrival(time.student, time.arrival) + " [has not handed in]"
 
 
-def _to_remove(change: Change, student: str | None, when: tuple[str, ...], file: Path | None, **rest: Any) -> str:
+def _to_remove(change: Adjustment, student: str | None, when: tuple[str, ...], file: Path | None, **rest: Any) -> str:
     if not student or when or file:
         raise click.UsageError("Give only a student with --remove.")
     id = StudentIndex(change.book.students()).match(student) or student
@@ -116,17 +116,17 @@ def _to_remove(change: Change, student: str | None, when: tuple[str, ...], file:
 
 
 def _rows(
-    change: Change,
+    change: Adjustment,
     titles: tuple[str, ...],
     student: str | None,
     when: tuple[str, ...],
     file: Path | None,
     day_first: bool | None,
-) -> list[lists.Timed]:
+) -> list[lists.StudentTime]:
     """Return the dates or days that were typed, or that the file gives."""
     index = StudentIndex(change.book.students())
     if student and when and not file:
-        rows = [lists.Timed(index.match(student) or student, dates.date_or_days(" ".join(when), day_first), "")]
+        rows = [lists.StudentTime(index.match(student) or student, dates.date_or_days(" ".join(when), day_first), "")]
     elif file and not student:
         table = lists.read_list(file)
         listed = listed_times(change.book, table, day_first) if titles is lists.ARRIVAL else None

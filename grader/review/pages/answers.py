@@ -9,7 +9,7 @@ from grader.review import aliases
 from grader.review.context import now, paged, pages, row_of, save, show, site
 from grader.review.pages.code import listed
 from grader.review.pins import pin_fields, pins_in
-from grader.review.work import Corrections, Work
+from grader.review.work import Corrections, OpenedWork
 from grader.submissions import Cell
 from grader.submissions.excerpts import code_of
 
@@ -81,7 +81,7 @@ def by_hand(problem: str) -> str:
     return problem if problem in by_hand_problems() else abort(404, "This set has no such problem for staff to mark.")
 
 
-def _shown(row: Marks, problem: str, work: Work, corrections: Corrections) -> dict[str, object]:
+def _shown(row: Marks, problem: str, work: OpenedWork, corrections: Corrections) -> dict[str, object]:
     """Return what the page shows of the work. If no answer was found, that includes every cell."""
     part, pictures = row.entry.result.problems[problem], work.pictures(problem)
     is_in_place = bool(part.text or part.code or pictures)

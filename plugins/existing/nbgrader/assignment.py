@@ -9,14 +9,14 @@ from grader.execution import Files
 
 from ..assignment import ExistingAssignment
 from ..course import files_named, files_under, imports_in
-from ..model import Mutant, Question, Work
-from ..notebooks.cells import Cell, read_master, write_notebook
-from ..notebooks.matching import Role
+from ..model import MutatedSolution, Question, RunnableWork
+from ..notebooks.cells import NotebookCell, read_master, write_notebook
+from ..notebooks.matching import CellRole
 from ..notebooks.work import choose, mutants_of
 from ..steps import Remark
 from . import is_master
 from .config import CONFIG, Config, read_config
-from .master import Master
+from .master import NbgraderMaster
 from .program import NbgraderProgram
 
 STAGES = ("source", "source_with_tests", "release")
@@ -60,8 +60,8 @@ class NbgraderAssignment(ExistingAssignment):
         return super().caveat + released * any(master.is_released for master in self.masters)
 
     @cached_property
-    def masters(self) -> list[Master]:
-        masters = [Master(path, self.config) for path in self._paths]
+    def masters(self) -> list[NbgraderMaster]:
+        masters = [NbgraderMaster(path, self.config) for path in self._paths]
         counts = Counter(graded.name for master in masters for graded in master.graded)
         for master in masters:
             for graded in master.graded:
@@ -83,16 +83,18 @@ class NbgraderAssignment(ExistingAssignment):
 
     @property
     def libraries(self) -> list[str]:
-        fixed = [each.cell.text for master in self.masters for each in master.originals if each.role is not Role.ANSWER]
+        fixed = [
+            each.cell.text for master in self.masters for each in master.originals if each.role is not CellRole.ANSWER
+        ]
         return ["IPython", *imports_in(fixed)]
 
     @cached_property
     def questions(self) -> list[Question]:
         return [question for master in self.masters for question in master.questions()]
 
-    def open(self, files: Files, main: str | None, given: Files) -> Work:
+    def open(self, files: Files, main: str | None, given: Files) -> RunnableWork:
         notebooks = choose(files, main, {master.name: master.likeness for master in self.masters}, given)
-        work = Work()
+        work = RunnableWork()
         for master in self.masters:
             if master.name not in notebooks:
                 work.not_handed_in |= {graded.name: f"{master.name} was not handed in." for graded in master.graded}
@@ -104,15 +106,15 @@ class NbgraderAssignment(ExistingAssignment):
             work.notes += program.notes()
         return work
 
-    def mutants(self, question: str) -> Iterator[Mutant]:
+    def mutants(self, question: str) -> Iterator[MutatedSolution]:
         """Each answer is mutated for the first test that follows it."""
         solutions = self.solutions()
         for master in self.masters if solutions else ():
-            tests = [graded for graded in master.graded if master.originals[graded.index].role is Role.TEST]
+            tests = [graded for graded in master.graded if master.originals[graded.index].role is CellRole.TEST]
             by_hand = {graded.index for graded in master.graded}
             for index, original in enumerate(master.originals):
                 tester = next((graded.name for graded in tests if graded.index > index), None)
-                is_code_answer = original.role is Role.ANSWER and original.cell.kind == "code"
+                is_code_answer = original.role is CellRole.ANSWER and original.cell.kind == "code"
                 if tester == question and is_code_answer and index not in by_hand:
                     yield from mutants_of(master.notebook, index, original.released, solutions)
 
@@ -135,13 +137,13 @@ class NbgraderAssignment(ExistingAssignment):
 
     def solutions(self) -> Files:
         """A released copy has a solution only if someone has filled it in."""
-        answers = [each for master in self.masters for each in master.originals if each.role is Role.ANSWER]
+        answers = [each for master in self.masters for each in master.originals if each.role is CellRole.ANSWER]
         if all(master.is_released for master in self.masters) and all(
             each.released == each.cell.text for each in answers
         ):
             return {}
         return {path.name: path.read_bytes() for path in self._paths}
 
-    def _cells_of(self, notebook: str) -> list[Cell]:
+    def _cells_of(self, notebook: str) -> list[NotebookCell]:
         path = self.root / notebook
         return read_master(path).cells if path.is_file() else []

@@ -11,8 +11,8 @@ from grader.api import GraderError
 
 from ..markers import misspelt, strip_regions
 from ..model import Question, Test, Visibility
-from ..notebooks.cells import Cell, Notebook, read_master
-from ..notebooks.matching import Original, Role, essence
+from ..notebooks.cells import Notebook, NotebookCell, read_master
+from ..notebooks.matching import CellRole, Original, essence
 from . import GIVEN
 from .config import Config
 
@@ -36,7 +36,7 @@ class Graded:
     """The name of its problem, which is its `grade_id` unless another notebook has that too."""
 
 
-class Master:
+class NbgraderMaster:
     def __init__(self, path: Path, config: Config) -> None:
         self.name = path.name
         self.notebook = read_master(path)
@@ -52,7 +52,7 @@ class Master:
             if label_of(cell) and any(each.label == label_of(cell) for each in self.originals):
                 if not self.is_released:
                     raise GraderError(f"Two cells of {self.name} have the grade_id {label_of(cell)}. Change one.")
-                cell = Cell(cell.kind, cell.text, cell.number)  # A student who checks their work has copied it.
+                cell = NotebookCell(cell.kind, cell.text, cell.number)  # A student who checks their work has copied it.
             self.originals.append(self._read(index, cell))
 
     def likeness(self, notebook: Notebook) -> float:
@@ -75,19 +75,19 @@ class Master:
             prose = [
                 each.released
                 for index, each in enumerate(self.originals[start : graded.index + 1], start)
-                if each.cell.kind == "markdown" and each.role is not Role.ANSWER and index not in self._doubtful
+                if each.cell.kind == "markdown" and each.role is not CellRole.ANSWER and index not in self._doubtful
             ]
             statement, start = "\n\n".join(prose[-3:]), graded.index + 1
-            if self.originals[graded.index].role is Role.TEST:
+            if self.originals[graded.index].role is CellRole.TEST:
                 yield Question(graded.name, (self._test(graded),), statement=statement)
             else:
                 yield Question(graded.name, by_hand=graded.points, statement=statement)
 
-    def student_cells(self) -> list[Cell]:
+    def student_cells(self) -> list[NotebookCell]:
         """Return the released cells, with the metadata that nbgrader's own tools expect."""
         cells = []
         for original in self.originals:
-            cell = Cell(original.cell.kind, original.released, saved=dict(original.cell.saved))
+            cell = NotebookCell(original.cell.kind, original.released, saved=dict(original.cell.saved))
             if original.label:
                 flags = {"grade": False, "solution": False, "locked": False, **_flags(cell), "schema_version": 3}
                 flags |= {"cell_type": cell.kind, "checksum": _checksum(cell)}
@@ -103,7 +103,7 @@ class Master:
             visibility = Visibility.PARTLY_HIDDEN if has_visible else Visibility.HIDDEN
         return Test("tests", TITLES[visibility], graded.points, self.step_name(graded.index), visibility)
 
-    def _read(self, index: int, cell: Cell) -> Original:
+    def _read(self, index: int, cell: NotebookCell) -> Original:
         flags, place = _flags(cell), f"{self.name}, cell {index + 1},"
         if cell.kind == "code" and flags.get("grade") and _AUTOTEST.search(cell.text):
             raise GraderError(
@@ -112,17 +112,17 @@ class Master:
             )
         role = _role(cell)
         if flags.get("grade") or flags.get("task"):
-            is_task = role is Role.LOCKED
+            is_task = role is CellRole.LOCKED
             self.graded.append(Graded(index, _points(flags, place), is_task, label_of(cell)))
-        if role is not Role.PLAIN and not label_of(cell):
+        if role is not CellRole.PLAIN and not label_of(cell):
             raise GraderError(f"{place} has no grade_id. Give it one.")
         released, faults = self._release(cell, role)
         self.leaks += [f"{place} {fault}." for fault in faults]
         if faults:
             self._doubtful.add(index)
-        return Original(cell, released, role, label_of(cell) if role is not Role.PLAIN else "")
+        return Original(cell, released, role, label_of(cell) if role is not CellRole.PLAIN else "")
 
-    def _release(self, cell: Cell, role: Role) -> tuple[str, list[str]]:
+    def _release(self, cell: NotebookCell, role: CellRole) -> tuple[str, list[str]]:
         """Return a cell's text for students, and what is wrong with its markers."""
         config = self._config
         stub = config.code_stub if cell.kind == "code" else config.text_stub
@@ -132,28 +132,28 @@ class Master:
         tests = strip_regions(solution.text, config.begin_test_delimeter, config.end_test_delimeter)
         scheme = strip_regions(tests.text, config.begin_mark_scheme_delimeter, config.end_mark_scheme_delimeter)
         faults = [*misspelt(scheme.text, config.markers), *solution.faults, *tests.faults, *scheme.faults]
-        if solution.found and role is not Role.ANSWER:
+        if solution.found and role is not CellRole.ANSWER:
             faults.append("has a solution, but is not marked as an answer")
         is_stub = self.is_released and _flags(cell).get("checksum") == _checksum(cell)
-        return stub if role is Role.ANSWER and not (solution.found or is_stub) else scheme.text, faults
+        return stub if role is CellRole.ANSWER and not (solution.found or is_stub) else scheme.text, faults
 
 
-def label_of(cell: Cell) -> str:
+def label_of(cell: NotebookCell) -> str:
     return str(_flags(cell).get("grade_id") or "")
 
 
-def _flags(cell: Cell) -> dict[str, Any]:
+def _flags(cell: NotebookCell) -> dict[str, Any]:
     return cell.metadata("nbgrader")
 
 
-def _role(cell: Cell) -> Role:
+def _role(cell: NotebookCell) -> CellRole:
     flags = _flags(cell)
     if flags.get("solution"):
-        return Role.ANSWER
+        return CellRole.ANSWER
     if flags.get("grade") and cell.kind == "code":
-        return Role.TEST
+        return CellRole.TEST
     is_locked = flags.get("locked") and label_of(cell)
-    return Role.LOCKED if is_locked or flags.get("grade") or flags.get("task") else Role.PLAIN
+    return CellRole.LOCKED if is_locked or flags.get("grade") or flags.get("task") else CellRole.PLAIN
 
 
 def _points(flags: dict[str, Any], place: str) -> float:
@@ -169,12 +169,12 @@ def _points(flags: dict[str, Any], place: str) -> float:
 
 def _is_released(notebook: Notebook, config: Config) -> bool:
     """nbgrader gives each cell a checksum when it releases it, but a source notebook may have kept old ones."""
-    labelled = [cell for cell in notebook.cells if _role(cell) is not Role.PLAIN]
+    labelled = [cell for cell in notebook.cells if _role(cell) is not CellRole.PLAIN]
     has_markers = any(marker in cell.text for cell in notebook.cells for marker in config.markers)
     return not has_markers and all("checksum" in _flags(cell) for cell in labelled)
 
 
-def _checksum(cell: Cell) -> str:
+def _checksum(cell: NotebookCell) -> str:
     """Return the checksum that nbgrader gives a released cell."""
     flags = _flags(cell)
     grade, solution = bool(flags.get("grade")), bool(flags.get("solution"))

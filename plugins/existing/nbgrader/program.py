@@ -8,16 +8,16 @@ from msgspec.structs import replace
 from grader.execution import Files
 
 from ..notebooks.cells import Notebook
-from ..notebooks.matching import Matching, Role, lines_of
+from ..notebooks.matching import CellRole, Matching, lines_of
 from ..notebooks.work import NotebookProgram
-from ..running import Record, Run
-from ..steps import Remark, Step
-from .answers import Answers
-from .master import Master, label_of
+from ..running import ProgramRun, Record
+from ..steps import ProgramStep, Remark
+from .answers import AnswerCells
+from .master import NbgraderMaster, label_of
 
 
 class NbgraderProgram(NotebookProgram):
-    def __init__(self, master: Master, notebook: Notebook, files: Files, given: Files) -> None:
+    def __init__(self, master: NbgraderMaster, notebook: Notebook, files: Files, given: Files) -> None:
         fixed = [each.cell.text for each in master.originals if each.is_fixed and each.cell.kind == "code"]
         super().__init__(notebook, files, given, fixed)
         self.master = master
@@ -27,12 +27,12 @@ class NbgraderProgram(NotebookProgram):
             if self._labels[cell] and len(self._matching.cells_of(index)) == 1:
                 notebook.cells[cell].kind = master.originals[index].cell.kind
         self._missing = sorted(set(range(len(master.originals))) - set(self._matching.original_of.values()))
-        self.answers = Answers(self, master, self._matching, self._labels).by_question()
-        by_hand = [graded.name for graded in master.graded if master.originals[graded.index].role is not Role.TEST]
+        self.answers = AnswerCells(self, master, self._matching, self._labels).by_question()
+        by_hand = [graded.name for graded in master.graded if master.originals[graded.index].role is not CellRole.TEST]
         self._drawn = {step for name in by_hand for step in self.answers[name].steps}
         self._points = {master.step_name(graded.index): graded.points for graded in master.graded}
 
-    def play(self, run: Run) -> None:
+    def play(self, run: ProgramRun) -> None:
         restored = defaultdict(list)
         for index in self._missing:
             if self.master.originals[index].is_fixed:
@@ -59,14 +59,14 @@ class NbgraderProgram(NotebookProgram):
                 "Unlike in nbgrader, that cost nothing."
             )
 
-    def _run_given(self, run: Run, index: int) -> None:
+    def _run_given(self, run: ProgramRun, index: int) -> None:
         original = self.master.originals[index]
         code = original.cell.text if run.hidden else self.master.visible_code(index)
         is_hidden = self.master.has_hidden_text(index)
         if original.cell.kind != "code" or is_hidden and not code.strip():
             return
-        action = "test" if original.role is Role.TEST else "cell"
-        record = run.step(Step(action, self.master.step_name(index), code, hidden=run.hidden and is_hidden))
+        action = "test" if original.role is CellRole.TEST else "cell"
+        record = run.step(ProgramStep(action, self.master.step_name(index), code, hidden=run.hidden and is_hidden))
         if record.outcome.credit is not None:
             _bound_credit(record, self._points.get(record.step.name, 0))
 
@@ -76,8 +76,8 @@ class NbgraderProgram(NotebookProgram):
         earlier = [cell for cell, its in matching.original_of.items() if its < index]
         previous = max((its for its in matching.original_of.values() if its < index), default=-1)
         since = {original.role for original in originals[max(previous, 0) : index + 1]}
-        place = matching.gap(index).stop if since & {Role.ANSWER, Role.TEST} else matching.gap(index).start
-        answers = [cell + 1 for cell in earlier if originals[matching.original_of[cell]].role is Role.ANSWER]
+        place = matching.gap(index).stop if since & {CellRole.ANSWER, CellRole.TEST} else matching.gap(index).start
+        answers = [cell + 1 for cell in earlier if originals[matching.original_of[cell]].role is CellRole.ANSWER]
         return max([place, *answers])
 
     def _is_fragment(self, position: int) -> bool:
@@ -96,7 +96,7 @@ class NbgraderProgram(NotebookProgram):
     def _awaits(self, index: int, position: int) -> bool:
         """Whether a fixed cell runs next to this position, though the student's notebook has only a part of it."""
         if index in self._missing:
-            return self.master.originals[index].role is Role.TEST and position in self._matching.gap(index)
+            return self.master.originals[index].role is CellRole.TEST and position in self._matching.gap(index)
         return any(
             abs(cell - position) == 1 and lines_of(self.notebook.cells[cell].text) < self.master.originals[index].lines
             for cell in self._matching.cells_of(index)

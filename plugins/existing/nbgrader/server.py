@@ -12,7 +12,7 @@ from grader.api.formats import Channel
 
 from ..notebooks import shell
 from ..serving import Server, tidy
-from ..steps import Fault, Outcome, Remark, Step
+from ..steps import ProgramStep, Remark, StepFault, StepOutcome
 from . import GIVEN
 
 _CELL = re.compile(r"<.*, cell \d+>")
@@ -65,11 +65,11 @@ def _is_the_tests_own(frame: FrameType | None) -> bool:
     return frame is not None and frame.f_code.co_filename.startswith(GIVEN) and harmless.isdisjoint(callers)
 
 
-def run_test(step: Step) -> Outcome:
+def run_test(step: ProgramStep) -> StepOutcome:
     Stderr.warned, Stderr.complaint = False, ""
     outcome, value = shell.Shell.instance().run_step(step, is_test=True)
     if not outcome.fault and Stderr.complaint:
-        outcome.fault = Fault("AssertionError", tidy(Stderr.complaint), "it wrote to stderr.")
+        outcome.fault = StepFault("AssertionError", tidy(Stderr.complaint), "it wrote to stderr.")
     if not outcome.fault:
         outcome.credit, remarks = _credit(value)
         outcome.remarks = remarks + [Remark.WARNED] * Stderr.warned

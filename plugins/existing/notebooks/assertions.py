@@ -5,7 +5,7 @@ import builtins
 from typing import Any
 
 from ..serving import tidy
-from ..steps import Fault
+from ..steps import StepFault
 
 _KEEPER = "_keep_for_feedback"
 
@@ -31,7 +31,7 @@ class Assertions:
                     operands = []
             self._statements.append((statement, operands))
 
-    def explain(self, fault: Fault, file: str) -> None:
+    def explain(self, fault: StepFault, file: str) -> None:
         """Add the values to the fault, if one of these assertions raised it."""
         where, line = fault.frames[0]
         for statement, operands in self._statements if where == file else ():

@@ -15,7 +15,7 @@ _INLINE_PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\(data:image/\w+;base64,([\w+/
 
 
 @dataclass
-class Cell:
+class NotebookCell:
     kind: str
     """Either "code", "markdown" or "raw"."""
     text: str
@@ -53,7 +53,7 @@ class Cell:
 @dataclass
 class Notebook:
     name: str
-    cells: list[Cell]
+    cells: list[NotebookCell]
     metadata: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -65,11 +65,15 @@ def read_notebook(name: str, content: bytes) -> Notebook:
     """Read a notebook, or a script as a notebook of one cell. Raises `Unreadable`."""
     try:
         saved = json.loads(content)
-        cells = [Cell(cell["cell_type"], _text(cell), number, cell) for number, cell in enumerate(saved["cells"], 1)]
+        cells = [
+            NotebookCell(cell["cell_type"], _text(cell), number, cell) for number, cell in enumerate(saved["cells"], 1)
+        ]
         return Notebook(name, cells, _mapping(saved.get("metadata")))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         # The core reads scripts and older notebooks, without metadata, and names the cause of any damage.
-        return Notebook(name, [Cell(cell.kind, cell.text, cell.number) for cell in formats.cells_of(name, content)])
+        return Notebook(
+            name, [NotebookCell(cell.kind, cell.text, cell.number) for cell in formats.cells_of(name, content)]
+        )
 
 
 def read_master(path: Path) -> Notebook:
@@ -84,7 +88,7 @@ def read_master(path: Path) -> Notebook:
     return notebook
 
 
-def write_notebook(cells: list[Cell], metadata: dict[str, Any]) -> bytes:
+def write_notebook(cells: list[NotebookCell], metadata: dict[str, Any]) -> bytes:
     """Return a notebook without outputs. The state of widgets is output too."""
     saved = []
     for number, cell in enumerate(cells, 1):

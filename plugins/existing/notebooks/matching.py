@@ -8,13 +8,13 @@ from difflib import SequenceMatcher
 from enum import Enum
 from functools import cached_property
 
-from .cells import Cell
+from .cells import NotebookCell
 
 _DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=[^=])", re.MULTILINE)
 _OTTER_ADDITION = re.compile(r"<!-- (BEGIN|END) QUESTION -->|^_Points:_ .*", re.MULTILINE)
 
 
-class Role(Enum):
+class CellRole(Enum):
     PLAIN = "plain"
     LOCKED = "locked"
     TEST = "test"
@@ -25,17 +25,17 @@ class Role(Enum):
 class Original:
     """A cell of the staff's notebook."""
 
-    cell: Cell
+    cell: NotebookCell
     released: str
     """Its text as students are given it."""
-    role: Role = Role.PLAIN
+    role: CellRole = CellRole.PLAIN
     label: str = ""
     """The name that the format's metadata gives it."""
 
     @property
     def is_fixed(self) -> bool:
         """Whether it runs as the staff wrote it, whatever a student has done to it."""
-        return self.role in (Role.LOCKED, Role.TEST)
+        return self.role in (CellRole.LOCKED, CellRole.TEST)
 
     @cached_property
     def lines(self) -> set[str]:
@@ -58,7 +58,7 @@ def essence(text: str) -> str:
 class Matching:
     """Says which original each of a student's cells is, if any. Several cells may be one answer."""
 
-    def __init__(self, cells: Sequence[Cell], labels: Sequence[str], originals: Sequence[Original]) -> None:
+    def __init__(self, cells: Sequence[NotebookCell], labels: Sequence[str], originals: Sequence[Original]) -> None:
         self.cells = cells
         self.originals = originals
         self.original_of: dict[int, int] = {}
@@ -92,7 +92,7 @@ class Matching:
         if cell not in self.original_of:
             return True
         original = self.originals[self.original_of[cell]]
-        return original.role is Role.PLAIN and essence(self.cells[cell].text) != essence(original.released)
+        return original.role is CellRole.PLAIN and essence(self.cells[cell].text) != essence(original.released)
 
     def _nearest(self, originals: range) -> list[int]:
         return next(filter(None, map(self.cells_of, originals)), [])
@@ -123,7 +123,11 @@ class Matching:
                 and (its := ids.get(str(cell.saved["id"]))) is not None
             ):
                 original = self.originals[its]
-                if original.cell.kind == cell.kind and original.role is Role.ANSWER or self._is_unchanged(index, its):
+                if (
+                    original.cell.kind == cell.kind
+                    and original.role is CellRole.ANSWER
+                    or self._is_unchanged(index, its)
+                ):
                     self.original_of[index] = ids.pop(str(cell.saved["id"]))
 
     def _by_text(self) -> None:
@@ -150,7 +154,7 @@ class Matching:
         start = cells.start
         for index in originals:
             original = self.originals[index]
-            if original.role is Role.ANSWER and original.cell.kind == "code":
+            if original.role is CellRole.ANSWER and original.cell.kind == "code":
                 for cell in range(start, cells.stop):
                     is_free = cell not in self.original_of and self.cells[cell].kind == "code"
                     if is_free and original.names & _defined_in(self.cells[cell].text):

@@ -19,7 +19,7 @@ from traitlets.config import Config
 from grader.api.formats import provide
 
 from ..serving import describe, tidy
-from ..steps import Outcome, Step
+from ..steps import ProgramStep, StepOutcome
 from .assertions import Assertions
 
 MOST_FIGURES = 12
@@ -65,17 +65,17 @@ class Displays(DisplayPublisher):
 
 
 class Shell(InteractiveShell):
-    step = Step("cell", "<start>")
+    step = ProgramStep("cell", "<start>")
     """The step that is running."""
     figures: list[bytes]
     _error: BaseException | None = None
     _is_outermost = False
     _assertions: Assertions | None = None
 
-    def run_step(self, step: Step, is_test: bool = False) -> tuple[Outcome, Any]:
+    def run_step(self, step: ProgramStep, is_test: bool = False) -> tuple[StepOutcome, Any]:
         """Run a cell. Return its outcome, and the value of its last expression."""
         if step.cut == 0:
-            return Outcome(), None
+            return StepOutcome(), None
         self.step, self.figures, self._error, self._is_outermost = step, [], None, True
         self._assertions = Assertions() if is_test else None
         if step.prelude:
@@ -88,12 +88,12 @@ class Shell(InteractiveShell):
         fault = None if error is None else describe(error, step.name)
         if fault and self._assertions and isinstance(error, AssertionError):
             self._assertions.explain(fault, step.name)
-        return Outcome(fault, figures=self.figures), result.result
+        return StepOutcome(fault, figures=self.figures), result.result
 
     @contextmanager
     def undisplayed(self) -> Iterator[None]:
         """Drop what is displayed meanwhile, even in the middle of a cell that a marker will see."""
-        step, self.step = self.step, Step("cell", self.step.name)
+        step, self.step = self.step, ProgramStep("cell", self.step.name)
         try:
             yield
         finally:
@@ -178,11 +178,11 @@ def warm() -> None:
         shell.register_magic_function(lambda line: None, "line", name)
     code = "def f(x):\n    return [x + 1 for _ in 'a']\nassert f(1) == [2]\nf(2)"
     for text in (code, "%matplotlib inline\nassert not f(1)", "f(") * 3:
-        shell.run_step(Step("cell", "<start>", text), is_test=True)
+        shell.run_step(ProgramStep("cell", "<start>", text), is_test=True)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.switch_backend("agg")
         vars(pyplot)["show"] = shell.show_figures
-        shell.run_step(Step("cell", "<start>", _FIRST_PLOT, draw=True))
+        shell.run_step(ProgramStep("cell", "<start>", _FIRST_PLOT, draw=True))
     shell.reset(new_session=True)
 
 

@@ -11,16 +11,16 @@ from grader.api.formats import Location
 from grader.execution import Files
 
 from ..course import imports_in, scripts
-from ..model import Answer, Mutant, Program
-from ..steps import Step
-from .cells import Cell, Notebook, read_notebook, write_notebook
-from .matching import Matching, Role, essence, lines_of
+from ..model import ExistingProgram, MutatedSolution, QuestionAnswer
+from ..steps import ProgramStep
+from .cells import Notebook, NotebookCell, read_notebook, write_notebook
+from .matching import CellRole, Matching, essence, lines_of
 
 _NOTEBOOK = re.compile(r"\.ipynb( ?\(\d+\))?(\.txt|\.json)?$", re.IGNORECASE)
 _PANDAS_PLOT = re.compile(r"\.(plot|hist|boxplot)\b")
 
 
-class NotebookProgram(Program):
+class NotebookProgram(ExistingProgram):
     """A notebook runs in its own folder, where the course's files replace the student's."""
 
     def __init__(self, notebook: Notebook, files: Files, given: Files, tests: Iterable[str]) -> None:
@@ -42,23 +42,23 @@ class NotebookProgram(Program):
         files = {path: content for path, content in self._files.items() if path.endswith(".py") or path == name}
         return formats.code_reached(files, [name], set(given) - {name})
 
-    def name_of(self, cell: Cell) -> str:
+    def name_of(self, cell: NotebookCell) -> str:
         return f"<{self.notebook.name}, cell {cell.number or 1}>"
 
-    def step_of(self, cell: Cell, draw: bool, prelude: str = "") -> Step:
-        return Step("cell", self.name_of(cell), cell.text, prelude, draw=draw)
+    def step_of(self, cell: NotebookCell, draw: bool, prelude: str = "") -> ProgramStep:
+        return ProgramStep("cell", self.name_of(cell), cell.text, prelude, draw=draw)
 
     def places(self, given: Files) -> dict[str, Location]:
         cells = {self.name_of(cell): Location(self.notebook.name, 1, cell.number) for cell in self.notebook.cells}
         return cells | {name: Location(name, 1) for name in self._files if name.endswith(".py") and name not in given}
 
-    def answer(self, matching: Matching, cells: Sequence[int]) -> Answer:
+    def answer(self, matching: Matching, cells: Sequence[int]) -> QuestionAnswer:
         """Return what these cells hold. It is untouched if each is still as it was released."""
         chosen = [matching.cells[index] for index in sorted(set(cells)) if matching.cells[index].text.strip()]
         released = {essence(original.released) for original in matching.originals}
         changed = [cell for cell in chosen if essence(cell.text) not in released]
         code = [cell for cell in chosen if cell.kind == "code"]
-        return Answer(
+        return QuestionAnswer(
             text="\n\n".join(cell.prose for cell in changed if cell.kind != "code"),
             code="\n\n".join(cell.text for cell in code),
             steps=[self.name_of(cell) for cell in code],
@@ -81,7 +81,7 @@ def answer_cells(matching: Matching, original: int) -> list[int]:
 def _follows_an_answer(matching: Matching, cell: int) -> bool:
     """Whether the cells that were added above this one continue another answer."""
     previous = min(matching.additions(cell, -1), default=cell) - 1
-    return previous >= 0 and matching.originals[matching.original_of[previous]].role is Role.ANSWER
+    return previous >= 0 and matching.originals[matching.original_of[previous]].role is CellRole.ANSWER
 
 
 def choose(
@@ -131,7 +131,7 @@ def _readable(files: Files, names: list[str], must_have_one: bool) -> list[Noteb
     return notebooks
 
 
-def mutants_of(notebook: Notebook, index: int, released: str, others: Files) -> Iterator[Mutant]:
+def mutants_of(notebook: Notebook, index: int, released: str, others: Files) -> Iterator[MutatedSolution]:
     """Yield copies of a solution with one change each, on the lines of one cell that students are not given."""
     cell, given = notebook.cells[index], lines_of(released)
     lines = cell.text.split("\n")
@@ -141,7 +141,8 @@ def mutants_of(notebook: Notebook, index: int, released: str, others: Files) -> 
         if lines[line - 1].strip() not in given:
             text = re.sub(r"(?m)^[ \t]*pass#magic#", "", text)
             cells = [
-                Cell(cell.kind, text, cell.number, cell.saved) if each is cell else each for each in notebook.cells
+                NotebookCell(cell.kind, text, cell.number, cell.saved) if each is cell else each
+                for each in notebook.cells
             ]
             files = others | {notebook.name: write_notebook(cells, notebook.metadata)}
-            yield Mutant(Location(notebook.name, line, cell.number), change, files)
+            yield MutatedSolution(Location(notebook.name, line, cell.number), change, files)

@@ -12,9 +12,9 @@ from grader.execution import Files
 
 from ..assignment import ExistingAssignment
 from ..course import content_of, imports_in, only_named_by, scripts
-from ..model import Mutant, Question, Test, Visibility, Work
-from ..notebooks.cells import Cell, Notebook, read_master, write_notebook
-from ..notebooks.matching import Role, essence
+from ..model import MutatedSolution, Question, RunnableWork, Test, Visibility
+from ..notebooks.cells import Notebook, NotebookCell, read_master, write_notebook
+from ..notebooks.matching import CellRole, essence
 from ..notebooks.work import choose, mutants_of
 from ..steps import Remark
 from .master import MasterQuestion
@@ -74,12 +74,12 @@ class OtterAssignment(ExistingAssignment):
         wanted = [each for each in self.master.questions if each.name in tested or each.is_manual]
         return [self._with_master(tested.get(each.name, Question(each.name)), each) for each in wanted]
 
-    def open(self, files: Files, main: str | None, given: Files) -> Work:
+    def open(self, files: Files, main: str | None, given: Files) -> RunnableWork:
         [notebook] = choose(files, main, {self._notebook_name: self._likeness}, given).values()
         if self.source.is_guessed:
             given = {name: content for name, content in given.items() if name not in scripts(files)}
         program = OtterProgram(notebook, files, given, self._checks, self._seeding)
-        return Work([program], program.answers(self.master) if self.master else {}, program.places(given))
+        return RunnableWork([program], program.answers(self.master) if self.master else {}, program.places(given))
 
     def adjust(self, problems: dict[str, ProblemResult]) -> list[str]:
         """With `score_threshold`, the tests as a whole are passed or failed."""
@@ -98,7 +98,7 @@ class OtterAssignment(ExistingAssignment):
             problem.score = round(sum(check.score for check in problem.checks), 6)
         return [f"The tests give all of their points for {threshold:.0%} or more of them, and none for less."]
 
-    def mutants(self, question: str) -> Iterator[Mutant]:
+    def mutants(self, question: str) -> Iterator[MutatedSolution]:
         """Each cell of the solution is mutated for the first question that is checked after it."""
         notebook, files = self._solution or Notebook("", []), self.solutions()
         for index, cell in enumerate(notebook.cells):
@@ -177,18 +177,18 @@ class OtterAssignment(ExistingAssignment):
         shared = sum(essence(each.released) in texts for each in self.master.originals) if self.master else 0
         return shared + len({stem for cell in notebook.cells for stem in self._checked_by(cell)})
 
-    def _checked_by(self, cell: Cell) -> list[str]:
+    def _checked_by(self, cell: NotebookCell) -> list[str]:
         called = _CHECK.findall(cell.text) if cell.kind == "code" else []
         return [stem for stem in (*called, *listed_checks(cell)) if stem in self.source.tests]
 
-    def _next_checked(self, cells: list[Cell]) -> str | None:
+    def _next_checked(self, cells: list[NotebookCell]) -> str | None:
         return next((self.source.tests[stem].name for cell in cells for stem in self._checked_by(cell)), None)
 
     def _with_master(self, question: Question, asked: MasterQuestion) -> Question:
         """Add the statement, and the marker's points. Where tests have the points, the marker can only adjust them."""
         assert self.master
         originals = self.master.originals[asked.start : asked.end]
-        prose = [each.released for each in originals if each.cell.kind == "markdown" and each.role is Role.PLAIN]
+        prose = [each.released for each in originals if each.cell.kind == "markdown" and each.role is CellRole.PLAIN]
         points = asked.settings.get("points") or 0
         if asked.is_manual and not question.tests and not isinstance(points, int | float):
             raise GraderError(f"The points of {asked.name} are not a number.")

@@ -12,8 +12,8 @@ from grader.api import GraderError
 
 from ..course import listed_files
 from ..markers import misspelt
-from ..notebooks.cells import Cell, read_master
-from ..notebooks.matching import Original, Role
+from ..notebooks.cells import NotebookCell, read_master
+from ..notebooks.matching import CellRole, Original
 from .solutions import strip_ignored, strip_solutions
 from .test_cells import read_tests
 from .test_files import TestFile
@@ -35,7 +35,7 @@ class MasterQuestion:
     """The index of its first cell in the student's version."""
     end: int = 0
     blocks: set[str] = field(default_factory=set)
-    test_cells: list[Cell] = field(default_factory=list)
+    test_cells: list[NotebookCell] = field(default_factory=list)
     tests: TestFile | None = None
 
     @property
@@ -43,7 +43,7 @@ class MasterQuestion:
         return bool(self.settings.get("manual"))
 
 
-class Master:
+class OtterMaster:
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self.notebook = read_master(path)
@@ -60,7 +60,7 @@ class Master:
         if self._open:
             raise GraderError(f"{self.name} has BEGIN {self._open[-1]} with no END {self._open[-1]} after it.")
 
-    def cells(self, solved: bool) -> list[Cell]:
+    def cells(self, solved: bool) -> list[NotebookCell]:
         """Return the notebook as students get it, or the same with the solutions filled in."""
         cells = [replace(each.cell, text=each.cell.text if solved else each.released) for each in self.originals]
         seed = self.config.get("seed") or {}
@@ -69,11 +69,13 @@ class Master:
             for cell in cells:
                 cell.text = re.sub(rf"(?m)^(\s*{re.escape(variable)})\s*=(?!=).*", rf"\1 = {value}", cell.text)
         argument = "" if self.config.get("runs_on", "default") != "default" else f'"{self.name}"'
-        start = [Cell("code", f"# Initialize Otter\nimport otter\ngrader = otter.Notebook({argument})")]
-        end = [Cell("code", "grader.check_all()")] if self.config.get("check_all_cell") else []
+        start = [NotebookCell("code", f"# Initialize Otter\nimport otter\ngrader = otter.Notebook({argument})")]
+        end = [NotebookCell("code", "grader.check_all()")] if self.config.get("check_all_cell") else []
         if self.config.get("export_cell", True) is not False:
             end.append(
-                Cell("code", "# Save your notebook, then run this cell to make a zip.\ngrader.export(pdf=False)")
+                NotebookCell(
+                    "code", "# Save your notebook, then run this cell to make a zip.\ngrader.export(pdf=False)"
+                )
             )
         return start * bool(self.config.get("init_cell", True)) + cells + end
 
@@ -81,7 +83,7 @@ class Master:
         """Return the files that one of its settings lists."""
         return listed_files(self._path, self.config.get(setting) or ())
 
-    def _read(self, cell: Cell) -> None:
+    def _read(self, cell: NotebookCell) -> None:
         boundary = _BOUNDARY.match(cell.text) if cell.kind == "raw" else None
         if cell.kind == "raw" and _CONFIG.match(cell.text):
             self.config |= self._yaml(cell.text, cell)
@@ -96,7 +98,7 @@ class Master:
         else:
             self._add(cell)
 
-    def _begin(self, block: str, cell: Cell) -> None:
+    def _begin(self, block: str, cell: NotebookCell) -> None:
         if self._open != ([] if block == "QUESTION" else ["QUESTION"]):
             where = f"before END {self._open[-1]}" if self._open else "outside a question"
             raise self._error(cell, f"has BEGIN {block} {where}")
@@ -109,7 +111,7 @@ class Master:
             self.questions.append(MasterQuestion(name, settings, len(self.originals)))
         self.questions[-1].blocks.add(block)
 
-    def _end(self, block: str, cell: Cell) -> None:
+    def _end(self, block: str, cell: NotebookCell) -> None:
         if self._open[-1:] != [block]:
             raise self._error(cell, f"has END {block} with no BEGIN {block} open")
         self._open.pop()
@@ -128,13 +130,13 @@ class Master:
         is_useful = "PROMPT" in question.blocks or not all(case.hidden for case in tests.cases)
         if is_useful and question.settings.get("check_cell", True):
             check = f'grader.check("{question.name}")'
-            self.originals.append(Original(Cell("code", check), check, Role.LOCKED))
+            self.originals.append(Original(NotebookCell("code", check), check, CellRole.LOCKED))
         elif self.originals:
             last = self.originals[-1].cell
             names = [*last.metadata("otter").get("tests", []), question.name]
             last.saved = {**last.saved, "metadata": {**last.saved.get("metadata", {}), "otter": {"tests": names}}}
 
-    def _add(self, cell: Cell) -> None:
+    def _add(self, cell: NotebookCell) -> None:
         block = self._open[-1] if self._open else ""
         kept = strip_ignored(cell.text)
         cell, released, faults = replace(cell, text=kept.text), kept.text, kept.faults
@@ -153,13 +155,13 @@ class Master:
             question = self.questions[-1]
             if question.is_manual and "PROMPT" not in question.blocks:
                 question.blocks.add("PROMPT")
-                self.originals.append(Original(Cell("markdown", cell.text), PLACEHOLDER, Role.ANSWER))
+                self.originals.append(Original(NotebookCell("markdown", cell.text), PLACEHOLDER, CellRole.ANSWER))
         else:
             self.originals.append(
-                Original(cell, released, Role.ANSWER if block in ("SOLUTION", "PROMPT") else Role.PLAIN)
+                Original(cell, released, CellRole.ANSWER if block in ("SOLUTION", "PROMPT") else CellRole.PLAIN)
             )
 
-    def _yaml(self, text: str, cell: Cell) -> dict[str, Any]:
+    def _yaml(self, text: str, cell: NotebookCell) -> dict[str, Any]:
         try:
             settings = yaml.safe_load(text) or {}
         except yaml.YAMLError:
@@ -168,12 +170,12 @@ class Master:
             raise self._error(cell, "has settings that are not valid YAML")
         return settings
 
-    def _error(self, cell: Cell, fault: str) -> GraderError:
+    def _error(self, cell: NotebookCell, fault: str) -> GraderError:
         """A boundary that is out of place usually follows one that is misspelt."""
         return GraderError(" ".join([f"{self.name}, cell {cell.number}, {fault}.", *self.leaks[-1:]]))
 
 
-def _unfenced(cells: list[Cell]) -> Iterator[Cell]:
+def _unfenced(cells: list[NotebookCell]) -> Iterator[NotebookCell]:
     """Yield the cells, with each fenced block of the language `otter` as a raw cell of its own."""
     for cell in cells:
         parts = _FENCE.split(cell.text) if cell.kind == "markdown" else []
@@ -183,4 +185,4 @@ def _unfenced(cells: list[Cell]) -> Iterator[Cell]:
         for index, part in enumerate(parts):
             if part.strip():
                 saved = {"attachments": cell.saved.get("attachments")}
-                yield Cell("raw" if index % 2 else "markdown", part.strip("\n"), cell.number, saved)
+                yield NotebookCell("raw" if index % 2 else "markdown", part.strip("\n"), cell.number, saved)

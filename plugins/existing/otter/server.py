@@ -16,7 +16,7 @@ from grader.api.formats import Channel
 
 from ..notebooks import shell
 from ..serving import Server, describe, tidy
-from ..steps import Fault, Outcome, Remark, Step
+from ..steps import ProgramStep, Remark, StepFault, StepOutcome
 
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 """otter removes a test's annotations, which may name what a student has not imported."""
@@ -31,7 +31,7 @@ def warm() -> None:
     sys.modules.update({"otter": otter, "otter.test_files": test_files})
     shell.warm()
     for code in (">>> 1\n1", ">>> 1\n2"):
-        Grading().run_doctest(Step("doctest", "<start>", code))
+        Grading().run_doctest(ProgramStep("doctest", "<start>", code))
 
 
 def serve(channel: Channel) -> None:
@@ -50,15 +50,15 @@ class Grading:
         """What the tests see."""
         self._functions: dict[str, Any] = {}
         self._file = ""
-        self._unloaded: Fault | None = None
+        self._unloaded: StepFault | None = None
 
-    def run_cell(self, step: Step) -> Outcome:
+    def run_cell(self, step: ProgramStep) -> StepOutcome:
         self.remarks = []
         outcome, _ = shell.Shell.instance().run_step(step)
         outcome.remarks = self.remarks
         return outcome
 
-    def run_doctest(self, step: Step) -> Outcome:
+    def run_doctest(self, step: ProgramStep) -> StepOutcome:
         """The case gets a shallow copy of the student's globals."""
         runner = FirstFailure(step.name)
         if step.cut is None:
@@ -68,10 +68,14 @@ class Grading:
                     LAZY_ANNOTATIONS,
                     clear_globs=False,
                 )
-        return Outcome(runner.fault, remarks=[] if runner.fault else runner.checker.remarks)
+        return StepOutcome(runner.fault, remarks=[] if runner.fault else runner.checker.remarks)
 
-    def load(self, step: Step) -> Outcome:
-        self._file, self._functions, self._unloaded = step.name, {}, Fault("RuntimeError", "The tests did not load.")
+    def load(self, step: ProgramStep) -> StepOutcome:
+        self._file, self._functions, self._unloaded = (
+            step.name,
+            {},
+            StepFault("RuntimeError", "The tests did not load."),
+        )
         linecache.cache[step.name] = (len(step.code), None, step.code.splitlines(keepends=True), step.name)
         try:
             if step.cut is None:
@@ -79,12 +83,12 @@ class Grading:
                 self._unloaded = None
         except Exception as error:
             self._unloaded = describe(error, step.name)
-        return Outcome()
+        return StepOutcome()
 
-    def call(self, step: Step) -> Outcome:
+    def call(self, step: ProgramStep) -> StepOutcome:
         """Each parameter gets the student's global of its name, and `env` gets them all."""
         if self._unloaded or step.cut is not None:
-            return Outcome(self._unloaded)
+            return StepOutcome(self._unloaded)
         function = self._functions[step.code]
         names = inspect.signature(function).parameters
         try:
@@ -93,8 +97,8 @@ class Grading:
             fault = describe(error, self._file)
             if undefined := [name for name in names if name != "env" and name not in self.globals]:
                 fault.text = tidy(f"{fault.text}\nYour notebook has not defined {', '.join(undefined)}.")
-            return Outcome(fault)
-        return Outcome()
+            return StepOutcome(fault)
+        return StepOutcome()
 
 
 class Notebook:
@@ -138,13 +142,15 @@ class FirstFailure(doctest.DocTestRunner):
 
     def __init__(self, name: str) -> None:
         self.checker = Checker()
-        self.fault: Fault | None = None
+        self.fault: StepFault | None = None
         self._name = name
         super().__init__(self.checker, verbose=False)
 
     def report_failure(self, out: Any, test: doctest.DocTest, example: doctest.Example, got: str) -> None:
         expected, got = tidy(example.want, 400) or "nothing", tidy(got, 400) or "nothing"
-        self.fault = self.fault or Fault("AssertionError", f"Expected: {expected}\nGot: {got}", tidy(example.source))
+        self.fault = self.fault or StepFault(
+            "AssertionError", f"Expected: {expected}\nGot: {got}", tidy(example.source)
+        )
 
     def report_unexpected_exception(
         self, out: Any, test: doctest.DocTest, example: doctest.Example, exc_info: Any

@@ -13,7 +13,7 @@ from grader.api import GraderError
 from ..course import files_named, files_under
 from ..notebooks.cells import Notebook, read_master
 from . import is_autograder, is_master, is_test_file, tests_in
-from .master import Master
+from .master import OtterMaster
 from .test_files import TestFile, from_dictionary, read_test_file
 
 CONFIG = "otter_config.json"
@@ -27,7 +27,7 @@ class Source:
     paths: list[Path]
     """The files that all this was read from."""
     config: dict[str, Any] = field(default_factory=dict)
-    master: Master | None = None
+    master: OtterMaster | None = None
     is_guessed: bool = False
     """Nothing lists the given files, so a module among them may be one that students write."""
     solution: Path | None = None
@@ -60,7 +60,7 @@ def _with_settings(source: Source, folder: Path) -> Source:
 
 
 def _master(path: Path) -> Source:
-    master = Master(path)
+    master = OtterMaster(path)
     given = master.files("files") | master.files("autograder_files")
     generate, seed = master.config.get("generate"), master.config.get("seed") or {}
     config = dict(generate) if isinstance(generate, dict) else {}

@@ -10,7 +10,7 @@ import yaml
 from grader.api import GraderError
 
 from ..markers import misspelt
-from ..notebooks.cells import Cell
+from ..notebooks.cells import NotebookCell
 from .test_files import Case, TestFile, case_from, read_test_file
 
 _CONFIG = re.compile(
@@ -22,7 +22,9 @@ _SETTINGS = {"points", "hidden", "success_message", "failure_message"}
 _HAS_A_VALUE = re.compile(r"\b(isclose|allclose|array_equal|equals|isinstance|callable|all|any|len|round|type)$")
 
 
-def read_tests(name: str, settings: dict[str, Any], cells: list[Cell], ok_format: bool) -> tuple[TestFile, list[str]]:
+def read_tests(
+    name: str, settings: dict[str, Any], cells: list[NotebookCell], ok_format: bool
+) -> tuple[TestFile, list[str]]:
     """Return the test file, and each reason to fear that a case which is meant to be hidden is not."""
     cases, faults = [], []
     for cell in cells:
@@ -42,7 +44,7 @@ def read_tests(name: str, settings: dict[str, Any], cells: list[Cell], ok_format
     return read_test_file(name, "\n".join([head, *map(_decorated, cases)])), faults
 
 
-def _read(cell: Cell, ok_format: bool) -> tuple[Case, list[str]]:
+def _read(cell: NotebookCell, ok_format: bool) -> tuple[Case, list[str]]:
     config, comment = _CONFIG.match(cell.text), _HIDDEN.match(cell.text)
     try:
         settings = dict(yaml.safe_load(config[1]) or {}) if config else {}
@@ -63,7 +65,7 @@ def _read(cell: Cell, ok_format: bool) -> tuple[Case, list[str]]:
     return case_from(settings, hidden_by_default=bool(comment), code=code), doubts
 
 
-def _doctest(statements: list[ast.stmt], cell: Cell) -> str:
+def _doctest(statements: list[ast.stmt], cell: NotebookCell) -> str:
     """The expected text is what the cell printed and showed when the staff last ran it."""
     outputs = cell.saved.get("outputs") or []
     texts = [

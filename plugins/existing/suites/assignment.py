@@ -12,14 +12,14 @@ from grader.execution import Files
 
 from ..assignment import ExistingAssignment
 from ..course import SETTINGS, imports_in, only_named_by, scripts
-from ..model import Mutant, Question, Work
+from ..model import MutatedSolution, Question, RunnableWork
 from . import is_tests_folder
 from .arranging import arranged, has_module
-from .collected import Collected
+from .collected import CollectedTests
 from .layout import REFERENCE_NAME, Layout
 from .program import SuiteProgram
 from .starters import starter_of
-from .survey import Asked, survey
+from .survey import SurveyRequest, survey
 
 ADVICE = f"List the modules that students write in {SETTINGS}, as student_modules: [NAME]."
 _GRADESCOPE_FOLDER = re.compile(rb"/autograder/(submission|source)\b")
@@ -68,18 +68,18 @@ class SuiteAssignment(ExistingAssignment):
     def questions(self) -> list[Question]:
         return self._collected.questions
 
-    def open(self, files: Files, main: str | None, given: Files) -> Work:
+    def open(self, files: Files, main: str | None, given: Files) -> RunnableWork:
         layout = self.layout
         files, notes = arranged(files, main, layout, self.libraries)
         if absent := sorted(name for name in layout.doubtful if not has_module(files, name)):
             raise GraderError(f"There is no {absent[0]}.py, and the copy beside the tests may be a solution. {ADVICE}")
         program = SuiteProgram(files, given, self._collected.suites, self.libraries, notes)
-        return Work([program], places={name: Location(name, 1) for name in scripts(program.own)}, notes=notes)
+        return RunnableWork([program], places={name: Location(name, 1) for name in scripts(program.own)}, notes=notes)
 
     def read_beside(self, path: Path) -> Files:
         return formats.read_beside(path, [f"{name}.py" for name in self.layout.possible])
 
-    def mutants(self, question: str) -> Iterator[Mutant]:
+    def mutants(self, question: str) -> Iterator[MutatedSolution]:
         """Each definition of the solution is mutated for the first test that names it."""
         solution = self.solutions()
         for name, source in scripts(solution).items():
@@ -87,7 +87,7 @@ class SuiteAssignment(ExistingAssignment):
                 statement = next(each for each in ast.parse(source).body if line <= (each.end_lineno or 0))
                 is_main = isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test)
                 if not is_main and self._collected.first_to_name(getattr(statement, "name", "")) == question:
-                    yield Mutant(Location(name, line), change, solution | {name: text.encode()})
+                    yield MutatedSolution(Location(name, line), change, solution | {name: text.encode()})
 
     def leaks(self) -> list[str]:
         starters = {name: starter_of(source) for name, source in scripts(self.solutions()).items()}
@@ -119,8 +119,8 @@ class SuiteAssignment(ExistingAssignment):
         return {name: _GRADESCOPE_FOLDER.sub(b".", path.read_bytes()) for name, path in files.items()}
 
     @cached_property
-    def _collected(self) -> Collected:
+    def _collected(self) -> CollectedTests:
         layout = self.layout
         files = {name: path.read_bytes() for name, path in (self.given | self.listed_files).items()} | self._code
-        asked = Asked(layout.config, list(layout.tests), sorted(layout.possible))
-        return Collected(self._code, survey(files, self.solutions(), asked, self.limits), layout)
+        asked = SurveyRequest(layout.config, list(layout.tests), sorted(layout.possible))
+        return CollectedTests(self._code, survey(files, self.solutions(), asked, self.limits), layout)

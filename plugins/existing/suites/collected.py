@@ -15,13 +15,13 @@ from grader.execution import Files
 from ..course import imports_in, scripts
 from ..model import Question, Test, Visibility
 from ..source import Function, first_line, without
-from ..steps import Step
+from ..steps import ProgramStep
 from .layout import Layout
-from .program import Suite
-from .survey import Found, Survey
+from .program import PreparedSuite
+from .survey import FoundTest, Survey
 
 
-class Collected:
+class CollectedTests:
     def __init__(self, code: Files, survey: Survey, layout: Layout) -> None:
         self._code = code
         self._tests = survey.tests
@@ -29,8 +29,10 @@ class Collected:
         start = msgspec.json.encode([layout.config, survey.plugins, sorted(layout.certain)]).decode()
         visible = [found for found in self._tests if not self._is_hidden(found)]
         self.suites = {
-            True: Suite(code, Step("start", "<pytest>", start, hidden=visible != self._tests), _steps(self._tests)),
-            False: Suite(self._code_for(visible), Step("start", "<pytest>", start), _steps(visible)),
+            True: PreparedSuite(
+                code, ProgramStep("start", "<pytest>", start, hidden=visible != self._tests), _steps(self._tests)
+            ),
+            False: PreparedSuite(self._code_for(visible), ProgramStep("start", "<pytest>", start), _steps(visible)),
         }
         """With the hidden tests, and without."""
 
@@ -65,15 +67,15 @@ class Collected:
         places = {found.key: found.defined for found in self._tests}
         return {each.name: words.get(places[each.tests[0].step], set()) for each in self.questions if each.possible}
 
-    def _is_hidden(self, found: Found) -> bool:
+    def _is_hidden(self, found: FoundTest) -> bool:
         return (found.visibility or self._default_visibility) != "visible" or found.error_message is not None
 
-    def _public_id(self, found: Found) -> str:
+    def _public_id(self, found: FoundTest) -> str:
         """pytest names a case by its values, so a hidden one is numbered instead."""
         function, _, number = found.key.rpartition("#")
         return f"{function}[{number}]" if self._is_hidden(found) and found.id != function else found.id
 
-    def _code_for(self, visible: list[Found]) -> Files:
+    def _code_for(self, visible: list[FoundTest]) -> Files:
         """Return the code without the hidden tests' functions, and without any file that only they need."""
         secret = {found.defined for found in self._tests} - {found.defined for found in visible}
         code = {name: _without(code, {at for file, at in secret if file == name}) for name, code in self._code.items()}
@@ -82,16 +84,16 @@ class Collected:
         return {name: code[name] for name in code if name not in all_hidden or Path(name).stem in imported}
 
 
-def _file_of(found: Found) -> str:
+def _file_of(found: FoundTest) -> str:
     return found.id.partition("::")[0]
 
 
-def _steps(tests: list[Found]) -> list[Step]:
+def _steps(tests: list[FoundTest]) -> list[ProgramStep]:
     steps = []
     for file, group in groupby(tests, _file_of):
         keys = [found.key for found in group]
-        steps.append(Step("collect", file))
-        steps += [Step("test", key, following) for key, following in zip_longest(keys, keys[1:], fillvalue="")]
+        steps.append(ProgramStep("collect", file))
+        steps += [ProgramStep("test", key, following) for key, following in zip_longest(keys, keys[1:], fillvalue="")]
     return steps
 
 

@@ -13,21 +13,21 @@ from grader.api.formats import Location
 from grader.execution import Files
 
 from ..course import imports_in, scripts
-from ..model import Program
-from ..running import Run
+from ..model import ExistingProgram
+from ..running import ProgramRun
 from ..source import first_line, without
-from ..steps import Frames, Step
+from ..steps import Frames, ProgramStep
 
 MOST_REPAIRS = 6
 
 
 @dataclass
-class Suite:
+class PreparedSuite:
     """What is the same for every student, with or without the hidden tests."""
 
     files: Files
-    start: Step
-    steps: Sequence[Step]
+    start: ProgramStep
+    steps: Sequence[ProgramStep]
 
     @cached_property
     def words(self) -> set[str]:
@@ -39,9 +39,9 @@ def _module_parts(path: str) -> set[str]:
     return set(path.removesuffix(".py").split("/")) - {"src", "__init__"}
 
 
-class SuiteProgram(Program):
+class SuiteProgram(ExistingProgram):
     def __init__(
-        self, files: Files, given: Files, suites: dict[bool, Suite], imports: Collection[str], notes: list[str]
+        self, files: Files, given: Files, suites: dict[bool, PreparedSuite], imports: Collection[str], notes: list[str]
     ) -> None:
         self.own = {
             name: content for name, content in files.items() if name not in given and name not in suites[True].files
@@ -63,7 +63,7 @@ class SuiteProgram(Program):
         modules = [path for path in code if _module_parts(path) <= names]
         return formats.code_reached(code, modules, given, names)
 
-    def play(self, run: Run) -> None:
+    def play(self, run: ProgramRun) -> None:
         suite = self._suites[run.hidden]
 
         def run_tests(question: str) -> None:

@@ -11,7 +11,7 @@ import pytest
 from grader.api.formats import Channel
 
 from ..serving import Server, describe
-from ..steps import Fault, Outcome, Step
+from ..steps import ProgramStep, StepFault, StepOutcome
 from . import head_start
 from .session import arguments, attribute, keyed, prepare
 
@@ -39,21 +39,21 @@ class Driver:
 
     def __init__(self) -> None:
         self._items: dict[str, pytest.Item] = {}
-        self._fault: Fault | None = None
-        self._uncollected: Fault | None = None
+        self._fault: StepFault | None = None
+        self._uncollected: StepFault | None = None
         self._file = ""
         self._is_cut = False
 
-    def start(self, step: Step) -> Outcome:
+    def start(self, step: ProgramStep) -> StepOutcome:
         """Start pytest, which asks the judge for the other steps once it is ready. They fail if it never is."""
         config, plugins, student_modules = msgspec.json.decode(step.code)
         for name in student_modules:  # It may have the name of a module that is loaded already.
             sys.modules.pop(name, None)
         if step.cut is None:
             pytest.main(arguments(config, plugins), plugins=[self])
-        return Outcome(self._uncollected or Fault("RuntimeError", "pytest could not start."))
+        return StepOutcome(self._uncollected or StepFault("RuntimeError", "pytest could not start."))
 
-    def collect(self, step: Step) -> Outcome:
+    def collect(self, step: ProgramStep) -> StepOutcome:
         assert self._session
         self._items, self._fault, self._file = {}, None, os.path.abspath(step.name)
         if step.cut is None:
@@ -62,17 +62,17 @@ class Driver:
             except BaseException as error:
                 self._fault = self._fault or describe(error, self._file)
         self._uncollected = self._fault
-        return Outcome(self._fault)
+        return StepOutcome(self._fault)
 
-    def run(self, step: Step) -> Outcome:
+    def run(self, step: ProgramStep) -> StepOutcome:
         """`step.code` names the test that comes next, whose fixtures are kept."""
         if not (item := self._items.get(step.name)):
-            return Outcome(self._uncollected or Fault("LookupError", "This test was not collected."))
+            return StepOutcome(self._uncollected or StepFault("LookupError", "This test was not collected."))
         self._fault, self._is_cut = None, step.cut is not None
         following = self._items.get(step.code) or cast(pytest.Item, self._session)
         item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         score = attribute(item, "score")
-        return Outcome(self._fault, None if score is None else float(score))
+        return StepOutcome(self._fault, None if score is None else float(score))
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self) -> Generator[None, None, None]:

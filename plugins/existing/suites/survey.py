@@ -10,7 +10,7 @@ from grader.api.formats import Launcher, Stopped
 from grader.execution import Files
 
 
-class Asked(msgspec.Struct):
+class SurveyRequest(msgspec.Struct):
     config: str
     files: list[str]
     stand_ins: list[str]
@@ -18,7 +18,7 @@ class Asked(msgspec.Struct):
     plugins: list[str] = []
 
 
-class Found(msgspec.Struct):
+class FoundTest(msgspec.Struct):
     """One test."""
 
     key: str
@@ -36,13 +36,13 @@ class Found(msgspec.Struct):
 
 
 class Survey(msgspec.Struct):
-    tests: list[Found] = []
+    tests: list[FoundTest] = []
     faults: list[str] = []
     plugins: list[str] = []
     """The installed pytest plugins, if a test may need one."""
 
 
-def survey(files: Files, solution: Files, asked: Asked, limits: Limits) -> Survey:
+def survey(files: Files, solution: Files, asked: SurveyRequest, limits: Limits) -> Survey:
     """Collect the tests without the solution if that works, and without plugins if no test needs one."""
     server = "grader.plugins.existing.suites.surveyor"
     with Launcher(preload=[], limits=limits, shared={}, hidden=[], confined=False, server=server) as launcher:

@@ -16,7 +16,7 @@ import pytest
 from grader.api.formats import Channel
 
 from .session import WITHOUT_UNUSED, arguments, attribute, keyed, prepare
-from .survey import Asked, Found, Survey
+from .survey import FoundTest, Survey, SurveyRequest
 
 
 def warm() -> None:
@@ -24,7 +24,7 @@ def warm() -> None:
 
 
 def serve(channel: Channel) -> None:
-    asked = msgspec.msgpack.decode(channel.receive(), type=Asked)
+    asked = msgspec.msgpack.decode(channel.receive(), type=SurveyRequest)
     sys.meta_path.append(StandIns(asked.stand_ins))
     surveyor = Surveyor()
     status = pytest.main(
@@ -96,10 +96,10 @@ class Surveyor:
                 self.found.plugins = [each.module for each in entry_points(group="pytest11") if each.name != "grader"]
 
 
-def _found(key: str, item: pytest.Item) -> Found:
+def _found(key: str, item: pytest.Item) -> FoundTest:
     function: Any = inspect.unwrap(getattr(item, "function", _found))
     weight, error_message = attribute(item, "weight"), attribute(item, "hide_errors")
-    return Found(
+    return FoundTest(
         key,
         item.nodeid,
         inspect.getdoc(function) or "",

@@ -18,23 +18,25 @@ from grader.judge.key import CheckError, Key
 from grader.judge.leaks import leaks
 from grader.judge.score import mark
 from grader.judge.trial import Trial
-from grader.sets.loading import Private, load
+from grader.sets.loading import PrivateHalf, load
 from grader.sets.model import Problem
 from grader.sets.modules import declared
-from grader.sets.variants import Variant
+from grader.sets.variants import Must, Variant
 from grader.verify.luck import Luck
 from grader.verify.mutants import mutants
 
 
 @dataclass
 class Survivor:
+    """A mutant that earns full marks."""
+
     line: int
     change: str
     remark: str
 
 
 @dataclass
-class Proof:
+class VerifiedProblem:
     """What was found about one problem."""
 
     problem: str
@@ -67,67 +69,74 @@ class Proof:
     def complaints(self) -> Iterator[str]:
         yield from (f"{self.problem}: {where}, so a handout would leak a solution" for where in self.leaks)
         for rule, details in self.faults.items():
-            flaky = "flaky: " * (len(details) < self.tries[rule])
+            flaky = "flaky: " if len(details) < self.tries[rule] else ""
             yield f"{self.problem}: {flaky}{rule} on {len(details)} of {self.tries[rule]} seeds; {details[0]}"
 
 
-def prove(spec: str, name: str, seeds: int, thorough: bool) -> Proof:
+def verify_problem(spec: str, name: str, seeds: int, thorough: bool) -> VerifiedProblem:
     """Seed 0 has the real public cases, and every other seed has different ones. `thorough` adds plots and mutants."""
     problem_set = load(spec)
     problem = problem_set.problems[name]
     assert problem_set.private
     private = problem_set.private[name]
-    proof = Proof(name, seeds, len(private.alternatives) + 1, len(private.mistakes), one_answer=problem.compared)
-    proof.leaks = [where for _, where in leaks(problem_set, [name])]
+    verified = VerifiedProblem(
+        name, seeds, len(private.alternatives) + 1, len(private.mistakes), one_answer=problem.compared
+    )
+    verified.leaks = [where for _, where in leaks(problem_set, [name])]
     if problem.kind.by_hand:
-        return Proof(name, seeds, leaks=proof.leaks)
-    for forbidden in problem.forbid:  # importing a library can take seconds
-        if (thorough or forbidden.partition(".")[0] in sys.modules) and (why := _moot(forbidden)):
-            proof.warnings.append(f"{name}: it forbids {forbidden}, which {why}")
-    proof.warnings += [
+        return VerifiedProblem(name, seeds, leaks=verified.leaks)
+    for forbidden in problem.forbid:  # Importing a library can take seconds.
+        if (thorough or forbidden.partition(".")[0] in sys.modules) and (why := _why_unenforceable(forbidden)):
+            verified.warnings.append(f"{name}: it forbids {forbidden}, which {why}")
+    verified.warnings += [
         f"{name}: {why}" for why in problem.kind.warnings(problem, problem.kind.unwrap(private.solution))
     ]
     keys = (Key(problem_set, f"verify {seed}", f"seed {seed}" if seed else "public") for seed in range(seeds))
+    reference = Variant("the reference", Must.EARN_FULL_MARKS, private.solution)
     lucks = [Luck(problem, mistake) for mistake in private.mistakes]
     with quietly():
         for seed, key in enumerate(keys):
             try:
-                for variant in _variants(problem, private):
+                verified.cost += _try(verified, key, problem, reference, seed)
+                for variant in _other_variants(problem, private):
                     if seed < variant.tries:
-                        _try(proof, key, problem, variant, seed)
+                        _try(verified, key, problem, variant, seed)
                 for luck in lucks:
-                    with suppress(OutOfTime), time_limit(_patience(key, problem)):  # `_try` reports an endless one.
+                    with (
+                        suppress(OutOfTime),
+                        time_limit(seconds_allowed(key, problem)),
+                    ):  # `_try` reports an endless one.
                         luck.try_secret(key)
             except CheckError as error:
-                proof.fault("the set is broken", f"seed {seed}: {error}", seeds)
-        proof.lucky = [luck.mistake.__name__ for luck in lucks if luck.surprises]
-        proof.warnings += [f"{name}: {warning}" for luck in lucks for warning in luck.warnings()]
-        if thorough and not proof.faults:
-            _plot(proof, Key(problem_set), problem)
+                verified.fault("the set is broken", f"seed {seed}: {error}", seeds)
+        verified.lucky = [luck.mistake.__name__ for luck in lucks if luck.surprises]
+        verified.warnings += [f"{name}: {warning}" for luck in lucks for warning in luck.warnings()]
+        if thorough and not verified.faults:
+            _plot(verified, Key(problem_set), problem)
             if sys.platform != "win32":
-                _mutate(proof, Key(problem_set, "verify 0"), problem)
-    return proof
+                _mutate(verified, Key(problem_set, "verify 0"), problem)
+    return verified
 
 
-def _variants(problem: Problem, private: Private) -> Iterator[Variant]:
-    yield Variant("the reference", "earn full marks", private.solution)
-    yield from (Variant(each.__name__, "earn full marks", each) for each in private.alternatives)
-    yield from (Variant(each.__name__, "lose marks", each) for each in private.mistakes)
+def _other_variants(problem: Problem, private: PrivateHalf) -> Iterator[Variant]:
+    yield from (Variant(each.__name__, Must.EARN_FULL_MARKS, each) for each in private.alternatives)
+    yield from (Variant(each.__name__, Must.LOSE_MARKS, each) for each in private.mistakes)
     yield from problem.kind.variants(problem, problem.kind.unwrap(private.solution))
 
 
-def _moot(forbidden: str) -> str:
+def _why_unenforceable(forbidden: str) -> str:
     """Why forbidding that name stops nothing, if it does not."""
     try:
         target = resolve_name(forbidden)
     except (AttributeError, ImportError, ValueError):
         return "does not exist here"
     inner = inspect.unwrap(target.__init__ if inspect.isclass(target) else target)
-    seen = inspect.ismodule(target) or inspect.isroutine(target) and inner is target or inspect.isfunction(inner)
+    is_plain_routine = inspect.isroutine(target) and inner is target
+    seen = inspect.ismodule(target) or is_plain_routine or inspect.isfunction(inner)
     return "" if seen else "is compiled code whose calls cannot be seen; check `source` instead"
 
 
-def _plot(proof: Proof, key: Key, problem: Problem) -> None:
+def _plot(verified: VerifiedProblem, key: Key, problem: Problem) -> None:
     """A report leaves out a plot that fails, and says nothing."""
     for plot in problem.plots:
         from grader.judge.plots import run
@@ -135,33 +144,35 @@ def _plot(proof: Proof, key: Key, problem: Problem) -> None:
         try:
             run(Trial(key, problem, key.variant(problem)), plot)[0].draw_without_rendering()
         except Exception as error:
-            proof.fault(f"the plot {plot.name} fails on the reference", fault(error), tries=1)
+            verified.fault(f"the plot {plot.name} fails on the reference", fault(error), tries=1)
 
 
-def _patience(key: Key, problem: Problem) -> float:
+def seconds_allowed(key: Key, problem: Problem) -> float:
     """Return the CPU time that one answer gets for all its checks."""
     return 2 * len(problem.checks) * key.set.settings.limits.seconds
 
 
-def _try(proof: Proof, key: Key, problem: Problem, variant: Variant, seed: int) -> None:
+def _try(verified: VerifiedProblem, key: Key, problem: Problem, variant: Variant, seed: int) -> float:
+    """Note whatever is wrong with a variant's score. Return the CPU time of its checks, or 0 if they never end."""
     trial = Trial(key, problem, key.variant(problem, variant.answer, watched=not seed), appeal=False)
     start = process_time()
     try:
-        with time_limit(_patience(key, problem)):
-            lost = _loses(trial, stop=variant.must == "lose marks" and seed > 0)
+        with time_limit(seconds_allowed(key, problem)):
+            lost = _loses(trial, stop=variant.must is Must.LOSE_MARKS and seed > 0)
     except OutOfTime:
-        proof.fault(f"{variant.name} does not finish", f"seed {seed}", variant.tries)
-        return
-    if variant.must == "earn full marks":
-        proof.cost += (process_time() - start) * (variant.name == "the reference")
-        _require_right(proof, trial, variant, seed)
+        verified.fault(f"{variant.name} does not finish", f"seed {seed}", variant.tries)
+        return 0
+    seconds = process_time() - start
+    if variant.must is Must.EARN_FULL_MARKS:
+        _require_right(verified, trial, variant, seed)
     elif not lost:
-        proof.fault(f"{variant.name} earns full marks", f"seed {seed}", variant.tries)
-    elif variant.must == "score zero" and (score := mark(trial).score):
-        proof.fault(f"{variant.name} earns marks", f"seed {seed}: {score:g} points", variant.tries)
-    elif variant.must == "lose marks" and not seed and (given := mark(trial).mistake) != variant.name:
+        verified.fault(f"{variant.name} earns full marks", f"seed {seed}", variant.tries)
+    elif variant.must is Must.SCORE_ZERO and (score := mark(trial).score):
+        verified.fault(f"{variant.name} earns marks", f"seed {seed}: {score:g} points", variant.tries)
+    elif variant.must is Must.LOSE_MARKS and not seed and (given := mark(trial).mistake) != variant.name:
         instead = f"is taken for {given}" if given else "gets no hint"
-        proof.warnings.append(f"{problem.name}: on the public cases, the mistake {variant.name} {instead}")
+        verified.warnings.append(f"{problem.name}: on the public cases, the mistake {variant.name} {instead}")
+    return seconds
 
 
 def _loses(trial: Trial, stop: bool) -> bool:
@@ -173,40 +184,43 @@ def _loses(trial: Trial, stop: bool) -> bool:
     return any(verdict.share < 1 for verdict in trial.verdicts.values())
 
 
-def _require_right(proof: Proof, trial: Trial, variant: Variant, seed: int) -> None:
+def _require_right(verified: VerifiedProblem, trial: Trial, variant: Variant, seed: int) -> None:
     measured = [check.name for check in trial.problem.checks if check.measure]
     for name, verdict in trial.verdicts.items():
         if verdict.share < 1 and verdict.case:
-            case = f"{'secret ' * verdict.secret}case {verdict.case.number}"
+            case = f"{'secret case' if verdict.secret else 'case'} {verdict.case.number}"
             where = f" ({place})" if (place := getattr(verdict.failure, "where", None)) else ""
-            shortcut = verdict.fault is not None and verdict.fault.cause is Cause.FORBIDDEN
-            tries = 1 if shortcut else variant.tries  # only the first seed watches for those
-            proof.fault(f"{variant.name} fails {name}", f"seed {seed}, {case}: {verdict.failure}{where}", tries)
+            is_forbidden = verdict.fault is not None and verdict.fault.cause is Cause.FORBIDDEN
+            tries = 1 if is_forbidden else variant.tries  # Only the first seed watches for forbidden calls.
+            verified.fault(f"{variant.name} fails {name}", f"seed {seed}, {case}: {verdict.failure}{where}", tries)
         elif seed and verdict.seconds > trial.key.set.settings.limits.seconds:
-            proof.fault(
-                f"{variant.name} is too slow for {name}", f"seed {seed}: {verdict.seconds:.1f} s", proof.seeds - 1
+            verified.fault(
+                f"{variant.name} is too slow for {name}", f"seed {seed}: {verdict.seconds:.1f} s", verified.seeds - 1
             )
         elif name in measured and verdict.measured is None:
-            proof.fault(f"{name} reports no measure for {variant.name}", f"seed {seed}", variant.tries)
-        proof.tolerance[name] = max(proof.tolerance.get(name, 0), verdict.remarks.used)
-        if seed or proof.seeds == 1:  # the first seed pays for imports, and for watching shortcuts
-            proof.seconds[name] = max(proof.seconds.get(name, 0), verdict.seconds)
+            verified.fault(f"{name} reports no measure for {variant.name}", f"seed {seed}", variant.tries)
+        verified.tolerance[name] = max(verified.tolerance.get(name, 0), verdict.remarks.used)
+        if seed or verified.seeds == 1:  # The first seed pays for imports, and for watching forbidden calls.
+            verified.seconds[name] = max(verified.seconds.get(name, 0), verdict.seconds)
 
 
-def _mutate(proof: Proof, key: Key, problem: Problem) -> None:
+def _mutate(verified: VerifiedProblem, key: Key, problem: Problem) -> None:
     assert key.set.private
     for survivor, build in _mutants(problem, key.set.private[problem.name]):
-        proof.mutants += 1
+        verified.mutants += 1
         try:
-            with memory_limit(2 * key.set.settings.limits.memory_mb), time_limit(0.5 + 10 * proof.cost / proof.seeds):
+            with (
+                memory_limit(2 * key.set.settings.limits.memory_mb),
+                time_limit(0.5 + 10 * verified.cost / verified.seeds),
+            ):
                 survives = not _loses(Trial(key, problem, key.variant(problem, build()), appeal=False), stop=True)
         except (OutOfTime, Exception):
             survives = False
         if survives:
-            proof.survivors.append(survivor)
+            verified.survivors.append(survivor)
 
 
-def _mutants(problem: Problem, private: Private) -> Iterator[tuple[Survivor, Callable[[], Any]]]:
+def _mutants(problem: Problem, private: PrivateHalf) -> Iterator[tuple[Survivor, Callable[[], Any]]]:
     """Yield what to say of each mutant if it survives, and how to build it."""
     for mutation in problem.kind.mutations(problem, problem.kind.unwrap(private.solution)):
         yield Survivor(0, mutation.change, ""), partial(getattr, mutation, "answer")
