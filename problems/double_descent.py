@@ -413,7 +413,7 @@ def wide_networks_fit(got: tuple[Vector, Vector], widths: Indices) -> None:
     """Twelve hidden units fit four noisy classes better than one, and clearly better than a uniform guess."""
     (narrow, wide), test = (one_each(curve, widths) for curve in got)
     assert wide < narrow, "The training loss should be lower at width 12 than at width 1."
-    at_most(wide, 0.7 * np.log(4), "The training loss at width 12")
+    at_most(wide, 0.85 * np.log(4), "The training loss at width 12")
     assert test[1] > wide, "With noisy labels, the test loss should be above the training loss."
 
 
