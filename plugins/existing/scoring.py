@@ -1,6 +1,7 @@
 """Turns the records of a submission's steps into marks and feedback."""
 
 import builtins
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
@@ -18,6 +19,8 @@ MOST_CELL_NOTES = 5
 MOST_FIGURES = 12
 MOST_BYTES = 4 << 20
 """For one figure."""
+NAMING = re.compile(r"\n *\+ +(where|and) +<(module|function|built-in function|class|ufunc) [^>\n]*> = .*")
+"""A line in which pytest only says what a function or a module is called. It may hold a path of the TA's machine."""
 
 
 @dataclass
@@ -111,7 +114,7 @@ class Scoring:
         if self.work.locate(fault.frames):
             return f"Your code {_raised(fault)}"
         if fault.kind in ("AssertionError", "Failed"):
-            return f"The test failed: {fault.statement}\n{fault.text}".strip(": \n")
+            return f"The test failed: {fault.statement}\n{NAMING.sub('', fault.text)}".strip(": \n")
         return f"The test {_raised(fault)}" + (f"\nIt was running: {fault.statement}" if fault.statement else "")
 
     def _explain(self, question: Question, result: ProblemResult, records: list[Record]) -> None:

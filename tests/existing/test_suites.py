@@ -157,3 +157,13 @@ def test_subtests_skips_fixtures_and_missing_libraries(tmp_path):
         "test_library": 1,
     }
     assert rows["bao"]["score"] is None and "absent_library" in rows["bao"]["message"]
+
+
+@pytest.mark.slow
+def test_a_failed_assertion_shows_its_values_and_no_path_of_the_machine(tmp_path):
+    test = "import numpy as np\nimport hw\ndef test_one(): assert np.isclose(np.linalg.norm([hw.one()]), 1)\n"
+    write(tmp_path, {"test_hw.py": test, "class/bao.py": WRONG})
+    feedback = grade(tmp_path / "test_hw.py", tmp_path / "class", tmp_path / "out")["bao"]["problems"]["test_one"][
+        "feedback"
+    ]
+    assert "<function norm>([0])" in feedback and "<module" not in feedback
