@@ -28,11 +28,16 @@ MARGIN = 1
 """The bits that the same code needs, beyond those at which chance would give one such pair in the class."""
 MARGIN_IF_CHANGED = 25
 """Code that differs needs more, because there are many ways to agree in part."""
+MARGIN_IF_SHORT = 16
+"""Short code needs up to this much more, because strangers so often agree on all of it."""
+LONG = 150
+"""The runs from which code is no longer short."""
 COST_OF_DIFFERENCE = 0.5
 """What each bit that a pair does not share takes from the evidence."""
 LEAST_SHARE = 0.5
 BITS_OF_SPELLING = 0.15
-"""What each run adds where two students also chose all the same names."""
+RUNS_OF_GIVEN_NAMES = 60
+"""Where two students also chose all the same names, each run past this many adds those bits."""
 LEAST_REFERENCE_RUNS = 45
 LEAST_REFERENCE_SHARE = 0.7
 
@@ -102,13 +107,15 @@ class Similarity:
     def _same(self, versions: list[Version]) -> Iterator[Pair]:
         """Pair each owner of a version with an earlier one, and not with all of them."""
         for at, version in enumerate(versions):
+            length = len(version.runs.hashes)
+            margin = MARGIN + MARGIN_IF_SHORT * max(0, 1 - length / LONG)
             first, *others = version.owners.values()
             first_to_spell = {self._spellings[first]: first}
             for student in others:
                 twin = first_to_spell.setdefault(self._spellings[student], student)
                 partner = first if twin == student else twin
-                of_names = 0 if twin == student else BITS_OF_SPELLING * len(version.runs.hashes)
-                if self._is_unlikely(self._evidence.overlap(at, at).shared + of_names, partner, student, MARGIN):
+                of_names = 0 if twin == student else BITS_OF_SPELLING * max(0, length - RUNS_OF_GIVEN_NAMES)
+                if self._is_unlikely(self._evidence.overlap(at, at).shared + of_names, partner, student, margin):
                     yield self._pair(1.0, partner, student, same=True)
 
     def _changed(self, versions: list[Version]) -> Iterator[Pair]:

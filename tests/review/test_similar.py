@@ -81,18 +81,27 @@ def test_the_pages_show_shared_mistakes_and_only_the_graded_code(out):
     assert "Both go wrong in the same way" in page and "ridge.py" in page and "run.py" not in page
 
 
-def test_a_shared_mistake_is_evidence_where_the_code_alone_is_too_short(tmp_path):
-    """Both pairs wrote short code that is equally unusual, and only one pair's is wrong."""
-    head = "import numpy as np\ndef ridge(X, y, lam):\n    n, d = X.shape\n    return np.linalg.solve("
-    tail = " * np.eye(d), X.T @ y)"
-    ordinary = [f"{head}X.T @ X + {penalty}{tail}" for penalty in ("n * lam", "lam * len(y)", "len(X) * lam")]
-    work = {f"s{at}": ordinary[at % 3] + f"  # {at}" for at in range(12)}
-    for pair, divisor in dict(right=1, wrong=7).items():
-        text = f"{head}X.T @ X + n / {divisor} * lam{tail}".replace("n, d = X.shape", "d, n = len(X.T), len(X)")
-        work |= {f"{pair}1": text, f"{pair}2": renamed(text)}
-    write(tmp_path, {f"class/{student}.py": text for student, text in work.items()})
+def test_a_pair_that_shares_a_mistake_is_listed_on_less_code_than_a_pair_that_is_right(tmp_path):
+    """Each pair has a term of its own, of a length from 1 to 10. It vanishes in the right answers."""
+    lengths = range(1, 11)
+    for kind, weight in dict(right=0, wrong=1).items():
+        for length in lengths:
+            term = str(weight) + "".join(f" * 1.{length:02}{weight}{at:02}" for at in range(2 * length))
+            solve = f"np.linalg.solve(X.T @ X + (n * lam + {term}) * np.eye(d), X.T @ y)"
+            text = f"import numpy as np\ndef ridge(X, y, lam):\n    n, d = X.shape\n    return {solve}"
+            write(tmp_path, {f"class/{kind}{length}a.py": text, f"class/{kind}{length}b.py": renamed(text)})
     grade("ridge", tmp_path / "class", tmp_path / "out")
-    assert listed(tmp_path / "out").keys() == {frozenset(["wrong1", "wrong2"])}
+    students = set().union(*listed(tmp_path / "out"))
+    right, wrong = ({length for length in lengths if f"{kind}{length}a" in students} for kind in ("right", "wrong"))
+    assert right < wrong < set(lengths)
+
+
+def test_strangers_who_agree_on_a_short_answer_are_not_listed(tmp_path):
+    texts = [submission(seed).partition("def pseudoinverse")[0] for seed in range(24)]
+    assert len({runs(text).hashes.tobytes() for text in texts}) < len(texts)
+    write(tmp_path, {f"class/s{at}.py": text for at, text in enumerate(texts)})
+    grade("ridge", tmp_path / "class", tmp_path / "out")
+    assert not listed(tmp_path / "out")
 
 
 @pytest.mark.parametrize("seed", range(20))
