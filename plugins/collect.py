@@ -47,7 +47,7 @@ class SetFile(pytest.File):
         done = subprocess.run([sys.executable, "-m", "grader", "verify", self.path, *options], capture_output=True)
         if not done.stdout:
             raise GraderError(done.stderr.decode(errors="replace"))
-        return {problem["problem"]: problem["complaints"] for problem in map(json.loads, done.stdout.splitlines())}
+        return {found["problem"]: found["complaints"] for found in map(json.loads, done.stdout.splitlines())}
 
     def verify(self, problem: str) -> None:
         if self.complaints[problem]:

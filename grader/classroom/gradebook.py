@@ -11,7 +11,16 @@ from grader.base.results import Result
 from grader.classroom import lateness
 from grader.classroom.arrivals import Arrivals
 from grader.classroom.layers import combined, layers_of
-from grader.classroom.records import Attempt, ExportedGrade, Mark, Policy, RosterRow, RubricItem, Setup, StudentRecord
+from grader.classroom.records import (
+    Attempt,
+    ExportedGrade,
+    GradingSetup,
+    Mark,
+    Policy,
+    RosterRow,
+    RubricItem,
+    StudentRecord,
+)
 from grader.classroom.store import database
 from grader.classroom.store.students import Member
 from grader.classroom.store.tables import Tables
@@ -44,7 +53,7 @@ class Gradebook:
         return self.store.transaction(writes=writes)
 
     @property
-    def setup(self) -> Setup:
+    def setup(self) -> GradingSetup:
         if setup := self.store.settings.setup():
             return setup
         raise database.no_gradebook(self.folder)

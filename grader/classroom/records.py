@@ -24,7 +24,7 @@ def now() -> datetime:
     return datetime.now(timezone.utc).replace(microsecond=0)
 
 
-class Setup(Struct, frozen=True, kw_only=True):
+class GradingSetup(Struct, frozen=True, kw_only=True):
     """How the class was last graded."""
 
     set: str

@@ -23,7 +23,7 @@ from grader.classroom.downloads import PLAIN, read_download
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.intake import Delivery, store_files, take_in
 from grader.classroom.marking import seed_rubric
-from grader.classroom.records import Setup, Trust
+from grader.classroom.records import GradingSetup, Trust
 from grader.classroom.roster import StudentIndex, some
 from grader.classroom.staff import claim_times
 from grader.classroom.store import database
@@ -56,7 +56,7 @@ class RunRequest:
     """The values of the options that executors add."""
 
 
-class Run:
+class GradingRun:
     """A wrong set, path or secret is refused before anything in the gradebook changes."""
 
     def __init__(
@@ -127,18 +127,18 @@ class Run:
             notes.append("The set, the grader, the secret or the confinement changed: all were regraded.")
         self.notes = list(dict.fromkeys(self.notes + notes))
 
-    def _ungraded(self, book: Gradebook, setup: Setup, digests: Iterable[str]) -> list[str]:
+    def _ungraded(self, book: Gradebook, setup: GradingSetup, digests: Iterable[str]) -> list[str]:
         """Return those that have no result, or only an error from an earlier run."""
         done = book.store.results.settled(setup.grading) | self.graded
         return [digest for digest in dict.fromkeys(digests) if digest and digest not in done]
 
-    def _grade(self, book: Gradebook, setup: Setup, executor: Executor, digests: list[str]) -> None:
+    def _grade(self, book: Gradebook, setup: GradingSetup, executor: Executor, digests: list[str]) -> None:
         results = executor((digest, book.files(digest)) for digest in digests)
         for digest, result in self.progress(results, len(digests)):
             book.store.results.put(setup.grading, digest, result)
             self.graded.add(digest)
 
-    def _publish_early(self, book: Gradebook, setup: Setup, delivery: Delivery | None, slow: int) -> None:
+    def _publish_early(self, book: Gradebook, setup: GradingSetup, delivery: Delivery | None, slow: int) -> None:
         """Write the results so far. Only a first run does this, because a later one replaces all grades at once."""
         if not delivery or self.request.accept_unanswered or judge_download(book, delivery, setup.grading) == "trusted":
             self.notes += publish.publish(book)
@@ -147,7 +147,7 @@ class Run:
     def _switch(
         self,
         book: Gradebook,
-        setup: Setup,
+        setup: GradingSetup,
         delivery: Delivery | None,
         listed: dict[str, list[str]] | None,
         trust: Trust,
@@ -169,7 +169,7 @@ class Run:
                 notes.append(f"Given an extension or a time, but matching no one student: {some(unknown)}.")
         return notes
 
-    def _start_rubrics(self, book: Gradebook, setup: Setup) -> None:
+    def _start_rubrics(self, book: Gradebook, setup: GradingSetup) -> None:
         """Give each problem that has no rubric yet the one from the set. From then on it is the markers' own."""
         started = {item.problem for item in book.rubric().values()}
         if any(heading.by_hand and name not in started for name, heading in setup.outline.problems.items()):
@@ -211,7 +211,7 @@ class Run:
             if os.path.lexists(out / name) and not (name == publish.SECRET and out / name in self.private):
                 raise GraderError(f"{self.request.out} has {name} but no gradebook. Move it, or give another --out.")
 
-    def _setup(self, book: Gradebook, old: Setup | None, is_first: bool) -> Setup:
+    def _setup(self, book: Gradebook, old: GradingSetup | None, is_first: bool) -> GradingSetup:
         """Return how the class is to be graded now."""
         request, established = self.request, None if is_first else old
         platform = self.download.platform if self.download else book.setup.platform
@@ -223,7 +223,7 @@ class Run:
                 f"{platform}'s. Give another --out."
             )
         version, download = self.assignment.version, request.download or Path(book.setup.download)
-        setup = Setup(
+        setup = GradingSetup(
             set=address(request.set, self.assignment),
             stamp=version,
             outline=established.outline if established and established.stamp == version else self.assignment.outline(),
@@ -238,7 +238,7 @@ class Run:
         was_cut_short = book.store.results.version(anew.grading) is not None
         return anew if request.regrade or allowed_again or was_cut_short else setup
 
-    def _secret(self, old: Setup | None) -> str:
+    def _secret(self, old: GradingSetup | None) -> str:
         if not old or self.request.change_secret:
             return self.given_secret or secrets.token_hex(16)
         if self.given_secret not in (None, old.secret):
@@ -252,7 +252,7 @@ class Run:
         asked = self.request.disallowed_modules
         return book.store.settings.disallowed_modules() if asked is None else asked
 
-    def _executor(self, setup: Setup, disallowed_modules: tuple[str, ...], hurried: bool) -> Executor:
+    def _executor(self, setup: GradingSetup, disallowed_modules: tuple[str, ...], hurried: bool) -> Executor:
         request = self.request
         download = (request.download or Path(setup.download)).resolve()
         job = Job(

@@ -9,7 +9,7 @@ import click
 
 from grader.classroom.marks import Marks, final_marks
 from grader.classroom.publish import publish
-from grader.classroom.run import Run, RunRequest
+from grader.classroom.run import GradingRun, RunRequest
 from grader.commands.summary import Summary, with_progress
 from grader.hooks import registry
 from grader.views import feedback
@@ -45,7 +45,7 @@ def command(as_json: bool, unconfined: bool, **options: Any) -> None:
     Run it again with the same --out, and it grades only what is new or unfinished.
     """
     added = {option.name: options.pop(option.name) for option in EXECUTOR_OPTIONS}
-    run = Run(
+    run = GradingRun(
         RunRequest(confined=not unconfined, options=added, **options), with_progress, partial(click.echo, err=True)
     )
     with run.gradebook() as book:

@@ -81,13 +81,13 @@ class RemoteObject(Remote):
 
 
 def request(operation: str, seed: int, *details: Any, owner: object = None) -> Request:
-    """A request for `grader.runtime.calls.Desk`, whose methods are the operations."""
+    """A request for `grader.runtime.calls.RequestHandler`, whose methods are the operations."""
     oracles = {}
 
     def refer(thing: Any) -> list[Any]:
-        kept = vars(thing).get("_kept", thing) if isinstance(thing, Remote) else None
-        if isinstance(kept, RemoteObject) and kept._owner is owner:
-            return ["handle", kept._number]
+        remote = vars(thing).get("_remote", thing) if isinstance(thing, Remote) else None
+        if isinstance(remote, RemoteObject) and remote._owner is owner:
+            return ["handle", remote._number]
         if isinstance(thing, Tensorial):
             return ["tensor", thing.array]
         if isinstance(thing, type) and not thing.__module__.startswith("_course_"):

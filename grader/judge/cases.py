@@ -17,20 +17,20 @@ from grader.values.wire import pieces, unpack
 
 
 @lru_cache(maxsize=2**14)
-def derive(*parts: object) -> int:
+def derive_seed(*parts: object) -> int:
     """A seed from which `parts` cannot be recovered."""
     return int.from_bytes(sha256(repr(parts).encode()).digest()[:8], "little") >> 1
 
 
 @dataclass(eq=False)
-class Drawn:
+class DrawnCase:
     """One case of one problem."""
 
     problem: Problem
     number: int
     seed: int
     values: dict[str, Any]
-    known: dict[str, Any] = field(default_factory=dict)
+    cache: dict[str, Any] = field(default_factory=dict)
     """What the key has worked out about it, such as "expected"."""
     targets: dict[str, Any] = field(default_factory=dict)
     """For each comparison, the expected value in its annotated form."""
@@ -47,7 +47,7 @@ class Drawn:
         return self.varied()
 
     def varied(self, **changes: Any) -> Request:
-        problem, seed = self.problem, derive(self.seed, "got")
+        problem, seed = self.problem, derive_seed(self.seed, "got")
         if not problem.kind.called:
             return request("read", seed, problem.name)
         values = self.values | changes
@@ -58,7 +58,7 @@ class Drawn:
         return request("call", seed, *call_details(problem, required, optional, observe=False))
 
 
-def draw(problem: Problem, suite: Suite, salt: str, secret: bool) -> list[Drawn]:
+def draw(problem: Problem, suite: Suite, salt: str, secret: bool) -> list[DrawnCase]:
     """A suite's public cases or its secret ones, small ones first."""
     public, hidden = (suite.count, suite.count) if isinstance(suite.count, int) else suite.count
     if not suite.inputs:
@@ -68,13 +68,15 @@ def draw(problem: Problem, suite: Suite, salt: str, secret: bool) -> list[Drawn]
         fixed = suite.examples
         sizes = range(max(public - hidden, 0) + 1, max(public, hidden) + 1) if secret else range(1, public + 1)
     cases = []
-    for number, source in enumerate([*([] if secret and fixed != [{}] else fixed), *sizes], 1):
-        seed = derive(salt, problem.name, suite.name, number)
+    if secret and fixed != [{}]:  # Examples are public. An empty case stays, for a check that makes its own data.
+        fixed = []
+    for number, source in enumerate([*fixed, *sizes], 1):
+        seed = derive_seed(salt, problem.name, suite.name, number)
         if isinstance(source, int) and suite.inputs:
-            source = suite.inputs(np.random.default_rng([seed, derive(salt, seed)]), source)
+            source = suite.inputs(np.random.default_rng([seed, derive_seed(salt, seed)]), source)
         if not isinstance(source, dict):
             raise TypeError(f"a case of {problem.name} must be a dict of its arguments, not {source!r}")
-        cases.append(Drawn(problem, number, seed, plain(source)))
+        cases.append(DrawnCase(problem, number, seed, plain(source)))
     return cases
 
 

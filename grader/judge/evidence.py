@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from grader.hooks import registry
-from grader.judge.cases import Drawn
+from grader.judge.cases import DrawnCase
 from grader.judge.neighbours import Neighbours
 from grader.judge.trial import Trial
 from grader.sets.model import Check
@@ -79,7 +79,7 @@ def _evidence(trial: Trial, checks: list[Check]) -> Evidence | None:
     return Evidence(trial.problem.name, outcomes, trial.problem.tolerance, outputs, trial.problem.compared)
 
 
-def _outcome(trial: Trial, checks: list[Check], case: Drawn) -> Outcome:
+def _outcome(trial: Trial, checks: list[Check], case: DrawnCase) -> Outcome:
     reply, has_reference = trial.got[case], "expected" in checks[0].needs
     return Outcome(
         arguments=case.arguments,

@@ -14,7 +14,7 @@ def explain_by_kind(trial: Trial, result: ProblemResult) -> bool:
         verdict = trial.verdicts.get(check.name)
         if not (private and verdict and verdict.case) or verdict.fault:
             continue
-        got = trial.received(check, trial.got[verdict.case].value, trial.line(check, verdict.case))
+        got = trial.received(check, trial.got[verdict.case].value, trial.caller(check, verdict.case))
         mistakes = {mistake.__name__: mistake for mistake in private[problem.name].mistakes}
         answers = {name: problem.kind.unwrap(mistake) for name, mistake in mistakes.items()}
         if found := problem.kind.explain(got, problem.kind.unwrap(private[problem.name].solution), answers):

@@ -12,7 +12,7 @@ from grader.base.results import CheckResult, ProblemResult
 from grader.judge.answers import Answers, Request, request
 from grader.judge.bounds import OutOfTime, memory_limit, time_limit
 from grader.judge.key import Key
-from grader.judge.proxies import Line, Proxy
+from grader.judge.proxies import Caller, Proxy
 from grader.sets.model import Problem
 from grader.sets.oracle import Oracle
 from grader.submissions.reach import names_in
@@ -37,7 +37,7 @@ def relied_on(problem: Problem, results: dict[str, ProblemResult], source: Calla
     return [each for each in earlier if each.name in used]
 
 
-def stand_in(key: Key, problem: Problem, caller: Answers) -> Request:
+def stand_in(key: Key, problem: Problem, student: Answers) -> Request:
     """Asks a student's process to call the judge's solution in place of its own.
 
     Student code then chooses the solution's arguments, so the judge limits what it spends on them.
@@ -50,8 +50,8 @@ def stand_in(key: Key, problem: Problem, caller: Answers) -> Request:
         start = process_time()
         try:
             with memory_limit(limits.memory_mb), time_limit(left):
-                given = map(Line(caller, 0).receive, arguments, problem.parameters.values())
-                return Proxy(Line(solutions, 0), problem)(*given)
+                given = map(Caller(student, 0).receive, arguments, problem.parameters.values())
+                return Proxy(Caller(solutions, 0), problem)(*given)
         except OutOfTime:
             raise Failure(f"{problem.name} was given too much to do.") from None
         finally:
@@ -67,7 +67,7 @@ def credited(retried: ProblemResult, earlier: list[Problem]) -> ProblemResult:
     checks = [
         new
         if new.pending
-        else CheckResult(new.name, new.title, new.score, new.possible, new.message and "It fails even so.")
+        else CheckResult(new.name, new.title, new.score, new.possible, "It fails even so." if new.message else "")
         for new in retried.checks
     ]
     names = " and ".join(problem.name for problem in earlier)

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from grader.base.errors import CheckError
 from grader.base.results import Behaviour
-from grader.judge.key import CheckError, CheckTrace, Key, KnownMistake
+from grader.judge.key import CheckTrace, Key, KnownMistake
 from grader.judge.trial import Trial, Verdict
 from grader.sets.model import Problem
 from grader.values.forms import numeric
@@ -16,16 +17,18 @@ from grader.values.types import as_plain
 from grader.values.wire import Remote
 
 NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]\d+)?")
+AN_OBJECT = "an object"
+"""The leaf that stands for an object which stayed in the student's process."""
 RESEMBLANCE = 0.05
 """How far the sizes of two random results may differ. It is several times the noise in a few thousand draws."""
 
 
-def conduct(trial: Trial) -> dict[str, CheckTrace]:
+def traces_of(trial: Trial) -> dict[str, CheckTrace]:
     """What the answer did in each check, on the cases of the public seed."""
-    return {name: _conduct(verdict) for name, verdict in trial.verdicts.items()}
+    return {name: _trace(verdict) for name, verdict in trial.verdicts.items()}
 
 
-def _conduct(verdict: Verdict) -> CheckTrace:
+def _trace(verdict: Verdict) -> CheckTrace:
     outputs = [reply.fault.label if reply.fault else list(leaves(reply.value)) for reply in verdict.replies]
     if verdict.secret or not verdict.case:
         return CheckTrace(outputs)
@@ -44,49 +47,49 @@ def leaves(value: Any) -> Iterator[Any]:
     elif (array := numeric(value)) is not None:
         yield array.squeeze()
     else:
-        yield "an object" if isinstance(value, Remote) else repr(value)[:100]
+        yield AN_OBJECT if isinstance(value, Remote) else repr(value)[:100]
 
 
 def known_mistakes(key: Key, problem: Problem) -> list[KnownMistake]:
-    if problem.name not in key.known:
+    if problem.name not in key.mistakes:
         known = []
         for mistake in key.set.private[problem.name].mistakes if key.set.private else ():
-            trial = Trial(key, problem, key.variant(problem, mistake, watched=True), appeal=False)
+            trial = Trial(key, problem, key.variant(problem, mistake, watched=True), check_reference=False)
             try:
                 for check in problem.checks:
                     trial.run(check, secret=False)
             except CheckError:
                 continue
             known.append(
-                KnownMistake(mistake.__name__, " ".join(inspect.cleandoc(mistake.__doc__).split()), conduct(trial))
+                KnownMistake(mistake.__name__, " ".join(inspect.cleandoc(mistake.__doc__).split()), traces_of(trial))
             )
-        key.known[problem.name] = known
-    return key.known[problem.name]
+        key.mistakes[problem.name] = known
+    return key.mistakes[problem.name]
 
 
-def recognise(trial: Trial, done: dict[str, CheckTrace]) -> KnownMistake | None:
+def recognise(trial: Trial, traces: dict[str, CheckTrace]) -> KnownMistake | None:
     """The mistake that fails the same checks with the same outputs.
 
     Where many answers are right, outputs may differ in their signs, their order or their random draws. It is then the
     only mistake that fails in the same places, on the same cases and by as much, with numbers of the same sizes.
     """
-    checks = [check for check in trial.problem.checks if check.name in done]
-    if any(done[check.name].site for check in checks if not check.staff):
+    checks = [check for check in trial.problem.checks if check.name in traces]
+    if any(traces[check.name].site for check in checks if not check.staff):
         checks = [check for check in checks if not check.staff]  # as in a handout
-    failed = [check.name for check in checks if done[check.name].site]
+    failed = [check.name for check in checks if traces[check.name].site]
     if not failed or trial.verdicts[failed[0]].absent:
         return None
     suspects = [
         known
         for known in known_mistakes(trial.key, trial.problem)
-        if [check.name for check in checks if known.conduct[check.name].site] == failed
+        if [check.name for check in checks if known.traces[check.name].site] == failed
     ]
     tolerance = max(trial.problem.tolerance, 1e-3)
     compared = [check.name for check in checks if check.compares and check.name in failed]
     for known in suspects:
-        if all(_agree(done[name], known.conduct[name], tolerance) for name in compared or failed):
+        if all(_agree(traces[name], known.traces[name], tolerance) for name in compared or failed):
             return known
-    similar = [known for known in suspects if all(_resemble(done[name], known.conduct[name]) for name in failed)]
+    similar = [known for known in suspects if all(_resemble(traces[name], known.traces[name]) for name in failed)]
     return similar[0] if len(similar) == 1 and not compared else None
 
 
@@ -149,10 +152,10 @@ def _near(a: Any, b: Any, tolerance: float, floor: float) -> bool:
     return bool(np.abs(a - b)[finite].max(initial=0) <= 3 * tolerance * np.abs(b[finite]).max(initial=floor))
 
 
-def constant(done: dict[str, CheckTrace]) -> bool:
+def is_constant(traces: dict[str, CheckTrace]) -> bool:
     """Whether the answer returned one and the same thing, or one number in any shape, whatever it was given."""
-    outputs = [output for each in done.values() for output in each.outputs if isinstance(output, list)]
-    if len(outputs) < 3 or any("an object" in _words(output) for output in outputs):
+    outputs = [output for each in traces.values() for output in each.outputs if isinstance(output, list)]
+    if len(outputs) < 3 or any(AN_OBJECT in _words(output) for output in outputs):
         return False
     numbers = [flat(output) for output in outputs]
     if any(_words(output) != _words(outputs[0]) for output in outputs):
@@ -160,10 +163,10 @@ def constant(done: dict[str, CheckTrace]) -> bool:
     return all(np.array_equal(each, numbers[0]) for each in numbers) or len(np.unique(np.concatenate(numbers))) < 2
 
 
-def behaviour(trial: Trial, done: dict[str, CheckTrace]) -> Behaviour:
+def behaviour(trial: Trial, traces: dict[str, CheckTrace]) -> Behaviour:
     """A few numbers for each wrong output of the first failing check, and the outline of the rest."""
     failed = [name for name, verdict in trial.verdicts.items() if verdict.share < 1]
-    outputs = done[failed[0]].outputs[:12]
+    outputs = traces[failed[0]].outputs[:12]
     shape = [
         *failed,
         *(out if isinstance(out, str) else f"{flat(out).size}{''.join(_words(out))}" for out in outputs),

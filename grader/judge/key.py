@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from grader.base.errors import CheckError as CheckError
+from grader.base.errors import CheckError
 from grader.base.places import fault
 from grader.judge.answers import Answers
-from grader.judge.cases import Drawn, draw
+from grader.judge.cases import DrawnCase, draw
 from grader.judge.neighbours import Neighbours, neighbours
 from grader.judge.trusted import TrustedAnswers
 from grader.sets.loading import ProblemSet
@@ -37,7 +37,7 @@ class KnownMistake:
 
     name: str
     hint: str
-    conduct: dict[str, CheckTrace]
+    traces: dict[str, CheckTrace]
 
 
 class Key:
@@ -47,8 +47,8 @@ class Key:
         self.set = problem_set
         self.secret = secret
         self.salt = salt
-        self.drawn: dict[tuple[str, str, bool], list[Drawn]] = {}
-        self.known: dict[str, list[KnownMistake]] = {}
+        self.drawn: dict[tuple[str, str, bool], list[DrawnCase]] = {}
+        self.mistakes: dict[str, list[KnownMistake]] = {}
         self._solutions: dict[Any, TrustedAnswers] = {}
 
     def prepare(self) -> None:
@@ -66,7 +66,7 @@ class Key:
                 except CheckError:
                     continue
 
-    def cases(self, problem: Problem, check: Check, secret: bool) -> list[Drawn]:
+    def cases(self, problem: Problem, check: Check, secret: bool) -> list[DrawnCase]:
         suite = check.suite or problem.suite
         if secret and (self.secret is None or not (suite.inputs or "rng" in check.needs)):
             return []
@@ -75,7 +75,7 @@ class Key:
             return [] if secret else cases[:1]
         return cases
 
-    def _suite(self, problem: Problem, suite: Suite, secret: bool) -> list[Drawn]:
+    def _suite(self, problem: Problem, suite: Suite, secret: bool) -> list[DrawnCase]:
         label = problem.name, suite.name, secret
         if label not in self.drawn:
             try:
@@ -84,20 +84,20 @@ class Key:
                 raise CheckError(f"The cases of {problem.name} cannot be made: {fault(error)}") from error
         return self.drawn[label]
 
-    def expected(self, case: Drawn) -> Any:
-        if "expected" not in case.known:
+    def expected(self, case: DrawnCase) -> Any:
+        if "expected" not in case.cache:
             [reply] = self._reference(case.problem).call([case.request])
             if reply.fault:
                 cause = f"{reply.fault.summary} ({reply.fault.where})"
                 raise CheckError(f"The reference of {case.problem.name} {cause} on case {case.number}.")
-            case.known["expected"] = reply.value
-        return case.known["expected"]
+            case.cache["expected"] = reply.value
+        return case.cache["expected"]
 
-    def neighbours(self, case: Drawn) -> Neighbours:
+    def neighbours(self, case: DrawnCase) -> Neighbours:
         """Return what the reference gives with each of some small changes to one argument."""
-        if "neighbours" not in case.known:
-            case.known["neighbours"] = neighbours(self.variant(case.problem), case)
-        return case.known["neighbours"]
+        if "neighbours" not in case.cache:
+            case.cache["neighbours"] = neighbours(self.variant(case.problem), case)
+        return case.cache["neighbours"]
 
     def others(self, problem: Problem, own: Answers, borrowed: Callable[[], None] = lambda: None) -> Answers:
         """Return what a problem's checks call as solutions to the rest of its set.

@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.judge.answers import Answers
 from grader.judge.bounds import OutOfTime, memory_limit, time_limit
-from grader.judge.cases import Drawn
+from grader.judge.cases import DrawnCase
 
 Neighbours = dict[tuple[str, str], Any]
 """The reference's results, by the name of the argument and the expression that took its place."""
@@ -16,7 +16,7 @@ SECONDS, MEGABYTES = 1, 1024
 """The limits on one case's neighbours. A changed argument may break what the reference assumes."""
 
 
-def neighbours(reference: Answers, case: Drawn) -> Neighbours:
+def neighbours(reference: Answers, case: DrawnCase) -> Neighbours:
     found: Neighbours = {}
     with suppress(OutOfTime, MemoryError), memory_limit(MEGABYTES), time_limit(SECONDS):
         for name, expression, value in _changes(case.arguments):

@@ -24,7 +24,7 @@ STYLE: Any = {
     "legend.framealpha": 0.85,
     "legend.edgecolor": "none",
 }
-KEPT = 64
+CACHE_SIZE = 64
 _pictures: dict[object, str] = {}
 """Rendering is the slow part, and most of a class gives the same few pictures."""
 
@@ -39,7 +39,7 @@ def draw(trial: Trial) -> Iterator[tuple[str, str]]:
                 drawn = plot, source, *map(_sketch, replies)
                 borrowed = trial.borrowed[plot.name]
                 if drawn not in _pictures or borrowed:  # The replies to borrowed calls are not in the key.
-                    if len(_pictures) == KEPT:
+                    if len(_pictures) == CACHE_SIZE:
                         del _pictures[next(iter(_pictures))]
                     _pictures[drawn] = _png(figure)
             except Exception:  # the checks have said what is wrong with the answer
@@ -53,10 +53,10 @@ def run(trial: Trial, plot: Check) -> tuple[Figure, list[Reply]]:
     ax = new_axes()
     add_theory(trial.key, trial.problem, plot, ax)
     case = trial.key.cases(trial.problem, plot, False)[-1]
-    line = trial.line(plot, case)
+    caller = trial.caller(plot, case)
     trial.answers.allow()
-    trial.invoke(plot, case, line, ax=ax)
-    return ax.figure, [*line.replies, *trial.got.values()]
+    trial.invoke(plot, case, caller, ax=ax)
+    return ax.figure, [*caller.replies, *trial.got.values()]
 
 
 def new_axes() -> Any:
@@ -68,7 +68,7 @@ def add_theory(key: Key, problem: Problem, plot: Check, ax: Any) -> None:
     if plot.theory:
         trial = Trial(key, problem, key.others(problem, own=TrustedAnswers({})))
         case = key.cases(problem, plot, False)[-1]
-        trial.invoke(plot.theory, case, trial.line(plot, case), ax=ax)
+        trial.invoke(plot.theory, case, trial.caller(plot, case), ax=ax)
 
 
 def draw_all(key: Key, answers: Answers) -> dict[str, list[tuple[str, str]]]:

@@ -13,7 +13,7 @@ from typing import Any
 from grader.base.causes import Cause
 from grader.judge.answers import Answers, Fault, RemoteObject, Reply, Request, request
 from grader.judge.calling import call_details
-from grader.judge.cases import derive
+from grader.judge.cases import derive_seed
 from grader.sets.model import Observation, Problem
 from grader.values.arguments import wants_iterator
 from grader.values.forms import conform, returns
@@ -26,7 +26,7 @@ CATCHABLE = (
 
 
 @dataclass
-class Line:
+class Caller:
     """Carries the calls that one check makes on one case, seeding each and keeping its reply."""
 
     answers: Answers
@@ -37,7 +37,9 @@ class Line:
 
     def send(self, operation: str, *details: Any) -> Reply:
         """Raises the call's fault, if it has one."""
-        self.sent.append(request(operation, derive(self.seed, len(self.replies)), *details, owner=self.answers.owner))
+        self.sent.append(
+            request(operation, derive_seed(self.seed, len(self.replies)), *details, owner=self.answers.owner)
+        )
         [reply] = self.answers.call(self.sent[-1:], self.forbid)
         self.replies.append(reply)
         if reply.fault:
@@ -77,72 +79,73 @@ def _fault_class(base: type) -> type:
 class Proxy:
     """One answer, as a function."""
 
-    line: Line
+    caller: Caller
     problem: Problem
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return self.line.receive(self._send(arguments, named, False).value, self.problem.returns)
+        return self.caller.receive(self._send(arguments, named, False).value, self.problem.returns)
 
     def observe(self, *arguments: Any, **named: Any) -> Observation:
         reply = self._send(arguments, named, True)
         names = [*list(self.problem.parameters)[: len(arguments)], *named]
         left = self.problem.defaults | dict(zip(names, reply.arguments or ()))
-        return Observation(self.line.receive(reply.value, self.problem.returns), left, reply.queries)
+        return Observation(self.caller.receive(reply.value, self.problem.returns), left, reply.queries)
 
     def _send(self, arguments: tuple[Any, ...], named: dict[str, Any], observe: bool) -> Reply:
-        return self.line.send("call", *call_details(self.problem, arguments, named, observe))
+        return self.caller.send("call", *call_details(self.problem, arguments, named, observe))
 
 
-def answer(line: Line, problem: Problem) -> Any:
+def answer(caller: Caller, problem: Problem) -> Any:
     """A proxy for a function or class, or the value of a variable."""
     if problem.kind.called:
-        return Proxy(line, problem)
-    return line.receive(line.send("read", problem.name).value, problem.returns, problem.name)
+        return Proxy(caller, problem)
+    return caller.receive(caller.send("read", problem.name).value, problem.returns, problem.name)
 
 
 @dataclass
-class Student:
+class StudentProxy:
     """All of a student's answers, as attributes."""
 
-    _line: Line
+    _caller: Caller
     _problems: dict[str, Problem]
 
     def __getattr__(self, name: str) -> Any:
         problem = self._problems[name]
         return answer(
-            Line(self._line.answers, self._line.seed, problem.forbid, self._line.replies, self._line.sent), problem
+            Caller(self._caller.answers, self._caller.seed, problem.forbid, self._caller.replies, self._caller.sent),
+            problem,
         )
 
 
 class Handle(Remote):
     """An object in the student's process. Call it, loop over it, use its attributes, or pass it to an answer."""
 
-    def __init__(self, line: Line, kept: RemoteObject, result: Any = Any, interface: type | None = None) -> None:
-        self._line = line
-        self._kept = kept
-        self._kind = kept._kind
+    def __init__(self, caller: Caller, remote: RemoteObject, result: Any = Any, interface: type | None = None) -> None:
+        self._caller = caller
+        self._remote = remote
+        self._kind = remote._kind
         self._result = result
         self._interface = interface
 
     def __repr__(self) -> str:
-        return repr(self._kept)
+        return repr(self._remote)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         # Without an annotation, the like of `model.parameters()` must stay what it is.
         lazy = self._result is Any or wants_iterator(self._result)
-        reply = self._line.send("call", self, list(arguments), named, False, None, lazy)
-        return self._line.receive(reply.value, self._result)
+        reply = self._caller.send("call", self, list(arguments), named, False, None, lazy)
+        return self._caller.receive(reply.value, self._result)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name.startswith("_"):
             super().__setattr__(name, value)
         else:
-            self._line.send("assign", self, name, value)
+            self._caller.send("assign", self, name, value)
 
     def __iter__(self) -> Iterator[Any]:
-        iterator = self._line.send("iterate", self).value
-        while items := self._line.send("advance", iterator).value:
-            yield self._line.receive(items[0], Any)
+        iterator = self._caller.send("iterate", self).value
+        while items := self._caller.send("advance", iterator).value:
+            yield self._caller.receive(items[0], Any)
 
     def __next__(self) -> Any:
         for item in self:
@@ -152,19 +155,19 @@ class Handle(Remote):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        value = self._line.send("attribute", self, name).value
+        value = self._caller.send("attribute", self, name).value
         if isinstance(value, RemoteObject):
-            return Handle(self._line, value, returns(getattr(self._interface, name, None)))
+            return Handle(self._caller, value, returns(getattr(self._interface, name, None)))
         declared = inspect.get_annotations(self._interface, eval_str=True) if self._interface else {}
-        return self._line.receive(value, declared.get(name, Any), f"The attribute {name}")
+        return self._caller.receive(value, declared.get(name, Any), f"The attribute {name}")
 
     def probe(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Run `function(the object, *arguments)` beside the object, and return its result in its annotated form.
 
         Only its code travels: it sees `np` and the builtins, and imports whatever else it needs.
         """
-        reply = self._line.send("probe", marshal.dumps(function.__code__), [self, *arguments])
-        return self._line.receive(reply.value, returns(function))
+        reply = self._caller.send("probe", marshal.dumps(function.__code__), [self, *arguments])
+        return self._caller.receive(reply.value, returns(function))
 
     def _typed(self, returns: Any, interface: type | None) -> Handle:
-        return Handle(self._line, self._kept, returns, interface)
+        return Handle(self._caller, self._remote, returns, interface)

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.base.errors import GraderError
 from grader.judge.answers import Answers, Fault, Reply, Request
-from grader.judge.cases import Drawn
+from grader.judge.cases import DrawnCase
 from grader.judge.hints import alike, known_mistakes, leaves
 from grader.judge.key import CheckTrace, Key, KnownMistake
 from grader.judge.trial import Trial
@@ -63,13 +63,13 @@ def _problem(problem_set: ProblemSet, whole: Problem) -> dict[str, Any]:
 
             add_theory(key, problem, plot, new_axes())
     mistakes = [
-        [known.name, known.hint, {name: vars(each) for name, each in known.conduct.items()}]
+        [known.name, known.hint, {name: vars(each) for name, each in known.traces.items()}]
         for known in known_mistakes(key, problem)
-        if any(each.site for each in known.conduct.values())
+        if any(each.site for each in known.traces.values())
     ]
     return {
         "checks": [[check.name, check.title, check.points] for check in whole.checks],
-        "suites": {suite: [[c.seed, c.values, c.known] for c in cases] for (_, suite, _), cases in key.drawn.items()},
+        "suites": {suite: [[c.seed, c.values, c.cache] for c in cases] for (_, suite, _), cases in key.drawn.items()},
         "mistakes": mistakes,
         "calls": key.calls,
     }
@@ -105,8 +105,9 @@ class _RecordedCalls(Answers):
             return Reply(
                 fault=Fault(message, fault.cause, fault.summary, fault.where, fault.fatal, fault.exception_types)
             )
-        with suppress(TypeError):
-            known += [(given, unpack(pack(reply.value)))] if self.learn else []
+        if self.learn:
+            with suppress(TypeError):
+                known.append((given, unpack(pack(reply.value))))
         return reply
 
 
@@ -133,10 +134,10 @@ class RecordedKey(Key):
         for name, recorded in read_recording(problem_set.path).items():
             problem = problem_set.problems[name]
             for suite, cases in recorded["suites"].items():
-                self.drawn[name, suite, False] = [Drawn(problem, n, *case) for n, case in enumerate(cases, 1)]
-            self.known[name] = [
-                KnownMistake(mistake, hint, {check: CheckTrace(**fields) for check, fields in conduct.items()})
-                for mistake, hint, conduct in recorded["mistakes"]
+                self.drawn[name, suite, False] = [DrawnCase(problem, n, *case) for n, case in enumerate(cases, 1)]
+            self.mistakes[name] = [
+                KnownMistake(mistake, hint, {check: CheckTrace(**fields) for check, fields in traces.items()})
+                for mistake, hint, traces in recorded["mistakes"]
             ]
 
     def others(self, problem: Problem, own: Answers, borrowed: Callable[[], None] = lambda: None) -> Answers:

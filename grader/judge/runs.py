@@ -1,4 +1,4 @@
-"""Marks a submission on the statements that its answers name and then, where that may help, on more of them."""
+"""Scores a submission on the statements that its answers name and then, where that may help, on more of them."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from grader.base.results import ProblemResult
 from grader.judge.student import Budget, StudentAnswers
 
 Examine = Callable[[StudentAnswers, Collection[str]], dict[str, ProblemResult]]
-"""Marks the problems of these names."""
+"""A function that scores the problems of these names."""
 
 
 @dataclass

@@ -6,7 +6,7 @@ from grader.base.results import CheckResult, ProblemResult
 from grader.judge.answers import UNWRITTEN
 from grader.judge.evidence import diagnose
 from grader.judge.explanations import explain_by_kind
-from grader.judge.hints import behaviour, conduct, constant, recognise
+from grader.judge.hints import behaviour, is_constant, recognise, traces_of
 from grader.judge.trial import Trial, Verdict
 from grader.sets.model import Check
 from grader.values.text import show
@@ -47,13 +47,13 @@ def _written(trial: Trial, result: ProblemResult) -> None:
 
 
 def _explain(trial: Trial, result: ProblemResult) -> None:
-    done = conduct(trial)
-    result.behaviour = behaviour(trial, done)
-    failed = [trial.verdicts[name] for name, each in done.items() if each.site]
+    traces = traces_of(trial)
+    result.behaviour = behaviour(trial, traces)
+    failed = [trial.verdicts[name] for name, each in traces.items() if each.site]
     result.absent = bool(failed) and all(verdict.absent for verdict in failed)
-    called = any(each.outputs for each in done.values())
-    earned = any(check.score and done[check.name].outputs for check in result.checks)  # by more than its source
-    if called and (not earned or not trial.answered or (constant(done) and trial.had_varied_inputs())):
+    called = any(each.outputs for each in traces.values())
+    earned = any(check.score and traces[check.name].outputs for check in result.checks)  # by more than its source
+    if called and (not earned or not trial.answered or (is_constant(traces) and trial.had_varied_inputs())):
         for check in result.checks:
             if check.score:
                 check.score = 0
@@ -61,7 +61,7 @@ def _explain(trial: Trial, result: ProblemResult) -> None:
     result.absent &= not any(check.score for check in result.checks)
     if explain_by_kind(trial, result):
         return
-    if known := recognise(trial, done):
+    if known := recognise(trial, traces):
         result.mistake, result.hint = known.name, known.hint
     elif found := diagnose(trial):
         result.mistake, result.hint = found
@@ -100,8 +100,8 @@ def _values(trial: Trial, check: Check, verdict: Verdict) -> dict[str, str]:
     names = [name for name in trial.problem.parameters if name in case.values]
     values = {name: case.values[name] for name in names or case.values}
     results = {}
-    if "expected" in check.needs and "expected" in case.known:
-        results["expected"] = case.known["expected"]
+    if "expected" in check.needs and "expected" in case.cache:
+        results["expected"] = case.cache["expected"]
     if "got" in check.needs and case in trial.got and not trial.got[case].fault:
         results["got"] = trial.got[case].value
     suffix = " result" if values.keys() & results.keys() else ""  # An argument may have one of those names.

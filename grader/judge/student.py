@@ -124,7 +124,9 @@ class StudentAnswers(Answers):
                     process.send(pack([watched, None]))
                     process.send(request)
                     release_memory()
-                while type(message := self._read(process.receive_with(_kept))) is list and message[:1] == ["ask"]:
+                while type(message := self._read(process.receive_with(_stored_copy))) is list and message[:1] == [
+                    "ask"
+                ]:
                     process.send(self._answer(message))
                 if number == len(requests):
                     process.audit()
@@ -200,7 +202,7 @@ class StudentAnswers(Answers):
         return self._is_later and self._budget.is_spent
 
 
-def _kept(message: memoryview) -> Message:
+def _stored_copy(message: memoryview) -> Message:
     return stored([message])
 
 

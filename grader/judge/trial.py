@@ -14,15 +14,15 @@ from typing import Any
 import numpy as np
 
 from grader.base.causes import Cause
-from grader.base.errors import Failure, GraderError
+from grader.base.errors import CheckError, Failure, GraderError
 from grader.base.places import fault
 from grader.judge.answers import Answers, Fault, Reply, Request
-from grader.judge.cases import Drawn, derive
-from grader.judge.key import CheckError, Key
-from grader.judge.proxies import Line, Student, answer
+from grader.judge.cases import DrawnCase, derive_seed
+from grader.judge.key import Key
+from grader.judge.proxies import Caller, StudentProxy, answer
 from grader.sets.model import Check, Problem
 from grader.sets.modules import declared
-from grader.values.forms import Numbers, form, output
+from grader.values.forms import NumericForm, form, output
 from grader.values.remarks import Remarks, remarks
 from grader.values.wire import pack, unpack
 
@@ -33,7 +33,7 @@ class Verdict:
 
     share: float = 1
     failure: Failure | None = None
-    case: Drawn | None = None
+    case: DrawnCase | None = None
     secret: bool = False
     site: str = ""
     replies: list[Reply] = field(default_factory=list)
@@ -56,22 +56,25 @@ class Verdict:
 
 
 class Trial:
-    """With `appeal`, a failure counts only if the reference passes that case, and is a `CheckError` if not."""
+    """One problem's checks on one set of answers.
 
-    def __init__(self, key: Key, problem: Problem, answers: Answers, appeal: bool = True) -> None:
+    With `check_reference`, a failure counts only if the reference passes that case, and is a `CheckError` if not.
+    """
+
+    def __init__(self, key: Key, problem: Problem, answers: Answers, check_reference: bool = True) -> None:
         self.key = key
         self.problem = problem
         self.answers = answers
-        self.appeal = appeal
+        self.check_reference = check_reference
         self.verdicts: dict[str, Verdict] = {}
-        self.got: dict[Drawn, Reply] = {}
+        self.got: dict[DrawnCase, Reply] = {}
         self.sent: list[Request] = []
         self.borrowed: dict[str, set[str]] = defaultdict(set)
         """For each check or plot, the other problems for which a handout had to use the student's own answer."""
         self._reported: list[float] = []
         self.answered = False
         """Some call has returned."""
-        self._hopeless: Fault | None = None
+        self._first_fatal: Fault | None = None
 
     def run(self, check: Check, secret: bool) -> None:
         """Run a check on its public or its secret cases, up to the first that earns nothing.
@@ -91,20 +94,20 @@ class Trial:
             remarks.reset(token)
             verdict.seconds = max(verdict.seconds, process_time() - start)
 
-    def _run(self, check: Check, cases: list[Drawn], secret: bool, verdict: Verdict) -> None:
+    def _run(self, check: Check, cases: list[DrawnCase], secret: bool, verdict: Verdict) -> None:
         self.answers.allow()
-        replies = self._fetch(cases) if "got" in check.needs and not self._hopeless else []
+        replies = self._fetch(cases) if "got" in check.needs and not self._first_fatal else []
         values = []
         for case in cases:
             if check.compares and self._plainly_passes(check, case):
                 continue
-            line = self.line(check, case)
+            caller = self.caller(check, case)
             self._reported = []
-            share, failure, site = self._attempt(check, case, line)
-            replies += line.replies
+            share, failure, site = self._attempt(check, case, caller)
+            replies += caller.replies
             values += self._reported[-1:]
             if share < verdict.share:
-                self._hear(check, case)
+                self._require_reference_passes(check, case)
                 verdict.share, verdict.failure, verdict.site = share, failure, site
                 verdict.case, verdict.secret = case, secret
             if not verdict.share and not self._reported:
@@ -119,21 +122,21 @@ class Trial:
             self.answers.reset()
             self.got = {case: reply for case, reply in self.got.items() if not _holds_handles(reply.value)}
             if not self.answered:  # so that an endless loop is waited for once, not once for each check
-                self._hopeless = fatal
+                self._first_fatal = fatal
 
-    def _plainly_passes(self, check: Check, case: Drawn) -> bool:
+    def _plainly_passes(self, check: Check, case: DrawnCase) -> bool:
         """Compare two arrays that need no converting, without copying them. Anything else takes the long way."""
-        if self._hopeless or check.part is not None or case not in self.got or check.needs != ("got", "expected"):
+        if self._first_fatal or check.part is not None or case not in self.got or check.needs != ("got", "expected"):
             return False
-        got, expected, wanted = self.got[case].value, case.known.get("expected"), form(self.problem.returns)
-        if not (isinstance(wanted, Numbers) and wanted.holds(got) and wanted.holds(expected)):
+        got, expected, wanted = self.got[case].value, case.cache.get("expected"), form(self.problem.returns)
+        if not (isinstance(wanted, NumericForm) and wanted.holds(got) and wanted.holds(expected)):
             return False
         try:
             return check.function(got, expected) is None
         except Exception:
             return False
 
-    def _fetch(self, cases: list[Drawn]) -> list[Reply]:
+    def _fetch(self, cases: list[DrawnCase]) -> list[Reply]:
         """The answer to every case, asked for in one message."""
         if new := [case for case in cases if case not in self.got]:
             requests = [case.request for case in new]
@@ -141,29 +144,29 @@ class Trial:
             self.got.update(zip(new, self.answers.call(requests, self.problem.forbid)))
         return [self.got[case] for case in cases]
 
-    def line(self, check: Check, case: Drawn) -> Line:
-        return Line(self.answers, derive(case.seed, check.name), self.problem.forbid, sent=self.sent)
+    def caller(self, check: Check, case: DrawnCase) -> Caller:
+        return Caller(self.answers, derive_seed(case.seed, check.name), self.problem.forbid, sent=self.sent)
 
-    def can_replay(self, check: Check, case: Drawn) -> bool:
+    def can_replay(self, check: Check, case: DrawnCase) -> bool:
         """Whether a check can judge a case from the result already in hand, with no further call of the answer."""
         calls_again = self.problem.name in check.needs or "student" in check.needs
         in_hand = case in self.got and not _holds_handles(self.got[case].value)
         return "got" in check.needs and in_hand and not calls_again
 
-    def replay(self, check: Check, case: Drawn) -> bool:
+    def replay(self, check: Check, case: DrawnCase) -> bool:
         """Whether a check passes on one case. This changes no verdict."""
-        return self._attempt(check, case, self.line(check, case))[0] == 1
+        return self._attempt(check, case, self.caller(check, case))[0] == 1
 
     def had_varied_inputs(self) -> bool:
         """Whether the answer was asked more than one thing. If not, equal results are no sign of a constant."""
         return len({pack(unpack(each.data, lambda *reference: reference)[2:]) for each in self.sent}) > 1
 
-    def _attempt(self, check: Check, case: Drawn, line: Line) -> tuple[float, Failure | None, str]:
+    def _attempt(self, check: Check, case: DrawnCase, caller: Caller) -> tuple[float, Failure | None, str]:
         """The share earned on one case and, short of all, the failure and where in the check it arose."""
-        if self._hopeless:
-            return 0, self._hopeless, self._hopeless.label
+        if self._first_fatal:
+            return 0, self._first_fatal, self._first_fatal.label
         try:
-            outcome = self.invoke(check, case, line)
+            outcome = self.invoke(check, case, caller)
         except (CheckError, GraderError):
             raise
         except Fault as error:
@@ -194,20 +197,20 @@ class Trial:
             "returned",
         )
 
-    def invoke(self, check: Check, case: Drawn, line: Line, **extra: Any) -> Any:
+    def invoke(self, check: Check, case: DrawnCase, caller: Caller, **extra: Any) -> Any:
         """Call a check or a plot with what its parameters name."""
         return check.function(
-            *(extra[name] if name in extra else self._supply(name, check, case, line) for name in check.needs)
+            *(extra[name] if name in extra else self._supply(name, check, case, caller) for name in check.needs)
         )
 
-    def _supply(self, name: str, check: Check, case: Drawn, line: Line) -> Any:
+    def _supply(self, name: str, check: Check, case: DrawnCase, caller: Caller) -> Any:
         problem = self.problem
         if name == "got":
-            return self.received(check, (self.got.get(case) or self._fetch([case])[0]).result(), line)
+            return self.received(check, (self.got.get(case) or self._fetch([case])[0]).result(), caller)
         if name == "expected":
-            return case.targets[check.name] if check.name in case.targets else self._expected(check, case, line)
+            return case.targets[check.name] if check.name in case.targets else self._expected(check, case, caller)
         if name == problem.name:
-            return answer(line, problem)
+            return answer(caller, problem)
         if name == "report" and check.measure:
             return lambda value: self._reported.append(float(value))
         if name in case.values:
@@ -215,21 +218,21 @@ class Trial:
         if name in problem.defaults and name not in ("rng", "source", "student"):
             return problem.defaults[name]
         if name == "rng":
-            return np.random.default_rng(derive(case.seed, check.name, "rng"))
+            return np.random.default_rng(derive_seed(case.seed, check.name, "rng"))
         if name == "source":
             return self.answers.source(problem.name)
         others = declared(problem.origin)
         if name == "student":
-            return Student(line, others | self.key.set.problems)
+            return StudentProxy(caller, others | self.key.set.problems)
         if name in others:
             solutions = self.key.others(problem, self.answers, partial(self.borrowed[check.name].add, name))
-            return answer(Line(solutions, line.seed), others[name])
+            return answer(Caller(solutions, caller.seed), others[name])
         raise CheckError(
             f"The check {problem.name}.{check.name} takes {name}, which is no key of its case and no problem."
         )
 
-    def _expected(self, check: Check, case: Drawn, line: Line) -> Any:
-        solutions = Line(self.key.others(self.problem, self.answers), line.seed)
+    def _expected(self, check: Check, case: DrawnCase, caller: Caller) -> Any:
+        solutions = Caller(self.key.others(self.problem, self.answers), caller.seed)
         try:
             expected = self.received(check, self.key.expected(case), solutions)
         except Failure as failure:
@@ -238,26 +241,27 @@ class Trial:
             case.targets[check.name] = expected
         return expected
 
-    def received(self, check: Check, value: Any, line: Line) -> Any:
+    def received(self, check: Check, value: Any, caller: Caller) -> Any:
         """A returned value, or the one output of it that a check is for, in its annotated form."""
         annotation = self.problem.returns
         what = "The result" if self.problem.kind.called else self.problem.name
         if check.part is None:
-            return line.receive(value, annotation, what)
+            return caller.receive(value, annotation, what)
         part, annotation = output(value, annotation, check.part, check.name, what)
-        return line.receive(part, annotation, f"The output `{check.name}`")
+        return caller.receive(part, annotation, f"The output `{check.name}`")
 
-    def _hear(self, check: Check, case: Drawn) -> None:
-        if not self.appeal or not self.key.set.private or self.problem.kind.by_hand:
+    def _require_reference_passes(self, check: Check, case: DrawnCase) -> None:
+        """Raise `CheckError` if the reference fails this case too, because the set is then at fault."""
+        if not self.check_reference or not self.key.set.private or self.problem.kind.by_hand:
             return
-        label = f"appeal {check.name}"
-        if label not in case.known:
-            retrial = Trial(self.key, self.problem, self.key.variant(self.problem), appeal=False)
+        label = f"reference fails {check.name}"
+        if label not in case.cache:
+            retrial = Trial(self.key, self.problem, self.key.variant(self.problem), check_reference=False)
             token = remarks.set(Remarks())
-            share, failure, _ = retrial._attempt(check, case, retrial.line(check, case))
+            share, failure, _ = retrial._attempt(check, case, retrial.caller(check, case))
             remarks.reset(token)
-            case.known[label] = failure if share < 1 else None
-        if failure := case.known[label]:
+            case.cache[label] = failure if share < 1 else None
+        if failure := case.cache[label]:
             cause = fault(failure.__cause__).partition(": ")[0] if failure.__cause__ else "see `grader verify`"
             raise CheckError(f"The check {self.problem.name}.{check.name} fails on the reference too ({cause}).")
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from grader.base.results import Location
 from grader.judge.answers import Answers
-from grader.runtime.calls import Desk
+from grader.runtime.calls import RequestHandler
 from grader.runtime.loader import Missing
 from grader.submissions.reach import closure, names_in
 from grader.values.large import Message, stored
@@ -23,7 +23,7 @@ from grader.values.large import Message, stored
 class TrustedAnswers(Answers):
     """They get copies and give plain data, as a student's do, but nothing limits them.
 
-    Forbidden shortcuts are looked for only if `watched`.
+    Forbidden calls are looked for only if `watched`.
     """
 
     def __init__(self, answers: Mapping[str, Any], watched: bool = False) -> None:
@@ -31,7 +31,7 @@ class TrustedAnswers(Answers):
         self.answers = dict(answers)
         self.watched = watched
         self.files = {each.__code__.co_filename for answer in answers.values() if (each := _function(answer))}
-        self._desk = Desk(self, lambda question: self._answer(self._read(question)), caught=Exception)
+        self._handler = RequestHandler(self, lambda question: self._answer(self._read(question)), caught=Exception)
         self._printed = io.StringIO()
 
     def find(self, name: str) -> Any:
@@ -67,9 +67,9 @@ class TrustedAnswers(Answers):
 
     def _exchange(self, requests: list[Message], forbid: Sequence[str]) -> Iterator[Any]:
         for request in requests:
-            self._desk.forbid(list(forbid) if self.watched else [])
+            self._handler.forbid(list(forbid) if self.watched else [])
             with redirect_stdout(self._printed):
-                reply = stored(self._desk.reply(request))
+                reply = stored(self._handler.reply(request))
             yield self._read(reply)
 
 

@@ -4,13 +4,12 @@ import ast
 from collections.abc import Mapping
 from pathlib import Path
 
-from grader.base.errors import GraderError
+from grader.base.errors import CheckError, GraderError
 from grader.base.folders import expanded
 from grader.base.modules import provided
 from grader.execution import Files
 from grader.hooks import registry
 from grader.judge.grading import quietly
-from grader.judge.key import CheckError
 from grader.judge.leaks import leaks
 from grader.judge.recording import record
 from grader.release import notebooks

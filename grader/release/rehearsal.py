@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from grader.base.errors import GraderError
+from grader.base.errors import CheckError, GraderError
 from grader.base.folders import put
 from grader.execution import Files
 from grader.judge.grading import examine, quietly
-from grader.judge.key import CheckError, Key
+from grader.judge.key import Key
 from grader.judge.recording import open_key
 from grader.sets.loading import ProblemSet, load
 

@@ -30,23 +30,25 @@ class Namespace(Protocol):
     def owns(self, filename: str) -> bool: ...
 
 
-class Desk:
+class RequestHandler:
+    """Carries out the judge's requests. Each operation is a method, which returns its value and what was observed."""
+
     def __init__(
         self, answers: Namespace, ask: Callable[[bytes], bytes], caught: type[BaseException] = BaseException
     ) -> None:
         self.answers = answers
         self.ask = ask
         self.caught = caught
-        self.kept: list[Any] = []
+        self.held: list[Any] = []
         self.values: dict[str, Any] = {}
-        self.shortcuts: ForbiddenCalls | None = None
+        self.forbidden: ForbiddenCalls | None = None
 
     def forbid(self, names: list[str]) -> None:
-        self.shortcuts = None
+        self.forbidden = None
         if names:
             from grader.runtime.forbidden import ForbiddenCalls
 
-            self.shortcuts = ForbiddenCalls(names, self.answers.owns)
+            self.forbidden = ForbiddenCalls(names, self.answers.owns)
 
     def reply(self, request: Message) -> list[Message]:
         """Return the pieces of the reply."""
@@ -55,16 +57,16 @@ class Desk:
             del request  # It may be large, and the arguments are copies.
             release_memory()
             seed(number)
-            if not self.shortcuts:
-                return pieces(["value", *getattr(self, operation)(*details)], self._keep)
-            with self.shortcuts.watching():
+            if not self.forbidden:
+                return pieces(["value", *getattr(self, operation)(*details)], self._hold)
+            with self.forbidden.watching():
                 results = getattr(self, operation)(*details)
-            used = self.shortcuts.used
-            return pieces(["forbidden", *used] if used else ["value", *results], self._keep)
+            used = self.forbidden.used
+            return pieces(["forbidden", *used] if used else ["value", *results], self._hold)
         except Missing as missing:
-            return pieces(["missing", str(missing)], self._keep)
+            return pieces(["missing", str(missing)], self._hold)
         except (self.caught, SystemExit) as error:
-            return pieces(["raised", *_describe(error)], self._keep)
+            return pieces(["raised", *_describe(error)], self._hold)
 
     def call(
         self,
@@ -75,7 +77,7 @@ class Desk:
         rest: dict[str, Any] | None = None,
         lazy: bool = False,
     ) -> tuple[Any, Any]:
-        """Call an answer or a kept object. With `lazy`, an iterator in the result is kept, and not used up."""
+        """Call an answer or a held object. With `lazy`, an iterator in the result is kept, and not used up."""
         function = self.answers.find(target) if isinstance(target, str) else target
         if is_network(module := getattr(function, "__self__", function)):
             arguments = [for_network(module, argument) for argument in arguments]
@@ -127,9 +129,9 @@ class Desk:
         self.answers.replace(name, stand_in)
         return None, None
 
-    def _keep(self, thing: Any) -> list[Any]:
-        self.kept.append(thing)
-        return ["handle", len(self.kept) - 1, type(thing).__name__]
+    def _hold(self, thing: Any) -> list[Any]:
+        self.held.append(thing)
+        return ["handle", len(self.held) - 1, type(thing).__name__]
 
     def _resolve(self, tag: str, content: Any) -> Any:
         if tag == "tensor":
@@ -138,10 +140,10 @@ class Desk:
             return torch.as_tensor(content, dtype=torch.float64 if isinstance(content, float) else None)
         if tag == "class":
             return resolve_name(content)
-        return self.kept[content] if tag == "handle" else partial(self._query, content)
+        return self.held[content] if tag == "handle" else partial(self._query, content)
 
     def _query(self, oracle: int, /, *arguments: Any, **named: Any) -> Any:
-        question = pack(["ask", oracle, list(arguments), named], self._keep)
+        question = pack(["ask", oracle, list(arguments), named], self._hold)
         answered, content = unpack(self.ask(question), self._resolve, copy=True)
         while isinstance(answered, list):  # a stand-in calls a function that it was passed
             answered, content = unpack(self.ask(b"".join(self.reply(content[0]))), self._resolve, copy=True)

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from grader.base.plan import Plan
-from grader.runtime.calls import Desk
+from grader.runtime.calls import RequestHandler
 from grader.runtime.loader import Loaded
 from grader.runtime.seeding import seed
 from grader.values.large import Message
@@ -34,9 +34,9 @@ def warm() -> None:
     value_types()  # A confined process may be unable to read the plugins.
     sys.modules["grader.reference"] = None  # type: ignore[assignment]
     answers: Any = SimpleNamespace(find=lambda name: lambda *arguments: arguments[0] if name else arguments)
-    desk = Desk(answers, bytes)
+    handler = RequestHandler(answers, bytes)
     for name in ("one", "") * 10:
-        desk.reply(pack(["call", 2**62, name, [np.ones((2, 2)), (np.float64(1), np.int64(1))], {}, False]))
+        handler.reply(pack(["call", 2**62, name, [np.ones((2, 2)), (np.float64(1), np.int64(1))], {}, False]))
 
 
 def serve(channel: Channel) -> None:
@@ -62,11 +62,11 @@ def serve(channel: Channel) -> None:
             decode(payload), skip, spare, lambda step: send(pack(["loading", step, process_time() - began]))
         )
         send(pack(["loaded", msgspec.msgpack.encode(loaded.report), process_time() - began]))
-        desk = Desk(loaded, ask)
+        handler = RequestHandler(loaded, ask)
         while True:
             forbidden, requests = unpack(channel.receive())
-            desk.forbid(forbidden)
+            handler.forbid(forbidden)
             if requests is None:  # One large request follows.
-                send(*desk.reply(channel.receive()))
+                send(*handler.reply(channel.receive()))
             for request in requests or ():
-                send(*desk.reply(request))
+                send(*handler.reply(request))

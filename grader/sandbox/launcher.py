@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _MOST_TEMPLATES = 6
 
 
-class Starter(Protocol):
+class ProcessStarter(Protocol):
     """Starts the processes that have one choice of libraries: a template that forks them, or a spawner."""
 
     def start(self, scratch: str) -> Child:
@@ -68,7 +68,7 @@ class Launcher:
         self._hidden = hidden
         self._confined = confined
         self._root: TemporaryRoot | None = None
-        self._starters: dict[frozenset[str], Starter] = {}  # The least recently used comes first.
+        self._starters: dict[frozenset[str], ProcessStarter] = {}  # The least recently used comes first.
         self._processes: WeakSet[Process] = WeakSet()
 
     def __enter__(self) -> "Launcher":
@@ -123,12 +123,12 @@ class Launcher:
         self._root = self._root or TemporaryRoot(self._shared)
         return self._root
 
-    def _starter(self, libraries: frozenset[str]) -> Starter:
+    def _starter(self, libraries: frozenset[str]) -> ProcessStarter:
         starter = self._starters.pop(libraries, None) or self._new_starter(libraries)
         self._starters[libraries] = starter
         return starter
 
-    def _new_starter(self, libraries: frozenset[str]) -> Starter:
+    def _new_starter(self, libraries: frozenset[str]) -> ProcessStarter:
         idle = [key for key, starter in self._starters.items() if not starter.in_use()]
         if idle and len(self._starters) >= _MOST_TEMPLATES:
             self._starters.pop(idle[0]).close()

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 import numpy as np
 
-from grader.values.forms import Numbers
+from grader.values.forms import NumericForm
 from grader.values.wire import Tensorial
 
 
@@ -23,7 +23,7 @@ def as_argument(value: Any, annotation: Any, keep_whole: Callable[[], bool] = bo
         return value
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        return _as_array(value, arguments[1], keep_whole) if isinstance(arguments[1], Numbers) else value
+        return _as_array(value, arguments[1], keep_whole) if isinstance(arguments[1], NumericForm) else value
     if origin in (Union, UnionType):
         return as_argument(value, arguments[0], keep_whole)
     if origin in (dict, Mapping) and isinstance(value, dict):
@@ -35,7 +35,7 @@ def as_argument(value: Any, annotation: Any, keep_whole: Callable[[], bool] = bo
     return tuple(items) if isinstance(value, tuple) else items
 
 
-def _as_array(value: Any, form: Numbers, keep_whole: Callable[[], bool]) -> Any:
+def _as_array(value: Any, form: NumericForm, keep_whole: Callable[[], bool]) -> Any:
     if form.tensor:
         return Tensorial(np.asarray(value))
     if not isinstance(value, list | tuple | range | np.ndarray):
@@ -51,7 +51,7 @@ def _as_array(value: Any, form: Numbers, keep_whole: Callable[[], bool]) -> Any:
 
 @cache
 def _mentions_arrays(annotation: Any) -> bool:
-    if isinstance(annotation, Numbers):
+    if isinstance(annotation, NumericForm):
         return True
     return get_origin(annotation) is not Callable and any(map(_mentions_arrays, get_args(annotation)))
 

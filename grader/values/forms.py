@@ -21,7 +21,7 @@ from grader.values.wire import Remote
 
 
 @dataclass(frozen=True, eq=False)
-class Numbers:
+class NumericForm:
     """The form of a number or an array."""
 
     name: str
@@ -52,11 +52,11 @@ class Numbers:
         return array if array.ndim or self.axes is None else float(array)
 
 
-Array = Annotated[NDArray[Any], Numbers("an array", None)]
-Vector = Annotated[NDArray[Any], Numbers("a vector", 1)]
-Matrix = Annotated[NDArray[Any], Numbers("a matrix", 2)]
-Indices = Annotated[NDArray[Any], Numbers("a vector of whole numbers", 1, whole=True)]
-Tensor = Annotated[Any, Numbers("a tensor", None, tensor=True)]
+Array = Annotated[NDArray[Any], NumericForm("an array", None)]
+Vector = Annotated[NDArray[Any], NumericForm("a vector", 1)]
+Matrix = Annotated[NDArray[Any], NumericForm("a matrix", 2)]
+Indices = Annotated[NDArray[Any], NumericForm("a vector of whole numbers", 1, whole=True)]
+Tensor = Annotated[Any, NumericForm("a tensor", None, tensor=True)]
 """As an argument, it reaches the student and the reference as a torch tensor. Checks see an array."""
 
 Form = Callable[[Any, str], Any]
@@ -100,9 +100,9 @@ def conform(value: Any, annotation: Any, what: str = "The result") -> Any:
 def form(annotation: Any) -> Form:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        return arguments[1] if isinstance(arguments[1], Numbers) else form(arguments[0])
+        return arguments[1] if isinstance(arguments[1], NumericForm) else form(arguments[0])
     if annotation in (float, int):
-        return Numbers("a number" if annotation is float else "a whole number", 0, whole=annotation is int)
+        return NumericForm("a number" if annotation is float else "a whole number", 0, whole=annotation is int)
     if annotation is np.ndarray or origin is np.ndarray:
         return form(Array)
     if annotation is bool:
@@ -136,7 +136,7 @@ def returns(function: Any) -> Any:
 
 
 def _truth(value: Any, what: str) -> bool:
-    number = Numbers("True or False", 0)(value, what)
+    number = NumericForm("True or False", 0)(value, what)
     if number not in (0, 1):
         raise Failure(f"{what} should be True or False, but is a number.")
     return bool(number)
@@ -188,7 +188,7 @@ def output(value: Any, annotation: Any, part: int, key: str, what: str) -> tuple
 
 
 def _has_arrays(annotations: Iterable[Any]) -> bool:
-    return any(isinstance(own := form(each), Numbers) and own.axes for each in annotations)
+    return any(isinstance(own := form(each), NumericForm) and own.axes for each in annotations)
 
 
 def _entry_annotation(annotation: Any, key: Any) -> Any:

@@ -22,12 +22,11 @@ def findings(problem_set: ProblemSet, verified: VerifiedProblem) -> Verification
         found.append(Finding("note", f"{text}  ({survivor.remark})") if survivor.remark else Finding("warning", text))
     found += [Finding("warning", warning) for warning in verified.warnings]
     found += [Finding("fault", complaint) for complaint in verified.complaints()]
+    caught = verified.mutants - len(verified.survivors)
     figures = {
         "Right": str(verified.right),
         "Mistakes": str(verified.mistakes),
-        "Mutants\ncaught": f"{verified.mutants - len(verified.survivors)}/{verified.mutants}"
-        if verified.mutants
-        else "",
+        "Mutants\ncaught": f"{caught}/{verified.mutants}" if verified.mutants else "",
         "Tolerance\nused": f"{max(verified.tolerance.values(), default=0):.1%}",
         "Time limit\nused": f"{max(verified.seconds.values(), default=0) / problem_set.settings.limits.seconds:.1%}",
     }

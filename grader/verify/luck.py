@@ -23,7 +23,7 @@ class Luck:
 
     def try_secret(self, key: Key) -> None:
         """The first key must have the real public cases."""
-        trial = Trial(key, self.problem, key.variant(self.problem, self.mistake), appeal=False)
+        trial = Trial(key, self.problem, key.variant(self.problem, self.mistake), check_reference=False)
         if not self.public:
             self.public = {check: _share(trial, check, secret=False) for check in self.problem.checks}
         shares = {check: min(share, _share(trial, check, secret=True)) for check, share in self.public.items() if share}

@@ -11,10 +11,11 @@ from time import process_time
 from typing import Any
 
 from grader.base.causes import Cause
+from grader.base.errors import CheckError
 from grader.base.places import fault
 from grader.judge.bounds import OutOfTime, memory_limit, time_limit
 from grader.judge.grading import quietly
-from grader.judge.key import CheckError, Key
+from grader.judge.key import Key
 from grader.judge.leaks import leaks
 from grader.judge.score import mark
 from grader.judge.trial import Trial
@@ -154,7 +155,7 @@ def seconds_allowed(key: Key, problem: Problem) -> float:
 
 def _try(verified: VerifiedProblem, key: Key, problem: Problem, variant: Variant, seed: int) -> float:
     """Note whatever is wrong with a variant's score. Return the CPU time of its checks, or 0 if they never end."""
-    trial = Trial(key, problem, key.variant(problem, variant.answer, watched=not seed), appeal=False)
+    trial = Trial(key, problem, key.variant(problem, variant.answer, watched=not seed), check_reference=False)
     start = process_time()
     try:
         with time_limit(seconds_allowed(key, problem)):
@@ -213,7 +214,9 @@ def _mutate(verified: VerifiedProblem, key: Key, problem: Problem) -> None:
                 memory_limit(2 * key.set.settings.limits.memory_mb),
                 time_limit(0.5 + 10 * verified.cost / verified.seeds),
             ):
-                survives = not _loses(Trial(key, problem, key.variant(problem, build()), appeal=False), stop=True)
+                survives = not _loses(
+                    Trial(key, problem, key.variant(problem, build()), check_reference=False), stop=True
+                )
         except (OutOfTime, Exception):
             survives = False
         if survives:

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from typing import Any
 
-from grader.base.errors import GraderError
+from grader.base.errors import CheckError, GraderError
 from grader.judge.bounds import OutOfTime, time_limit
 from grader.judge.grading import quietly
-from grader.judge.key import CheckError, Key
+from grader.judge.key import Key
 from grader.judge.score import mark
 from grader.judge.trial import Trial
 from grader.sets.assignment import Finding, Verification
@@ -63,7 +63,7 @@ def _score(key: Key, problem: Problem, solution: Any) -> float:
     if solution is None:
         return 0
     with suppress(OutOfTime, CheckError), quietly(), time_limit(seconds_allowed(key, problem)):
-        trial = Trial(key, problem, key.variant(problem, solution, watched=True), appeal=False)
+        trial = Trial(key, problem, key.variant(problem, solution, watched=True), check_reference=False)
         for secret in (False, True):
             for check in problem.checks:
                 trial.run(check, secret)

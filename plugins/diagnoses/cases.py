@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.api.diagnoses import Diagnosis, flat
 
-from .outputs import Output, Result
+from .outputs import CaseOutput, Output
 
 GAP = 3
 """The factor by which a number must differ between the two groups of cases, for that to be worth saying."""
@@ -34,7 +34,7 @@ MEASURES: dict[str, Callable[[Any], Any]] = {
 def not_finite(output: Output) -> Diagnosis | None:
     """The result is infinite or NaN where it should not be, or the call overflows."""
 
-    def overflowed(result: Result) -> bool:
+    def overflowed(result: CaseOutput) -> bool:
         finite = np.isfinite(flat(result.got or [])).all() or not np.isfinite(flat(result.expected)).all()
         return "OverflowError" in result.outcome.raised or not finite
 
@@ -68,7 +68,7 @@ def right_on_some(output: Output) -> Diagnosis | None:
     return Diagnosis("wrong_on_some_cases", f"{hint} What sets them apart?")
 
 
-def _contrasts(wrong: list[Result], right: list[Result]) -> Iterator[str]:
+def _contrasts(wrong: list[CaseOutput], right: list[CaseOutput]) -> Iterator[str]:
     """Yield clauses that hold of every wrong case and of no right one, at most two for each argument."""
     for name in wrong[0].arguments:
         bad: list[Any] = [result.arguments.get(name) for result in wrong]

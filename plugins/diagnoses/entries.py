@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.api.diagnoses import Diagnosis
 
-from .outputs import Arrays, Output, Result
+from .outputs import Arrays, CaseOutput, Output
 
 CUTS = {"first entry": slice(1, None), "last entry": slice(-1)}
 
@@ -80,7 +80,7 @@ def right_but_for_scales(output: Output) -> Diagnosis | None:
     def rows(arrays: Arrays) -> Arrays:
         return list(arrays[0]) if len(arrays) == 1 and arrays[0].ndim > 1 else arrays
 
-    def parallel(result: Result) -> bool:
+    def parallel(result: CaseOutput) -> bool:
         return all(
             output.same([got * np.linalg.norm(expected)], [expected * np.linalg.norm(got)])
             and got.any() == expected.any()

@@ -14,7 +14,7 @@ Arrays = list[Any]
 
 
 @dataclass(eq=False)
-class Result:
+class CaseOutput:
     """One output on one case."""
 
     outcome: Outcome
@@ -34,7 +34,7 @@ class Output:
 
     subject: str
     """The words with which a sentence about it starts."""
-    results: list[Result]
+    results: list[CaseOutput]
     tolerance: float
     select: Callable[[Any], Arrays]
     """Takes this output from anything that the reference returns."""
@@ -42,11 +42,11 @@ class Output:
     """Only the expected result is right, so that any difference from it is an error."""
 
     @cached_property
-    def wrong(self) -> list[Result]:
+    def wrong(self) -> list[CaseOutput]:
         return [result for result in self.results if not result.right]
 
     @cached_property
-    def right(self) -> list[Result]:
+    def right(self) -> list[CaseOutput]:
         return [result for result in self.results if result.right]
 
     @cached_property
@@ -78,7 +78,7 @@ class Output:
     def same(self, got: Arrays | None, expected: Arrays) -> bool:
         return got is not None and shapes(got) == shapes(expected) and alike(got, expected, self.tolerance / 3)
 
-    def fits(self, predict: Callable[[Result], Arrays]) -> bool:
+    def fits(self, predict: Callable[[CaseOutput], Arrays]) -> bool:
         """Whether the answer returned what `predict` says, on every case."""
         return self.has_pattern and all(self.same(result.got, predict(result)) for result in self.wrong + self.right)
 
@@ -94,7 +94,7 @@ def shapes(arrays: Arrays | None) -> list[tuple[int, ...]]:
 def split(evidence: Evidence) -> list[Output]:
     """Return the whole result, followed by each of its outputs if it has several."""
     whole = [
-        Result(each, None if each.raised else _arrays(each.got), _arrays(each.expected), all(each.passed))
+        CaseOutput(each, None if each.raised else _arrays(each.got), _arrays(each.expected), all(each.passed))
         for each in evidence.outcomes
     ]
     outputs = [Output("Your result", whole, evidence.tolerance, _arrays, evidence.one_answer)]
@@ -117,7 +117,7 @@ def _part(evidence: Evidence, whole: Output, index: int) -> Output:
             got = [got.get(key) for key in outcome.expected]
         agrees = all(outcome.passed) or whole.same(select(got), expected)
         right = outcome.passed[index] if evidence.outputs else agrees
-        results.append(Result(outcome, None if outcome.raised else select(got), expected, right))
+        results.append(CaseOutput(outcome, None if outcome.raised else select(got), expected, right))
     subject = f"Your output `{evidence.outputs[index]}`" if evidence.outputs else f"Output {index + 1} of your result"
     return Output(subject, results, evidence.tolerance, select, evidence.one_answer)
 

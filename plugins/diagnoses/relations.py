@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.api.diagnoses import Diagnosis, flat
 
-from .outputs import Arrays, Output, Result
+from .outputs import Arrays, CaseOutput, Output
 
 REARRANGEMENTS: list[tuple[str, Callable[[Any], Any], str]] = [
     ("transposed", np.transpose, "is the transpose of the expected one. What are its rows meant to be?"),
@@ -43,7 +43,7 @@ class Quantity(NamedTuple):
 
     symbol: str
     meaning: str
-    measure: Callable[[Result], float]
+    measure: Callable[[CaseOutput], float]
 
 
 def rearranged(output: Output) -> Diagnosis | None:
@@ -62,7 +62,7 @@ def _first_image(output: Output, changes: list[tuple[str, Callable[[Any], Any], 
 def other_argument(output: Output) -> Diagnosis | None:
     """The answer gives what the reference gives when one argument is changed, as by a factor of 2 or of n."""
 
-    def varied(change: tuple[str, str], result: Result) -> Arrays:
+    def varied(change: tuple[str, str], result: CaseOutput) -> Arrays:
         return output.select(result.outcome.neighbours().get(change))
 
     for name, value in output.wrong[0].outcome.neighbours() if output.has_pattern else ():
@@ -76,7 +76,7 @@ def other_argument(output: Output) -> Diagnosis | None:
 def scaled(output: Output) -> Diagnosis | None:
     """The result is off by a constant factor, or by one that is a power of a length or of an argument."""
 
-    def multiplied(constant: float, quantity: Quantity, power: float, result: Result) -> Arrays:
+    def multiplied(constant: float, quantity: Quantity, power: float, result: CaseOutput) -> Arrays:
         return [array * constant * quantity.measure(result) ** power for array in result.expected]
 
     if not output.pairs:
@@ -118,13 +118,13 @@ def shifted(output: Output) -> Diagnosis | None:
     return None
 
 
-def _quantities(sample: Result) -> Iterator[Quantity]:
+def _quantities(sample: CaseOutput) -> Iterator[Quantity]:
     """Yield the constant 1, the lengths of the first array, and each argument that is a number."""
 
-    def length(name: str, axis: int, result: Result) -> float:
+    def length(name: str, axis: int, result: CaseOutput) -> float:
         return np.float64(np.shape(result.arguments[name])[axis])
 
-    def argument(name: str, result: Result) -> float:
+    def argument(name: str, result: CaseOutput) -> float:
         return np.float64(result.arguments[name])
 
     yield Quantity("", "", lambda result: 1)
@@ -152,7 +152,7 @@ def clipped(output: Output) -> Diagnosis | None:
 def unchanging(output: Output) -> Diagnosis | None:
     """The result is one of the arguments, or is the same whatever the arguments."""
 
-    def argument(name: str, result: Result) -> Arrays:
+    def argument(name: str, result: CaseOutput) -> Arrays:
         return [np.squeeze(result.arguments[name])]
 
     for name, value in output.results[0].arguments.items():
@@ -167,7 +167,7 @@ def unchanging(output: Output) -> Diagnosis | None:
 def right_direction(output: Output) -> Diagnosis | None:
     """The result is a positive multiple of the expected one, by a factor that varies."""
 
-    def stretched(result: Result) -> Arrays:
+    def stretched(result: CaseOutput) -> Arrays:
         factor = np.linalg.norm(flat(result.got or [])) / (np.linalg.norm(flat(result.expected)) or 1)
         return [factor * array for array in result.expected]
 

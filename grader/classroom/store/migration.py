@@ -11,7 +11,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from grader.base.results import Result
-from grader.classroom.records import Arrival, Attempt, ExportedGrade, Extension, Placement, Policy, Setup
+from grader.classroom.records import Arrival, Attempt, ExportedGrade, Extension, GradingSetup, Placement, Policy
 from grader.classroom.store import schema
 from grader.classroom.store.attempts import Attempts
 from grader.classroom.store.migration_of_marks import CountedWork, migrate_marks
@@ -48,16 +48,16 @@ def migrate(db: sqlite3.Connection, folder: Path) -> None:
         db.execute(f"DROP TABLE old_{table}")
 
 
-def _settings(table: StoredSettings, settings: dict[str, Any]) -> Setup:
+def _settings(table: StoredSettings, settings: dict[str, Any]) -> GradingSetup:
     for heading in settings["setup"]["outline"]["problems"].values():
         heading["by_hand"] = heading["kind"] == "written"
-    setup = msgspec.convert(settings["setup"], Setup)
+    setup = msgspec.convert(settings["setup"], GradingSetup)
     table.put_setup(setup)
     table.put_policy(msgspec.convert(settings.get("policy", {}), Policy))
     return setup
 
 
-def _work(db: sqlite3.Connection, setup: Setup) -> None:
+def _work(db: sqlite3.Connection, setup: GradingSetup) -> None:
     for (digest,) in db.execute("SELECT digest FROM old_files").fetchall():
         [(packed,)] = db.execute("SELECT content FROM old_files WHERE digest = ?", (digest,))
         db.execute("DELETE FROM old_files WHERE digest = ?", (digest,))  # The new rows can then reuse the space.

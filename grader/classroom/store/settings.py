@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import json
 
 from grader.base.outline import Outline
-from grader.classroom.records import Policy, Setup
+from grader.classroom.records import GradingSetup, Policy
 from grader.classroom.store.columns import time_text, to_json, to_time
 
 _SETUP = "set_name, set_nearby, stamp, outline, secret, confined, platform, download, download_nearby, regrades"
@@ -19,12 +19,12 @@ class StoredSettings:
     def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
         self._db, self._folder = db, folder.resolve()
 
-    def setup(self) -> Setup | None:
+    def setup(self) -> GradingSetup | None:
         row = self._db.execute(f"SELECT {_SETUP} FROM setup").fetchone()
         if not row:
             return None
         set_name, set_nearby, stamp, outline, secret, confined, platform, download, download_nearby, regrades = row
-        return Setup(
+        return GradingSetup(
             set=self._find(set_name, set_nearby),
             stamp=stamp,
             outline=json.decode(outline, type=Outline),
@@ -35,7 +35,7 @@ class StoredSettings:
             regrades=regrades,
         )
 
-    def put_setup(self, setup: Setup) -> None:
+    def put_setup(self, setup: GradingSetup) -> None:
         grading = (setup.stamp, to_json(setup.outline), setup.secret, setup.confined)
         download = (setup.platform, setup.download, self._relative(setup.download))
         self._db.execute(

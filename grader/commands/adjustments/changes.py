@@ -84,12 +84,12 @@ def _require_same_set(book: Gradebook) -> None:
 
 
 def _grade(book: Gradebook, **fields: Any) -> None:
-    from grader.classroom.run import Run, RunRequest
+    from grader.classroom.run import GradingRun, RunRequest
     from grader.commands.grade import EXECUTOR_OPTIONS
 
     setup = book.setup
     fields["options"] = click.Command("grade", params=list(EXECUTOR_OPTIONS)).make_context("grade", []).params
-    run = Run(
+    run = GradingRun(
         RunRequest(set=setup.set, download=None, out=book.folder, confined=setup.confined, **fields), with_progress
     )
     with run.gradebook() as locked:
