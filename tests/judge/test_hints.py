@@ -42,7 +42,12 @@ DIAGNOSED = {
         "too many",
     ),
     "overflow": ("means", "def means(X): return X.mean(0) * (np.inf if X.size > 30 else 1)", "overflows"),
-    "tall_only": ("means", "def means(X): return X.mean(0)[: len(X)]", "exactly those where `X` is wide"),
+    "cut_short": ("means", "def means(X): return X.mean(0)[: len(X)]", "ends in the wrong place"),
+    "tall_only": (
+        "means",
+        "def means(X): return X.mean(0) + X[0] * (len(X) < X.shape[1])",
+        "exactly those where `X` is wide",
+    ),
 }
 UNEXPLAINED = {
     "mostly_doubled": "def means(X): return X.mean(0) * (2 if X.size < 40 else 3)",
