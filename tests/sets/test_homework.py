@@ -3,12 +3,13 @@
 import csv
 import json
 import shutil
+import sys
 import zipfile
 
 import pytest
 from review.conftest import browser  # noqa: F401
 from review.serving import press, serving
-from support import ROOT, check, grade, grader, write
+from support import ROOT, check, grade, grader, run, write
 
 from grader.documents.finding import ProblemNames, TextLine, find_start
 
@@ -168,3 +169,16 @@ def test_a_slip_in_a_set_is_named(tmp_path, public, private, cause):
 def test_a_scan_opens_at_its_part(heading):
     pages = [[TextLine(0, text)] for text in ("Problem 1", "(b) An earlier part", "Problem 2", "(a) So", heading)]
     assert find_start(pages, ProblemNames("bound", 2, "", "b")).page == 4
+
+
+def test_gradescope_gets_extra_credit_and_a_leaderboard(tmp_path):
+    assert grader("release", SET, "--gradescope", cwd=tmp_path).returncode == 0
+    root = write(tmp_path / "root", {"submission/shrink.py": CLASS["ada.py"], "results/.keep": ""})
+    shutil.unpack_archive(tmp_path / "shrink-gradescope.zip", root / "source")
+    run(sys.executable, "-m", "grader.plugins.gradescope.autograder", root, "problems/shrink.py", 10)
+    results = json.loads((root / "results/results.json").read_text())
+    assert [sum(test[key] for test in results["tests"]) for key in ("score", "max_score")] == [8, 7]
+    assert "A shrunken mean (d) gap (extra credit)" in [test["name"] for test in results["tests"]]
+    measures = results.pop("extra_data")["measures"]
+    assert results["leaderboard"] == [{"name": "predict error", "value": measures["predict error"], "order": "asc"}]
+    assert "predict worst miss" in measures and "worst miss" not in json.dumps(results)
