@@ -16,9 +16,8 @@ import numpy as np
 from grader.base.errors import GraderError
 from grader.base.plan import SavedAnswer, SavedFile
 from grader.base.results import ProblemResult
-from grader.judge.answers import UNWRITTEN
 from grader.judge.grading import examine, quietly, summed
-from grader.judge.opening import starter_of
+from grader.judge.opening import starter_of, without_scaffolds
 from grader.judge.recording import open_key
 from grader.judge.trusted import TrustedAnswers
 from grader.judge.written import unanswered
@@ -68,9 +67,9 @@ def check(problem_set: str | None = None, *problems: str) -> None:
     with quietly(), _random_state_kept():
         answers = TrustedAnswers(defined, watched=True)
         results = examine(open_key(loaded), answers, chosen) | unread
-        for problem in chosen:
-            if not results[problem.name].score and _is_scaffold(loaded, problem.name, answers):
-                results[problem.name] = unanswered(problem, UNWRITTEN)
+    # The source of a live answer leaves out its variables, so one that earns anything may have been completed there.
+    untouched = [name for name, result in results.items() if not result.score and _is_scaffold(loaded, name, answers)]
+    results = without_scaffolds(loaded, results, untouched)
     last_step = "run `grader check` on the saved file"
     if "google.colab" in sys.modules:  # There the notebook is not on disk.
         last_step = "download this notebook, upload that file in the Files pane, and run `!grader check` on it"

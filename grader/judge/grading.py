@@ -22,7 +22,7 @@ from grader.judge.borrowing import borrowing_notes
 from grader.judge.follow import credited, failed_earlier, relied_on, stand_in
 from grader.judge.hangs import Hangs
 from grader.judge.key import CheckError, Key
-from grader.judge.opening import program_for, starter_of
+from grader.judge.opening import program_for, starter_of, without_scaffolds
 from grader.judge.recording import open_key
 from grader.judge.retry import with_retries
 from grader.judge.runs import Runs, run_until_right
@@ -224,7 +224,8 @@ class SetJudge(Judge):
         self, answers: StudentAnswers, names: Collection[str], run: Callable[[Trial, Check, bool], None] = Trial.run
     ) -> dict[str, ProblemResult]:
         problems = [self.set.problems[name] for name in names]
-        return examine(self.key, answers, problems, self.job.staff, self.job.reveal, run)
+        results = examine(self.key, answers, problems, self.job.staff, self.job.reveal, run)
+        return without_scaffolds(self.set, results, answers.program.submission.untouched)
 
     def _illustrate(self, first: StudentAnswers, result: Result) -> dict[str, Illustrations]:
         from grader.judge.plots import draw_all  # It imports matplotlib.
@@ -275,7 +276,7 @@ class SetJudge(Judge):
                 continue
             with answers:
                 answers.stand_ins = [stand_in(self.key, each, answers) for each in earlier]
-                retried = examine(self.key, answers, [problem], self.job.staff)[name]
+                retried = self._examine(answers, [name])[name]
             answers.stand_ins = []
             if retried.score > results[name].score:
                 results[name] = replace(credited(retried, earlier), measures=results[name].measures)

@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import wraps
 from numbers import Number
 from time import process_time
 from types import ModuleType, NoneType
@@ -41,7 +40,6 @@ class Loaded:
         self._broken: dict[tuple[int, str], str] = {}
         self._reused: dict[tuple[int, str], tuple[Any, str]] = {}
         self._stops_passed = 0
-        self._untouched = set(plan.untouched)
         self._top = os.getcwd()
         self._host = sys.modules["__main__"]  # It must outlive its place in sys.modules.
         if plan.shims or plan.sources or plan.idle_modules:
@@ -68,8 +66,7 @@ class Loaded:
             return saved_value(self._plan.saved[name])
         script = self._plan.homes.get(name)
         if script in self._modules and (script, name) not in self._broken and name in vars(self._modules[script]):
-            found = vars(self._modules[script])[name]
-            return _unwritten(found) if name in self._untouched else found
+            return vars(self._modules[script])[name]
         for (_, other), cause in self._broken.items():
             if other == name:
                 raise Missing(f"`{name}` is not defined, because {cause}.")
@@ -77,7 +74,6 @@ class Loaded:
 
     def replace(self, name: str, new: Any) -> None:
         """Rebind an answer wherever the student's modules hold it."""
-        self._untouched.discard(name)
         home = self._modules.get(self._plan.homes.get(name, -1))
         old = vars(home).get(name, NOTHING) if home else NOTHING
         for module in self._modules.values():
@@ -177,15 +173,6 @@ class Loaded:
     def _note(self, note: str) -> None:
         if note not in self.report.notes:
             self.report.notes.append(note)
-
-
-def _unwritten(scaffold: Any) -> Any:
-    """Return what a bare stub would be in place of a scaffold. The student's other answers still use the scaffold."""
-
-    def stub(*arguments: Any, **named: Any) -> None:
-        raise NotImplementedError
-
-    return wraps(scaffold, updated=())(stub) if callable(scaffold) else ...
 
 
 def saved_value(answer: SavedAnswer) -> Any:

@@ -135,7 +135,7 @@ def _fixed_and_editable(
     """Move each file that holds an answer to the editable ones. A folder with such a file is listed file by file."""
     homes = {problem.file for problem in problems}
     editable = expanded(editable) | {name: file for name, file in expanded(files).items() if name in homes}
-    fixed = {}
+    fixed: dict[str, Path] = {}
     for name, entry in files.items():
         inside = expanded({name: entry})
         fixed |= {name: entry} if editable.keys().isdisjoint(inside) else inside

@@ -4,6 +4,7 @@ import io
 import json
 import pickle
 import shutil
+import subprocess
 import sys
 import zipfile
 
@@ -11,7 +12,7 @@ import nbformat
 import numpy as np
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
-from support import check, grade, grader, run, write
+from support import check, grade, grader, install, run, write
 
 PUBLIC = '''
 """Starters."""
@@ -275,9 +276,37 @@ def test_a_starter_that_earns_marks_is_refused(tmp_path, leak):
     assert released.returncode and cause in released.stderr and not (tmp_path / "handout").exists()
     if leak == "stub":
         assert grader("release", public, "--gradescope", cwd=tmp_path).returncode == 0
-    if leak == "value":
-        write(tmp_path, {"mine.py": "rates = [1, 2]  # as given"})
-        assert check(public, tmp_path / "mine.py")["score"] == 0
+
+
+def test_a_scaffold_scores_nothing_unless_it_is_the_whole_solution(tmp_path):
+    stubs = """
+        from grader import value
+
+        @value(points={"a": 1, "b": 1})
+        def half() -> tuple[int, int]:
+            "Give both."
+            return 1, 0
+
+        @value(points=1)
+        def whole() -> int:
+            "Give it."
+            return 3
+    """
+    write(tmp_path, {"problems/own.py": stubs, "reference/own.py": "half, whole = (1, 2), 3"})
+    write(tmp_path, {"same.py": "half = (1, 0)\nwhole = 3", "other.py": "half = (1, 5)"})
+    assert earned(check(tmp_path / "problems/own.py", tmp_path / "same.py")) == {"whole": 1}
+    assert earned(check(tmp_path / "problems/own.py", tmp_path / "other.py")) == {"half": 1}
+
+
+@pytest.mark.slow
+def test_an_installed_handout_knows_its_starters(course, overlay, tmp_path):
+    folder = shutil.copytree(course / "handout", tmp_path / "handout")
+    install(overlay, next(folder.glob("*.whl")))
+    write(folder, {"pkg/layers.py": LAYERS.replace("None", "x.clip(FLOOR)"), "labels.csv": "0,1,1,0"})
+    done = subprocess.run([overlay / "grader", "check", "own.ipynb", "--json"], cwd=folder, capture_output=True)
+    result = json.loads(done.stdout)
+    assert earned(result) == {"relu": 1} and result["pending"] == result["problems"]["labels"]["pending"] + 1 == 2
+    assert result["problems"]["rates"]["feedback"] == "It is not written yet."
 
 
 def test_arrays_are_never_unpickled_by_numpy(course, tmp_path):
