@@ -72,8 +72,6 @@ class Plan(Struct, array_like=True, kw_only=True):
     """What to say of each answer that no statement plainly defines, should it not turn up."""
     stubs: list[str]
     """The answers whose earlier definitions are only the starter's placeholder."""
-    untouched: list[str]
-    """The answers that are still the instructor's scaffold."""
     saved: dict[str, SavedAnswer]
     protected: list[str]
     """The functions that are put back after loading, if top-level code takes their name for a result."""

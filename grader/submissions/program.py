@@ -194,7 +194,6 @@ class Program:
             homes={name: units.index(unit) for name, unit in homes.items()},
             absent=remarks.absent(work, homes),
             stubs=[name for name, home in homes.items() if _only_stub_before(home.defining(name))],
-            untouched=submission.untouched,
             saved=submission.saved,
             protected=sorted(protected),
             late_imports=[(at, found.module, found.name) for at, found in enumerate(late, len(submission.statements))],

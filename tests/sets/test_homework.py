@@ -182,3 +182,12 @@ def test_gradescope_gets_extra_credit_and_a_leaderboard(tmp_path):
     measures = results.pop("extra_data")["measures"]
     assert results["leaderboard"] == [{"name": "predict error", "value": measures["predict error"], "order": "asc"}]
     assert "predict worst miss" in measures and "worst miss" not in json.dumps(results)
+
+
+def test_an_export_keeps_extra_credit_above_the_maximum(graded, tmp_path):
+    out = shutil.copytree(graded[0], tmp_path / "out")
+    assert grader("adjust", out, "score", "ada", "proof", 3, "--reason", "Read on paper").returncode == 0
+    header = "Student,ID,SIS User ID,SIS Login ID,Section,Shrinkage (7)\n    Points Possible,,,,,20\n"
+    sheet = write(tmp_path, {"sheet.csv": f'{header}"L, Ada",1,,ada,A,\n'.encode()}) / "sheet.csv"
+    done = grader("export", out, sheet, "--scale")
+    assert (out / "upload/canvas-grades.csv").read_text().split()[-1].endswith(",22"), done.stdout + done.stderr

@@ -305,7 +305,7 @@ def test_an_installed_handout_knows_its_starters(course, overlay, tmp_path):
     write(folder, {"pkg/layers.py": LAYERS.replace("None", "x.clip(FLOOR)"), "labels.csv": "0,1,1,0"})
     done = subprocess.run([overlay / "grader", "check", "own.ipynb", "--json"], cwd=folder, capture_output=True)
     result = json.loads(done.stdout)
-    assert earned(result) == {"relu": 1} and result["pending"] == result["problems"]["labels"]["pending"] + 1 == 2
+    assert earned(result) == {"relu": 1} and result["pending"] == result["problems"]["labels"]["pending"] == 1
     assert result["problems"]["rates"]["feedback"] == "It is not written yet."
 
 
