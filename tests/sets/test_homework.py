@@ -186,8 +186,8 @@ def test_gradescope_gets_extra_credit_and_a_leaderboard(tmp_path):
 
 def test_an_export_keeps_extra_credit_above_the_maximum(graded, tmp_path):
     out = shutil.copytree(graded[0], tmp_path / "out")
-    assert grader("adjust", out, "score", "ada", "proof", 3, "--reason", "Read on paper").returncode == 0
+    assert grader("adjust", out, "override", "ada", 3, "--problem", "proof", "--reason", "Read").returncode == 0
     header = "Student,ID,SIS User ID,SIS Login ID,Section,Shrinkage (7)\n    Points Possible,,,,,20\n"
     sheet = write(tmp_path, {"sheet.csv": f'{header}"L, Ada",1,,ada,A,\n'.encode()}) / "sheet.csv"
-    done = grader("export", out, sheet, "--scale")
+    done = grader("export", out, "--to", "canvas", "--sheet", sheet, "--scale")
     assert (out / "upload/canvas-grades.csv").read_text().split()[-1].endswith(",22"), done.stdout + done.stderr
