@@ -74,7 +74,7 @@ def close(
 def _close_numbers(
     got: Any, expected: Any, target: NDArray[Any], what: str, tolerance: float, floor: float, up_to: UpTo | None
 ) -> None:
-    """`target` is the expected value as an array of floats."""
+    """Compare an array of numbers with the expected one. `target` is the expected value as an array of floats."""
     if (array := numeric(got)) is None:
         raise Failure(f"{what} should be {describe(target)}, but {why_not_real(got)}.")
     array = trimmed(array, target.ndim)
@@ -97,7 +97,7 @@ def _real_pairs(value: Any, what: str) -> NDArray[Any]:
 
 
 def _has_items(expected: Any) -> bool:
-    """Whether a value is compared item by item, and not as one array of numbers."""
+    """Say whether a value is compared item by item, and not as one array of numbers."""
     if isinstance(expected, np.ndarray):
         return expected.dtype.kind in "mMOU" and expected.ndim > 0
     return isinstance(expected, tuple) or (isinstance(expected, list) and not _flat(expected))
@@ -146,7 +146,7 @@ def _norm(array: NDArray[Any]) -> float:
 
 
 def _aligned(got: NDArray[Any], expected: NDArray[Any], up_to: UpTo) -> NDArray[Any]:
-    """`got`, moved as near to `expected` as `up_to` allows."""
+    """Return `got`, moved as near to `expected` as `up_to` allows."""
     if not got.size or not np.isfinite(got).all():
         return got
     if up_to == "scale":
@@ -175,7 +175,7 @@ def at_most(value: float, bound: float, what: str, *, slack: float = 1e-4) -> No
 
 
 def at_least(value: float, bound: float, what: str, *, slack: float = 1e-4) -> None:
-    """As `at_most`, for a lower bound."""
+    """Require that a value is at least a lower bound, in the way that `at_most` does for an upper one."""
     if not value >= bound - slack * abs(bound):
         raise Failure(f"{what} is {value:.4g}, but must be at least {bound:.4g}.")
     if bound > 0:

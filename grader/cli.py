@@ -32,7 +32,7 @@ PLAIN_SIGNS = {"✓": "ok", "✗": "X", "…": "..."}
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        """A handout carries only those that students need."""
+        """Return the names of the commands. A handout carries only those that students need."""
         return [name for name in COMMANDS if os.path.exists(f"{os.path.dirname(__file__)}/commands/{name}.py")]
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:

@@ -105,7 +105,7 @@ def _is_series(matches: list[re.Match[str]]) -> bool:
 
 
 def _named_by_people(names: dict[str, Name]) -> bool:
-    """Whether most names only look like Canvas's, as hw_1_20231001_ada.py does.
+    """Say whether most names only look like Canvas's, as hw_1_20231001_ada.py does.
 
     Canvas starts with a student's name, gives each user one name, and gives each file an id of its own.
     """
@@ -124,7 +124,7 @@ def _named_by_people(names: dict[str, Name]) -> bool:
 
 
 def _several_authors(names: dict[str, Name], entries: Sequence[Entry]) -> bool:
-    """Whether what reads as the work of a single student has several files that each define the same function."""
+    """Say whether what reads as the work of a single student has several files that each define the same function."""
     if len({name.user for name in names.values()}) > 1:
         return False
     stems = defaultdict(set)  # a notebook and the script that was exported from it have one stem
@@ -177,7 +177,10 @@ def _roster(sheet: Sheet) -> Roster:
 
 
 def _feedback(feedback: Feedback) -> Files:
-    """A student who handed in a PDF gets their pinned comments in one, beside any feedback on their code."""
+    """Return the files that go back to one student.
+
+    A student who handed in a PDF gets their pinned comments in one, beside any feedback on their code.
+    """
     if "pdf_prefix" in feedback.origin and (pdf := feedback.marked_up("PDF")):
         is_only_file = feedback.origin["pdf_prefix"] == feedback.origin["prefix"]
         return {feedback.origin["pdf_prefix"] + "feedback.pdf": pdf} | ({} if is_only_file else _like_upload(feedback))
@@ -185,7 +188,10 @@ def _feedback(feedback: Feedback) -> Files:
 
 
 def _like_upload(feedback: Feedback) -> Files:
-    """Canvas shows the file under the name of the student's upload, so it takes that upload's type."""
+    """Return the feedback as a file.
+
+    Canvas shows the file under the name of the student's upload, so it takes that upload's type.
+    """
     if "prefix" not in feedback.origin:
         return {}
     name, upload = feedback.origin["prefix"] + "feedback", feedback.origin["file"].lower()

@@ -102,7 +102,7 @@ class Cluster:
             distributed.wait(futures, timeout=1, return_when="FIRST_COMPLETED")
 
     def _result(self, future: Any) -> Result | None:
-        """The result of a future that is done, or None if the submission must be sent again."""
+        """Return the result of a future that is done, or None if the submission must be sent again."""
         if future.status == "cancelled":
             raise CancelledError
         try:
@@ -137,7 +137,7 @@ class Cluster:
 
 
 def _libraries(assignment: Assignment) -> list[str]:
-    """The names of the distributions whose versions can decide a mark."""
+    """Return the names of the distributions whose versions can decide a mark."""
     providers = metadata.packages_distributions()
     required = (providers.get(module.partition(".")[0], []) for module in assignment.required_modules())
     return sorted({*LIBRARIES, *chain.from_iterable(required)})

@@ -43,7 +43,10 @@ def grader_exporter() -> Exporter:
 
 
 def _roster(sheet: Sheet) -> Roster:
-    """A worksheet is in its downloader's language. Without English titles, columns are known by their place."""
+    """Read the students of a grading worksheet.
+
+    A worksheet is in its downloader's language. Without English titles, columns are known by their place.
+    """
     if sheet.column("Scale") is not None:
         raise GraderError(f"{sheet.path} grades on a scale. Set the assignment's grade type to Point.")
     seats = _seats(sheet)

@@ -50,7 +50,10 @@ _runs: dict[str, OrderWorkers] = {}
 
 
 def versions(distributions: Iterable[str]) -> dict[str, str]:
-    """The versions of Python and of these libraries. The builds of one release, such as 2.2+cpu, count as one."""
+    """Return the versions of Python and of these libraries.
+
+    The builds of one release, such as 2.2+cpu, count as one.
+    """
     found = {"Python": "{}.{}".format(*sys.version_info)}
     for name in distributions:
         found[name] = ABSENT
@@ -105,7 +108,10 @@ def _start_judge(order: Order) -> Worker:
 
 @contextmanager
 def _judging(order: Order) -> Iterator[Callable[[Files | None], Result | None]]:
-    """Runs in a judge's process. Given None for the files, its function only shows that the judge is ready."""
+    """Prepare a judge, in its own process.
+
+    Given None for the files, its function only shows that the judge is ready.
+    """
     with TemporaryDirectory(prefix="grader-course-") as folder, judge_for(_local_job(order, Path(folder))) as judge:
         judge.try_process()
         yield lambda files: None if files is None else judge.grade(files)

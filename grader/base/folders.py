@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 
 def expanded(entries: Mapping[str, Path]) -> dict[str, Path]:
-    """These files, and every file in these folders, each by its relative path."""
+    """Return these files, and every file in these folders, each by its relative path."""
     files: dict[str, Path] = {}
     for name, entry in entries.items():
         if "__pycache__" not in entry.parts:

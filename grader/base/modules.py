@@ -9,13 +9,15 @@ from pathlib import Path
 
 
 def provided(required: Iterable[str]) -> list[str]:
-    """The libraries, besides Python's own, that every machine has which grades a set that requires these modules."""
+    """Return the libraries, besides Python's own, that every machine has which grades a set that requires these
+    modules.
+    """
     return list(dict.fromkeys(["numpy", "scipy", "matplotlib", *(name.partition(".")[0] for name in required)]))
 
 
 @cache
 def is_missing(package: str) -> bool:
-    """Whether a top-level module is not installed.
+    """Say whether a top-level module is not installed.
 
     A loose file in the working folder or on PYTHONPATH does not count, because confined code cannot read it.
     """

@@ -19,7 +19,10 @@ _SUFFIX = re.compile(r"(\.tar)?\.[A-Za-z0-9]+$")
 
 
 def read_download(path: Path, ignore: Collection[Path] = (), assignment: Path | None = None) -> Download:
-    """The class in `path`, leaving out the paths in `ignore`. Files are read when a submission's are asked for."""
+    """Return the class in `path`, leaving out the paths in `ignore`.
+
+    Files are read when a submission's are asked for.
+    """
     if not path.exists():
         raise GraderError(f"{path} does not exist.")
     if path.suffix.lower() in _CODE and path.is_file():
@@ -47,7 +50,7 @@ def read_download(path: Path, ignore: Collection[Path] = (), assignment: Path | 
 
 
 def _tops(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
-    """Entries by the first part of their path, which ends in a slash for a folder."""
+    """Return entries by the first part of their path, which ends in a slash for a folder."""
     tops = defaultdict(list)
     for entry in entries:
         top, slash, _ = entry.name.partition("/")

@@ -113,7 +113,7 @@ class _Intake:
         return not outdated
 
     def add_repair(self, repair: Attempt) -> None:
-        """A repair keeps all that the platform said of the attempt that it replaces."""
+        """Store a repaired submission. A repair keeps all that the platform said of the attempt that it replaces."""
         history = self.histories.get(repair.student, [])
         if not history:
             self.table.add(replace(repair, download=self.download, repair=True, taken=now()))

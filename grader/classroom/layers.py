@@ -91,7 +91,10 @@ def without_outdone(layers: Sequence[Mark], part: Result | ProblemResult) -> lis
 
 
 def _is_teams(mark: Mark, holders: list[str], team: str, digest: str, sharers: Collection[str]) -> bool:
-    """A shared mark stays with the work that it was given for, and follows a team that hands in again."""
+    """Say whether a mark counts for this team.
+
+    A shared mark stays with the work that it was given for, and follows a team that hands in again.
+    """
     if not any(holder in sharers for holder in holders):
         return False
     stayed_together = len(holders) > 1 and all(holder in sharers for holder in holders)
@@ -99,7 +102,10 @@ def _is_teams(mark: Mark, holders: list[str], team: str, digest: str, sharers: C
 
 
 def _height(mark: Mark) -> tuple[bool, bool, int]:
-    """A group's mark lies lowest, and a student's own marks lie above their team's. Otherwise the later is higher."""
+    """Return the key by which marks are stacked.
+
+    A group's mark lies lowest, and a student's own marks lie above their team's. Otherwise the later is higher.
+    """
     return mark.layer != "group", mark.alone, mark.id
 
 

@@ -59,7 +59,10 @@ class PlatformGrades:
         return Author.PERSON
 
     def _lowers_late_grades(self, matching: RowMatches) -> bool:
-        """A late policy holds for all late work, so there is none if exported grades mostly came through whole."""
+        """Say whether the platform takes points off late work itself.
+
+        A late policy holds for all late work, so there is none if exported grades mostly came through whole.
+        """
         lowered = whole = 0
         for id in self._late & self.last.keys() & matching.seats.keys():
             cell, last = matching.seats[id][0].row[self._column.index], self.last[id]

@@ -44,7 +44,7 @@ class Publication:
                 self._commit()
 
     def add(self, name: str, content: str | bytes | IO[bytes]) -> None:
-        """`name` is a path in the folder. A file that already has this content is left alone."""
+        """Write one file. `name` is a path in the folder. A file that already has this content is left alone."""
         if isinstance(content, str):
             content = content.encode(errors="replace")
         stream = io.BytesIO(content) if isinstance(content, bytes) else content

@@ -145,7 +145,7 @@ class _SeatIndex:
         return self.groups.get(plain(student.name), []) if self.native else []
 
     def has_id_of(self, record: StudentRecord) -> bool:
-        """Whether the sheet has the kind of id that this student has, so that nothing else need be tried."""
+        """Say whether the sheet has the kind of id that this student has, so that nothing else need be tried."""
         return self.native and bool(self.ids) and "id" in record.origin
 
     def by_key(self, record: StudentRecord) -> list[Seat]:

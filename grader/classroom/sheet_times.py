@@ -76,6 +76,6 @@ def _precedes(arrival: Arrival, when: datetime) -> bool:
 
 
 def _is_after_download(when: datetime, attempt: Attempt, policy: Policy) -> bool:
-    """Whether this is later than the gradebook took the work in, whichever zone the course's clock is in."""
+    """Say whether this is later than the gradebook took the work in, whichever zone the course's clock is in."""
     zone = when.tzinfo or (zone_named(policy.zone) if policy.zone else FURTHEST_EAST)
     return attempt.taken is not None and when.replace(tzinfo=zone) > attempt.taken

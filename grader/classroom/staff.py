@@ -28,7 +28,7 @@ def set_policy(book: Gradebook, policy: Policy) -> None:
 
 
 def give_extension(book: Gradebook, student: str, extension: Extension) -> None:
-    """`student` is an id, or a key that matches nobody yet."""
+    """Store an extension. `student` is an id, or a key that matches nobody yet."""
     _require_deadline(book, extension.when)
     book.store.times.put_extension(student, extension)
 

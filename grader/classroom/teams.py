@@ -105,7 +105,10 @@ def _chosen(
 
 
 def _merge_absent_students(book: Gradebook, newcomers: Iterable[str], own: Mapping[str, Attempt]) -> None:
-    """A student of the roster may hand in under another id, such as the name of a file in a plain folder."""
+    """Join absent students to the newcomers who are the same people.
+
+    A student of the roster may hand in under another id, such as the name of a file in a plain folder.
+    """
     roster = book.store.students.roster()
     strangers = [id for id in newcomers if id not in roster]
     if not roster or not strangers:

@@ -11,7 +11,7 @@ ENOUGH_TO_TELL = 3
 
 
 def judge_download(book: Gradebook, delivery: Delivery, grading: str) -> Trust:
-    """The delivery's work must have its results under `grading`."""
+    """Decide how far a download can be trusted. The delivery's work must have its results under `grading`."""
     if book.store.attempts.is_trusted(delivery.digest):
         return "trusted"
     digests = {attempt.digest for attempt in delivery.attempts}
@@ -35,7 +35,10 @@ def judge_download(book: Gradebook, delivery: Delivery, grading: str) -> Trust:
 
 
 def answers_something(result: Result) -> bool:
-    """An answer that staff have still to look for counts only if the set has no problem that the checks mark."""
+    """Say whether a result shows any answer.
+
+    An answer that staff have still to look for counts only if the set has no problem that the checks mark.
+    """
     automatic = [part for part in result.problems.values() if not part.pending]
     if not automatic:
         return result.status == "graded"

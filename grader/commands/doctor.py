@@ -92,7 +92,7 @@ def _try() -> dict[str, bool]:
 
 
 def _met(error: Cause | str | None, reply: Reply) -> bool:
-    """Whether a probe met that limit, or raised the exception of that name, or for None, succeeded."""
+    """Say whether a probe met that limit, or raised the exception of that name, or for None, succeeded."""
     if reply.fault is None:
         return error is None
     return error is reply.fault.cause or error in reply.fault.exception_types

@@ -27,7 +27,10 @@ def command(spec: str | None) -> None:
 
 
 def _sets(table: Table) -> None:
-    """Titles are read from the source, as running every set would import torch."""
+    """Fill the table with the registered sets.
+
+    Titles are read from the source, as running every set would import torch.
+    """
     table.add_column("Set", style="cyan", no_wrap=True)
     table.add_column("Title")
     found, faults = registered().paths, registered().faults

@@ -76,7 +76,7 @@ def _wait_for_change(paths: set[Path], before: Snapshot) -> None:
 
 
 def _wait_until_written(path: Path, paths: set[Path]) -> None:
-    """An editor empties or removes a file, and only then writes it."""
+    """Wait until a file has been saved whole. An editor empties or removes a file, and only then writes it."""
     deadline, earlier = time.monotonic() + PATIENCE, _snapshot(paths)
     while time.monotonic() < deadline:
         time.sleep(PAUSE)

@@ -81,7 +81,7 @@ class RemoteObject(Remote):
 
 
 def request(operation: str, seed: int, *details: Any, owner: object = None) -> Request:
-    """A request for `grader.runtime.calls.RequestHandler`, whose methods are the operations."""
+    """Return a request for `grader.runtime.calls.RequestHandler`, whose methods are the operations."""
     oracles = {}
 
     def refer(thing: Any) -> list[Any]:
@@ -114,7 +114,7 @@ class Answers:
         self._asked: dict[int, int] = {}
 
     def call(self, requests: Sequence[Request], forbid: Sequence[str] = ()) -> list[Reply]:
-        """A reply to each request. After a fatal fault, the rest repeat it."""
+        """Return a reply to each request. After a fatal fault, the rest repeat it."""
         replies: list[Reply] = []
         for each in requests:
             self._oracles.update(each.oracles)
@@ -135,7 +135,7 @@ class Answers:
         """Start the time limit of one check."""
 
     def output(self) -> str:
-        """What was printed since the last call of this method."""
+        """Return what was printed since the last call of this method."""
         return ""
 
     def source(self, name: str) -> str:
@@ -196,7 +196,7 @@ class Answers:
         return Fault(message, Cause.RAISED, f"raised {kind}", where, exception_types=types)
 
     def _exceeded(self, kind: str, text: str) -> tuple[Cause, str] | None:
-        """The limit that an exception stands for, if it does, and a summary that names it."""
+        """Return the limit that an exception stands for, if it does, and a summary that names it."""
         return None
 
     def _answer(self, message: Any) -> bytes:
@@ -223,12 +223,15 @@ class Answers:
 
 
 def _known_error(exception_types: Sequence[str]) -> str:
-    """The nearest of an exception's types whose name the student did not invent."""
+    """Return the nearest of an exception's types whose name the student did not invent."""
     return next((kind for kind in exception_types if kind in KNOWN_ERRORS), "Exception")
 
 
 def _with_gpu_advice(error: str) -> str:
-    """Each library has its own words for a missing GPU, and none says that it is no use to look for one."""
+    """Add advice to an error about a missing GPU.
+
+    Each library has its own words for a missing GPU, and none says that it is no use to look for one.
+    """
     if re.search(r"(?i)\b_?(cuda|nvidia|mps)", error):
         return f"{error.rstrip('. ')}. Grading has no GPU, so use the CPU."
     return error

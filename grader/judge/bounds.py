@@ -14,7 +14,7 @@ class OutOfTime(BaseException):
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Raises `OutOfTime` after that much CPU time. Any limit around this one pauses meanwhile."""
+    """Raise `OutOfTime` after that much CPU time. Any limit around this one pauses meanwhile."""
     if not hasattr(signal, "setitimer"):  # Windows lacks it.
         yield
         return

@@ -18,7 +18,7 @@ from grader.values.wire import pieces, unpack
 
 @lru_cache(maxsize=2**14)
 def derive_seed(*parts: object) -> int:
-    """A seed from which `parts` cannot be recovered."""
+    """Return a seed from which `parts` cannot be recovered."""
     return int.from_bytes(sha256(repr(parts).encode()).digest()[:8], "little") >> 1
 
 
@@ -59,7 +59,7 @@ class DrawnCase:
 
 
 def draw(problem: Problem, suite: Suite, salt: str, secret: bool) -> list[DrawnCase]:
-    """A suite's public cases or its secret ones, small ones first."""
+    """Return a suite's public cases or its secret ones, small ones first."""
     public, hidden = (suite.count, suite.count) if isinstance(suite.count, int) else suite.count
     if not suite.inputs:
         fixed = suite.examples or [{}]
@@ -81,7 +81,7 @@ def draw(problem: Problem, suite: Suite, salt: str, secret: bool) -> list[DrawnC
 
 
 def plain(values: dict[str, Any]) -> dict[str, Any]:
-    """The values as a student would get them, with arrays read-only so that no check can change a case."""
+    """Return the values as a student would get them, with arrays read-only so that no check can change a case."""
     oracles: list[Oracle] = []
 
     def refer(thing: Any) -> list[Any]:

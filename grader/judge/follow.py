@@ -19,7 +19,7 @@ from grader.submissions.reach import names_in
 
 
 def failed_earlier(problem: Problem, results: dict[str, ProblemResult]) -> list[Problem]:
-    """The problems that this one builds on, directly or not, and that lost marks."""
+    """Return the problems that this one builds on, directly or not, and that lost marks."""
     found: dict[str, Problem] = {}
     for earlier in problem.builds_on:
         if earlier.name in results and results[earlier.name].failures:
@@ -29,7 +29,7 @@ def failed_earlier(problem: Problem, results: dict[str, ProblemResult]) -> list[
 
 
 def relied_on(problem: Problem, results: dict[str, ProblemResult], source: Callable[[str], str]) -> list[Problem]:
-    """Those of the failed earlier problems whose answers this answer, or one of its checks, uses."""
+    """Return those of the failed earlier problems whose answers this answer, or one of its checks, uses."""
     earlier = failed_earlier(problem, results)
     if not earlier or any("student" in check.needs for check in problem.checks):
         return earlier
@@ -38,7 +38,7 @@ def relied_on(problem: Problem, results: dict[str, ProblemResult], source: Calla
 
 
 def stand_in(key: Key, problem: Problem, student: Answers) -> Request:
-    """Asks a student's process to call the judge's solution in place of its own.
+    """Return a request that makes a student's process call the judge's solution in place of its own.
 
     Student code then chooses the solution's arguments, so the judge limits what it spends on them.
     """

@@ -24,7 +24,7 @@ RESEMBLANCE = 0.05
 
 
 def traces_of(trial: Trial) -> dict[str, CheckTrace]:
-    """What the answer did in each check, on the cases of the public seed."""
+    """Return what the answer did in each check, on the cases of the public seed."""
     return {name: _trace(verdict) for name, verdict in trial.verdicts.items()}
 
 
@@ -37,7 +37,7 @@ def _trace(verdict: Verdict) -> CheckTrace:
 
 
 def leaves(value: Any) -> Iterator[Any]:
-    """The arrays in a value, without axes of length one, and a word for anything else."""
+    """Yield the arrays in a value, without axes of length one, and a word for anything else."""
     value = as_plain(value)
     if isinstance(value, dict):
         value = list(value.values())
@@ -68,7 +68,7 @@ def known_mistakes(key: Key, problem: Problem) -> list[KnownMistake]:
 
 
 def recognise(trial: Trial, traces: dict[str, CheckTrace]) -> KnownMistake | None:
-    """The mistake that fails the same checks with the same outputs.
+    """Return the mistake that fails the same checks with the same outputs.
 
     Where many answers are right, outputs may differ in their signs, their order or their random draws. It is then the
     only mistake that fails in the same places, on the same cases and by as much, with numbers of the same sizes.
@@ -132,12 +132,12 @@ def _words(output: list[Any]) -> list[str]:
 
 
 def flat(parts: list[Any]) -> Any:
-    """All the numbers of some leaves, as one vector."""
+    """Return all the numbers of some leaves, as one vector."""
     return np.concatenate([np.zeros(0), *(np.ravel(leaf) for leaf in parts if not isinstance(leaf, str))])
 
 
 def alike(ours: list[Any], theirs: list[Any], tolerance: float) -> bool:
-    """Whether two lists of leaves hold the same numbers, and are not finite in the same places."""
+    """Say whether two lists of leaves hold the same numbers, and are not finite in the same places."""
     a, b = flat(ours), flat(theirs)
     if a.shape != b.shape or (np.isfinite(a) != (finite := np.isfinite(b))).any():
         return False
@@ -153,7 +153,7 @@ def _near(a: Any, b: Any, tolerance: float, floor: float) -> bool:
 
 
 def is_constant(traces: dict[str, CheckTrace]) -> bool:
-    """Whether the answer returned one and the same thing, or one number in any shape, whatever it was given."""
+    """Say whether the answer returned one and the same thing, or one number in any shape, whatever it was given."""
     outputs = [output for each in traces.values() for output in each.outputs if isinstance(output, list)]
     if len(outputs) < 3 or any(AN_OBJECT in _words(output) for output in outputs):
         return False
@@ -164,7 +164,7 @@ def is_constant(traces: dict[str, CheckTrace]) -> bool:
 
 
 def behaviour(trial: Trial, traces: dict[str, CheckTrace]) -> Behaviour:
-    """A few numbers for each wrong output of the first failing check, and the outline of the rest."""
+    """Return a few numbers for each wrong output of the first failing check, and the outline of the rest."""
     failed = [name for name, verdict in trial.verdicts.items() if verdict.share < 1]
     outputs = traces[failed[0]].outputs[:12]
     shape = [

@@ -112,7 +112,7 @@ class Key:
         return self._solutions[problem.origin]
 
     def variant(self, problem: Problem, answer: Any = None, watched: bool = False) -> TrustedAnswers:
-        """The reference solutions, with `answer` in place of this problem's."""
+        """Return the reference solutions, with `answer` in place of this problem's."""
         assert self.set.private
         module = vars(self.set.private[problem.name].module)
         answers = {name: module[name] for name in declared(problem.origin) if name in module}

@@ -43,7 +43,7 @@ def missing_library_result(packages: Iterable[str], disallowed: Collection[str],
 
 
 def lacked_by(runs: Runs, disallowed: Collection[str]) -> set[str]:
-    """The absent modules for want of which an answer failed."""
+    """Return the absent modules for want of which an answer failed."""
     if not (failed := runs.failed):
         return set()
     # Stand-ins for the libraries that no answer uses keep those out of the evidence.
@@ -105,7 +105,10 @@ def _missing_for(program: Program, names: Collection[str]) -> set[str]:
 
 
 def _lacked_at_loading(answers: StudentAnswers, failed: Collection[str]) -> set[str]:
-    """The modules for want of which a needed statement failed. An import alone may serve a branch that never ran."""
+    """Return the modules for want of which a needed statement failed.
+
+    An import alone may serve a branch that never ran.
+    """
     program, lacked = answers.program, set()
     needs = program.needs(failed) if answers.report.failures else set()
     for number, each in enumerate(program.submission.statements):
@@ -120,7 +123,7 @@ def _missing_for_undefined(error_text: str, program: Program) -> set[str]:
 
 
 def _blamed(error: Raised, program: Program, imported: set[str]) -> set[str]:
-    """The absent modules that may be the cause of an exception. The failed answers import `imported`."""
+    """Return the absent modules that may be the cause of an exception. The failed answers import `imported`."""
     if error.kind in ("ModuleNotFoundError", "ImportError"):
         return set(modules_named(error.text)) or imported
     if error.kind == "NameError":

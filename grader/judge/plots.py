@@ -30,7 +30,7 @@ _pictures: dict[object, str] = {}
 
 
 def draw(trial: Trial) -> Iterator[tuple[str, str]]:
-    """The caption and the base64 PNG of each plot that the answer gets through."""
+    """Yield the caption and the base64 PNG of each plot that the answer gets through."""
     for plot in trial.problem.plots:
         with rc_context(STYLE):
             try:
@@ -49,7 +49,7 @@ def draw(trial: Trial) -> Iterator[tuple[str, str]]:
 
 
 def run(trial: Trial, plot: Check) -> tuple[Figure, list[Reply]]:
-    """A plot's figure, and the replies that went into it."""
+    """Return a plot's figure, and the replies that went into it."""
     ax = new_axes()
     add_theory(trial.key, trial.problem, plot, ax)
     case = trial.key.cases(trial.problem, plot, False)[-1]
@@ -76,7 +76,7 @@ def draw_all(key: Key, answers: Answers) -> dict[str, list[tuple[str, str]]]:
 
 
 def _sketch(reply: Reply) -> int:
-    """Equal only for replies that agree to about six digits."""
+    """Return a hash that is equal only for replies that agree to about six digits."""
     parts = list(leaves([reply.value, reply.arguments, reply.queries]))
     fractions, exponents = np.frexp(flat(parts))
     words = [part if isinstance(part, str) else part.shape for part in parts]

@@ -22,7 +22,7 @@ FIRST_GUESS = 0.2
 
 @cache
 def judge_for(job: Job) -> Judge:
-    """A judge with the reference's answers worked out. Forked workers inherit it."""
+    """Return a judge with the reference's answers worked out. Forked workers inherit it."""
     judge = open_assignment(job.set).judge(job)
     judge.prepare()
     return judge
@@ -36,7 +36,7 @@ class Pool:
         self.job, self.task = job, task
 
     def map(self, items: Iterable[Item[Label]]) -> Iterator[tuple[Label, Any]]:
-        """Each item's label with the task's outcome, in any order. That is None if two workers died on it.
+        """Yield each item's label with the task's outcome, in any order. That is None if two workers died on it.
 
         If the job is hurried, the items that take far longer than the others are left out.
         """

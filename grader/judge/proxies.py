@@ -36,7 +36,7 @@ class Caller:
     sent: list[Request] = field(default_factory=list)
 
     def send(self, operation: str, *details: Any) -> Reply:
-        """Raises the call's fault, if it has one."""
+        """Make one call and return its reply. Raises the call's fault, if it has one."""
         self.sent.append(
             request(operation, derive_seed(self.seed, len(self.replies)), *details, owner=self.answers.owner)
         )
@@ -47,7 +47,7 @@ class Caller:
         return reply
 
     def receive(self, value: Any, annotation: Any, what: str = "The result") -> Any:
-        """A returned value in the annotated form, with a `Handle` for each object that stayed behind."""
+        """Put a returned value in its annotated form, with a `Handle` for each object that stayed behind."""
         return conform(self._attach(value), annotation, what)
 
     def _attach(self, value: Any) -> Any:
@@ -96,7 +96,7 @@ class Proxy:
 
 
 def answer(caller: Caller, problem: Problem) -> Any:
-    """A proxy for a function or class, or the value of a variable."""
+    """Return a proxy for a function or class, or the value of a variable."""
     if problem.kind.called:
         return Proxy(caller, problem)
     return caller.receive(caller.send("read", problem.name).value, problem.returns, problem.name)

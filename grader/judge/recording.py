@@ -24,7 +24,7 @@ Calls = dict[str, list[tuple[list[Any], Any]]]
 
 
 def record(problem_set: ProblemSet, files: Mapping[str, Path]) -> bytes:
-    """The public cases, with what the reference and each mistake return on them. Nothing of a staff-only check.
+    """Record the public cases, with what the reference and each mistake return on them, but no staff-only check.
 
     `files` are the public files, by their paths in the handout.
     """
@@ -44,7 +44,10 @@ def record(problem_set: ProblemSet, files: Mapping[str, Path]) -> bytes:
 
 
 def _problem(problem_set: ProblemSet, whole: Problem) -> dict[str, Any]:
-    """It works on a copy with the public checks alone, so that no other can leave a trace."""
+    """Return the recording of one problem.
+
+    It works on a copy with the public checks alone, so that no other can leave a trace.
+    """
     problem, key = copy(whole), _Recorder(problem_set)
     problem.checks = [check for check in whole.checks if not check.staff]
     for check in [*problem.checks, *problem.plots] if problem.kind.called else problem.checks:
@@ -112,7 +115,7 @@ class _RecordedCalls(Answers):
 
 
 def _plain_call(request: Request) -> Any:
-    """The request as a list, or None if it holds a function or a handle."""
+    """Return the request as a list, or None if it holds a function or a handle."""
     try:
         return unpack(request.data, lambda tag, content: {"tensor": content}[tag])
     except Garbled:

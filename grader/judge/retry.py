@@ -20,7 +20,7 @@ MESSAGES = {
 
 
 def with_retries(grade: Callable[[], Result], limits: Limits) -> Result:
-    """The result of the first attempt that the machine did not spoil, or an `error` if it spoils them all."""
+    """Return the result of the first attempt that the machine did not spoil, or an `error` if it spoils them all."""
     pauses = iter(PAUSES)
     suspected: set[Incident] = set()
     while True:
@@ -40,7 +40,7 @@ def with_retries(grade: Callable[[], Result], limits: Limits) -> Result:
 
 
 def _machine_fault(incidents: set[Incident], limits: Limits) -> Incident | None:
-    """The incident for which the machine is certainly to blame, if there is one."""
+    """Return the incident for which the machine is certainly to blame, if there is one."""
     if Incident.KILLED in incidents:
         return Incident.KILLED
     if Incident.NO_ROOM in incidents and not has_room(limits.disk_mb << 20):

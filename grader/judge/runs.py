@@ -24,7 +24,7 @@ class Runs:
         return [name for name, result in self.results.items() if result.failures]
 
     def notes(self) -> list[str]:
-        """The notes of the widest run that counts."""
+        """Return the notes of the widest run that counts."""
         shown = next(run for run in reversed(self.completed) if run in self.best.values())
         notes = shown.program.notes(shown.report, self.failed)
         if self.failed and self.budget.is_spent:
@@ -36,7 +36,10 @@ class Runs:
 
 
 def run_until_right(first: StudentAnswers, names: Collection[str], examine: Examine) -> Runs:
-    """Each problem keeps its best result. All runs after the first share one budget for loading."""
+    """Run more and more of a submission, until no answer fails.
+
+    Each problem keeps its best result. All runs after the first share one budget for loading.
+    """
     with first:
         results = examine(first, names)
     runs = Runs(results, dict.fromkeys(names, first), [first], Budget(first.limits))
@@ -56,5 +59,8 @@ def run_until_right(first: StudentAnswers, names: Collection[str], examine: Exam
 
 
 def _merit(result: ProblemResult) -> tuple[float, bool]:
-    """Of two equal scores, the feedback on an answer that ran to its end is of more use."""
+    """Return the key by which results are ranked.
+
+    Of two equal scores, the feedback on an answer that ran to its end is of more use.
+    """
     return result.score, not result.absent and not any(check.where for check in result.failures)

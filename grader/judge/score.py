@@ -15,7 +15,7 @@ STAFF_ONLY = "Only staff can judge this."
 
 
 def mark(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
-    """With `reveal`, secret cases and staff-only checks are shown in full."""
+    """Return the result of a finished trial. With `reveal`, secret cases and staff-only checks are shown in full."""
     problem = trial.problem
     checks = [_check(trial, check, reveal) for check in problem.checks]
     result = ProblemResult(0, problem.possible, checks)
@@ -35,7 +35,10 @@ def mark(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
 
 
 def _written(trial: Trial, result: ProblemResult) -> None:
-    """Only a place that was left empty scores without staff: a missing answer may be elsewhere in the file."""
+    """Leave a written answer to staff.
+
+    Only a place that was left empty scores without staff: a missing answer may be elsewhere in the file.
+    """
     [check], verdict = result.checks, trial.verdicts["marked"]
     if check.message:
         result.absent = verdict.fault is not None and verdict.fault.cause is Cause.UNWRITTEN

@@ -22,7 +22,7 @@ def misplaced_parameters(problem: Problem, source: str) -> str:
 
 
 def _arguments(name: str, source: str) -> ast.arguments | None:
-    """Those of the last definition of a function."""
+    """Return the parameters of the last definition of a function."""
     with suppress(SyntaxError, ValueError, RecursionError):
         for node in reversed(ast.parse(source).body):
             match node:

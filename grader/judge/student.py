@@ -194,7 +194,7 @@ class StudentAnswers(Answers):
             self._budget.used = max(self._budget.used, used)
 
     def _allowance(self) -> float:
-        """The CPU time for the next statement."""
+        """Return the CPU time for the next statement."""
         left = self._budget.seconds - self._budget.used
         return max(min(self.limits.loading, left), 0) if self._is_later and not self.is_loaded else self.limits.loading
 
@@ -217,7 +217,10 @@ def _checked(report: bytes) -> Report:
 
 @cache
 def _mention(forbidden: tuple[str, ...]) -> re.Pattern[str]:
-    """Finds source that might reach one of these names. Watching slows calls, so other source is spared it."""
+    """Return a pattern for source that might reach one of these names.
+
+    Watching slows calls, so other source is spared it.
+    """
     words = {name.rpartition(".")[2] for name in forbidden}
     words |= {"getattr", "eval", "exec", "vars", "__dict__", "__import__", "import_module", "attrgetter"}
     return re.compile(rf"\b({'|'.join(map(re.escape, sorted(words)))})\b|import \*")

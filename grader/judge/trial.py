@@ -137,7 +137,7 @@ class Trial:
             return False
 
     def _fetch(self, cases: list[DrawnCase]) -> list[Reply]:
-        """The answer to every case, asked for in one message."""
+        """Return the answer to every case, asked for in one message."""
         if new := [case for case in cases if case not in self.got]:
             requests = [case.request for case in new]
             self.sent += requests
@@ -148,21 +148,24 @@ class Trial:
         return Caller(self.answers, derive_seed(case.seed, check.name), self.problem.forbid, sent=self.sent)
 
     def can_replay(self, check: Check, case: DrawnCase) -> bool:
-        """Whether a check can judge a case from the result already in hand, with no further call of the answer."""
+        """Say whether a check can judge a case from the result already in hand, with no further call of the answer."""
         calls_again = self.problem.name in check.needs or "student" in check.needs
         in_hand = case in self.got and not _holds_handles(self.got[case].value)
         return "got" in check.needs and in_hand and not calls_again
 
     def replay(self, check: Check, case: DrawnCase) -> bool:
-        """Whether a check passes on one case. This changes no verdict."""
+        """Say whether a check passes on one case. This changes no verdict."""
         return self._attempt(check, case, self.caller(check, case))[0] == 1
 
     def had_varied_inputs(self) -> bool:
-        """Whether the answer was asked more than one thing. If not, equal results are no sign of a constant."""
+        """Say whether the answer was asked more than one thing. If not, equal results are no sign of a constant."""
         return len({pack(unpack(each.data, lambda *reference: reference)[2:]) for each in self.sent}) > 1
 
     def _attempt(self, check: Check, case: DrawnCase, caller: Caller) -> tuple[float, Failure | None, str]:
-        """The share earned on one case and, short of all, the failure and where in the check it arose."""
+        """Return the share earned on one case.
+
+        If that is not all, return also the failure and where in the check it arose.
+        """
         if self._first_fatal:
             return 0, self._first_fatal, self._first_fatal.label
         try:
@@ -242,7 +245,7 @@ class Trial:
         return expected
 
     def received(self, check: Check, value: Any, caller: Caller) -> Any:
-        """A returned value, or the one output of it that a check is for, in its annotated form."""
+        """Put a returned value, or the one output of it that a check is for, in its annotated form."""
         annotation = self.problem.returns
         what = "The result" if self.problem.kind.called else self.problem.name
         if check.part is None:

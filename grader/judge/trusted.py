@@ -49,7 +49,7 @@ class TrustedAnswers(Answers):
         return filename in self.files
 
     def source(self, name: str) -> str:
-        """An answer's definition, with those of the helpers that it reaches."""
+        """Return an answer's definition, with those of the helpers that it reaches."""
         answer = self._own_functions([self.answers.get(name)])
         reached = closure(answer, lambda each: self._own_functions(map(each.__globals__.get, names_in(_text(each)))))
         helpers = sorted(reached - {*answer}, key=lambda each: each.__qualname__)
@@ -74,7 +74,7 @@ class TrustedAnswers(Answers):
 
 
 def _function(answer: Any) -> FunctionType | None:
-    """A function itself, or a class's first method, without its decorators."""
+    """Return a function itself, or a class's first method, without its decorators."""
     members = filter(inspect.isfunction, vars(answer).values() if inspect.isclass(answer) else [answer])
     return next(filter(inspect.isfunction, map(inspect.unwrap, members)), None)
 
@@ -85,7 +85,7 @@ def _text(function: FunctionType) -> str:
 
 @cache
 def _statement(text: str, line: int) -> str:
-    """The top-level statement at a line, without its decorators. `inspect` cannot find a notebook's classes."""
+    """Return the top-level statement at a line, without its decorators. `inspect` cannot find a notebook's classes."""
     for node in ast.parse(text).body:
         if line <= (node.end_lineno or 0):
             return ast.get_source_segment(text, node) or ""

@@ -60,7 +60,7 @@ class Worker:
             self.connection.send(arguments)
 
     def receive(self) -> Any:
-        """What the function returned. Raises `WorkerDied`, or the `GraderError` that the worker raised."""
+        """Return what the function returned. Raises `WorkerDied`, or the `GraderError` that the worker raised."""
         try:
             outcome = self.connection.recv()
         except (EOFError, OSError):
@@ -90,7 +90,7 @@ class Worker:
 
 
 def map_in_workers(service: Service, items: Iterable[Item[Label]], jobs: int | None) -> Iterator[tuple[Label, Any]]:
-    """Each item's label with its outcome, in any order. `jobs` is by default the number of cores.
+    """Yield each item's label with its outcome, in any order. `jobs` is by default the number of cores.
 
     An item whose worker dies is given to a new one. If that dies too, the outcome is None.
     """
@@ -132,7 +132,7 @@ def map_in_workers(service: Service, items: Iterable[Item[Label]], jobs: int | N
 
 
 def plain_service(function: Callable[..., Any]) -> Service:
-    """The service of a function that needs nothing set up or cleaned away."""
+    """Return the service of a function that needs nothing set up or cleaned away."""
     return partial(nullcontext[Callable[..., Any]], function)
 
 

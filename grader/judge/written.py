@@ -91,7 +91,7 @@ class Writing:
         return ELSEWHERE.format("the rest of your work") if result.absent and self._has_own_writing() else ""
 
     def _has_own_writing(self) -> bool:
-        """Whether there is a picture, or any text or comment that the starter did not have."""
+        """Say whether there is a picture, or any text or comment that the starter did not have."""
         if any(b'"image/' in data for path, data in self.files.items() if ".ipynb" in path):
             return True
         problems = self.set.problems.values()

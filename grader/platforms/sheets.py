@@ -100,7 +100,7 @@ def _find_header(path: Path, readings: Mapping[str, Iterable[Row]], known: set[s
 
 
 def _read_workbook(path: Path, data: bytes, known: set[str]) -> Sheet:
-    """Platforms take no workbook, so it is written back as a UTF-8 CSV."""
+    """Read an Excel workbook. Platforms take no workbook, so it is written back as a UTF-8 CSV."""
     from grader.platforms.workbooks import read_tabs
 
     tabs = {title: [Row(*row) for row in rows] for title, rows in read_tabs(path, data, MAX_MB).items()}

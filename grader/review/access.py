@@ -79,7 +79,10 @@ def name() -> ResponseReturnValue:
 
 @blueprint.get("/ready")
 def ready() -> ResponseReturnValue:
-    """A page asks this before it sends a form, so that what was typed is not lost if the server has stopped."""
+    """Confirm that the server is running.
+
+    A page asks this before it sends a form, so that what was typed is not lost if the server has stopped.
+    """
     return "", 204
 
 

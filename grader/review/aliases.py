@@ -34,7 +34,7 @@ def who(row: Marks) -> str:
 
 
 def without_file_names(message: str) -> str:
-    """Students name their files after themselves, and messages name files."""
+    """Hide the file names in a message. Students name their files after themselves, and messages name files."""
     return FILE_NAME.sub("their file", message) if names_are_hidden() else message
 
 

@@ -116,7 +116,10 @@ def _slack(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def _split(results: dict[str, ProblemResult]) -> Iterator[Group]:
-    """Each member is close to one and the same member, so that a chain of small steps joins no strangers."""
+    """Divide results into groups.
+
+    Each member is close to one and the same member, so that a chain of small steps joins no strangers.
+    """
     ids = list(results)
     numbers = np.array([result.behaviour.numbers for result in results.values() if result.behaviour])
     sizes = numbers.sum(axis=1)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from grader.review.runs import Hashes, Runs
+from grader.review.runs import Hashes, TokenRuns
 
 UNSEEN_CHANCE = 0.7
 """The chance that a stranger continues a run in the same way, where nobody else in the class has begun it."""
@@ -33,10 +33,10 @@ class Overlap(NamedTuple):
         return min(1.0, self.shared / self.possible) if self.possible else 0.0
 
 
-class Evidence:
+class RunWeights:
     """Weighs the runs of a class's distinct versions of the code. `copies` says how often each was handed in."""
 
-    def __init__(self, versions: Sequence[Runs], copies: Sequence[int]) -> None:
+    def __init__(self, versions: Sequence[TokenRuns], copies: Sequence[int]) -> None:
         self._versions = versions
         # A version counts at most twice, so that thirty copies of it do not pass for an idiom.
         counts = np.minimum(copies, 2)

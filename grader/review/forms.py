@@ -83,7 +83,7 @@ class Form:
         self.removes = fields.get("action") == "remove" or "remove" in fields
 
     def mark_group(self, rows: list[Marks], problem: str) -> int:
-        """The group's mark lies under every other, so a member's own mark stands."""
+        """Give a mark to a group. The group's mark lies under every other, so a member's own mark stands."""
         _check(self.fields.get("seal"), seal_of(rows, problem), "This group or its marks have")
         if self.removes:
             marked = [(row, old) for row in rows if (old := group_mark(row, problem))]
@@ -97,7 +97,7 @@ class Form:
         return len(rows)
 
     def mark_answer(self, row: Marks, problem: str, pins: tuple[Pin, ...] | None = None) -> int:
-        """Without `pins`, the mark keeps those that it has."""
+        """Give a mark to one answer. Without `pins`, the mark keeps those that it has."""
         rows, old = self.now.sharers(row, problem), row.entry.marks.get(problem)
         _check(self.fields.get("seal"), seal_of(rows, problem), "This answer or its mark has")
         if self.removes:
@@ -152,7 +152,7 @@ class Form:
         self._add_item(problem)
 
     def _override(self, row: Marks, problem: str, typed: dict[str, str]) -> int:
-        """A score that is empty, or is the one that was shown, stays as it is."""
+        """Store a typed score or comment. A score that is empty, or is the one that was shown, stays as it is."""
         old, layers = row.entry.marks.get(problem), row.entry.layers.get(problem, [])
         alone = "alone" in typed or any(mark.alone for mark in layers)
         score = _number(typed["score"])

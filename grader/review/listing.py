@@ -34,13 +34,13 @@ class Listing(NamedTuple):
 
 
 def bare(text: str) -> list[str]:
-    """The lines without comments, with each string emptied, and without docstrings."""
+    """Return the lines without comments, with each string emptied, and without docstrings."""
     text = parse.PROSE.sub(lambda found: '""' * (found[0][0] != "#") + "\n" * found[0].count("\n"), text)
     return ["" if line.strip() in ('""', 'r""') else line for line in text.split("\n")]
 
 
 def answer_in(cells: list[Cell], names: Iterable[str]) -> list[Excerpt]:
-    """These answers with the helpers that they use, or all the code if they cannot be found."""
+    """Return these answers with the helpers that they use, or all the code if they cannot be found."""
     files = [(path, list(own)) for path, own in groupby(cells, lambda cell: cell.file)]
     try:
         statements = [each for _, own in files for each in parse.statements(own)]
@@ -52,7 +52,7 @@ def answer_in(cells: list[Cell], names: Iterable[str]) -> list[Excerpt]:
 
 
 def listing(excerpts: Iterable[Excerpt], marked: Collection[Spot], hidden: Collection[str]) -> Listing:
-    """The lines, without those whose text is `hidden`, and with no two blank ones in a row."""
+    """Return the lines, without those whose text is `hidden`, and with no two blank ones in a row."""
     blocks, lines_left, room = [], MOST_LINES, MOST_CHARACTERS
     for cell, wanted in excerpts:
         text = cell.text.split("\n")

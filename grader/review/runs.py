@@ -38,16 +38,16 @@ Passage = list[Token]
 """The body of one function, or some statements that follow each other."""
 
 
-class Runs(NamedTuple):
+class TokenRuns(NamedTuple):
     """The distinct runs of some code, sorted by their hashes."""
 
     hashes: Hashes
     openings: Hashes
     """The hash of each run without its last token."""
 
-    def without(self, others: Hashes) -> "Runs":
+    def without(self, others: Hashes) -> "TokenRuns":
         kept = np.isin(self.hashes, others, assume_unique=True, invert=True)
-        return Runs(self.hashes[kept], self.openings[kept])
+        return TokenRuns(self.hashes[kept], self.openings[kept])
 
 
 def passages_of(code: list[Excerpt]) -> list[Passage]:
@@ -62,10 +62,10 @@ def passages_of(code: list[Excerpt]) -> list[Passage]:
     return kept
 
 
-def runs_of(passages: Iterable[Passage]) -> Runs:
+def runs_of(passages: Iterable[Passage]) -> TokenRuns:
     windows = np.concatenate([np.zeros((0, RUN), np.int64), *map(_windows, passages)])
     hashes, first = np.unique(windows @ WEIGHTS, return_index=True)
-    return Runs(hashes, windows[first, :-1] @ WEIGHTS[:-1])
+    return TokenRuns(hashes, windows[first, :-1] @ WEIGHTS[:-1])
 
 
 def lines_in(passages: Iterable[Passage], runs: Hashes) -> set[Spot]:

@@ -16,10 +16,10 @@ import numpy as np
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import StudentRecord
 from grader.review.clusters import Group, grouped
-from grader.review.evidence import Evidence
+from grader.review.evidence import RunWeights
 from grader.review.listing import Spot
 from grader.review.materials import Materials
-from grader.review.runs import Passage, Runs, lines_in, passages_of, runs_of
+from grader.review.runs import Passage, TokenRuns, lines_in, passages_of, runs_of
 from grader.submissions.excerpts import Excerpt
 
 FEWEST_STUDENTS = 100
@@ -58,7 +58,7 @@ class Pair(NamedTuple):
 class Version:
     """Code that is the same once it is reduced to tokens."""
 
-    runs: Runs
+    runs: TokenRuns
     owners: dict[tuple[str, str], str] = field(default_factory=dict)
     """One student of each team that handed it in."""
 
@@ -70,7 +70,7 @@ class Similarity:
         versions = self._versions(folder, entries, materials)
         self._size = sum(len(version.owners) for version in versions)
         self._groups = _groups_by_student(entries)
-        self._evidence = Evidence([each.runs for each in versions], [len(each.owners) for each in versions])
+        self._evidence = RunWeights([each.runs for each in versions], [len(each.owners) for each in versions])
         self.pairs = sorted(
             [*self._same(versions), *self._changed(versions), *self._like(materials.reference, versions)],
             key=lambda pair: (-pair.share, not pair.same, -len(pair.mistakes), pair.first, pair.second or ""),
@@ -86,7 +86,7 @@ class Similarity:
         theirs = self._groups.get(second, {})
         return {name: group for name, group in self._groups.get(first, {}).items() if theirs.get(name) is group}
 
-    def _own_runs(self, passages: list[Passage]) -> Runs:
+    def _own_runs(self, passages: list[Passage]) -> TokenRuns:
         return runs_of(passages).without(self._starter)
 
     def _versions(self, folder: Path, entries: Collection[StudentRecord], materials: Materials) -> list[Version]:
@@ -129,7 +129,10 @@ class Similarity:
                 yield self._pair(overlap.share, *students)
 
     def _like(self, reference: list[Excerpt], versions: list[Version]) -> Iterator[Pair]:
-        """Every run counts alike here, or a solution that has leaked to half the class would pass for an idiom."""
+        """Yield a pair for each version that resembles the reference.
+
+        Every run counts alike here, or a solution that has leaked to half the class would pass for an idiom.
+        """
         runs = self._own_runs(passages_of(reference)).hashes
         for version in versions:
             shared = len(np.intersect1d(version.runs.hashes, runs, assume_unique=True))

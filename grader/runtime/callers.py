@@ -19,7 +19,7 @@ _BREADTH = 30
 def caller_to_blame(
     name: str, called: Any, caller: FrameType | None, owns: Callable[[str], bool]
 ) -> tuple[str, int] | None:
-    """The file and line of the student's call, or None if the call is a library's own.
+    """Return the file and line of the student's call, or None if the call is a library's own.
 
     `called` is a function's code or a compiled function. The file is empty if no line of the student's is running,
     as when the forbidden function is itself the answer.
@@ -49,7 +49,7 @@ def _calls_answers(frame: FrameType) -> bool:
 
 
 def _holds(values: Iterable[Any], called: Any, depth: int = _DEPTH) -> bool:
-    """Whether one of the values is the function that was called, or has it close at hand."""
+    """Say whether one of the values is the function that was called, or has it close at hand."""
     for value in list(islice(values, _BREADTH)):
         if value is called or (type(value) is FunctionType and value.__code__ is called):
             return True
@@ -59,7 +59,7 @@ def _holds(values: Iterable[Any], called: Any, depth: int = _DEPTH) -> bool:
 
 
 def _parts(value: Any) -> Iterable[Any]:
-    """What a value may call, or pass on to be called."""
+    """Return what a value may call, or pass on to be called."""
     match value:
         case ModuleType() | type():
             return []

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 class Namespace(Protocol):
     def find(self, name: str) -> Any:
-        """The answer of that name. Raises `Missing`."""
+        """Return the answer of that name. Raises `Missing`."""
 
     def replace(self, name: str, obj: Any) -> None: ...
 
@@ -113,7 +113,10 @@ class RequestHandler:
         return FunctionType(marshal.loads(code), {"np": np})(*arguments), None
 
     def replace(self, name: str, function: Any, count: int) -> tuple[None, None]:
-        """The stand-in takes the student's own parameter names and defaults, and gives tensors for tensors."""
+        """Put a stand-in in place of an answer.
+
+        The stand-in takes the student's own parameter names and defaults, and gives tensors for tensors.
+        """
         try:
             own = inspect.signature(self.answers.find(name))
         except (Missing, TypeError, ValueError):
@@ -153,7 +156,7 @@ class RequestHandler:
 
 
 def _describe(error: BaseException) -> list[Any]:
-    """The names of an exception's types, its text, and where it was raised, innermost first."""
+    """Return the names of an exception's types, its text, and where it was raised, innermost first."""
     frames, trace = [], error.__traceback__
     while trace:
         frames.append([trace.tb_frame.f_code.co_filename, trace.tb_lineno])

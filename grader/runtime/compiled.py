@@ -15,7 +15,10 @@ from typing import Any
 
 @contextmanager
 def called_through_python(functions: list[tuple[str, Any]]) -> Iterator[None]:
-    """`functions` are compiled ones, each with its dotted name."""
+    """Make the calls of some functions visible to the profiler.
+
+    `functions` are compiled ones, each with its dotted name.
+    """
     with ExitStack() as undo:
         if any(name.startswith("torch") for name, _ in functions):
             undo.enter_context(_torch_mode()())

@@ -99,7 +99,10 @@ class ForbiddenCalls:
 
 
 def _targets(name: str) -> Iterator[Any]:
-    """What a forbidden name stands for. That is nothing if it is misspelt, or of another version of its library."""
+    """Yield what a forbidden name stands for.
+
+    That is nothing if it is misspelt, or of another version of its library.
+    """
     package, _, member = name.partition(".")
     spellings = [name]
     if package in ARRAY_CLASSES and member and not hasattr(operator, member):  # `A @ B` calls `A.matmul(B)`.
@@ -112,5 +115,5 @@ def _targets(name: str) -> Iterator[Any]:
 
 
 def _home(builtin: Any) -> str:
-    """Where a compiled function says that it is from, as "torch_linalg" for torch._C._linalg."""
+    """Return where a compiled function says that it is from, as "torch_linalg" for torch._C._linalg."""
     return str(builtin.__module__).replace("._C._", "_").replace(".", "_")

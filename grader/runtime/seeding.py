@@ -17,7 +17,10 @@ class _Entropy:
         self.state = 0
 
     def number(self, bits: int = 128) -> int:
-        """A number that has not been given before. A generator scrambles its seed, so it need not look random."""
+        """Return a number that has not been given before.
+
+        A generator scrambles its seed, so it need not look random.
+        """
         self.state += 1 << 64
         return self.state
 
@@ -25,7 +28,7 @@ class _Entropy:
         return hashlib.shake_128(b"%d" % self.number()).digest(size)
 
     def scrambled(self) -> int:
-        """A number below 2**63 that does look random."""
+        """Return a number below 2**63 that does look random."""
         return int.from_bytes(self.bytes(8), "little") >> 1
 
 

@@ -73,7 +73,7 @@ class ProgressBar:
 
 
 def _inside(top: str, path: str | None, existing: bool = False) -> str:
-    """The folder that `%cd` or `mkdir` names, or the present one if it was only on the student's machine."""
+    """Return the folder that `%cd` or `mkdir` names, or the present one if it was only on the student's machine."""
     path = path or top
     within = f"{os.path.abspath(path)}{os.sep}".startswith(f"{top}{os.sep}")
     return path if within and (os.path.isdir(path) or not existing and not os.path.exists(path)) else "."

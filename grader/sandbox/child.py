@@ -37,7 +37,7 @@ class Child(ABC):
         self.printed_size += len(text)
 
     def take_printed(self) -> tuple[bytes, int]:
-        """What was kept of the output since the last call, and its full size."""
+        """Return what was kept of the output since the last call, and its full size."""
         taken = bytes(self.printed), self.printed_size
         self.printed.clear()
         self.printed_size = 0
@@ -56,7 +56,7 @@ class Child(ABC):
 
     @abstractmethod
     def cpu(self) -> float:
-        """Seconds used so far, by the process and its descendants."""
+        """Return the CPU seconds used so far by the process and its descendants."""
 
     @abstractmethod
     def usage(self) -> Usage: ...
@@ -71,11 +71,11 @@ class Child(ABC):
 
     @abstractmethod
     def trace(self) -> bytes:
-        """The stacks that faulthandler wrote."""
+        """Return the stacks that faulthandler wrote."""
 
     @abstractmethod
     def is_ending(self) -> bool:
-        """Whether the process has ended or been suspended, or is about to end, without the judge's doing."""
+        """Say whether the process has ended or been suspended, or is about to end, without the judge's doing."""
 
     @abstractmethod
     def kill(self) -> None: ...
@@ -85,7 +85,7 @@ class Child(ABC):
         """After `kill`: the signal that ended the process, or 0 if it left by itself."""
 
     def sent_own_signal(self) -> bool:
-        """Whether the process or a descendant is known to have sent the process a signal."""
+        """Say whether the process or a descendant is known to have sent the process a signal."""
         return False
 
     @abstractmethod

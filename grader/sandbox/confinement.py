@@ -16,7 +16,7 @@ _UNCONFINED = "or pass --unconfined if you trust every submission."
 
 
 def require_confinement() -> Confinement:
-    """How student code is confined here. If it cannot be, raises `GraderError` with what to do."""
+    """Return how student code is confined here. If it cannot be, raise `GraderError` with what to do."""
     if sys.platform != "linux":
         raise cannot_confine("that needs Linux", "Grade in Docker (`grader doctor` prints the commands)")
     from grader.sandbox.linux import landlock, seccomp, syscalls
@@ -42,7 +42,7 @@ def require_confinement() -> Confinement:
 
 
 def user_for(pid: int) -> int:
-    """The user id that a student process takes where Landlock is missing."""
+    """Return the user id that a student process takes where Landlock is missing."""
     # A container may map only 65,536 ids. Otherwise, take them from far above any real user's.
     uid_map = Path("/proc/self/uid_map")
     whole = not uid_map.exists() or uid_map.read_text().split()[2] == str(2**32 - 1)
@@ -50,7 +50,7 @@ def user_for(pid: int) -> int:
 
 
 def is_needed_by_others(path: Path) -> bool:
-    """Whether it is a folder for all, such as /tmp, or student code cannot run without it."""
+    """Say whether it is a folder for all, such as /tmp, or student code cannot run without it."""
     within = [*_installation(), Path(tempfile.gettempdir()).resolve()]
     sticky = path.exists() and path.stat().st_mode & stat.S_ISVTX
     return bool(sticky) or any(needed.is_relative_to(path) for needed in within)
@@ -61,7 +61,7 @@ def _installation() -> list[Path]:
 
 
 def first_closed(path: Path, rights: int = stat.S_IROTH) -> Path | None:
-    """The first step on the way to `path` that stops other users."""
+    """Return the first step on the way to `path` that stops other users."""
     steps = [*((parent, stat.S_IXOTH) for parent in reversed(path.parents)), (path, rights)]
     return next((step for step, needed in steps if step.exists() and not step.stat().st_mode & needed), None)
 

@@ -32,7 +32,7 @@ _seen: ContextVar[set[Incident]] = ContextVar("incidents")
 
 @contextmanager
 def collect_incidents() -> Iterator[set[Incident]]:
-    """Gives a set, to which every student process of this thread adds its incidents."""
+    """Yield a set, to which every student process of this thread adds its incidents."""
     token = _seen.set(set())
     try:
         yield _seen.get()

@@ -39,7 +39,7 @@ FOLDER_VARIABLES = ("HOME", "TMPDIR") if os.name == "posix" else ("HOME", "USERP
 
 
 @dataclass(frozen=True, kw_only=True)
-class Setup:
+class InterpreterSetup:
     """What a new interpreter is told."""
 
     root: str
@@ -61,17 +61,17 @@ class Setup:
         return json.dumps(asdict(self))
 
     @classmethod
-    def read(cls, text: str | bytes) -> "Setup":
+    def read(cls, text: str | bytes) -> "InterpreterSetup":
         fields = json.loads(text)
         return cls(**{**fields, "limits": Limits(**fields["limits"])})
 
     @classmethod
-    def received(cls) -> "Setup":
+    def received(cls) -> "InterpreterSetup":
         text, sys.argv[:] = sys.argv[3], [""]
         return cls.read(text)
 
 
-def start(module: str, setup: Setup, **streams: Any) -> "subprocess.Popen[bytes]":
+def start(module: str, setup: InterpreterSetup, **streams: Any) -> "subprocess.Popen[bytes]":
     """Run `module.main()`, out of reach of the terminal's Ctrl-C."""
     home = os.path.join(setup.root, "home")
     return subprocess.Popen(

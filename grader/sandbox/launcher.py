@@ -14,7 +14,7 @@ from grader.base.limits import Limits
 from grader.sandbox.child import Child
 from grader.sandbox.confinement import require_confinement
 from grader.sandbox.incidents import DISK_FULL, Incident, report
-from grader.sandbox.interpreter import PACKAGE, SERVER, Setup
+from grader.sandbox.interpreter import PACKAGE, SERVER, InterpreterSetup
 from grader.sandbox.libraries import to_preload
 from grader.sandbox.process import Process
 from grader.sandbox.scratch import TemporaryRoot
@@ -29,7 +29,7 @@ class ProcessStarter(Protocol):
     """Starts the processes that have one choice of libraries: a template that forks them, or a spawner."""
 
     def start(self, scratch: str) -> Child:
-        """Raises `ChildProcessError` if no process came."""
+        """Start a process. Raises `ChildProcessError` if no process came."""
 
     def in_use(self) -> bool: ...
 
@@ -78,7 +78,7 @@ class Launcher:
         self.close()
 
     def start(self, files: Mapping[str, bytes], imports: Iterable[str]) -> Process:
-        """A new process, in a fresh folder that holds `files`, for code that has these imports."""
+        """Start a new process, in a fresh folder that holds `files`, for code that has these imports."""
         libraries = self._implied | to_preload(imports)
         try:
             try:
@@ -134,7 +134,7 @@ class Launcher:
             self._starters.pop(idle[0]).close()
         from grader.hooks import registry  # `grader check` imports this package before its head start.
 
-        setup = Setup(
+        setup = InterpreterSetup(
             root=self._folders().path,
             required=self._preload,
             optional=sorted(libraries),
@@ -158,7 +158,7 @@ class Launcher:
 
 
 def _with_copies(hidden: Sequence[Path]) -> list[str]:
-    """These paths, every installed copy of the built-in reference, and each Git repository around any of them."""
+    """Return these paths, each installed copy of the built-in reference, and the Git repositories around them."""
     paths = [*hidden, PACKAGE / "reference", *(Path(entry, "grader/reference") for entry in sys.path)]
     paths += Path(sys.base_prefix).glob("lib/python*/*-packages/grader/reference")
     found = {path.resolve() for path in paths if os.path.exists(path)}
@@ -167,7 +167,7 @@ def _with_copies(hidden: Sequence[Path]) -> list[str]:
 
 
 def _private_folders() -> list[str]:
-    """Where the user's own files are likely to be. The root of a drive holds the system's files too."""
+    """Return where the user's own files are likely to be. The root of a drive holds the system's files too."""
     folders = [Path(folder).resolve() for folder in (os.path.expanduser("~"), os.curdir, tempfile.gettempdir())]
     return [str(folder) for folder in folders if folder != folder.parent]
 

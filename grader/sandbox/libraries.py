@@ -37,7 +37,7 @@ _GROUPS = {
 
 
 def to_preload(imports: Iterable[str]) -> frozenset[str]:
-    """The slow modules to import ahead of code that has these imports."""
+    """Return the slow modules to import ahead of code that has these imports."""
     modules: set[str] = set()
     for name in imports:
         package, _, rest = name.partition(".")
@@ -86,7 +86,10 @@ def _warm() -> None:
 
 
 def _warm_torch(torch: Any) -> None:
-    """The first optimizer imports for a second, and each operator is linked and set up on its first use."""
+    """Pay torch's one-time costs.
+
+    The first optimizer imports for a second, and each operator is linked and set up on its first use.
+    """
     nn = torch.nn
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)

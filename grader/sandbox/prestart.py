@@ -19,7 +19,7 @@ from typing import IO
 from grader.base.limits import Limits
 from grader.sandbox import interpreter, libraries
 from grader.sandbox.child import SETUP_TIMEOUT
-from grader.sandbox.interpreter import Setup
+from grader.sandbox.interpreter import InterpreterSetup
 from grader.sandbox.scratch import TemporaryRoot
 
 _control: socket.socket | None = None
@@ -35,7 +35,7 @@ def head_start(imports: Iterable[str]) -> None:
     atexit.register(end_head_start)
     _ending.callback(root.remove)
     wanted = sorted(libraries.to_preload(imports))
-    setup = Setup(root=root.path, required=[], optional=wanted, limits=Limits(), hidden=[], confinement=None)
+    setup = InterpreterSetup(root=root.path, required=[], optional=wanted, limits=Limits(), hidden=[], confinement=None)
     _control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
         process = interpreter.start(__name__, setup, stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -49,8 +49,8 @@ def end_head_start() -> None:
     _ending.close()
 
 
-def fork_template(setup: Setup, theirs: socket.socket, log: IO[bytes]) -> int | None:
-    """The id of a new template that listens on `theirs`, or None if it must be started afresh."""
+def fork_template(setup: InterpreterSetup, theirs: socket.socket, log: IO[bytes]) -> int | None:
+    """Return the id of a new template that listens on `theirs`, or None if it must be started afresh."""
     if not _control:
         return None
     pid_reader, pid_writer = socket.socketpair()
@@ -64,7 +64,7 @@ def fork_template(setup: Setup, theirs: socket.socket, log: IO[bytes]) -> int | 
 
 def main() -> None:
     gc.disable()
-    libraries.load([], Setup.received().optional)
+    libraries.load([], InterpreterSetup.received().optional)
     import_module(interpreter.SERVER)  # Nearly every template needs it.
     from grader.sandbox.linux import template
 
@@ -85,4 +85,4 @@ def main() -> None:
         for descriptor in (theirs, log, pid_writer):
             os.close(descriptor)
         if is_template:
-            template.serve(Setup.read(text))
+            template.serve(InterpreterSetup.read(text))

@@ -112,7 +112,7 @@ class Process:
             report(Incident.NO_ROOM)
 
     def output(self) -> str:
-        """What was printed since the last call, on stdout and stderr."""
+        """Return what was printed since the last call, on stdout and stderr."""
         kept, size = self._child.take_printed()
         note = f"\n[output cut at {self._limits.output_kb} kB]" if size > len(kept) else ""
         return kept.decode(errors="replace") + note
@@ -125,7 +125,7 @@ class Process:
             self._scratch.remove(self._child.join)
 
     def _size(self) -> int:
-        """The length of the first frame in the inbox, which must be sound."""
+        """Return the length of the first frame in the inbox, which must be sound."""
         magic, size = HEADER.unpack_from(self._child.inbox)
         if magic != MAGIC:
             self._stop(Cause.BAD_REPLY, "sent a garbled reply")

@@ -47,7 +47,7 @@ class Rehearsal:
 
 
 def _is_installed(path: Path) -> bool:
-    """Whether a file is a font, or part of Python or of a library."""
+    """Say whether a file is a font, or part of Python or of a library."""
     if path.suffix.lower() in (".py", ".pyc", *_FONTS):
         return True
     folders = [sys.prefix, sys.base_prefix, *sys.path]

@@ -36,7 +36,7 @@ class TakenRights:
                 _restore(note)
 
     def _keep_closed(self, path: Path) -> bool:
-        """Whether the path, or a folder around it, is closed already. If so, it now stays closed."""
+        """Say whether the path, or a folder around it, is closed already. If so, it now stays closed."""
         while (step := first_closed(path, stat.S_IRWXO)) and step not in self._locks:
             self._lock(step)  # Another run may have opened it just before, so the loop looks again.
         return step is not None
@@ -72,7 +72,7 @@ def _write_note(path: Path, mode: int) -> None:
 
 
 def _restore(note: Path) -> None:
-    """Raises `BlockingIOError` if another run needs the path to stay closed."""
+    """Give a path its rights back. Raises `BlockingIOError` if another run needs the path to stay closed."""
     if note.lstat().st_uid != os.geteuid():
         return
     path, mode = json.loads(note.read_text())

@@ -24,7 +24,7 @@ _AMPLE_ROOM = 256 << 20
 
 
 def has_room(size: int) -> bool:
-    """Whether the temporary folder can take that many bytes now. Only writing them finds a quota too."""
+    """Say whether the temporary folder can take that many bytes now. Only writing them finds a quota too."""
     try:
         with tempfile.TemporaryFile() as file:
             for _ in range(0, min(size, _AMPLE_ROOM), _MEGABYTE):
@@ -96,7 +96,7 @@ class Scratch:
         return _size(self.path, room) > room
 
     def may_lack_room(self, allowed: int) -> bool:
-        """Whether a write may have failed for want of space, though it was within the `allowed` bytes."""
+        """Say whether a write may have failed for want of space, though it was within the `allowed` bytes."""
         free = shutil.disk_usage(self._disk).free
         if free >= min(allowed, _AMPLE_ROOM):
             return False
@@ -107,7 +107,10 @@ class Scratch:
         return has_written or free < _MEGABYTE
 
     def remove(self, join: Callable[[], None]) -> None:
-        """A dying process could still swap a folder for a link, so call `join` before walking any."""
+        """Remove the folder.
+
+        A dying process could still swap a folder for a link, so call `join` before walking any.
+        """
         if self.user is None:
             with suppress(OSError):
                 return os.rmdir(self.path)
@@ -118,7 +121,7 @@ class Scratch:
         return _remove(self.path)
 
     def _strays(self) -> Iterator[os.DirEntry[str]]:
-        """What the process's own user has put in the folders that all users can write."""
+        """Yield what the process's own user has put in the folders that all users can write."""
         for folder in {*_PUBLIC, tempfile.gettempdir()} if self.user else ():
             if os.path.isdir(folder) and os.stat(folder).st_mtime >= self._since:
                 for entry in os.scandir(folder):
@@ -138,7 +141,7 @@ def _place(folder: str, name: str) -> str:
 
 
 def _size(path: str, enough: float = float("inf")) -> float:
-    """Bytes under `path`, counted until there are more than `enough`. What cannot be seen is too much."""
+    """Count the bytes under `path`, until there are more than `enough`. What cannot be seen counts as too much."""
     total, folders = 0, [path]
     while folders:
         try:

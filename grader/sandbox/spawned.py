@@ -38,7 +38,7 @@ def start_spares() -> None:
 
 
 class Spawner:
-    def __init__(self, setup: interpreter.Setup) -> None:
+    def __init__(self, setup: interpreter.InterpreterSetup) -> None:
         self._setup = setup
         self._spare: Spawned | None = Spawned(setup)
         _spawners.add(self)
@@ -70,7 +70,7 @@ _spawners: WeakSet[Spawner] = WeakSet()
 class Spawned(Child):
     """Windows cannot poll pipes, so a thread serves each."""
 
-    def __init__(self, setup: interpreter.Setup) -> None:
+    def __init__(self, setup: interpreter.InterpreterSetup) -> None:
         super().__init__(setup.limits)
         self._notes = Path(tempfile.mkdtemp(dir=setup.root))
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

@@ -12,11 +12,11 @@ import psutil
 
 from grader.sandbox import startup
 from grader.sandbox.channel import Channel
-from grader.sandbox.interpreter import Setup
+from grader.sandbox.interpreter import InterpreterSetup
 
 
 def main() -> None:
-    setup = Setup.received()
+    setup = InterpreterSetup.received()
     channel = Channel(os.dup(0), os.dup(1))
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
@@ -33,7 +33,7 @@ def main() -> None:
 
 
 def _watch(judge: psutil.Process, asked: str, trace: int, thread: int) -> None:
-    """In place of signals: write the stack when the judge asks for it, and end when the judge has gone."""
+    """Stand in for signals: write the stack when the judge asks for it, and end when the judge has gone."""
     with suppress(psutil.NoSuchProcess):
         while judge.is_running() and judge.status() != psutil.STATUS_ZOMBIE:
             if os.path.exists(asked):

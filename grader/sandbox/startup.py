@@ -11,7 +11,7 @@ from grader.hooks import registry
 from grader.runtime.seeding import replace_system_entropy
 from grader.sandbox import libraries
 from grader.sandbox.channel import OWN_SIGNAL, Channel
-from grader.sandbox.interpreter import FOLDER_VARIABLES, Setup
+from grader.sandbox.interpreter import FOLDER_VARIABLES, InterpreterSetup
 
 exit_now = os._exit
 """The real `os._exit`, which student code no longer has once `prepare` has run."""
@@ -20,7 +20,7 @@ _main_process = 0
 """The id of the student's first process. Its forked workers inherit the number."""
 
 
-def prepare(setup: Setup, trace: int) -> None:
+def prepare(setup: InterpreterSetup, trace: int) -> None:
     """Import the libraries, and have the student's process write its stack to `trace` if it ends suddenly."""
     registry.adopt(setup.plugins)
     libraries.load(setup.required, setup.optional)
@@ -44,7 +44,7 @@ def enter_scratch(scratch: str) -> None:
         tempfile.tempdir = scratch  # type: ignore[attr-defined]
 
 
-def run(setup: Setup, channel: Channel) -> NoReturn:
+def run(setup: InterpreterSetup, channel: Channel) -> NoReturn:
     """Greet the judge with the process id, then serve it."""
     global _main_process
     try:

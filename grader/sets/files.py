@@ -112,7 +112,10 @@ def borrowed_as(name: str, files: dict[str, Path]) -> dict[str, Path]:
 
 
 def _nodes(file: Path) -> list[ast.AST]:
-    """A file that does not parse mentions nothing. Loading the set says what is wrong with it."""
+    """Return the syntax nodes of a file.
+
+    A file that does not parse mentions nothing. Loading the set says what is wrong with it.
+    """
     with suppress(SyntaxError, ValueError), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return list(ast.walk(ast.parse(file.read_bytes())))
@@ -154,7 +157,10 @@ def _data(course: Path, read: Mentions) -> Iterator[Path]:
 
 
 def _is_built_in(course: Path) -> bool:
-    """The built-in sets lie among the grader's own files, and need none of them."""
+    """Say whether this is the folder of the built-in sets.
+
+    The built-in sets lie among the grader's own files, and need none of them.
+    """
     return course in (PACKAGE, PACKAGE.parent)
 
 

@@ -33,7 +33,10 @@ def stated(path: Path) -> set[str]:
 
 
 def _declares(decorator: ast.expr) -> bool:
-    """A problem's decorator is called with options. So is a check's, but that is an attribute of its problem."""
+    """Say whether a decorator declares a problem.
+
+    A problem's decorator is called with options. So is a check's, but that is an attribute of its problem.
+    """
     match decorator:
         case ast.Call(ast.Attribute(attr="check")):
             return False

@@ -104,7 +104,7 @@ class Check:
         return tuple(inspect.signature(self.function).parameters)
 
     def reads(self, case: Case) -> bool:
-        """Whether it uses the case's values, and does not only make data of its own."""
+        """Say whether it uses the case's values, and does not only make data of its own."""
         return not {"got", "expected", *case}.isdisjoint(self.needs)
 
 

@@ -38,7 +38,7 @@ class Oracle:
         return whole.replace(parameters=[p for p in whole.parameters.values() if p.name not in self.bound])
 
     def admit(self, arguments: list[Any], named: dict[str, Any]) -> tuple[Any, ...]:
-        """A student's arguments in the annotated forms. Raises `Failure` if they do not fit."""
+        """Return a student's arguments in the annotated forms. Raises `Failure` if they do not fit."""
         parameters = self.signature.parameters
         if named or len(arguments) != len(parameters):
             try:
@@ -53,7 +53,7 @@ class Oracle:
 
 
 def oracle(function: Callable[..., Any], /, *, budget: int = 10_000, **bound: Any) -> Oracle:
-    """A function to give as an argument: `oracle(gradient, A=A, b=b)` is `lambda w: gradient(w, A=A, b=b)`.
+    """Return a function to give as an argument: `oracle(gradient, A=A, b=b)` is `lambda w: gradient(w, A=A, b=b)`.
 
     `function` is defined at the top level of a public module, with its free parameters first, and `bound` is
     plain data. One call of the answer may call it `budget` times.

@@ -18,7 +18,7 @@ class Role:
 
 
 def role(thing: Any) -> Role | None:
-    """What a decorator below made of a function or class. A subclass does not inherit it."""
+    """Return what a decorator below made of a function or class. A subclass does not inherit it."""
     return vars(thing).get("_role") if callable(thing) and hasattr(thing, "__dict__") else None
 
 
@@ -39,7 +39,7 @@ def _cast(kind: Any, solution: Any, **options: Any) -> Callable[[Function], Func
 
 
 def mistake(solution: Any) -> Callable[[Function], Function]:
-    """A realistic wrong answer. It must lose marks, and students who match it get its docstring as a hint.
+    """Declare a realistic wrong answer. It must lose marks, and students who match it get its docstring as a hint.
 
     Hints are public. For a value problem, it is a function that returns the wrong value.
     """
@@ -47,7 +47,7 @@ def mistake(solution: Any) -> Callable[[Function], Function]:
 
 
 def alternative(solution: Any) -> Callable[[Function], Function]:
-    """A right answer by another method. It must earn full marks."""
+    """Declare a right answer by another method. It must earn full marks."""
     return _cast("alternative", solution)
 
 
@@ -60,5 +60,5 @@ def staff_check(
     cases: Count | None = None,
     measure: Measure | None = None,
 ) -> Callable[[Function], Function]:
-    """A check, as `Problem.check`, of which students see only the title, the points and the verdict."""
+    """Declare a check, as `Problem.check` does, of which students see only the title, the points and the verdict."""
     return _cast("check", solution, points=points, inputs=inputs, examples=examples, cases=cases, measure=measure)

@@ -12,7 +12,7 @@ from grader.sets.stubs import comment, docstring, library_bases
 
 
 def has_own_starter(problem_set: ProblemSet) -> bool:
-    """Whether the instructor wrote any of what students start from."""
+    """Say whether the instructor wrote any of what students start from."""
     stubs = (problem.stub for problem in problem_set.problems.values())
     return bool(problem_set.editable or problem_set.notebook) or any(map(has_scaffold, stubs))
 

@@ -27,7 +27,7 @@ def admit(thing: Any) -> None:
 
 
 def require_names(names: Any, option: str) -> None:
-    """Of modules, or of what is in them."""
+    """Require the names of modules, or of what is in them."""
     if isinstance(names, str) or not all(isinstance(name, str) and re.fullmatch(r"[\w.]+", name) for name in names):
         raise TypeError(f'{option} takes a list of names as Python imports them, such as ["sklearn"]')
 

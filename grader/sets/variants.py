@@ -108,7 +108,7 @@ def constant(solution: Any, scrambled: bool) -> Callable[..., Any]:
 
 
 def _copied(value: Any) -> Any:
-    """A made-up answer must not pass by the changes that the solution makes to its arguments."""
+    """Copy an argument. A made-up answer must not pass by the changes that the solution makes to its arguments."""
     return value if callable(value) else deepcopy(value)
 
 

@@ -22,7 +22,7 @@ IMPORTING = re.compile(r"\bfrom +[\w.]+ +import *\([^()]*\)|^.*(?:import|%run|'r
 
 
 def read_beside(path: Path, required: Iterable[str] = ()) -> Files:
-    """A file, with the `required` ones, the scripts and notebooks that they may import, and their data."""
+    """Return a file, with the `required` ones, the scripts and notebooks that they may import, and their data."""
     if path.is_dir() or not SOURCE.search(path.name):
         return read(path)
     [data] = read(path.resolve()).values()
@@ -51,7 +51,10 @@ def read_beside(path: Path, required: Iterable[str] = ()) -> Files:
 
 
 def _nearest_first(root: Path) -> Iterator[tuple[str, int]]:
-    """The relative path and the size of each file under a folder, level by level. Links to folders are left."""
+    """Yield the relative path and the size of each file under a folder, level by level.
+
+    Links to folders are not followed.
+    """
     folders = [""]
     for folder in islice(folders, MAX_ENTRIES // 10):
         with suppress(OSError):
@@ -66,7 +69,7 @@ def _nearest_first(root: Path) -> Iterator[tuple[str, int]]:
 
 
 def _is_named(path: str, importing: str, words: set[str]) -> bool:
-    """Whether some importing code, which has these words, may mean a script or a notebook."""
+    """Say whether some importing code, which has these words, may mean a script or a notebook."""
     module = posixpath.dirname(path) + ".py" if path.endswith("/__init__.py") else path
     names = {plain_stem(module), module_for(module).lower()}
     return bool(names & words) or posixpath.basename(path).lower() in importing

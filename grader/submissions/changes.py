@@ -18,7 +18,7 @@ STRING = re.compile(r"""["']([\w./-]+)["']""")
 
 
 def settings_of(package: str) -> str:
-    """The name that stands for a library's settings, as if they were a variable."""
+    """Return the name that stands for a library's settings, as if they were a variable."""
     return f"<{package}>"
 
 
@@ -71,7 +71,7 @@ class Changes:
         return found
 
     def may_touch(self, skipped: list[Statement], needs: Set[Statement], immutable: Set[str]) -> bool:
-        """Whether any `skipped` statement binds what `needs` do, or can get at an object of theirs."""
+        """Say whether any `skipped` statement binds what `needs` do, or can get at an object of theirs."""
         bound = {name for each in needs if each.kind != "import" for name in each.binds}
         objects = bound & self.variables - immutable
         sources = self._sources(ignoring=immutable)
@@ -82,7 +82,7 @@ class Changes:
         return not set(skipped).isdisjoint(self.unnamed(self.statements, needs))
 
     def unnamed(self, statements: list[Statement], needs: Set[Statement]) -> Iterator[Statement]:
-        """The statements that may change what `needs` reads under no name: a generator, a file or an attribute."""
+        """Yield the statements that may change a generator, a file or an attribute that `needs` reads."""
         words = set().union(*(each.words for each in needs))
         paths = {path for each in needs if syntax.FILES.search(each.text) for path in STRING.findall(each.text)}
         drawing = {found.bound for found in self._imports if DRAWS.search(f"{found.module}.{found.name}")}
@@ -102,7 +102,7 @@ class Changes:
                     yield each
 
     def _sources(self, ignoring: Set[str]) -> dict[str, set[str]]:
-        """The names that each name's object was made from, or is another name for."""
+        """Return the names that each name's object was made from, or is another name for."""
         sources: dict[str, set[str]] = defaultdict(set)
         aliases = [(found.bound, found.name) for found in self._imports if found.name and self.is_own(found.module)]
         for each in self.statements:
@@ -119,11 +119,11 @@ class Changes:
         return sources
 
     def _named(self, each: Statement) -> set[str]:
-        """The globals that a statement names as it runs."""
+        """Return the globals that a statement names as it runs."""
         return each.reads_now if each.is_definition else each.reads | self._through_modules(each)
 
     def _through_modules(self, each: Statement) -> set[str]:
-        """The names that a statement may take from one of the student's modules, as in `helpers.GRID`."""
+        """Return the names that a statement may take from one of the student's modules, as in `helpers.GRID`."""
         return each.words if each.reads & self._own_modules else set()
 
     @cached_property
@@ -143,7 +143,7 @@ class Changes:
         return {name: set().union(*(each.reads for each in found)) for name, found in self._definitions.items()}
 
     def _run_by(self, each: Statement) -> list[Statement]:
-        """A statement, and the definitions of the functions that running it may call."""
+        """Return a statement, and the definitions of the functions that running it may call."""
         called = closure(self._named(each), self._calls.get)
         definitions = [found for name in called for found in self._definitions.get(name, ())]
         return definitions if each.is_definition else [each, *definitions]

@@ -24,7 +24,10 @@ NOT_PROSE = re.compile(r"(\.(py|ipynb)( ?\(\d+\))?(\.txt|\.json)?|(^|/)requireme
 
 
 def can_be_left_out(path: str) -> bool:
-    """Whether work is graded without this file if it is too large. Code never needs a PDF, but may need a picture."""
+    """Say whether work is graded without this file if it is too large.
+
+    Code never needs a PDF, but may need a picture.
+    """
     return FORMS.get(posixpath.splitext(path)[1].lower()) == "other" or path.lower().endswith((".pdf", ".heic"))
 
 

@@ -26,7 +26,7 @@ def reached(
     also: Collection[Statement] = (),
     is_own: Callable[[str], bool] = bool,
 ) -> set[Statement]:
-    """The statements that these names need once every file has run, together with `also` and what that needs.
+    """Return the statements that these names need once every file has run, together with `also` and what that needs.
 
     `is_own` says whether a module may be one of these files. By default any may.
     """
@@ -49,7 +49,7 @@ def reached(
 
 
 def definition_of(name: str, statements: list[Statement], is_own: Callable[[str], bool] = bool) -> list[Statement]:
-    """What a reader would call an answer: its last definition with its helpers, globals and imports, in order."""
+    """Return an answer's last definition with its helpers, globals and imports, in order."""
     sound = [each for each in statements if not each.error]
     outside = {bound for each in sound if not each.guarded for bound in each.binds}
 
@@ -64,7 +64,7 @@ def definition_of(name: str, statements: list[Statement], is_own: Callable[[str]
 
 @lru_cache(256)
 def names_in(source: str) -> Set[str]:
-    """The globals that some source code defines or reads. Its strings, locals and attributes do not count."""
+    """Return the globals that some source code defines or reads. Its strings, locals and attributes do not count."""
     statements = parse.statements([Cell("", None, source)])
     imported = {name for each in statements if each.kind == "import" for name in each.binds}
     defined = {name for each in statements if each.kind != "import" for name in each.binds}
@@ -72,7 +72,7 @@ def names_in(source: str) -> Set[str]:
 
 
 def own_results(each: Statement) -> set[str]:
-    """The names that a statement binds to the result of calling them, as in `loss = loss(w)`."""
+    """Return the names that a statement binds to the result of calling them, as in `loss = loss(w)`."""
     if each.kind != "other" or each.is_definition:
         return set()
     called = {name for name in each.binds if re.search(rf"\b{re.escape(name)}\s*\(", each.text)}
@@ -121,7 +121,7 @@ def _walk_back(statements: list[Statement], names: set[str], affects: Affects, f
 
 
 def closure(start: Iterable[T], links: Callable[[T], Iterable[T] | None]) -> set[T]:
-    """These things, those that they link to, and so on."""
+    """Return these things, those that they link to, and so on."""
     found = set(start)
     waiting = list(found)
     for each in waiting:
@@ -133,7 +133,7 @@ def closure(start: Iterable[T], links: Callable[[T], Iterable[T] | None]) -> set
 
 
 def _replaced(each: Statement) -> Set[str]:
-    """The names whose earlier values are gone once a statement has run."""
+    """Return the names whose earlier values are gone once a statement has run."""
     if each.error or each.kind == "import":
         return set()
     if each.kind in ("def", "constant") or isinstance(each.tree, ast.Assign | ast.AnnAssign):
@@ -142,7 +142,7 @@ def _replaced(each: Statement) -> Set[str]:
 
 
 def _taken_from_modules(statements: list[Statement], starred: set[str], is_own: Callable[[str], bool]) -> set[str]:
-    """The names that these statements of one file may take from the student's other files."""
+    """Return the names that these statements of one file may take from the student's other files."""
     text = "\n".join(each.text for each in statements if each.kind != "import")
     taken = set()
     for found in (found for each in statements for found in each.imports if is_own(found.module)):
@@ -158,6 +158,6 @@ def _taken_from_modules(statements: list[Statement], starred: set[str], is_own: 
 
 
 def _listed(statements: list[Statement], found: set[Statement]) -> set[str]:
-    """The names in a module's `__all__`. A star import fails if any of them is missing."""
+    """Return the names in a module's `__all__`. A star import fails if any of them is missing."""
     lists = [each.text for each in statements if each in found and "__all__" in each.binds]
     return set(re.findall(r"\w+", " ".join(lists)))

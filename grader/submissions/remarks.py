@@ -50,7 +50,7 @@ def _refuse_if_lost(work: Work, homes: Mapping[str, Unit]) -> None:
 
 
 def absent(work: Work, homes: Mapping[str, Unit]) -> dict[str, str]:
-    """What to say of each answer that no statement plainly defines, should it not turn up."""
+    """Return what to say of each answer that no statement plainly defines, should it not turn up."""
     messages, wanted = {}, work.wanted
     for name, required in wanted.items():
         if name in homes and any(name in each.binds for each in homes[name].statements):
@@ -90,7 +90,7 @@ def _near(work: Work, name: str, wanted: Collection[str]) -> str:
 
 
 def choices(work: Work, homes: Mapping[str, Unit]) -> list[str]:
-    """Which files and which definitions are graded, where there was a choice."""
+    """Return which files and which definitions are graded, where there was a choice."""
     found = work.notes + [f"{cause} It was left out." for cause in list(work.unreadable.values())[:SHOWN]]
     for name, home in homes.items():
         versions = [each for each in home.defining(name) if each.is_definition]
@@ -102,7 +102,7 @@ def choices(work: Work, homes: Mapping[str, Unit]) -> list[str]:
 def faults(
     statements: list[Statement], needs: Set[Statement], failed: Collection[str], failures: Mapping[int, str]
 ) -> list[str]:
-    """The syntax errors and the `failures` that may have cost the `failed` answers, which need `needs`."""
+    """Return the syntax errors and the `failures` that may have cost the `failed` answers, which need `needs`."""
     imported = {name for each in needs if each.kind == "import" for name in each.binds}
     names = set(failed).union(*(each.reads for each in needs)) - imported - vars(builtins).keys()
     found = []

@@ -27,11 +27,14 @@ class Starter:
         """The names that it defines."""
 
     def has(self, statement: Statement) -> bool:
-        """Whether it has this statement. Layout, comments and docstrings make no difference."""
+        """Say whether it has this statement. Layout, comments and docstrings make no difference."""
         return _shape(statement) in self._shapes and not statement.error
 
     def is_untouched(self, name: str, statements: list[Statement], answers: Collection[str]) -> bool:
-        """Whether an answer and all its helpers are as they were given. The other `answers` may have been written."""
+        """Say whether an answer and all its helpers are as they were given.
+
+        The other `answers` may have been written.
+        """
         others = set(answers) - {name}
         own = [each for each in statements if name in each.binds or others.isdisjoint(each.binds)]
         needed = [each for each in definition_of(name, own) if each.kind != "import" or name in each.binds]

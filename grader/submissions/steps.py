@@ -44,7 +44,7 @@ def _ordered(constant: Any) -> Any:
 
 
 def shims(steps: list[Statement], words: set[str]) -> Iterator[str]:
-    """The stand-ins of `grader.runtime.shims` that the code calls for. One may test for Colab by importing it."""
+    """Yield the stand-ins of `grader.runtime.shims` that the code calls for. One may test for Colab by importing it."""
     if words & {"get_ipython", "display", "_inside"}:
         yield "notebook"
     for each in steps:
@@ -56,7 +56,9 @@ def shims(steps: list[Statement], words: set[str]) -> Iterator[str]:
 
 
 def reused_functions(steps: list[Statement]) -> set[str]:
-    """The names that definitions use only as functions, and top-level code may take for a result, as in `sum = 0`."""
+    """Return the names that definitions use only as functions, and top-level code may take for a result, as in `sum =
+    0`.
+    """
     own = {name for each in steps if each.is_definition for name in each.binds}
     taking = [(at, each) for at, each in enumerate(steps) if each.kind != "import" and not each.is_definition]
     taken = {name: at for at, each in reversed(taking) for name in each.binds}

@@ -50,7 +50,7 @@ _BUILT_IN_DECORATORS = {"staticmethod", "classmethod", "property"}
 
 
 def is_inert(each: Statement, libraries: Libraries) -> bool:
-    """Whether a statement only defines, imports or names things, and makes no object that could be changed later."""
+    """Say whether a statement only defines, imports or names things, and makes no object that can change."""
     if each.kind != "other":
         return True
     nodes: list[ast.AST] = [each.tree]
@@ -72,25 +72,25 @@ def is_inert(each: Statement, libraries: Libraries) -> bool:
 
 
 def root(node: ast.AST) -> str:
-    """The name at the start of an expression such as `a.b[0].c()`, or "" if there is none."""
+    """Return the name at the start of an expression such as `a.b[0].c()`, or "" if there is none."""
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
     return node.id if isinstance(node, ast.Name) else ""
 
 
 def stored_into(each: Statement) -> set[str]:
-    """The names whose attribute or item it assigns, as in `a.b[0] = 1`, at any depth."""
+    """Return the names whose attribute or item a statement assigns, as in `a.b[0] = 1`, at any depth."""
     return {root(node) for node in each.actions if not isinstance(node, ast.Expr)}
 
 
 def attributes_set(each: Statement) -> set[str]:
-    """The attributes that it assigns, other than on `self`."""
+    """Return the attributes that a statement assigns, other than on `self`."""
     stores = (node for node in each.actions if isinstance(node, ast.Attribute))
     return {node.attr for node in stores if ast.unparse(node.value) != "self"}
 
 
 def assigned_from(each: Statement, names: Set[str]) -> set[str]:
-    """The names that it may use to assign or define any of `names`, however indirectly."""
+    """Return the names that a statement may use to assign or define any of `names`, however indirectly."""
     sources: dict[str, set[str]] = defaultdict(set)
     for node in ast.walk(each.tree):
         if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.For | Scope):
@@ -100,7 +100,7 @@ def assigned_from(each: Statement, names: Set[str]) -> set[str]:
 
 
 def acted_on(each: Statement) -> Iterator[str]:
-    """The objects of the calls whose result it drops, as in `a.append(1)`, `shuffle(a)` and `np.round(a, 0, a)`."""
+    """Yield the objects of the calls whose result a statement drops, as in `a.append(1)` and `shuffle(a)`."""
     for node in each.actions:
         if isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call) and root(call) != "print":
             if isinstance(call.func, ast.Attribute):
@@ -112,7 +112,10 @@ def acted_on(each: Statement) -> Iterator[str]:
 
 
 def configured(each: Statement, libraries: Libraries, lasting: bool = False) -> Set[str]:
-    """The packages that it sets up, at any depth. With `lasting`, settings that change no result do not count."""
+    """Return the packages that a statement sets up, at any depth.
+
+    With `lasting`, settings that change no result do not count.
+    """
     packages = {libraries.get(name, "") for name in KEPT_SETTING.findall(each.text) if lasting}
     for node in each.actions:
         match node:

@@ -55,7 +55,7 @@ _decode = msgspec.json.Decoder(_Saved).decode
 
 
 def cells(files: Files) -> list[Cell]:
-    """The cells of every script and notebook that can be read, in order."""
+    """Return the cells of every script and notebook that can be read, in order."""
     found = []
     for path in filter(SOURCE.search, files):
         with suppress(Unreadable):
@@ -64,7 +64,7 @@ def cells(files: Files) -> list[Cell]:
 
 
 def named_as_source(path: str, data: bytes) -> str:
-    """The name of a script or notebook that has lost its ending, with one. Any other file keeps its own."""
+    """Return the name of a script or notebook that has lost its ending, with one. Any other file keeps its own."""
     if posixpath.splitext(path)[1].lower() in ("", ".txt", ".json"):
         if NOTEBOOK.match(data.removeprefix(BOM_UTF8)):
             return f"{path}.ipynb"
@@ -98,7 +98,7 @@ def cells_of(path: str, data: bytes) -> list[Cell]:
 
 
 def other_language(notebook: bytes) -> str:
-    """The language of a notebook's kernel if it is not Python, and otherwise ""."""
+    """Return the language of a notebook's kernel if it is not Python, and otherwise ""."""
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
         metadata = json.loads(notebook)["metadata"]
         language = metadata.get("language_info", {}).get("name") or metadata["kernelspec"]["language"]
@@ -135,7 +135,7 @@ def _notebook(path: str, data: bytes) -> _Saved:
 
 
 def _upgraded(saved: dict[str, Any]) -> Any:
-    """A version 3 notebook, whose cells lie in worksheets and keep their code under another key."""
+    """Upgrade a version 3 notebook, whose cells lie in worksheets and keep their code under another key."""
     found = [cell for sheet in saved["worksheets"] for cell in sheet["cells"]]
     return {"cells": [{"source": cell.get("input"), **cell} for cell in found]}
 

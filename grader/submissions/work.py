@@ -53,7 +53,7 @@ class Unit:
 
 
 def plain_stem(path: str) -> str:
-    """A file's name without its extension, or what browsers and platforms add to a second copy."""
+    """Return a file's name without its extension, or what browsers and platforms add to a second copy."""
     return COPY.sub("", SOURCE.sub("", posixpath.basename(path))).lower()
 
 
@@ -109,7 +109,7 @@ class Work:
                 versions[-1].is_scaffold = self.starter.is_untouched(name, unit.statements, self.wanted)
 
     def is_untouched(self, name: str, home: Unit) -> bool:
-        """Whether an answer is still the instructor's scaffold, as are its helpers in the files that it imports."""
+        """Say whether an answer is still the instructor's scaffold, as are its helpers in the files that it imports."""
         if not (versions := home.defining(name)) or not versions[-1].is_scaffold:
             return False
         return self.starter.is_untouched(name, [each for unit in home.reach() for each in unit.statements], self.wanted)
@@ -144,7 +144,7 @@ class Work:
         return unit
 
     def owns(self, module: str) -> bool:
-        """Whether a module is the student's or the set's, and so no library."""
+        """Say whether a module is the student's or the set's, and so no library."""
         top = module.partition(".")[0]
         return not top or any(
             re.split(r"[./]", name)[0] == top for name in (*self.modules, *self.given) if name.startswith(top)
@@ -169,7 +169,7 @@ class Work:
         return near[0] if len(near) == 1 and is_missing(top) else None
 
     def home(self, name: str, required: str | None, set_name: str, main: str | None) -> Unit | None:
-        """The file in which to look for an answer."""
+        """Return the file in which to look for an answer."""
         if required:
             unit = self.units.get(required)
             return unit and self.register(required[:-3].removesuffix("/__init__").replace("/", "."), unit)
@@ -198,7 +198,7 @@ class Work:
         return best[0]
 
     def _covers(self, importer: Unit, used: Unit) -> bool:
-        """Whether a file has as many answers as one that it imports. If not, it may only be trying them out."""
+        """Say whether a file has as many answers as one that it imports. If not, it may only be trying them out."""
         own = {name for each in importer.statements for name in each.binds}
         filled = [name for name in self.wanted if not all(each.is_stub for each in used.defining(name))]
         return "*" in own or len(own.intersection(self.wanted)) >= len(filled)
@@ -209,12 +209,12 @@ def _is_code(each: Statement) -> bool:
 
 
 def _differ(units: list[Unit], name: str) -> bool:
-    """Whether these files define a name, or anything that it reaches, in different ways."""
+    """Say whether these files define a name, or anything that it reaches, in different ways."""
     return len({tuple(ast.dump(each.tree) for each in definition_of(name, unit.statements)) for unit in units[:50]}) > 1
 
 
 def _module_names(found: Import, importer: Unit) -> Iterator[str]:
-    """The modules that an import may load, outermost first."""
+    """Yield the modules that an import may load, outermost first."""
     name = found.module.lstrip(".")
     parts = [*filter(None, name.split(".")), *filter(None, [found.name])]
     if level := len(found.module) - len(name):
@@ -224,7 +224,7 @@ def _module_names(found: Import, importer: Unit) -> Iterator[str]:
 
 
 def _placed(files: Files, named: Collection[str]) -> Files:
-    """The files, with each that the set asks for by name where the set expects it."""
+    """Return the files, with each that the set asks for by name where the set expects it."""
     for required in dict.fromkeys(named):
         if required in files:
             continue

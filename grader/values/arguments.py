@@ -57,14 +57,14 @@ def _mentions_arrays(annotation: Any) -> bool:
 
 
 def is_whole(value: Any) -> bool:
-    """Whether a value is made of whole numbers alone."""
+    """Say whether a value is made of whole numbers alone."""
     if isinstance(value, list | tuple | dict):
         return all(map(is_whole, value.values() if isinstance(value, dict) else value))
     return np.asarray(value).dtype.kind in "iu"
 
 
 def is_literal(value: Any) -> bool:
-    """Whether a starter can show a default as it is."""
+    """Say whether a starter can show a default as it is."""
     try:
         ast.literal_eval(repr(value))
     except (ValueError, SyntaxError):
@@ -74,7 +74,7 @@ def is_literal(value: Any) -> bool:
 
 @cache
 def wants_iterator(annotation: Any) -> bool:
-    """Whether a result with this annotation may hold an iterator that must not be used up."""
+    """Say whether a result with this annotation may hold an iterator that must not be used up."""
     if (get_origin(annotation) or annotation) in (Iterator, Iterable, Generator):
         return True
     return get_origin(annotation) is not Callable and any(map(wants_iterator, get_args(annotation)))

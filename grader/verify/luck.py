@@ -22,7 +22,7 @@ class Luck:
         """For each check, the number of secrets on which it earns less than that."""
 
     def try_secret(self, key: Key) -> None:
-        """The first key must have the real public cases."""
+        """Score the mistake under one more secret. The first key must have the real public cases."""
         trial = Trial(key, self.problem, key.variant(self.problem, self.mistake), check_reference=False)
         if not self.public:
             self.public = {check: _share(trial, check, secret=False) for check in self.problem.checks}

@@ -51,7 +51,7 @@ class Mutant:
 
 
 def mutants(module: ModuleType, name: str, others: Collection[str]) -> Iterator[Mutant]:
-    """Mutants of one solution and of the helpers that it uses from its own module, but not of `others`."""
+    """Yield mutants of one solution and of the helpers that it uses from its own module, but not of `others`."""
     with tokenize.open(inspect.getfile(module)) as file:
         source = file.read()
     statements = parse.statements([Cell("", None, source)])
@@ -83,7 +83,7 @@ def mutate(source: str) -> Iterator[tuple[int, str, str]]:
 
 
 def _code(node: ast.AST) -> Iterator[Any]:
-    """The nodes below one, leaving out annotations and what only checks the code's own assumptions."""
+    """Yield the nodes below one, leaving out annotations and what only checks the code's own assumptions."""
     for field, value in ast.iter_fields(node):
         if field not in ("annotation", "returns", "decorator_list"):
             for child in value if isinstance(value, list) else [value]:

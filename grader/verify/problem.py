@@ -75,7 +75,10 @@ class VerifiedProblem:
 
 
 def verify_problem(spec: str, name: str, seeds: int, thorough: bool) -> VerifiedProblem:
-    """Seed 0 has the real public cases, and every other seed has different ones. `thorough` adds plots and mutants."""
+    """Try one problem's checks on right and wrong answers.
+
+    Seed 0 has the real public cases, and every other seed has different ones. `thorough` adds plots and mutants.
+    """
     problem_set = load(spec)
     problem = problem_set.problems[name]
     assert problem_set.private
@@ -126,7 +129,7 @@ def _other_variants(problem: Problem, private: PrivateHalf) -> Iterator[Variant]
 
 
 def _why_unenforceable(forbidden: str) -> str:
-    """Why forbidding that name stops nothing, if it does not."""
+    """Return why forbidding that name stops nothing, or "" if it works."""
     try:
         target = resolve_name(forbidden)
     except (AttributeError, ImportError, ValueError):
@@ -138,7 +141,7 @@ def _why_unenforceable(forbidden: str) -> str:
 
 
 def _plot(verified: VerifiedProblem, key: Key, problem: Problem) -> None:
-    """A report leaves out a plot that fails, and says nothing."""
+    """Draw each plot from the reference. A report would leave out one that fails, and say nothing."""
     for plot in problem.plots:
         from grader.judge.plots import run
 

@@ -59,7 +59,10 @@ def _counterparts(problem: Problem, copy: ProblemSet, original: ProblemSet) -> l
 
 
 def _score(key: Key, problem: Problem, solution: Any) -> float:
-    """A solution that no longer finishes, or that a check cannot make sense of, scores nothing."""
+    """Return what a solution earns.
+
+    A solution that no longer finishes, or that a check cannot make sense of, scores nothing.
+    """
     if solution is None:
         return 0
     with suppress(OutOfTime, CheckError), quietly(), time_limit(seconds_allowed(key, problem)):

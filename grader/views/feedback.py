@@ -16,7 +16,7 @@ SIGNS = {"pass": "✓", "fail": "✗", "wait": "…"}
 
 
 def printable(text: str) -> str:
-    """The text with each control character spelt out, so that it cannot drive a terminal."""
+    """Return the text with each control character spelt out, so that it cannot drive a terminal."""
     return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -58,7 +58,7 @@ def lines(result: Result) -> Iterator[StyledLine]:
 
 
 def details(problem: ProblemResult) -> Iterator[StyledLine]:
-    """What there is to say about a problem besides its marks."""
+    """Yield what there is to say about a problem besides its marks."""
     if problem.reading:
         yield "faint", f"Read as: {problem.reading.text}"
     yield from (("", f"Measured {each}") for each in problem.shown_measures)

@@ -107,7 +107,10 @@ def _code(renderer: Any, tokens: Sequence[Token], index: int, options: Any, cont
 
 class _Markdown(MarkdownIt):
     def validateLink(self, url: str) -> bool:
-        """Only an address makes a link, so that E[X](1 - p) keeps its brackets."""
+        """Say whether some text may become a link.
+
+        Only an address makes a link, so that E[X](1 - p) keeps its brackets.
+        """
         return url.startswith(("https://", "http://", "mailto:"))
 
 

@@ -32,7 +32,7 @@ MEASURES: dict[str, Callable[[Any], Any]] = {
 
 
 def not_finite(output: Output) -> Diagnosis | None:
-    """The result is infinite or NaN where it should not be, or the call overflows."""
+    """Give a hint if the result is infinite or NaN where it should not be, or the call overflows."""
 
     def overflowed(result: CaseOutput) -> bool:
         finite = np.isfinite(flat(result.got or [])).all() or not np.isfinite(flat(result.expected)).all()
@@ -46,7 +46,7 @@ def not_finite(output: Output) -> Diagnosis | None:
 
 
 def set_apart(output: Output) -> Diagnosis | None:
-    """Some quality or size of an argument tells the wrong cases from the right ones."""
+    """Give a hint if some quality or size of an argument tells the wrong cases from the right ones."""
     contrasts = list(_contrasts(output.wrong, output.right)) if output.right else []
     if not 0 < len(contrasts) <= MOST_CONTRASTS:
         return None

@@ -25,7 +25,7 @@ def some_signs(output: Output) -> Diagnosis | None:
 
 
 def offset(output: Output) -> Diagnosis | None:
-    """All the entries are off by one amount, which varies from case to case."""
+    """Give a hint if all the entries are off by one amount, which varies from case to case."""
     if sum(expected.size > 2 for _, expected in output.pairs) > 1 and _agree_after(output, lambda a: a - a.mean()):
         hint = f"{output.subject} is off by the same amount in every entry. Which term is the same for them all?"
         return Diagnosis("offset", hint)
@@ -38,7 +38,7 @@ def _agree_after(output: Output, change: Callable[[Any], Any]) -> bool:
 
 
 def wrong_length(output: Output) -> Diagnosis | None:
-    """The result lacks its first or last entry, has one too many, or is only the last."""
+    """Give a hint if the result lacks its first or last entry, has one too many, or is only the last."""
     arrays = output.arrays
     if output.right or not arrays or not all(expected.ndim for _, expected in arrays):
         return None
@@ -57,7 +57,7 @@ def wrong_length(output: Output) -> Diagnosis | None:
 
 
 def wrong_shape(output: Output) -> Diagnosis | None:
-    """The result is the expected array in another shape, or one of the two is a corner of the other."""
+    """Give a hint if the result is the expected array in another shape, or one of the two is a corner of the other."""
     if output.arrays and all(output.same([np.ravel(got)], [np.ravel(expected)]) for got, expected in output.arrays):
         return Diagnosis("reshaped", f"{output.subject} has the right entries, but in another shape.")
     if not output.arrays or any(
@@ -75,7 +75,7 @@ def wrong_shape(output: Output) -> Diagnosis | None:
 
 
 def right_but_for_scales(output: Output) -> Diagnosis | None:
-    """Each array of a list, or each row of a matrix, is right up to a positive factor of its own."""
+    """Give a hint if each array of a list, or each row of a matrix, is right up to a positive factor of its own."""
 
     def rows(arrays: Arrays) -> Arrays:
         return list(arrays[0]) if len(arrays) == 1 and arrays[0].ndim > 1 else arrays

@@ -24,7 +24,7 @@ ENOUGH = 4
 
 
 def confined(output: Output) -> Diagnosis | None:
-    """The errors are confined to some entries, or begin only after the first few."""
+    """Give a hint if the errors are confined to some entries, or begin only after the first few."""
     arrays = output.arrays if _pairs(output) else []
     if not arrays or not all(expected.ndim for _, expected in arrays):
         return None
@@ -42,7 +42,7 @@ def confined(output: Output) -> Diagnosis | None:
 
 
 def one_sided(output: Output) -> Diagnosis | None:
-    """Every error has the same sign, or the result is always too long or always too short."""
+    """Give a hint if every error has the same sign, or the result is always too long or always too short."""
     if len(pairs := _pairs(output)) < ENOUGH:
         return None
     signs = np.concatenate([np.sign(got - expected)[_wrong_entries(output, got, expected)] for got, expected in pairs])

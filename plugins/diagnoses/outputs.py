@@ -79,11 +79,11 @@ class Output:
         return got is not None and shapes(got) == shapes(expected) and alike(got, expected, self.tolerance / 3)
 
     def fits(self, predict: Callable[[CaseOutput], Arrays]) -> bool:
-        """Whether the answer returned what `predict` says, on every case."""
+        """Say whether the answer returned what `predict` says, on every case."""
         return self.has_pattern and all(self.same(result.got, predict(result)) for result in self.wrong + self.right)
 
     def is_image(self, change: Callable[[Any], Any]) -> bool:
-        """Whether the answer returned each expected array with that change, on every case."""
+        """Say whether the answer returned each expected array with that change, on every case."""
         return self.fits(lambda result: [change(array) for array in result.expected])
 
 

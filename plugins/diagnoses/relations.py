@@ -60,7 +60,9 @@ def _first_image(output: Output, changes: list[tuple[str, Callable[[Any], Any], 
 
 
 def other_argument(output: Output) -> Diagnosis | None:
-    """The answer gives what the reference gives when one argument is changed, as by a factor of 2 or of n."""
+    """Give a hint if the answer matches the reference with one argument changed, as by a factor of 2 or of
+    n.
+    """
 
     def varied(change: tuple[str, str], result: CaseOutput) -> Arrays:
         return output.select(result.outcome.neighbours().get(change))
@@ -74,7 +76,7 @@ def other_argument(output: Output) -> Diagnosis | None:
 
 
 def scaled(output: Output) -> Diagnosis | None:
-    """The result is off by a constant factor, or by one that is a power of a length or of an argument."""
+    """Give a hint if the result is off by a constant factor, or by a power of a length or of an argument."""
 
     def multiplied(constant: float, quantity: Quantity, power: float, result: CaseOutput) -> Arrays:
         return [array * constant * quantity.measure(result) ** power for array in result.expected]
@@ -96,7 +98,7 @@ _POWERS = {1: "{} {}", -1: "{}/{}", 2: "{} {}²", -2: "{}/{}²", 0.5: "{} √{}"
 
 
 def shifted(output: Output) -> Diagnosis | None:
-    """The result is off by a constant, or by a multiple of a length or of an argument."""
+    """Give a hint if the result is off by a constant, or by a multiple of a length or of an argument."""
 
     def differs_by(constant: float, quantity: Quantity) -> bool:
         for result in output.results:
@@ -139,7 +141,7 @@ def _quantities(sample: CaseOutput) -> Iterator[Quantity]:
 
 
 def clipped(output: Output) -> Diagnosis | None:
-    """The result is right, except that it never passes some bound."""
+    """Give a hint if the result is right, except that it never passes some bound."""
     if not output.pairs or any(result.got is None for result in output.results):
         return None
     entries = np.concatenate([flat(result.got or []) for result in output.results])
@@ -150,7 +152,7 @@ def clipped(output: Output) -> Diagnosis | None:
 
 
 def unchanging(output: Output) -> Diagnosis | None:
-    """The result is one of the arguments, or is the same whatever the arguments."""
+    """Give a hint if the result is one of the arguments, or is the same whatever the arguments."""
 
     def argument(name: str, result: CaseOutput) -> Arrays:
         return [np.squeeze(result.arguments[name])]
@@ -165,7 +167,7 @@ def unchanging(output: Output) -> Diagnosis | None:
 
 
 def right_direction(output: Output) -> Diagnosis | None:
-    """The result is a positive multiple of the expected one, by a factor that varies."""
+    """Give a hint if the result is a positive multiple of the expected one, by a factor that varies."""
 
     def stretched(result: CaseOutput) -> Arrays:
         factor = np.linalg.norm(flat(result.got or [])) / (np.linalg.norm(flat(result.expected)) or 1)

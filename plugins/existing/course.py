@@ -62,7 +62,10 @@ def imports_in(texts: Iterable[str]) -> set[str]:
 
 
 def is_installed(module: str) -> bool:
-    """The folder that the grader was started in may be on Python's path, and does not count."""
+    """Say whether a module is installed.
+
+    The folder that the grader was started in may be on Python's path, and does not count.
+    """
     if module in sys.stdlib_module_names:
         return True
     spec = find_spec(module) if module.isidentifier() else None

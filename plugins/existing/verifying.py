@@ -138,7 +138,10 @@ class Verifier:
         verification.details |= {"mutants": tried, "survivors": survivors}
 
     def _caught(self, mutant: MutatedSolution) -> bool:
-        """A mutant is caught if it hangs, or fails any test that has points and that the solution passes."""
+        """Say whether the tests catch a mutant.
+
+        A mutant is caught if it hangs, or fails any test that has points and that the solution passes.
+        """
         solved = self._solve(0)[1]
         tests = {
             test.step: test

@@ -116,7 +116,10 @@ class Builder(Terms):
         return self._over(operation, index.value, first, last, lambda: self.term(row))
 
     def _over(self, operation: str, index: str, first: Node, last: Node | None, read: Callable[[], Node]) -> Node:
-        """Without a last value, the index runs over the entries that it selects."""
+        """Build an operation over an index, such as a sum.
+
+        Without a last value, the index runs over the entries that it selects.
+        """
         self.indices.append(index)
         body = read()
         self.indices.pop()
@@ -178,7 +181,10 @@ class Builder(Terms):
         return functions.power(base, exponent)
 
     def _is_transpose(self, base: Node, word: str) -> bool:
-        """Where T is also a symbol, only a square matrix leaves any doubt."""
+        """Say whether a superscript means the transpose.
+
+        Where T is also a symbol, only a square matrix leaves any doubt.
+        """
         if word not in _TRANSPOSES:
             return False
         if word not in self.shapes and word not in self.indices:

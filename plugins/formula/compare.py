@@ -35,7 +35,7 @@ class Mismatch(NamedTuple):
 
 
 def fits(got: Node, expected: Node) -> bool:
-    """Whether two formulas have one shape. A row is as good as a column."""
+    """Say whether two formulas have one shape. A row is as good as a column."""
     if ANY_SQUARE in (got.shape, expected.shape):
         return all(each.is_matrix and each.shape[0] == each.shape[1] for each in (got, expected))
     return got.shape == expected.shape or (got.is_vector and got.shape == expected.shape[::-1])

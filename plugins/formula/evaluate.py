@@ -137,7 +137,7 @@ class Evaluation:
         return np.frompyfunc(self._add, 2, 1)(left, right)
 
     def _add(self, left: Value, right: Value) -> Value:
-        """A sum that is no more than rounding is zero, so that its sign and its root are right."""
+        """Add two values. A sum that is no more than rounding is zero, so that its sign and its root are right."""
         total, mp = left + right, self.mp
         if not mp.isfinite(total):
             raise ValueError("the result is not a real number")
@@ -156,7 +156,10 @@ class Evaluation:
         return right * left if isinstance(right, np.ndarray) else left * right
 
     def _dot(self, row: Value, column: Value) -> Value:
-        """An entry that is no more than rounding is zero. Otherwise no precision would be enough for I - X^+ X."""
+        """Return the inner product of a row and a column.
+
+        An entry that is no more than rounding is zero. Otherwise no precision would be enough for I - X^+ X.
+        """
         total, mp = self.mp.fdot(row, column), self.mp
         if total and mp.mag(total) < max(mp.mag(a) + mp.mag(b) for a, b in zip(row, column)) - mp.prec + 48:
             self.vanished = True

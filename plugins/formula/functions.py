@@ -67,7 +67,7 @@ def power(base: Node, exponent: Node) -> Node:
 
 
 def norm(x: Node, order: Node | str) -> Node:
-    """`order` is a number, or a label such as "F"."""
+    """Return the node for a norm. `order` is a number, or a label such as "F"."""
     label = order if isinstance(order, str) else order.name
     if label in ("F", "fro"):
         return make("frobenius", x)

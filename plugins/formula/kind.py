@@ -45,7 +45,10 @@ class FormulaKind(Kind):
             raise Failure(objection)
 
     def _is_nearest_float(self, got: Any, expected: Node) -> bool:
-        """A constant such as `np.pi / 4`, with no quotes, was rounded by Python before the judge saw it."""
+        """Say whether an answer is the float nearest to the solution.
+
+        A constant such as `np.pi / 4`, with no quotes, was rounded by Python before the judge saw it.
+        """
         if not isinstance(got, float) or not expected.is_number:
             return False
         values = [evaluate(expected, point).value for point in self.question.domain(expected)]

@@ -28,7 +28,10 @@ def frobenius(mp: Precision, value: Value) -> Value:
 
 
 def inverse(mp: Precision, matrix: Value) -> Value:
-    """Raises `ZeroDivisionError` if the matrix is singular, or differs from a singular one only by rounding."""
+    """Return the inverse of a matrix.
+
+    Raises `ZeroDivisionError` if the matrix is singular, or differs from a singular one only by rounding.
+    """
     try:
         result = np.array(mp.inverse(mp.matrix(matrix.tolist())).tolist(), dtype=object)
     except TypeError:  # mpmath finds no pivot in a column of zeros
@@ -51,7 +54,10 @@ def basis(mp: Precision, matrix: Value) -> Value:
 
 
 def pseudoinverse(mp: Precision, matrix: Value) -> Value:
-    """It factors the matrix as Q R, where Q has orthonormal columns and R has full row rank."""
+    """Return the pseudoinverse of a matrix.
+
+    It factors the matrix as Q R, where Q has orthonormal columns and R has full row rank.
+    """
     q = basis(mp, matrix)
     if not q.size:
         return matrix.T

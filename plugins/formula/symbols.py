@@ -64,7 +64,10 @@ class Array:
     rank: str | None = None
 
     def draw(self, rng: Rng, sizes: Mapping[str, Any]) -> Any:
-        """What needs more precision than a float has, such as a length of one, is left to `Point`."""
+        """Draw a random value.
+
+        What needs more precision than a float has, such as a length of one, is left to `Point`.
+        """
         rows, columns = (int(sizes.get(size, size)) for size in self.shape)
         low, high = self.entries.low, self.entries.high
         if self.rank:  # these products are exact in floats, so the rank is too

@@ -85,5 +85,5 @@ def lone_token(syntax: Any) -> Token | None:
 
 
 def is_a(syntax: Any, *kinds: str) -> bool:
-    """Whether some syntax is a token of one of these types, or was matched by one of these rules."""
+    """Say whether some syntax is a token of one of these types, or was matched by one of these rules."""
     return (syntax.type if isinstance(syntax, Token) else syntax.data) in kinds

@@ -142,7 +142,7 @@ class Terms(ABC):
 
 
 def is_plain(syntax: Syntax) -> bool:
-    """Whether some syntax is a factor that starts with a symbol or a number."""
+    """Say whether some syntax is a factor that starts with a symbol or a number."""
     return is_a(syntax, "factor") and is_a(syntax.children[0], "SYMBOL", "INDEX", "NUMBER", "CONSTANT")
 
 

@@ -70,7 +70,7 @@ _REWRITES = [
 
 
 def tidy(text: str, words: Collection[str]) -> str:
-    """`words` are the spellings of the problem's symbols."""
+    """Return the text with its notation made uniform. `words` are the spellings of the problem's symbols."""
     text = re.sub(r"([\a\b\f\v\t\n\r])([A-Za-z]*)", lambda found: _restored(found[1], found[2], words), text)
     text = re.sub(f"[{_SUPERSCRIPTS}]+", lambda found: f"^{{{found[0]}}}", text)
     text = re.sub(f"[{_SUBSCRIPTS}]+", lambda found: f"_{{{found[0]}}}", text)

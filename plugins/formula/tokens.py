@@ -49,7 +49,9 @@ _ENDS_VALUE = ("NUMBER", "SYMBOL", "INDEX", "CONSTANT", "LABEL", "CLOSE", "MARK"
 
 
 def tokens(text: str, words: Mapping[str, str], arrays: frozenset[str], double_bars: bool) -> list[Token]:
-    """`words` gives the symbol for each spelling, and `arrays` are the symbols that can take an index.
+    """Split a formula into tokens.
+
+    `words` gives the symbol for each spelling, and `arrays` are the symbols that can take an index.
 
     With `double_bars`, two bars in a row are one side of a norm.
     """
@@ -187,5 +189,5 @@ def _in_context(pieces: list[Token], arrays: frozenset[str], text: str) -> list[
 
 
 def spaced(token: Token) -> bool:
-    """Whether a space was typed before a token."""
+    """Say whether a space was typed before a token."""
     return bool(token.column)

@@ -140,7 +140,10 @@ def _shape(operation: str, arguments: tuple[Node, ...]) -> Shape | None:
 
 
 def _entrywise_shape(arguments: tuple[Node, ...]) -> Shape | None:
-    """Numbers go with vectors of one shape. A function of a matrix could mean two things, so it has no shape."""
+    """Return the shape of a function that acts on each entry.
+
+    Numbers go with vectors of one shape. A function of a matrix could mean two things, so it has no shape.
+    """
     shapes = {argument.shape for argument in arguments} - {NUMBER}
     if len(shapes) > 1 or any(argument.is_matrix for argument in arguments):
         return None

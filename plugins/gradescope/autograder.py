@@ -23,7 +23,7 @@ TOTAL_SHARE = 0.9
 
 
 def main(root: Path, name: str, timeout: float) -> None:
-    """`timeout` is the number of seconds after which Gradescope discards the run, and gives 0."""
+    """Grade one submission. `timeout` is the number of seconds after which Gradescope discards the run, and gives 0."""
     began = time.monotonic()
     try:
         report = _report(root, open_assignment(root / "source/course" / name), began, timeout)
@@ -38,7 +38,10 @@ def main(root: Path, name: str, timeout: float) -> None:
 
 
 def _report(root: Path, assignment: Assignment, began: float, timeout: float) -> dict[str, Any]:
-    """The visible half comes from a run that never saw a secret case or a staff-only check."""
+    """Return what results.json holds.
+
+    The visible half comes from a run that never saw a secret case or a staff-only check.
+    """
     files = read_submission(root / "submission")
     private = [root / "source", root / "results", root / "submission", root / "submission_metadata.json"]
     hidden = tuple(path for path in private if path.exists())
@@ -84,7 +87,10 @@ def _title(name: str, problem: ProblemResult) -> str:
 
 
 def _measures(result: Result) -> dict[str, Any]:
-    """Students can see the leaderboard, so it has only the measures that they are shown. Staff get them all."""
+    """Return the leaderboard's entries.
+
+    Students can see the leaderboard, so it has only the measures that they are shown. Staff get them all.
+    """
     measured = {f"{name} {each.measure.name}": each for name, part in result.problems.items() for each in part.measures}
     leaderboard = [
         {"name": title, "value": each.value, "order": "desc" if each.measure.best == "highest" else "asc"}
@@ -107,7 +113,10 @@ def _test(name: str, problem: ProblemResult, visibility: str, score: float, poss
 
 
 def _ungraded(result: Result) -> dict[str, Any]:
-    """Gradescope's format must have a score, so the text says that this one is no mark."""
+    """Return the report for work that has no score.
+
+    Gradescope's format must have a score, so the text says that this one is no mark.
+    """
     return {
         "score": 0,
         "output": f"Not graded: the 0 is not your mark.\n{feedback_text(result)}",

@@ -12,7 +12,7 @@ from review.invented import STARTER, UNUSUAL, WAYS, submission
 from support import ROOT, grade, write
 
 from grader.platforms import zipped
-from grader.review.evidence import Evidence
+from grader.review.evidence import RunWeights
 from grader.review.materials import materials_of
 from grader.review.runs import passages_of, runs_of
 from grader.review.site import Site
@@ -116,7 +116,7 @@ def test_a_near_copy_is_compared_in_a_large_class_and_most_other_pairs_are_not()
     texts = [submission(seed) for seed in range(400)]
     texts.append(texts[7].replace("    return w\n", "    return 1 * w\n"))
     assert texts[-1] != texts[7]
-    candidates = Evidence([runs(text) for text in texts], [1] * len(texts)).candidates()
+    candidates = RunWeights([runs(text) for text in texts], [1] * len(texts)).candidates()
     assert (7, 400) in candidates and len(candidates) < len(list(combinations(texts, 2))) / 8
 
 

@@ -31,7 +31,7 @@ class OldTime(msgspec.Struct):
 
 
 def migrate(db: sqlite3.Connection, folder: Path) -> None:
-    """The caller holds one transaction around all of this."""
+    """Bring a format-1 gradebook up to date. The caller holds one transaction around all of this."""
     for table in OLD_TABLES:
         db.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
     for statement in schema.STATEMENTS:

@@ -28,7 +28,10 @@ def source(file: str, digest: str) -> ResponseReturnValue:
 
 @pages.get("/documents/<file>/<digest>")
 def download(file: str, digest: str) -> ResponseReturnValue:
-    """The browser only saves it. Nothing that a student made is ever opened as a part of this site."""
+    """Send a student's file.
+
+    The browser only saves it. Nothing that a student made is ever opened as a part of this site.
+    """
     document = _document(file, digest)
     name = posixpath.basename(document.name) if document.is_file else "picture.png"
     if aliases.names_are_hidden():

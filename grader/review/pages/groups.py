@@ -55,7 +55,10 @@ def _mark(form: Form, problem: str, file: str) -> int:
 
 
 def _group(problem: str, file: str) -> Group | None:
-    """A form names its group by the mistake, because the member whom it showed may have handed in again."""
+    """Return the group that a form is for.
+
+    A form names its group by the mistake, because the member whom it showed may have handed in again.
+    """
     every = now().cohort.groups.get(problem, [])
     if "group" in request.form:
         return find_group(every, request.form["group"])

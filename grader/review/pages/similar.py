@@ -21,7 +21,7 @@ def similar() -> ResponseReturnValue:
 @pages.get("/similar/<file>/")
 @pages.get("/similar/<file>/<other>")
 def pair(file: str, other: str = "") -> ResponseReturnValue:
-    """Two students side by side, or one beside the reference."""
+    """Show two students side by side, or one beside the reference."""
     rows = [row_of(each) for each in (file, other) if each]
     similarity = site().similarity(now().cohort).result()
     with Gradebook(site().folder) as book:

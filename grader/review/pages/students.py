@@ -53,7 +53,7 @@ def student(file: str) -> ResponseReturnValue:
 
 @pages.get("/students/<file>/text")
 def text(file: str) -> ResponseReturnValue:
-    """All the cells, for work that is too long for a page."""
+    """Show all the cells, for work that is too long for a page."""
     parts = (
         f"# {cell.file}{f', cell {cell.number}' if cell.number else ''}\n{cell.text}" for cell in cells_of(row_of(file))
     )

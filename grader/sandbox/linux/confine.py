@@ -10,7 +10,7 @@ from pathlib import Path
 from struct import pack, unpack
 
 from grader.sandbox.confinement import user_for
-from grader.sandbox.interpreter import Setup
+from grader.sandbox.interpreter import InterpreterSetup
 from grader.sandbox.linux import grants, landlock, seccomp
 from grader.sandbox.linux.syscalls import NUMBERS, call, libc
 
@@ -20,7 +20,7 @@ Enter = Callable[[], None]
 _prctl, _BECOME_SUBREAPER = libc.prctl, (36, ctypes.c_long(1), None, None, None)
 
 
-def prepare(setup: Setup, control: socket.socket) -> Enter:
+def prepare(setup: InterpreterSetup, control: socket.socket) -> Enter:
     """Get the template ready, and tell the judge so."""
     if setup.confinement:
         if len(os.listdir("/proc/self/task")) > 1:
@@ -36,12 +36,12 @@ def prepare(setup: Setup, control: socket.socket) -> Enter:
 
 
 def _adopt_orphans() -> None:
-    """The time of a descendant whose parent has gone then still counts."""
+    """Become the parent of orphaned descendants, so that their CPU time still counts."""
     _prctl(*_BECOME_SUBREAPER)
 
 
-def _landlock(setup: Setup) -> Enter:
-    """Two layers, of which both must allow an access.
+def _landlock(setup: InterpreterSetup) -> Enter:
+    """Prepare two layers of Landlock rules, of which both must allow an access.
 
     The first is exact but the same for every child. The second, built after the fork, has few rules: it
     narrows the scratch folders and /proc to the child's own, and waves everything else through.
@@ -97,8 +97,8 @@ def _supervise(control: socket.socket) -> None:
     seccomp.Filter([(needed_once, [], seccomp.fail(errno.ENOSYS))], otherwise=seccomp.ALLOW).install()
 
 
-def _own_user(setup: Setup) -> Enter:
-    """Without Landlock, root gives each process a user id that owns nothing else."""
+def _own_user(setup: InterpreterSetup) -> Enter:
+    """Prepare confinement by user id. Without Landlock, root gives each process a user id that owns nothing else."""
     calls = seccomp.Filter(seccomp.student_rules(supervised=False))
 
     def enter() -> None:

@@ -21,7 +21,7 @@ from grader.sandbox.linux.supervisor import Supervisor
 
 
 class Template:
-    def __init__(self, setup: interpreter.Setup) -> None:
+    def __init__(self, setup: interpreter.InterpreterSetup) -> None:
         self.setup = setup
         self.children: set[int] = set()
         self.released: list[int] = []
@@ -247,7 +247,10 @@ class Forked(Child):
             return 0
 
     def _mapped_only(self, pids: list[int]) -> int:
-        """A deleted file that only a mapping holds cannot be measured, so it counts as too large."""
+        """Return the size to charge for mapped files.
+
+        A deleted file that only a mapping holds cannot be measured, so it counts as too large.
+        """
         self._inspections += 1
         hiding = self._inspections % 10 == 0 and procfs.mapped_only(pids, f"{self._template.setup.root}/work/")
         return (self.limits.disk_mb + 1) << 20 if hiding else 0
@@ -269,7 +272,7 @@ def _available(pipe: int) -> bytes:
 
 
 def _kill_switch(group: int) -> tuple[int, int]:
-    """A pipe whose closing, as when the judge is killed, makes the kernel kill a process group."""
+    """Return a pipe whose closing, as when the judge is killed, makes the kernel kill a process group."""
     ends = os.pipe()
     for end in ends:
         fcntl.fcntl(end, fcntl.F_SETOWN, -group)

@@ -73,5 +73,5 @@ def _is_site(entry: str) -> bool:
 
 
 def _records(entry: str) -> list[str]:
-    """The lists of files that `pip install --target` left in a folder."""
+    """Return the lists of files that `pip install --target` left in a folder."""
     return [] if _is_site(entry) else glob(f"{escape(entry)}/*.dist-info/RECORD")

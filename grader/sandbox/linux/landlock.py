@@ -26,7 +26,7 @@ def known_rights() -> int:
 
 
 def rule(path: str, rights: int) -> bytes | None:
-    """A grant of `rights` on a file, or on all under a folder. It keeps a descriptor open."""
+    """Return a grant of `rights` on a file, or on all under a folder. It keeps a descriptor open."""
     try:
         descriptor = os.open(path, os.O_PATH)
     except OSError:
@@ -41,7 +41,7 @@ def descriptor_of(grant: bytes) -> int:
 
 
 def ruleset(grants: dict[str, int]) -> int:
-    """The descriptor of a ruleset that allows these rights on these paths, and nothing else."""
+    """Return the descriptor of a ruleset that allows these rights on these paths, and nothing else."""
     descriptor = call("landlock_create_ruleset", pack("Q", known_rights()), 8, 0)
     for path, rights in grants.items():
         if grant := rule(path, rights):

@@ -62,7 +62,10 @@ def _always_fork() -> None:
 
 
 def _fork_with_new_seeds(process: Any) -> Any:
-    """A spawned worker would not draw the same random numbers as its siblings, so this one does not."""
+    """Fork a worker with seeds of its own.
+
+    A spawned worker would not draw the same random numbers as its siblings, so this one does not.
+    """
     from multiprocessing.popen_fork import Popen
 
     bootstrap = process._bootstrap
@@ -76,7 +79,10 @@ def _fork_with_new_seeds(process: Any) -> Any:
 
 
 def _adapt_torch(torch: Any) -> None:
-    """A tensor reaches a worker as a copy, unless `share_memory_` has moved it to a file that both then map."""
+    """Let tensors travel to confined workers.
+
+    A tensor reaches a worker as a copy, unless `share_memory_` has moved it to a file that both then map.
+    """
     reducers = ForkingPickler._extra_reducers  # type: ignore[attr-defined]
     for kind in [kind for kind, reduce in reducers.items() if reduce.__module__.startswith("torch.")]:
         del reducers[kind]

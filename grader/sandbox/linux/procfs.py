@@ -25,7 +25,7 @@ def _listing(path: str) -> list[str]:
 
 
 def _stat(task: int | str) -> list[bytes]:
-    """The fields of `stat` from the third, the state, on."""
+    """Return the fields of `stat` from the third, the state, on."""
     return _read(f"{task}/stat").rpartition(b")")[2].split()
 
 
@@ -49,23 +49,26 @@ def state(task: int | str) -> bytes:
 
 
 def is_exiting(pid: int) -> bool:
-    """Whether the kernel has begun to end a process. It says so before it closes the process's pipes."""
+    """Say whether the kernel has begun to end a process. It says so before it closes the process's pipes."""
     fields = _stat(pid)
     return not fields or bool(int(fields[6]) & _PF_EXITING)
 
 
 def descendants_cpu(leader: int, pids: list[int]) -> float:
-    """Seconds used by all but the leader itself, the reaped included."""
+    """Return the CPU seconds used by all but the leader itself, including those that have been reaped."""
     return sum(sum(map(int, _stat(pid)[13 if pid == leader else 11 : 15])) for pid in pids) / _TICK
 
 
 def resident(pid: int) -> int:
-    """Bytes of memory that no file backs, those shared with other processes included."""
+    """Return the bytes of memory that no file backs, including those shared with other processes."""
     return _kilobytes(rb"Rss(?:Anon|Shmem)", _read(f"{pid}/status"))
 
 
 def proportional(pid: int) -> int:
-    """Like `resident`, with shared pages split among their users. Slower, and not always allowed."""
+    """Return the same as `resident`, with shared pages split among their users.
+
+    It is slower, and not always allowed.
+    """
     return _kilobytes(rb"Pss_(?:Anon|Shmem)", _read(f"{pid}/smaps_rollup")) or resident(pid)
 
 
@@ -74,12 +77,12 @@ def _kilobytes(field: bytes, text: bytes) -> int:
 
 
 def unlinked(pids: list[int]) -> int:
-    """Bytes in files that were deleted but are still open."""
+    """Return the bytes in files that were deleted but are still open."""
     return sum(_unlinked(pids).values())
 
 
 def mapped_only(pids: list[int], folder: str) -> bool:
-    """Whether a deleted file of this folder is mapped but not open."""
+    """Say whether a deleted file of this folder is mapped but not open."""
     pattern = rb"(?m) (\d+) +" + re.escape(os.fsencode(folder)) + rb".* \(deleted\)$"
 
     def mapped() -> set[int]:
@@ -103,6 +106,6 @@ def _unlinked(pids: list[int]) -> dict[int, int]:
 
 
 def handling(pid: int, number: int) -> bool:
-    """Whether a signal is blocked, as it is while its handler runs."""
+    """Say whether a signal is blocked, as it is while its handler runs."""
     blocked = re.search(rb"(?m)^SigBlk:\s+(\w+)", _read(f"{pid}/status"))
     return bool(blocked and int(blocked[1], 16) >> (number - 1) & 1)

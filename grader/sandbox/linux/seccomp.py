@@ -41,7 +41,10 @@ def _only(name: str, argument: int, values: list[int], code: int) -> list[Rule]:
 
 
 def student_rules(supervised: bool) -> list[Rule]:
-    """If `supervised`, the judge rules on new tasks and signals. Otherwise a user id of their own must."""
+    """Return the rules for a student process.
+
+    If `supervised`, the judge rules on new tasks and signals. Otherwise a user id of their own must.
+    """
     tasks = ASK_JUDGE if supervised else ALLOW
     pretend, refuse = fail(0), fail(errno.EPERM)
     clone_thread, clone_files, namespaces_or_parent = 0x10000, 0x400, 0x7E028080
@@ -125,7 +128,7 @@ def supports(verdict: int) -> bool:
 
 
 def filters() -> bool:
-    """Whether filters exist at all: if they do, a null one is a bad address."""
+    """Say whether filters exist at all: if they do, a null one is a bad address."""
     try:
         call("seccomp", 1, 0, 0)
     except OSError as error:

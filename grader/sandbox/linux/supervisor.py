@@ -47,7 +47,7 @@ class Supervisor:
             self.signalled.add(group)
 
     def _refusal(self, thread: int, number: int, target: int) -> int:
-        """An error number, or 0 to let the call go on."""
+        """Return an error number, or 0 to let the call go on."""
         group = procfs.group_of(thread)
         if group == self._template:  # The template, or a child that has yet to run student code.
             return 0

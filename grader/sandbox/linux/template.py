@@ -15,7 +15,7 @@ from typing import NoReturn
 from grader.base.limits import Limits
 from grader.sandbox import startup
 from grader.sandbox.channel import Channel
-from grader.sandbox.interpreter import Setup
+from grader.sandbox.interpreter import InterpreterSetup
 from grader.sandbox.linux import confine, parallel
 from grader.sandbox.linux.syscalls import libc
 
@@ -25,10 +25,10 @@ _HUGE_PAGE, _COLLAPSE = 2 << 20, 25
 
 def main() -> None:
     gc.disable()
-    serve(Setup.received())
+    serve(InterpreterSetup.received())
 
 
-def serve(setup: Setup) -> NoReturn:
+def serve(setup: InterpreterSetup) -> NoReturn:
     """Answer the judge. A request with pipes asks for a new process, and one without asks how a process ended."""
     control = socket.socket(fileno=os.dup(0))
     null = os.open(os.devnull, os.O_RDWR)

@@ -157,7 +157,7 @@ def _role(cell: NotebookCell) -> CellRole:
 
 
 def _points(flags: dict[str, Any], place: str) -> float:
-    """The oldest metadata has points as text, which may be empty."""
+    """Return a cell's points. The oldest metadata has points as text, which may be empty."""
     try:
         points = float(flags.get("points") or 0)
     except (TypeError, ValueError):

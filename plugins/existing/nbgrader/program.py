@@ -81,7 +81,7 @@ class NbgraderProgram(NotebookProgram):
         return max([place, *answers])
 
     def _is_fragment(self, position: int) -> bool:
-        """Whether a cell only repeats lines of a fixed cell that was copied or split, which runs whole and once."""
+        """Say whether a cell only repeats lines of a fixed cell that was copied or split, which runs whole and once."""
         if position in self._matching.original_of:
             return False
         is_copy = position in self._matching.copies
@@ -94,7 +94,7 @@ class NbgraderProgram(NotebookProgram):
         )
 
     def _awaits(self, index: int, position: int) -> bool:
-        """Whether a fixed cell runs next to this position, though the student's notebook has only a part of it."""
+        """Say whether a fixed cell runs next to this position, though the student's notebook has only a part of it."""
         if index in self._missing:
             return self.master.originals[index].role is CellRole.TEST and position in self._matching.gap(index)
         return any(

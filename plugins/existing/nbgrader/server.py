@@ -53,7 +53,7 @@ class Stderr:
 
 
 def _is_the_tests_own(frame: FrameType | None) -> bool:
-    """Whether the staff's cell wrote to stderr, directly or through a helper that neither warns nor shows progress."""
+    """Say whether the staff's cell wrote to stderr, by any means but a warning or a progress bar."""
     is_logged_error = False
     callers = []
     while frame and not _CELL.fullmatch(frame.f_code.co_filename):

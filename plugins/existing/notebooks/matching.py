@@ -88,7 +88,7 @@ class Matching:
         return sorted(found)
 
     def is_addition(self, cell: int) -> bool:
-        """Whether the student added this cell, or wrote in one that was not meant for an answer."""
+        """Say whether the student added this cell, or wrote in one that was not meant for an answer."""
         if cell not in self.original_of:
             return True
         original = self.originals[self.original_of[cell]]
@@ -150,7 +150,10 @@ class Matching:
                 self.original_of |= dict.fromkeys(free[:1], index)
 
     def _by_names(self, originals: list[int], cells: range) -> None:
-        """An answer in code is the first cell that defines one of the names which the solution defines."""
+        """Match answers by the names that they define.
+
+        An answer in code is the first cell that defines one of the names which the solution defines.
+        """
         start = cells.start
         for index in originals:
             original = self.originals[index]

@@ -79,7 +79,7 @@ def answer_cells(matching: Matching, original: int) -> list[int]:
 
 
 def _follows_an_answer(matching: Matching, cell: int) -> bool:
-    """Whether the cells that were added above this one continue another answer."""
+    """Say whether the cells that were added above this one continue another answer."""
     previous = min(matching.additions(cell, -1), default=cell) - 1
     return previous >= 0 and matching.originals[matching.original_of[previous]].role is CellRole.ANSWER
 

@@ -171,7 +171,10 @@ class OtterMaster:
         return settings
 
     def _error(self, cell: NotebookCell, fault: str) -> GraderError:
-        """A boundary that is out of place usually follows one that is misspelt."""
+        """Return the error for a cell of the master.
+
+        A boundary that is out of place usually follows one that is misspelt.
+        """
         return GraderError(" ".join([f"{self.name}, cell {cell.number}, {fault}.", *self.leaks[-1:]]))
 
 

@@ -77,7 +77,10 @@ class OtterProgram(NotebookProgram):
             run.step(step)
 
     def _answer(self, matching: Matching, question: MasterQuestion) -> QuestionAnswer:
-        """A marker sees the question's answers and its given code, which may draw a figure for them."""
+        """Return what staff are shown for one question.
+
+        A marker sees the question's answers and its given code, which may draw a figure for them.
+        """
         span = range(question.start, question.end)
         places = [index for index in span if matching.originals[index].role is CellRole.ANSWER]
         cells = [cell for index in places for cell in answer_cells(matching, index)]
@@ -101,7 +104,7 @@ def _is_run(cell: NotebookCell) -> bool:
 
 
 def _is_scaffold(cell: NotebookCell) -> bool:
-    """Whether otter itself added the cell to the student's version."""
+    """Say whether otter itself added the cell to the student's version."""
     return cell.text.startswith(("## Submission\n", "---\n\nTo double-check")) or (
         cell.kind == "code"
         and cell.text.strip().rpartition("\n")[2].startswith("grader.")

@@ -59,7 +59,7 @@ class Grading:
         return outcome
 
     def run_doctest(self, step: ProgramStep) -> StepOutcome:
-        """The case gets a shallow copy of the student's globals."""
+        """Run one doctest case. The case gets a shallow copy of the student's globals."""
         runner = FirstFailure(step.name)
         if step.cut is None:
             with shell.Shell.instance().undisplayed():
@@ -86,7 +86,7 @@ class Grading:
         return StepOutcome()
 
     def call(self, step: ProgramStep) -> StepOutcome:
-        """Each parameter gets the student's global of its name, and `env` gets them all."""
+        """Call one test function. Each parameter gets the student's global of its name, and `env` gets them all."""
         if self._unloaded or step.cut is not None:
             return StepOutcome(self._unloaded)
         function = self._functions[step.code]

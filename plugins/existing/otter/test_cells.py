@@ -66,7 +66,10 @@ def _read(cell: NotebookCell, ok_format: bool) -> tuple[Case, list[str]]:
 
 
 def _doctest(statements: list[ast.stmt], cell: NotebookCell) -> str:
-    """The expected text is what the cell printed and showed when the staff last ran it."""
+    """Return a test cell as a doctest.
+
+    The expected text is what the cell printed and showed when the staff last ran it.
+    """
     outputs = cell.saved.get("outputs") or []
     texts = [
         each.get("text") or each.get("data", {}).get("text/plain", "")

@@ -114,13 +114,16 @@ class Layout:
         return bool(_HELPER_NAME.fullmatch(name) or imported & {"pytest", "unittest"} and home.is_file())
 
     def _is_tested(self, module: str) -> bool:
-        """Whether a test file is named after the module, as `test_numpy.py` may also be after a library."""
+        """Say whether a test file is named after the module, as `test_numpy.py` may also be after a library."""
         names = {f"test_{module}", f"{module}_test", f"test{module}"}
         is_named = any(file.stem in names for file in self.tests.values())
         return is_named and bool(self.home_of(module) or self.solution_of(module) or not is_installed(module))
 
     def _certain(self, wanted: dict[str, set[str]]) -> set[str]:
-        """A module is the student's if the tests are named after it, need no other, or look for it in a submission."""
+        """Return the modules that are certainly the student's.
+
+        A module is the student's if the tests are named after it, need no other, or look for it in a submission.
+        """
         candidates = self._candidates_of_all
         certain = {name for name in candidates if self._is_tested(name) or f"{name}.py" in self._handed_in}
         certain |= {name for name in candidates if self._solution and self.solution_of(name)}
@@ -151,7 +154,10 @@ class Layout:
         return {name: file for name, file in found.items() if not self._is_the_students(name)}
 
     def _is_the_students(self, file: str) -> bool:
-        """A folder that the tests name may hold a copy of what students hand in."""
+        """Say whether a file is one that students hand in.
+
+        A folder that the tests name may hold a copy of what students hand in.
+        """
         return file in self._handed_in or not self.possible.isdisjoint(file.removesuffix(".py").split("/"))
 
 

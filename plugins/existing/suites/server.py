@@ -65,7 +65,7 @@ class Driver:
         return StepOutcome(self._fault)
 
     def run(self, step: ProgramStep) -> StepOutcome:
-        """`step.code` names the test that comes next, whose fixtures are kept."""
+        """Run one test. `step.code` names the test that comes next, whose fixtures are kept."""
         if not (item := self._items.get(step.name)):
             return StepOutcome(self._uncollected or StepFault("LookupError", "This test was not collected."))
         self._fault, self._is_cut = None, step.cut is not None

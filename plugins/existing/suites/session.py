@@ -20,7 +20,10 @@ WITHOUT_UNUSED = [f"-pno:{name}" for name in _UNUSED.split()]
 
 
 def arguments(config: str, plugins: Sequence[str]) -> list[str]:
-    """The course's settings apply, apart from its options for the command line, which may need absent plugins."""
+    """Return pytest's arguments.
+
+    The course's settings apply, apart from its options for the command line, which may need absent plugins.
+    """
     options = ["-c", config or os.devnull, "--rootdir=.", "--confcutdir=.", "-o", "addopts=", "-s", "--tb=no", "-q"]
     return [*options, *(f"-p{name}" for name in plugins)]
 

@@ -117,7 +117,10 @@ def _lacks_cases(item: pytest.Item) -> bool:
 
 
 def _is_switched_off(item: pytest.Item) -> bool:
-    """Whether the test is skipped for everyone. A condition may depend on the student's code, so it does not count."""
+    """Say whether the test is skipped for everyone.
+
+    A condition may depend on the student's code, so it does not count.
+    """
     if item.get_closest_marker("skip"):
         return True
     owners: list[Any] = [getattr(item, name, None) for name in ("function", "cls")]
