@@ -14,7 +14,9 @@ from grader.sets.loading import load
 NAMES = sorted(path.stem for path in (ROOT / "problems").glob("[!_]*.py"))
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=() if name.startswith("ridge") else pytest.mark.slow) for name in NAMES]
+)
 def test_the_model_solutions_pass_the_handout_and_get_their_plots(name, tmp_path):
     assert grader("release", name, "--out", tmp_path / "handout").returncode == 0
     zipfile.ZipFile(next(tmp_path.glob("handout/*.whl"))).extractall(tmp_path / "installed")
