@@ -17,6 +17,8 @@ from grader.execution import Job
 
 
 class GraderItem(pytest.Item):
+    """One pytest test: a problem to verify, or a check of a submission."""
+
     def __init__(self, *, run: Callable[[], None], **node: Any) -> None:
         super().__init__(**node)
         self.run = run
@@ -33,6 +35,8 @@ class GraderItem(pytest.Item):
 
 
 class SetFile(pytest.File):
+    """A set's file, whose tests verify its problems."""
+
     def collect(self) -> Iterator[GraderItem]:
         try:
             names = open_assignment(self.path).outline().problems if guess_problems(self.path) else {}
@@ -55,6 +59,8 @@ class SetFile(pytest.File):
 
 
 class SubmissionFile(pytest.File):
+    """A student's file, whose tests are its checks."""
+
     def collect(self) -> Iterator[GraderItem]:
         try:
             self.assignment = open_assignment(self.config.option.grader_set or guess_set(self.path))

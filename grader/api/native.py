@@ -25,6 +25,8 @@ __all__ = ["NativeAssignment"]
 
 
 class NativeAssignment(Assignment):
+    """A set of the native format: `problems/NAME.py` with its reference."""
+
     has_seeds = True
 
     def __init__(self, public: Path) -> None:
@@ -56,11 +58,11 @@ class NativeAssignment(Assignment):
 
     def staff_copy(self) -> Files:
         from grader.release.handout import refuse_built_in_imports
-        from grader.release.rehearsal import rehearse
+        from grader.release.tryout import try_out
 
         self.problem_set.require()
         refuse_built_in_imports(self.files)
-        rehearse(self.problem_set, copy := super().staff_copy())
+        try_out(self.problem_set, copy := super().staff_copy())
         return copy
 
     def outline(self) -> Outline:
@@ -96,7 +98,7 @@ class NativeAssignment(Assignment):
         return helpers | starter_files(self.problem_set)
 
     def graded_code(self, files: Files) -> list[Excerpt]:
-        from grader.judge.opening import program_for, starter_of
+        from grader.judge.planning import program_for, starter_of
         from grader.submissions.excerpts import code_of_answers
 
         return code_of_answers(program_for(self.problem_set, files, None, starter_of(self.problem_set)).submission)

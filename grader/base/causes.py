@@ -4,6 +4,8 @@ from enum import Enum, auto
 
 
 class Cause(Enum):
+    """The reason why a call gave no result."""
+
     MISSING = auto()
     """The submission does not define the answer."""
     UNWRITTEN = auto()

@@ -9,9 +9,7 @@ from pathlib import Path
 
 
 def provided(required: Iterable[str]) -> list[str]:
-    """Return the libraries, besides Python's own, that every machine has which grades a set that requires these
-    modules.
-    """
+    """Return the libraries, besides Python's own, that a grading machine has if a set requires these modules."""
     return list(dict.fromkeys(["numpy", "scipy", "matplotlib", *(name.partition(".")[0] for name in required)]))
 
 

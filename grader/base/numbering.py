@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Generic, Protocol, TypeVar
 
+from grader.base.words import plural
+
 
 class HasPoints(Protocol):
     """A problem, its heading or its result."""
@@ -67,5 +69,5 @@ def worth(problems: Iterable[HasPoints]) -> str:
     possible = round(possible_points(problems), 2)
     extra = round(sum(problem.possible for problem in problems if problem.extra_credit), 2)
     if extra and not possible:
-        return f"{extra:g} point{'s' * (extra != 1)} of extra credit"
-    return f"{possible:g} point{'s' * (possible != 1)}" + (f", and {extra:g} of extra credit" if extra else "")
+        return f"{extra:g} {plural('point', extra)} of extra credit"
+    return f"{possible:g} {plural('point', possible)}" + (f", and {extra:g} of extra credit" if extra else "")

@@ -6,6 +6,8 @@ from grader.base.measures import Measure
 
 
 class CheckHeading(Struct, frozen=True):
+    """What an outline says of one check."""
+
     name: str
     title: str
     possible: float
@@ -37,6 +39,8 @@ class Heading(Struct, frozen=True, omit_defaults=True):
 
 
 class Outline(Struct, frozen=True, omit_defaults=True):
+    """An assignment's title, problems and checks, as plain data."""
+
     name: str
     title: str
     problems: dict[str, Heading]

@@ -63,6 +63,8 @@ class SavedAnswer(Struct):
 
 
 class Plan(Struct, array_like=True, kw_only=True):
+    """What a student process is told to load."""
+
     scripts: list[Script]
     modules: dict[str, int]
     """The index of the script that each importable name stands for."""

@@ -25,6 +25,8 @@ class Location(Struct, frozen=True, omit_defaults=True):
 
 
 class CheckResult(Struct, omit_defaults=True):
+    """The score and the feedback for one check."""
+
     name: str
     title: str
     score: float
@@ -88,6 +90,8 @@ class Reading(Struct, frozen=True):
 
 
 class ProblemResult(Struct, omit_defaults=True):
+    """The score and the feedback for one problem."""
+
     score: float
     possible: float
     checks: list[CheckResult] = []

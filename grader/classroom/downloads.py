@@ -82,7 +82,7 @@ def _plain(entries: Sequence[Entry]) -> Download:
             continue
         download.notes.append(f"{' and '.join(works)} share a name, and were graded apart. Keep one, or rename one.")
         for name in works:
-            add(Student(name + "/" * (name in stems), aliases=(stem,)), [name])
+            add(Student(f"{name}/" if name in stems else name, aliases=(stem,)), [name])
     return download
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.base.results import ProblemResult, Result
+from grader.base.words import plural
 from grader.classroom import lateness, layers
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import TOTAL, Mark, Policy, RubricItem, StudentRecord
@@ -16,6 +17,8 @@ Status = Literal["graded", "pending", "unreadable", "error", "absent", "excused"
 
 
 class Marks(Struct, frozen=True, kw_only=True):
+    """One student's final standing: the checks' result, with staff's marks and lateness laid over it."""
+
     entry: StudentRecord
     status: Status
     result: Result
@@ -62,13 +65,15 @@ class Marks(Struct, frozen=True, kw_only=True):
     @property
     def waiting(self) -> str:
         """Why there is no score to export, or "" if there is one."""
-        return "" if self.exportable else "excused" if self.status == "excused" else "; ".join(self.attention)
+        if self.exportable:
+            return ""
+        return "excused" if self.status == "excused" else "; ".join(self.attention)
 
     @property
     def attention(self) -> list[str]:
         """All that staff have to do or should look at."""
         unmarked = [problem for problem in self.pending if problem not in self.stale]
-        return [f"not yet marked: {', '.join(unmarked)}"] * bool(unmarked) + self.concerns
+        return [f"not yet marked: {', '.join(unmarked)}", *self.concerns] if unmarked else self.concerns
 
     @property
     def concerns(self) -> list[str]:
@@ -117,7 +122,7 @@ def number(value: float | None) -> str:
 
 
 def days(count: int, kind: str = "day") -> str:
-    return f"{count} {kind}{'s' * (count != 1)}"
+    return f"{count} {plural(kind, count)}"
 
 
 def _final(entry: StudentRecord, policy: Policy, rubric: dict[int, RubricItem]) -> Marks:
@@ -146,7 +151,8 @@ def _with_problem_marks(entry: StudentRecord, rubric: dict[int, RubricItem]) -> 
         if any(layers.is_stale(mark, entry, name) for mark in layers.showing(left)):
             stale.append(name)
         elif left:
-            inherited += [name] * any(mark.inherited for mark in layers.showing(left))
+            if any(mark.inherited for mark in layers.showing(left)):
+                inherited.append(name)
             if name in problems:
                 problems[name] = _marked(problems[name], layers.combined(left), rubric)
     if entry.layers:
@@ -196,7 +202,9 @@ def _with_total(unpenalised: Marks, marks: Marks) -> Marks:
         notes = [f"Staff set the total to {number(total.score)}.", *filter(None, [result.message]), *notes]
         result = replace(result, status="graded", score=total.score, message="")
         marks = replace(marks, status="graded", pending=[], untimed="", penalty=0)
-    inherited = marks.inherited + [TOTAL] * any(mark.inherited for mark in layers.showing(left))
+    inherited = list(marks.inherited)
+    if any(mark.inherited for mark in layers.showing(left)):
+        inherited.append(TOTAL)
     return replace(marks, result=replace(result, notes=notes + result.notes), inherited=inherited)
 
 

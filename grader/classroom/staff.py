@@ -40,10 +40,6 @@ def remove_extension(book: Gradebook, student: str) -> None:
         book.store.times.remove_extension(student, extension.source)
 
 
-def give_time(book: Gradebook, student: str, arrival: Arrival) -> None:
-    give_times(book, {student: arrival})
-
-
 def give_times(book: Gradebook, arrivals: Mapping[str, Arrival]) -> None:
     """Say when the work that now counts for each student came in. For one who has none, the time waits for it.
 

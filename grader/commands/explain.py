@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from grader.base.errors import GraderError
+from grader.base.words import plural
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, final_marks, number
 from grader.classroom.publish import one_line
@@ -82,4 +83,4 @@ def _save(files: Files, folder: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:
             file.write(content)
-    click.echo(f"Wrote {len(files)} file{'s' * (len(files) > 1)} to {folder}.")
+    click.echo(f"Wrote {len(files)} {plural('file', len(files))} to {folder}.")

@@ -17,7 +17,7 @@ from grader.base.errors import GraderError
 from grader.base.plan import SavedAnswer, SavedFile
 from grader.base.results import ProblemResult
 from grader.judge.grading import examine, quietly, summed
-from grader.judge.opening import starter_of, without_scaffolds
+from grader.judge.planning import starter_of, without_scaffolds
 from grader.judge.recording import open_key
 from grader.judge.trusted import TrustedAnswers
 from grader.judge.written import unanswered
@@ -107,12 +107,12 @@ def _locate(problem_set: str) -> Path:
 
 
 def _run(file: str) -> dict[str, Any]:
-    """What a file defines as it is now, with its folder as the package of its relative imports."""
+    """Return what a file defines as it is now, with its folder as the package of its relative imports."""
     return run_path(file, run_name=".".join(Path(file).with_suffix("").parts))
 
 
 def case(problem_set: str, problem: str, check: str, number: int) -> dict[str, Any]:
-    """The arguments of a public case, in order: call your answer with `*case.values()`."""
+    """Return the arguments of a public case, in order: call your answer with `*case.values()`."""
     with shipped_code(path := _locate(problem_set)) as is_another:
         if is_another:
             return import_module("grader").case(str(path), problem, check, number)
@@ -128,7 +128,7 @@ def case(problem_set: str, problem: str, check: str, number: int) -> dict[str, A
 
 
 def _writable(value: Any) -> Any:
-    """A case's value as an answer gets it."""
+    """Return a case's value as an answer gets it."""
     if isinstance(value, Oracle):
         return lambda *arguments, **named: value(*value.admit(*unpack(pack([list(arguments), named]))))
     if callable(value):  # It is a default of the stub.
@@ -145,7 +145,10 @@ def _problem(loaded: ProblemSet, name: str) -> Any:
 
 @contextmanager
 def _random_state_kept() -> Iterator[None]:
-    """Checks seed the generators that the student's own experiments go on to use."""
+    """Restore the random generators afterwards.
+
+    Checks seed the generators that the student's own experiments go on to use.
+    """
     torch = sys.modules.get("torch")
     entropy = vars(np.random.bit_generator)["randbits"]
     states = random.getstate(), np.random.get_state(), torch.get_rng_state() if torch else None

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from grader.base.words import plural
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.publication import Publication
 from grader.classroom.reports import reports
@@ -26,4 +27,4 @@ def command(folder: Path, names: tuple[str, ...]) -> None:
                 files.add(f"reports/{marks.entry.file}.html", page)
     for note in files.notes:
         click.echo(note, err=True)
-    click.echo(f"Wrote {len(students)} report{'s' * (len(students) != 1)} to {folder / 'reports'}.")
+    click.echo(f"Wrote {len(students)} {plural('report', len(students))} to {folder / 'reports'}.")

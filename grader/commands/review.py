@@ -12,6 +12,7 @@ import click
 from waitress.server import create_server
 
 from grader.base.errors import GraderError
+from grader.base.words import plural
 from grader.classroom.publish import one_line
 
 
@@ -48,7 +49,7 @@ def command(folder: Path, port: int, no_browser: bool, unconfined: bool) -> None
     signal.signal(signal.SIGTERM, lambda *details: sys.exit())
     site.publisher.tell = lambda note: click.echo(f"Note: {one_line(note)}")
     with closing(site.snapshots), site.publisher, site.works:
-        click.echo(f"{title}: {len(now.rows):,} student{'s' * (len(now.rows) != 1)}\n\n  {address}{access.token}\n")
+        click.echo(f"{title}: {len(now.rows):,} {plural('student', len(now.rows))}\n\n  {address}{access.token}\n")
         click.echo("Anyone on this machine who has that address can read and change marks. Stop with Ctrl+C.")
         if sys.stdout.isatty() and not no_browser:
             click.launch(f"{address}{access.ticket}")

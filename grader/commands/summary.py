@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import click
 
+from grader.base.words import plural
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.marks import Marks, number
 from grader.classroom.publish import FEEDBACK, GRADES, one_line
@@ -60,9 +61,9 @@ class Summary:
 
     def _lines(self, graded: int, notes: list[str]) -> list[str]:
         outline, folder, statistics = self.outline, self.book.folder, self.statistics
-        news = f"{graded} submission{'s' * (graded > 1)} graded now" if graded else "nothing new to grade"
+        news = f"{graded} {plural('submission', graded)} graded now" if graded else "nothing new to grade"
         title = click.style(one_line(outline.title or outline.name), bold=True)
-        lines = ["", f"{title}: {statistics.students} student{'s' * (statistics.students != 1)}, {news}"]
+        lines = ["", f"{title}: {statistics.students} {plural('student', statistics.students)}, {news}"]
         if scores := statistics.scores:
             lines.append(
                 f"Mean {statistics.mean:.2f} of {number(outline.possible)}, median {statistics.median:.2f}, "
@@ -94,16 +95,15 @@ class Summary:
             return click.style("not yet marked", dim=True)
         filled = min(round(BAR * mean / possible), BAR) if possible else BAR
         bar = click.style("━" * filled, fg="green") + click.style("·" * (BAR - filled), dim=True)
-        return (
-            f"{bar}  {mean:.2f} of {number(possible)}" + ", extra credit" * self.outline.problems[problem].extra_credit
-        )
+        extra = ", extra credit" if self.outline.problems[problem].extra_credit else ""
+        return f"{bar}  {mean:.2f} of {number(possible)}{extra}"
 
 
 def with_progress(results: Iterator[T], count: int) -> Iterator[T]:
     with click.progressbar(
         results,
         length=count,
-        label=f"Grading {count} submission{'s' * (count > 1)}",
+        label=f"Grading {count} {plural('submission', count)}",
         file=sys.stderr,
         show_pos=True,
         fill_char=click.style("━", fg="green"),

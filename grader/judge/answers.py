@@ -51,12 +51,16 @@ class Fault(Failure):
 
 @dataclass(frozen=True)
 class Request:
+    """One encoded operation, with the oracles that the answer may call while it runs."""
+
     data: Message
     oracles: dict[int, Oracle]
 
 
 @dataclass
 class Reply:
+    """What came of one request: a value, or a fault."""
+
     value: Any = None
     arguments: Any = None
     queries: list[tuple[Any, ...]] = field(default_factory=list)
@@ -129,7 +133,8 @@ class Answers:
         except Fault as fault:
             replies.append(Reply(fault=fault))
         self._open, self._asked = outer
-        return replies + replies[-1:] * (len(requests) - len(replies))
+        unanswered = len(requests) - len(replies)
+        return replies + replies[-1:] * unanswered
 
     def allow(self) -> None:
         """Start the time limit of one check."""

@@ -14,6 +14,8 @@ from grader.sets.model import Check
 
 
 class Diagnosis(NamedTuple):
+    """A name for what is wrong with an answer, and a hint for the student."""
+
     name: str
     """Staff see it, and students who share it are counted together."""
     hint: str
@@ -38,6 +40,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Evidence:
+    """What a wrong answer did on each public case of one problem."""
+
     problem: str
     outcomes: list[Outcome]
     tolerance: float

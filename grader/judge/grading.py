@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from grader.base.errors import GraderError, NoCode, Unreadable
+from grader.base.errors import CheckError, GraderError, NoCode, Unreadable
 from grader.base.folders import expanded
 from grader.base.numbering import possible_points
 from grader.base.places import fault
@@ -19,18 +19,18 @@ from grader.execution import Files, Job
 from grader.judge import libraries
 from grader.judge.answers import Answers
 from grader.judge.borrowing import borrowing_notes
-from grader.judge.follow import credited, failed_earlier, relied_on, stand_in
+from grader.judge.follow_through import credited, failed_earlier, relied_on, stand_in
 from grader.judge.hangs import Hangs
-from grader.judge.key import CheckError, Key
-from grader.judge.opening import program_for, starter_of, without_scaffolds
+from grader.judge.key import Key
+from grader.judge.planning import program_for, starter_of, without_scaffolds
 from grader.judge.recording import open_key
 from grader.judge.retry import with_retries
 from grader.judge.runs import Runs, run_until_right
-from grader.judge.score import mark
+from grader.judge.score import score_trial
 from grader.judge.signature import misplaced_parameters
 from grader.judge.student import StudentAnswers
 from grader.judge.trial import Trial
-from grader.judge.written import Writing
+from grader.judge.written import WrittenWork
 from grader.sandbox import Launcher, require_confinement
 from grader.sets.assignment import Illustrations, Judge
 from grader.sets.files import reference_of
@@ -58,7 +58,7 @@ def examine(
     reveal: bool = False,
     run: Callable[[Trial, Check, bool], None] = Trial.run,
 ) -> dict[str, ProblemResult]:
-    """Mark some problems. Raises `CheckError`.
+    """Run the checks of some problems, and score them. Raises `CheckError`.
 
     Every public case runs before any other, so nothing that is shown can depend on what is not.
     """
@@ -78,7 +78,7 @@ def examine(
                 run(trial, check, True)
         if reveal:
             printed[trial] += answers.output()
-    results = {trial.problem.name: mark(trial, printed[trial], reveal) for trial in trials}
+    results = {trial.problem.name: score_trial(trial, printed[trial], reveal) for trial in trials}
     for trial in trials:
         results[trial.problem.name].notes += borrowing_notes(trial, results)
     return results
@@ -142,7 +142,10 @@ class SetJudge(Judge):
         self.launcher.start({}, ()).close()
 
     def open(self, files: Files, main: str | None = None, without: Collection[str] = ()) -> StudentAnswers:
-        """A submission's answers, but for those named in `without`, as a context manager. Raises `Unreadable`."""
+        """Return a submission's answers, but for those named in `without`, as a context manager.
+
+        Raises `Unreadable`.
+        """
         program = program_for(self.set, files, main, starter_of(self.set), without)
         return StudentAnswers(self.launcher, program, self.limits)
 
@@ -168,7 +171,10 @@ class SetJudge(Judge):
         return read_beside(path, required), path.name
 
     def illustrate(self, files: Files, main: str | None, result: Result) -> dict[str, Illustrations]:
-        """The plots come from a new process, which has seen no secret case."""
+        """Return each problem's plots, and the code of each failed answer.
+
+        The plots come from a new process, which has seen no secret case.
+        """
         try:
             with quietly():
                 return self._illustrate(self.open(files, main), result)
@@ -184,7 +190,7 @@ class SetJudge(Judge):
         return result, files, main
 
     def _grade(self, files: Files, main: str | None) -> Result:
-        writing = Writing(self.set, files)
+        writing = WrittenWork(self.set, files)
         unrun = writing.outside_code()
         try:
             first = self.open(files, main, without=unrun)
@@ -243,7 +249,7 @@ class SetJudge(Judge):
         }
 
     def _replaced(self, files: Files) -> list[str]:
-        """A note for each of the set's own files that the student has edited."""
+        """Return a note for each of the set's own files that the student has edited."""
         edited = [
             name
             for name, path in self._given.items()

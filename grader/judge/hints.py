@@ -75,7 +75,7 @@ def recognise(trial: Trial, traces: dict[str, CheckTrace]) -> KnownMistake | Non
     """
     checks = [check for check in trial.problem.checks if check.name in traces]
     if any(traces[check.name].site for check in checks if not check.staff):
-        checks = [check for check in checks if not check.staff]  # as in a handout
+        checks = [check for check in checks if not check.staff]  # The hint must be the one that a handout gives.
     failed = [check.name for check in checks if traces[check.name].site]
     if not failed or trial.verdicts[failed[0]].absent:
         return None
@@ -109,7 +109,7 @@ def _resemble(ours: CheckTrace, theirs: CheckTrace) -> bool:
 
 def _agree(ours: CheckTrace, theirs: CheckTrace, tolerance: float) -> bool:
     if len(ours.outputs) != len(theirs.outputs) or not any(map(_numbers, ours.outputs)):
-        return False  # that both raise, or both return objects, is no evidence
+        return False  # It is no evidence that both raise, or that both return objects.
     for mine, other in zip(ours.outputs, theirs.outputs):
         if isinstance(mine, str) or isinstance(other, str):
             if type(mine) is not type(other):

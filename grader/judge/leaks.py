@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from grader.base.errors import Unreadable
 from grader.base.results import ProblemResult
 from grader.execution import Files, Job
-from grader.judge.follow import stand_in
+from grader.judge.follow_through import stand_in
 from grader.judge.grading import SetJudge, examine, quietly
-from grader.judge.opening import program_for
+from grader.judge.planning import program_for
 from grader.judge.runs import run_until_right
 from grader.judge.student import StudentAnswers
 from grader.sets.loading import ProblemSet

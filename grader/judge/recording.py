@@ -123,6 +123,8 @@ def _plain_call(request: Request) -> Any:
 
 
 class _Recorder(Key):
+    """A key that also keeps the calls which checks make of other problems' solutions."""
+
     def __init__(self, problem_set: ProblemSet) -> None:
         super().__init__(problem_set)
         self.calls: Calls = {}
@@ -132,6 +134,8 @@ class _Recorder(Key):
 
 
 class RecordedKey(Key):
+    """A handout's key, which works from a recording and has no reference."""
+
     def __init__(self, problem_set: ProblemSet) -> None:
         super().__init__(problem_set)
         for name, recorded in read_recording(problem_set.path).items():

@@ -12,6 +12,8 @@ Examine = Callable[[StudentAnswers, Collection[str]], dict[str, ProblemResult]]
 
 @dataclass
 class Runs:
+    """The runs of one submission, and the best result that they gave for each problem."""
+
     results: dict[str, ProblemResult]
     """The best result for each problem."""
     best: dict[str, StudentAnswers]

@@ -14,10 +14,10 @@ from grader.values.text import show
 STAFF_ONLY = "Only staff can judge this."
 
 
-def mark(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
+def score_trial(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
     """Return the result of a finished trial. With `reveal`, secret cases and staff-only checks are shown in full."""
     problem = trial.problem
-    checks = [_check(trial, check, reveal) for check in problem.checks]
+    checks = [_check_result(trial, check, reveal) for check in problem.checks]
     result = ProblemResult(0, problem.possible, checks)
     public = [trial.verdicts[check.name] for check in problem.checks if not check.staff]
     result.notes = list(dict.fromkeys(note for verdict in public for note in verdict.remarks.notes))
@@ -26,7 +26,7 @@ def mark(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
         if check.measure and (verdict := trial.verdicts.get(check.name)) and verdict.measured is not None:
             result.measures.append(Measured(check.measure, verdict.measured))
     if problem.kind.by_hand:
-        _written(trial, result)
+        _leave_to_staff(trial, result)
     elif result.failures:
         _explain(trial, result)
         result.output = output
@@ -34,7 +34,7 @@ def mark(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
     return result
 
 
-def _written(trial: Trial, result: ProblemResult) -> None:
+def _leave_to_staff(trial: Trial, result: ProblemResult) -> None:
     """Leave a written answer to staff.
 
     Only a place that was left empty scores without staff: a missing answer may be elsewhere in the file.
@@ -55,7 +55,8 @@ def _explain(trial: Trial, result: ProblemResult) -> None:
     failed = [trial.verdicts[name] for name, each in traces.items() if each.site]
     result.absent = bool(failed) and all(verdict.absent for verdict in failed)
     called = any(each.outputs for each in traces.values())
-    earned = any(check.score and traces[check.name].outputs for check in result.checks)  # by more than its source
+    # A check that only reads the source has no outputs, and so does not show that the answer works.
+    earned = any(check.score and traces[check.name].outputs for check in result.checks)
     if called and (not earned or not trial.answered or (is_constant(traces) and trial.had_varied_inputs())):
         for check in result.checks:
             if check.score:
@@ -70,7 +71,7 @@ def _explain(trial: Trial, result: ProblemResult) -> None:
         result.mistake, result.hint = found
 
 
-def _check(trial: Trial, check: Check, reveal: bool) -> CheckResult:
+def _check_result(trial: Trial, check: Check, reveal: bool) -> CheckResult:
     verdict = trial.verdicts.get(check.name)
     result = CheckResult(check.name, check.title, 0, round(check.points, 6))
     if not verdict:
@@ -85,7 +86,7 @@ def _check(trial: Trial, check: Check, reveal: bool) -> CheckResult:
         result.message = str(verdict.failure)[:1000]
         shown = verdict.case
         if shown and shown.values and check.reads(shown.values) and not verdict.absent:
-            result.case, result.values = shown.number, _values(trial, check, verdict)
+            result.case, result.values = shown.number, _shown_values(trial, check, verdict)
             if not verdict.secret:
                 names = ", ".join(f'"{name}"' for name in (trial.key.set.name, trial.problem.name, check.name))
                 result.replay = f"import grader; case = grader.case({names}, {result.case})"
@@ -97,7 +98,7 @@ def _check(trial: Trial, check: Check, reveal: bool) -> CheckResult:
     return result
 
 
-def _values(trial: Trial, check: Check, verdict: Verdict) -> dict[str, str]:
+def _shown_values(trial: Trial, check: Check, verdict: Verdict) -> dict[str, str]:
     assert verdict.case
     case = verdict.case
     names = [name for name in trial.problem.parameters if name in case.values]

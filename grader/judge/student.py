@@ -43,8 +43,9 @@ class Raised(NamedTuple):
 
 
 class StudentAnswers(Answers):
-    """A later run is given the `budget` that all such runs share, and is given up once that is spent.
+    """One run of a student's answers.
 
+    A later run is given the `budget` that all such runs share, and is given up once that is spent.
     The first run is never given up for that. In any run, optional statements are left out in its last third.
     """
 

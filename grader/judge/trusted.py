@@ -21,8 +21,9 @@ from grader.values.large import Message, stored
 
 
 class TrustedAnswers(Answers):
-    """They get copies and give plain data, as a student's do, but nothing limits them.
+    """Answers that run in the judge's own process.
 
+    They get copies and give plain data, as a student's do, but nothing limits them.
     Forbidden calls are looked for only if `watched`.
     """
 
@@ -36,10 +37,9 @@ class TrustedAnswers(Answers):
 
     def find(self, name: str) -> Any:
         if name not in self.answers:
-            near = "".join(
-                f" Did you mean to call it {name}, not {n}?" for n in get_close_matches(name, self.answers, 1, 0.85)
-            )
-            raise Missing(f"{name} is not defined.{near}")
+            near = get_close_matches(name, self.answers, n=1, cutoff=0.85)
+            hint = f" Did you mean to call it {name}, not {near[0]}?" if near else ""
+            raise Missing(f"{name} is not defined.{hint}")
         return self.answers[name]
 
     def replace(self, name: str, obj: Any) -> None:

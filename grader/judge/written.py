@@ -5,6 +5,7 @@ from functools import cache
 from inspect import cleandoc
 
 from grader.base.results import CheckResult, ProblemResult, Result
+from grader.base.words import first_few
 from grader.execution import Files
 from grader.judge.answers import UNWRITTEN
 from grader.sets.loading import ProblemSet
@@ -22,7 +23,7 @@ FOUND = "Staff will mark this."
 ELSEWHERE = "No answer is typed in its place. Staff will look for it in {}."
 
 
-class Writing:
+class WrittenWork:
     """All that staff could read in one submission. For a set with nothing to mark by hand, it reads nothing."""
 
     def __init__(self, problem_set: ProblemSet, files: Files) -> None:
@@ -58,7 +59,8 @@ class Writing:
             text = "\n\n".join(filter(None, [cleandoc(typed), self._under_heading(name)]))
             if len(text) > MOST_CHARACTERS:
                 text = text[:MOST_CHARACTERS] + "\n\n[The answer goes on in the submission.]"
-            if message := FOUND if text else self._where_to_look(result):
+            message = FOUND if text else self._where_to_look(result)
+            if message:
                 [check] = result.checks
                 result.text, result.absent = text or None, False
                 check.message, check.pending, check.where = message, True, None
@@ -87,7 +89,7 @@ class Writing:
     def _where_to_look(self, result: ProblemResult) -> str:
         """Return the message for an answer that is not typed in its place, or nothing if it can be nowhere else."""
         if self.documents:
-            return ELSEWHERE.format(", ".join(self.documents[:3]) + ", ..." * (len(self.documents) > 3))
+            return ELSEWHERE.format(first_few(self.documents, 3))
         return ELSEWHERE.format("the rest of your work") if result.absent and self._has_own_writing() else ""
 
     def _has_own_writing(self) -> bool:

@@ -40,6 +40,8 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Student:
+    """One person, as a platform names them."""
+
     id: str
     """Stable between downloads, and unique in the class."""
     name: str = ""

@@ -26,6 +26,8 @@ def plain(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """One row of a sheet."""
+
     line: int
     cells: list[str]
     """As saved, and at least as many as the header has."""
@@ -37,6 +39,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Sheet:
+    """A table as it was saved, which can be written back in the same dialect."""
+
     path: Path
     header: list[str]
     rows: list[Row]
@@ -64,7 +68,7 @@ class Sheet:
 
     def encode(self, rows: Iterable[Sequence[str]]) -> Iterator[bytes]:
         """Write `rows`, the header among them, in this sheet's dialect."""
-        yield ("\ufeff" * self.bom).encode(self.encoding)
+        yield ("\ufeff" if self.bom else "").encode(self.encoding)
         for row in rows:  # csv quotes only the line ends that its terminator has, so that stays CRLF
             line = io.StringIO(newline="")
             quoting: Any = csv.QUOTE_ALL if self.quoted else csv.QUOTE_MINIMAL

@@ -13,7 +13,7 @@ from grader.judge.grading import quietly
 from grader.judge.leaks import leaks
 from grader.judge.recording import record
 from grader.release import notebooks
-from grader.release.rehearsal import rehearse
+from grader.release.tryout import try_out
 from grader.release.wheel import handout_wheel
 from grader.sets.files import borrowed_as, lender, mentions
 from grader.sets.loading import ProblemSet, settings_of
@@ -117,5 +117,5 @@ def _wheel(problem_set: ProblemSet) -> Files:
     }
     if notebook := problem_set.notebook:
         course[f"problems/{problem_set.settings.notebook}"] = notebooks.without_outputs(notebook)
-    rehearse(problem_set, course)
+    try_out(problem_set, course)
     return handout_wheel(problem_set.path, course, required_modules(problem_set, public))

@@ -83,7 +83,8 @@ def _answer_cell(problem: Problem) -> Any:
     if problem.file:
         return text(starters.pointer(problem))
     if problem.kind.by_hand:
-        return text(f"**Answer: {problem.name}**\n" + (text_of(problem.stub) and f"\n{text_of(problem.stub)}"))
+        heading, given = f"**Answer: {problem.name}**\n", text_of(problem.stub)
+        return text(f"{heading}\n{given}" if given else heading)
     return code(problem.kind.starter(problem, ""))
 
 

@@ -8,6 +8,8 @@ import click
 
 @dataclass(frozen=True)
 class ReleaseTarget:
+    """Something that `grader release` can build."""
+
     name: str
     """`grader release --NAME` chooses it. The one named "handout" is written by default."""
     help: str

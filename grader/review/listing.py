@@ -1,5 +1,6 @@
 """Students' code, chosen and coloured for a page."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -35,8 +36,14 @@ class Listing(NamedTuple):
 
 def bare(text: str) -> list[str]:
     """Return the lines without comments, with each string emptied, and without docstrings."""
-    text = parse.PROSE.sub(lambda found: '""' * (found[0][0] != "#") + "\n" * found[0].count("\n"), text)
+    text = parse.PROSE.sub(_emptied, text)
     return ["" if line.strip() in ('""', 'r""') else line for line in text.split("\n")]
+
+
+def _emptied(prose: re.Match[str]) -> str:
+    """Return nothing for a comment and an empty string for a string, with as many line ends as it had."""
+    line_ends = "\n" * prose[0].count("\n")
+    return line_ends if prose[0].startswith("#") else f'""{line_ends}'
 
 
 def answer_in(cells: list[Cell], names: Iterable[str]) -> list[Excerpt]:

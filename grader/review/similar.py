@@ -16,10 +16,10 @@ import numpy as np
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.records import StudentRecord
 from grader.review.clusters import Group, grouped
-from grader.review.evidence import RunWeights
 from grader.review.listing import Spot
 from grader.review.materials import Materials
-from grader.review.runs import Passage, TokenRuns, lines_in, passages_of, runs_of
+from grader.review.run_weights import RunWeights
+from grader.review.token_runs import Passage, TokenRuns, lines_in, passages_of, runs_of
 from grader.submissions.excerpts import Excerpt
 
 FEWEST_STUDENTS = 100

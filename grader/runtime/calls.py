@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 
 class Namespace(Protocol):
+    """The answers that requests are run on."""
+
     def find(self, name: str) -> Any:
         """Return the answer of that name. Raises `Missing`."""
 

@@ -25,7 +25,7 @@ class Missing(Exception):
     """An answer that the submission does not define. The message is for the student."""
 
 
-class Loaded:
+class LoadedSubmission:
     """A submission, loaded.
 
     `announce(number)` is called before each statement that could hang or crash. `skip` says, by number, what went
@@ -208,4 +208,5 @@ def _describe(error: BaseException) -> str:
         message = str(error).partition("\n")[0][:200].rstrip(".")
     except Exception:
         message = ""
-    return f"raised {type(error).__name__}{': ' * bool(message)}{message}"
+    raised = f"raised {type(error).__name__}"
+    return f"{raised}: {message}" if message else raised

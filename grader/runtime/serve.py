@@ -12,7 +12,7 @@ import numpy as np
 
 from grader.base.plan import Plan
 from grader.runtime.calls import RequestHandler
-from grader.runtime.loader import Loaded
+from grader.runtime.loader import LoadedSubmission
 from grader.runtime.seeding import seed
 from grader.values.large import Message
 from grader.values.types import value_types
@@ -22,6 +22,8 @@ decode = msgspec.msgpack.Decoder(Plan).decode
 
 
 class Channel(Protocol):
+    """What this module needs of the connection to the judge."""
+
     def send(self, *pieces: Message) -> None: ...
 
     def receive(self) -> bytes: ...
@@ -58,7 +60,7 @@ def serve(channel: Channel) -> None:
         payload, skip, spare = unpack(channel.receive())
         seed(0)
         began = process_time()
-        loaded = Loaded(
+        loaded = LoadedSubmission(
             decode(payload), skip, spare, lambda step: send(pack(["loading", step, process_time() - began]))
         )
         send(pack(["loaded", msgspec.msgpack.encode(loaded.report), process_time() - began]))

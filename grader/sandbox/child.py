@@ -22,6 +22,8 @@ class Usage(NamedTuple):
 
 
 class Child(ABC):
+    """A running student process, however it was started."""
+
     user: int | None = None
     """Its user id, if it has one of its own."""
 

@@ -9,6 +9,8 @@ from enum import Enum, auto
 
 
 class Incident(Enum):
+    """Something that befell a student process, and for which the machine may be to blame."""
+
     KILLED = auto()
     """A process was ended or suspended by a signal that the student's code did not send."""
     NO_ROOM = auto()

@@ -14,7 +14,7 @@ from grader.sandbox.incidents import Incident, report, report_signs
 from grader.sandbox.patience import SetAside, can_wait
 from grader.sandbox.scratch import Scratch
 
-Kept = TypeVar("Kept")
+T = TypeVar("T")
 
 _INTERVAL = 0.02
 _FLOOD = 1 << 18
@@ -84,7 +84,7 @@ class Process:
     def receive(self) -> bytes:
         return self.receive_with(bytes)
 
-    def receive_with(self, keep: Callable[[memoryview], Kept]) -> Kept:
+    def receive_with(self, keep: Callable[[memoryview], T]) -> T:
         """Return what `keep` makes of the next message, which it must copy."""
         if self._stopped:
             raise self._stopped

@@ -38,6 +38,8 @@ def start_spares() -> None:
 
 
 class Spawner:
+    """Starts each student process as a new interpreter."""
+
     def __init__(self, setup: interpreter.InterpreterSetup) -> None:
         self._setup = setup
         self._spare: Spawned | None = Spawned(setup)

@@ -31,6 +31,8 @@ class Illustrations(NamedTuple):
 
 
 class Finding(NamedTuple):
+    """One thing that `grader verify` has to say about a problem."""
+
     severity: Literal["fault", "warning", "note"]
     """Any fault makes `grader verify` fail."""
     text: str

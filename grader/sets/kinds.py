@@ -91,6 +91,8 @@ class Kind:
 
 
 class ValueKind(Kind):
+    """The kind of problem whose answer is the value of a variable."""
+
     name = "value"
 
     def show_solution(self, problem: Problem, solution: Any) -> str:
@@ -100,6 +102,8 @@ class ValueKind(Kind):
 
 
 class WrittenKind(Kind):
+    """The kind of problem whose answer staff read and mark."""
+
     name = "written"
     by_hand = True
     placeholder = 'r"""\n"""'
@@ -129,6 +133,8 @@ class CalledKind(Kind):
 
 
 class FunctionKind(CalledKind):
+    """The kind of problem whose answer is a function."""
+
     name = "function"
     replaceable = True
 
@@ -147,6 +153,8 @@ class FunctionKind(CalledKind):
 
 
 class ClassKind(CalledKind):
+    """The kind of problem whose answer is a class."""
+
     name = "class"
 
     def starter(self, problem: Problem, statement: str) -> str:

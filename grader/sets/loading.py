@@ -44,6 +44,8 @@ class PrivateHalf:
 
 @dataclass(eq=False)
 class ProblemSet:
+    """A loaded set of the native format."""
+
     path: Path
     title: str
     introduction: str
@@ -86,7 +88,7 @@ class ProblemSet:
 
 
 def load(spec: str | Path) -> ProblemSet:
-    """The set with that registered name or path."""
+    """Return the set with that registered name or path."""
     return _load(locate(str(spec)))
 
 

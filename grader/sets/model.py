@@ -28,6 +28,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Observation(NamedTuple):
+    """A call's result, with the arguments as it left them and the queries that it made."""
+
     result: Any
     arguments: dict[str, Any]
     """The arguments as the call left them."""
@@ -82,6 +84,8 @@ class Suite:
 
 @dataclass(frozen=True, eq=False)
 class Check:
+    """One thing that is required of an answer."""
+
     name: str
     title: str
     points: float
@@ -134,6 +138,8 @@ class Exercise:
 
 @dataclass(eq=False, kw_only=True)
 class Problem:
+    """One thing for students to answer, with its cases and its checks."""
+
     name: str
     kind: Kind
     stub: Any

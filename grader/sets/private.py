@@ -12,6 +12,8 @@ from grader.sets.validate import admit, require_report
 
 @dataclass(frozen=True)
 class Role:
+    """What a decorator has made of a definition in a reference, and for which problem."""
+
     kind: Literal["mistake", "alternative", "check"]
     problem: str
     options: dict[str, Any] = field(default_factory=dict)

@@ -19,6 +19,8 @@ ENDINGS = (".csv", ".tsv", ".txt", ".json", ".npy", ".npz", ".pt", ".pth", ".pkl
 
 
 class SavedKind(Kind):
+    """The kind of problem whose answer is a file that the student has saved."""
+
     name = "saved"
     saved = True
 

@@ -10,6 +10,8 @@ from grader.sets.validate import require_raw
 
 @dataclass(frozen=True)
 class ModelSolution:
+    """The solution to a written problem, with its rubric."""
+
     text: str
     """Markdown, with mathematics."""
     rubric: tuple[tuple[str, float], ...] = ()

@@ -85,7 +85,7 @@ class AnswerFiles:
         self.selection = Selection(self.statements, list(self.homes), values, work.owns)
 
     def libraries(self, statements: Collection[Statement]) -> set[str]:
-        """The libraries that these statements import, at any depth, apart from those that have a stand-in."""
+        """Return the libraries that these statements import, at any depth, apart from those that have a stand-in."""
         packages = {found.package for each in statements for found in each.imports}
         return {package for package in packages - SHIMMED if not self.work.owns(package)}
 
@@ -112,7 +112,7 @@ class Program:
         """To lay in the scratch folder."""
 
     def wider(self, failed: Collection[str], immutable: Collection[str] = ()) -> Iterator["Program"]:
-        """The other runs that may mend the `failed` answers, in the order in which to try them."""
+        """Yield the other runs that may mend the `failed` answers, in the order in which to try them."""
         tried = [self._effect]
         failed = self._in_code(failed)
         with reading():
@@ -134,7 +134,7 @@ class Program:
         return self.run.statements, self.plan.idle_modules, put_back
 
     def source(self, name: str) -> str:
-        """An answer's definition, with the imports, globals and helpers of the student's that it reaches."""
+        """Return an answer's definition, with the imports, globals and helpers of the student's that it reaches."""
         if not (home := self.submission.homes.get(name)):
             return ""
         statements = [each for unit in home.reach() for each in unit.statements]
@@ -142,7 +142,7 @@ class Program:
             return "\n".join(each.source for each in definition_of(name, statements, self.submission.work.owns))
 
     def needs(self, names: Collection[str]) -> set[Statement]:
-        """The statements that bind these answers, and whatever those name."""
+        """Return the statements that bind these answers, and whatever those name."""
         with reading():
             return self.submission.selection.needs(self._in_code(names))
 
@@ -151,23 +151,23 @@ class Program:
         return [name for name in names if name not in self.submission.saved]
 
     def libraries(self, names: Collection[str]) -> set[str]:
-        """The libraries that these answers, or the statements that they need, import."""
+        """Return the libraries that these answers, or the statements that they need, import."""
         return self.submission.libraries(self.needs(names))
 
     def is_unwritten(self, name: str) -> bool:
-        """Whether an answer is defined only as the starter leaves it."""
+        """Say whether an answer is defined only as the starter leaves it."""
         versions = self.submission.homes[name].defining(name) if name in self.submission.homes else []
         return bool(versions) and all(each.is_stub for each in versions)
 
     def notes(self, report: Report, failed: Collection[str]) -> list[str]:
-        """What to tell the student. A fault is told only if it may have cost one of the `failed` answers."""
+        """Return what to tell the student. A fault is told only if it may have cost one of the `failed` answers."""
         submission = self.submission
         faults = remarks.faults(submission.statements, self.needs(failed), failed, report.failures) if failed else []
         choices = remarks.choices(submission.work, submission.homes)
         return [*choices, *remarks.skipped(submission.statements, self.run.statements), *faults, *report.notes]
 
     def locate(self, frames: Sequence[tuple[str, int]]) -> Location | None:
-        """The first of these untrusted (co_filename, line) pairs that is a line of the student's work."""
+        """Return the first of these untrusted (co_filename, line) pairs that is a line of the student's work."""
         for name, line in frames:
             cell = self.submission.cells.get(name) if isinstance(name, str) else None
             if cell and type(line) is int and 1 <= line <= cell.text.count("\n") + 1:
@@ -205,7 +205,7 @@ class Program:
         )
 
     def _unused_missing(self, run: StatementChoice, failed: Collection[str]) -> set[str]:
-        """The absent libraries that a run imports, and that the `failed` answers do not use."""
+        """Return the absent libraries that a run imports, and that the `failed` answers do not use."""
         missing = set(filter(is_missing, self.submission.libraries(run.statements)))
         needs = self.needs(failed) if missing else set()
         for each in (each for each in run.statements if each.imports):
@@ -217,12 +217,12 @@ class Program:
 
 
 def _only_stub_before(versions: list[Statement]) -> bool:
-    """Whether all that an answer could fall back to is the starter's placeholder."""
+    """Say whether all that an answer could fall back to is the starter's placeholder."""
     return len(versions) > 1 and all(each.is_stub or each.error for each in versions[:-1])
 
 
 def _working_folder(work: Work, entry: Unit, text: str) -> str:
-    """The graded file's folder if its code names data by way of `..`, and otherwise the top."""
+    """Return the graded file's folder if its code names data by way of `..`, and otherwise the top."""
     if folder := posixpath.dirname(entry.path):
         data = [f"{path}/" for path in (*work.files, *work.given) if not SOURCE.search(path)]
         for climb, name in set(UPWARDS.findall(text)[:100]):
@@ -233,7 +233,7 @@ def _working_folder(work: Work, entry: Unit, text: str) -> str:
 
 
 def _scratch(work: Work, entries: list[Unit]) -> Files:
-    """The student's files where they were, and also where the graded file expects its neighbours."""
+    """Return the student's files where they were, and also where the graded file expects its neighbours."""
     files = {path: data for path, data in work.files.items() if not path.lower().endswith(".ipynb")}
     folder = entries and not entries[0].module and posixpath.dirname(entries[0].path)
     if folder:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Set
 from itertools import groupby
 
 from grader.base.errors import Unreadable
+from grader.base.words import first_few, plural
 from grader.submissions.files import ARCHIVE
 from grader.submissions.statement import Statement
 from grader.submissions.text import other_language
@@ -119,10 +120,10 @@ def skipped(statements: list[Statement], kept: Set[Statement]) -> list[str]:
     if not left:
         return []
     places = "; ".join(_places(file, list(group)) for file, group in groupby(left, lambda each: each.cell.file))
-    return [f"Skipped {len(left)} top-level statement{'s' * (len(left) > 1)} that no answer needs ({places})."]
+    return [f"Skipped {len(left)} top-level {plural('statement', len(left))} that no answer needs ({places})."]
 
 
 def _places(file: str, statements: list[Statement]) -> str:
     numbers = list(dict.fromkeys(each.cell.number or each.line for each in statements))
-    word = ("cell" if statements[0].cell.number else "line") + "s" * (len(numbers) > 1)
-    return f"{file}, {word} {', '.join(map(str, numbers[:SHOWN]))}{', ...' * (len(numbers) > SHOWN)}"
+    word = plural("cell" if statements[0].cell.number else "line", len(numbers))
+    return f"{file}, {word} {first_few([str(number) for number in numbers], SHOWN)}"

@@ -56,9 +56,7 @@ def shims(steps: list[Statement], words: set[str]) -> Iterator[str]:
 
 
 def reused_functions(steps: list[Statement]) -> set[str]:
-    """Return the names that definitions use only as functions, and top-level code may take for a result, as in `sum =
-    0`.
-    """
+    """Return the names that definitions only call, and that top-level code may reuse, as in `sum = 0`."""
     own = {name for each in steps if each.is_definition for name in each.binds}
     taking = [(at, each) for at, each in enumerate(steps) if each.kind != "import" and not each.is_definition]
     taken = {name: at for at, each in reversed(taking) for name in each.binds}

@@ -218,7 +218,9 @@ def _module_names(found: Import, importer: Unit) -> Iterator[str]:
     name = found.module.lstrip(".")
     parts = [*filter(None, name.split(".")), *filter(None, [found.name])]
     if level := len(found.module) - len(name):
-        package = importer.module.split(".") + [""] * importer.path.endswith("__init__.py")
+        package = importer.module.split(".")
+        if importer.path.endswith("__init__.py"):  # One dot then means this very package, and not its parent.
+            package.append("")
         parts = package[:-level] + parts
     return (".".join(parts[: count + 1]) for count in range(len(parts)))
 

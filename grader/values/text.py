@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.base.words import plural
 from grader.values.types import type_of
 from grader.values.wire import Remote
 
@@ -18,7 +19,7 @@ def describe(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape}" if value.ndim else "a single number"
     if isinstance(value, list | tuple):
-        return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
+        return f"a {type(value).__name__} of {len(value)} {plural('item', len(value))}"
     if value is None:
         return "None (is a `return` missing?)"
     return f"of type {value._kind if isinstance(value, Remote) else type(value).__name__}"

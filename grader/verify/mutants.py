@@ -37,6 +37,8 @@ REMARK = "# survives:"
 
 @dataclass(frozen=True)
 class Mutant:
+    """A solution's definitions, with one small change."""
+
     line: int
     change: str
     remark: str

@@ -17,7 +17,7 @@ from grader.judge.bounds import OutOfTime, memory_limit, time_limit
 from grader.judge.grading import quietly
 from grader.judge.key import Key
 from grader.judge.leaks import leaks
-from grader.judge.score import mark
+from grader.judge.score import score_trial
 from grader.judge.trial import Trial
 from grader.sets.loading import PrivateHalf, load
 from grader.sets.model import Problem
@@ -171,9 +171,9 @@ def _try(verified: VerifiedProblem, key: Key, problem: Problem, variant: Variant
         _require_right(verified, trial, variant, seed)
     elif not lost:
         verified.fault(f"{variant.name} earns full marks", f"seed {seed}", variant.tries)
-    elif variant.must is Must.SCORE_ZERO and (score := mark(trial).score):
+    elif variant.must is Must.SCORE_ZERO and (score := score_trial(trial).score):
         verified.fault(f"{variant.name} earns marks", f"seed {seed}: {score:g} points", variant.tries)
-    elif variant.must is Must.LOSE_MARKS and not seed and (given := mark(trial).mistake) != variant.name:
+    elif variant.must is Must.LOSE_MARKS and not seed and (given := score_trial(trial).mistake) != variant.name:
         instead = f"is taken for {given}" if given else "gets no hint"
         verified.warnings.append(f"{problem.name}: on the public cases, the mistake {variant.name} {instead}")
     return seconds

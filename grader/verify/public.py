@@ -7,7 +7,7 @@ from grader.base.errors import CheckError, GraderError
 from grader.judge.bounds import OutOfTime, time_limit
 from grader.judge.grading import quietly
 from grader.judge.key import Key
-from grader.judge.score import mark
+from grader.judge.score import score_trial
 from grader.judge.trial import Trial
 from grader.sets.assignment import Finding, Verification
 from grader.sets.copying import ORIGINAL, original_of
@@ -70,5 +70,5 @@ def _score(key: Key, problem: Problem, solution: Any) -> float:
         for secret in (False, True):
             for check in problem.checks:
                 trial.run(check, secret)
-        return mark(trial).score
+        return score_trial(trial).score
     return 0

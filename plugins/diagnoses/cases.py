@@ -108,9 +108,9 @@ def _of_numbers(subject: str, bad: list[Any], good: list[Any], one_matters: bool
     elif min(bad + good) < 0:
         return
     elif clearly_above(bad, good):
-        yield f"{subject} is {min(bad):.4g}{' or more' * (len(set(bad)) > 1)}"
+        yield f"{subject} is {min(bad):.4g}{' or more' if len(set(bad)) > 1 else ''}"
     elif clearly_above(good, bad):
-        yield f"{subject} is {max(bad):.4g}{' or less' * (len(set(bad)) > 1)}"
+        yield f"{subject} is {max(bad):.4g}{' or less' if len(set(bad)) > 1 else ''}"
 
 
 def _of_choices(name: str, bad: list[Any], good: list[Any]) -> Iterator[str]:

@@ -54,7 +54,9 @@ def one_sided(output: Output) -> Diagnosis | None:
     else:
         return None
     errors = _relative_errors(output)
-    extent = f" Its relative error runs from {_percent(min(errors))} to {_percent(max(errors))}." * (max(errors) < 10)
+    extent = ""
+    if max(errors) < 10:
+        extent = f" Its relative error runs from {_percent(min(errors))} to {_percent(max(errors))}."
     return Diagnosis(f"too {side}", f"{output.subject} is too {side} on each public case where it is wrong.{extent}")
 
 

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 
 class ExistingAssignment(Assignment):
+    """An assignment in the format of another grader."""
+
     caveat = (
         "These tests run beside the student's code, so a student can forge their own marks, and their code can read a "
         "hidden test. The host, the solutions, the gradebook and other students stay protected."

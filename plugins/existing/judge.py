@@ -11,7 +11,7 @@ from grader.api.formats import Illustrations, Stopped
 from grader.execution import Files, Job
 
 from .course import content_of
-from .lacks import MissingLibraries
+from .missing_libraries import MissingLibraries
 from .model import RunnableWork, Visibility
 from .running import ProgramRun, Record
 from .scoring import BY_HAND, Scoring
@@ -24,6 +24,8 @@ MOST_COPIED = 8 << 20
 
 
 class ExistingJudge(Judge):
+    """Grades an assignment in the format of another grader."""
+
     def __init__(self, assignment: ExistingAssignment, job: Job) -> None:
         if job.confined:
             formats.require_confinement()

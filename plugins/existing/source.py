@@ -17,7 +17,6 @@ def without(source: str, statements: Iterable[ast.stmt]) -> str:
         first, last = first_line(statement), statement.end_lineno or statement.lineno
         before = lines[first - 1].encode()[: statement.col_offset].decode()
         after = lines[last - 1].encode()[statement.end_col_offset :].decode()
-        lines[first - 1 : last] = [f"{before}pass{after if after.lstrip().startswith(';') else ''}"] + [""] * (
-            last - first
-        )
+        following = after if after.lstrip().startswith(";") else ""
+        lines[first - 1 : last] = [f"{before}pass{following}"] + [""] * (last - first)
     return "\n".join(lines)

@@ -118,7 +118,8 @@ class Evaluation:
         if x and (function in _FLAT_AT_ZERO or function in _STRAIGHT_AT_ZERO or function == "power"):
             self.gap = max(self.gap, -2 * self.mp.mag(x))
         if x and function in _STEEP:
-            self.gap = max(self.gap, *(self.mp.mag(value) for value in values[function == "power" :] if value))
+            steep_in = values[1:] if function == "power" else values  # Of a power, only the exponent counts.
+            self.gap = max(self.gap, *(self.mp.mag(value) for value in steep_in if value))
         if function in ("tanh", "sigmoid", "erf", "Phi"):  # these come very near to one
             distance = min(abs(x), 10**4)
             self.gap = max(self.gap, int(3 * distance if function in ("tanh", "sigmoid") else 2 * distance**2))

@@ -116,7 +116,7 @@ def _said(wrong: Mismatch, got: Node, expected: Node) -> str:
     for digits in (6, 12, 24):
         ours, theirs = _shown(wrong.got, digits), _shown(wrong.expected, digits)
         if ours != theirs:
-            return f"Your formula gives {ours} and the right one gives {theirs}{place and ','}{place}."
+            return f"Your formula gives {ours} and the right one gives {theirs}{',' if place else ''}{place}."
     if gap := difference(wrong.got, wrong.expected):
         return f"A formula must be exact, and yours is off by {_shown(gap, 2)}{place}."
     return f"Both formulas give {_shown(wrong.got, 6)}{place}."

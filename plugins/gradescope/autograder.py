@@ -14,8 +14,8 @@ from grader.api.frontends import feedback_text, finish_within, printable, proble
 from grader.execution import Job
 
 DEFAULT_MB = 768
-RESERVED_MB = {False: 256, True: 560}
-"""For the judge, the template and the replies: without torch, and with it."""
+RESERVED_MB, RESERVED_MB_WITH_TORCH = 256, 560
+"""The memory that is set aside for the judge, the template and the replies."""
 MARKING_SHARE = 0.7
 """The run that gives the marks ends when this share of Gradescope's timeout has passed."""
 TOTAL_SHARE = 0.9
@@ -83,7 +83,7 @@ def _report(root: Path, assignment: Assignment, began: float, timeout: float) ->
 
 def _title(name: str, problem: ProblemResult) -> str:
     part = f"{problem.exercise} ({problem.letter}) " if problem.exercise else ""
-    return f"{part}{name}{' (extra credit)' * problem.extra_credit}"
+    return f"{part}{name}{' (extra credit)' if problem.extra_credit else ''}"
 
 
 def _measures(result: Result) -> dict[str, Any]:
@@ -132,7 +132,8 @@ def _caps(assignment: Assignment) -> dict[str, float]:
         with suppress(OSError, ValueError):
             megabytes = int(Path("/sys/fs/cgroup", limit).read_text()) >> 20
             total = megabytes if megabytes <= 8192 else total  # a larger one is the host's, not the container's
-    room = total - RESERVED_MB[any(name.startswith("torch") for name in assignment.required_modules())]
+    uses_torch = any(name.startswith("torch") for name in assignment.required_modules())
+    room = total - (RESERVED_MB_WITH_TORCH if uses_torch else RESERVED_MB)
     return {"memory_mb": room, "reply_mb": total // 48}
 
 

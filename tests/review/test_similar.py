@@ -12,10 +12,10 @@ from review.invented import STARTER, UNUSUAL, WAYS, submission
 from support import ROOT, grade, write
 
 from grader.platforms import zipped
-from grader.review.evidence import RunWeights
 from grader.review.materials import materials_of
-from grader.review.runs import passages_of, runs_of
+from grader.review.run_weights import RunWeights
 from grader.review.site import Site
+from grader.review.token_runs import passages_of, runs_of
 from grader.sets.locate import open_assignment
 
 COURSE_TESTS = (ROOT / "tests/review/test_marks.py").read_text("utf-8")

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, note, settings
 from hypothesis import strategies as st
 
-from grader.runtime.loader import Loaded
+from grader.runtime.loader import LoadedSubmission
 from grader.submissions import plan
 
 # In these, $V is a variable, $E an expression, $S a statement, $N a new number, and $F, $O and $C name
@@ -165,7 +165,7 @@ def run_everything(files):
 
 def run(program):
     with sandbox():
-        loaded = Loaded(program.plan, {}, float("inf"), lambda number: None)
+        loaded = LoadedSubmission(program.plan, {}, float("inf"), lambda number: None)
         return observe(loaded.find) | {"immutable": loaded.report.immutable}
 
 

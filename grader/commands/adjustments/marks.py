@@ -115,8 +115,8 @@ def described(marks: Marks) -> Iterator[str]:
 
 def describe(mark: Mark, problem: str) -> str:
     what = number(mark.score) or ("rubric" if mark.items else "comment")
-    words = " / ".join(filter(None, ("for a group" * (mark.layer == "group"), mark.reason, mark.comment)))
-    return f"{problem or 'total'}: {what}, by {mark.marker} on {mark.time:%Y-%m-%d}" + (words and f" ({words})")
+    words = " / ".join(filter(None, ("for a group" if mark.layer == "group" else "", mark.reason, mark.comment)))
+    return f"{problem or 'total'}: {what}, by {mark.marker} on {mark.time:%Y-%m-%d}" + (f" ({words})" if words else "")
 
 
 def _login() -> str:

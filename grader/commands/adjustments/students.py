@@ -37,7 +37,7 @@ def attempts(student: str, choose: int | None, latest: bool) -> None:
         record = book.entry(StudentIndex(book.students()).find(student))
         every, arrivals = staff.attempts_of(book, record.student.id), Arrivals(book.store)
         for count, attempt in enumerate(every, 1):
-            facts = [f"by {attempt.student}"] * (attempt.student != record.student.id)
+            facts = [] if attempt.student == record.student.id else [f"by {attempt.student}"]
             facts += [*_when(attempt, arrivals), *_what(book, attempt)]
             say(f"{count}{' (counts)' if attempt == record.attempt else ''}: {'; '.join(facts)}")
         if not every:
@@ -104,7 +104,7 @@ def _rule(change: Adjustment, ids: list[str], ruling: Ruling, remove: bool, reas
 def _when(attempt: Attempt, arrivals: Arrivals) -> Iterator[str]:
     arrival = arrivals.counting(attempt, attempt.student, [attempt.student])
     if (when := arrival.when if arrival else attempt.submitted) is not None:
-        yield f"handed in {dates.spelt(when)}" + " late" * isinstance(when, int | float)
+        yield f"handed in {dates.spelt(when)}" + (" late" if isinstance(when, int | float) else "")
     elif attempt.late:
         yield "marked late"
     if attempt.taken:

@@ -21,6 +21,8 @@ from grader.sandbox.linux.supervisor import Supervisor
 
 
 class Template:
+    """The judge's hold on a process that has the libraries imported, and forks student processes."""
+
     def __init__(self, setup: interpreter.InterpreterSetup) -> None:
         self.setup = setup
         self.children: set[int] = set()
@@ -102,6 +104,8 @@ class Template:
 
 
 class Forked(Child):
+    """A student process that a template has forked."""
+
     def __init__(self, template: Template, requests: int, replies: int, trace: int, output: int) -> None:
         super().__init__(template.setup.limits)
         self._template = template

@@ -57,7 +57,7 @@ class NbgraderAssignment(ExistingAssignment):
     @property
     def caveat(self) -> str:  # type: ignore[override]
         released = " This is a released copy, without any hidden tests: give the source notebook if there is one."
-        return super().caveat + released * any(master.is_released for master in self.masters)
+        return super().caveat + (released if any(master.is_released for master in self.masters) else "")
 
     @cached_property
     def masters(self) -> list[NbgraderMaster]:

@@ -37,6 +37,8 @@ class Graded:
 
 
 class NbgraderMaster:
+    """The staff's notebook for an nbgrader assignment."""
+
     def __init__(self, path: Path, config: Config) -> None:
         self.name = path.name
         self.notebook = read_master(path)

@@ -72,7 +72,7 @@ def run_test(step: ProgramStep) -> StepOutcome:
         outcome.fault = StepFault("AssertionError", tidy(Stderr.complaint), "it wrote to stderr.")
     if not outcome.fault:
         outcome.credit, remarks = _credit(value)
-        outcome.remarks = remarks + [Remark.WARNED] * Stderr.warned
+        outcome.remarks = [*remarks, Remark.WARNED] if Stderr.warned else remarks
     return outcome
 
 

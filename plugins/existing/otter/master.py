@@ -44,6 +44,8 @@ class MasterQuestion:
 
 
 class OtterMaster:
+    """The staff's notebook for an otter assignment."""
+
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self.notebook = read_master(path)
@@ -77,7 +79,7 @@ class OtterMaster:
                     "code", "# Save your notebook, then run this cell to make a zip.\ngrader.export(pdf=False)"
                 )
             )
-        return start * bool(self.config.get("init_cell", True)) + cells + end
+        return (start if self.config.get("init_cell", True) else []) + cells + end
 
     def files(self, setting: str) -> dict[str, Path]:
         """Return the files that one of its settings lists."""
@@ -143,9 +145,9 @@ class OtterMaster:
         if cell.kind == "code":
             released, found, more = strip_solutions(cell.text)
             is_stripped = block == "SOLUTION" or self.config.get("strip_solutions_from_all_cells")
-            faults += more + ["has a solution outside a SOLUTION block"] * (
-                found and not is_stripped and "SOLUTION" in cell.text
-            )
+            faults += more
+            if found and not is_stripped and "SOLUTION" in cell.text:
+                faults.append("has a solution outside a SOLUTION block")
         else:
             faults += misspelt(
                 cell.text.partition("\n")[0], [f"BEGIN {each}" for each in BLOCKS] if "#" in cell.text[:2] else []

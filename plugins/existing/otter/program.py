@@ -85,7 +85,8 @@ class OtterProgram(NotebookProgram):
         places = [index for index in span if matching.originals[index].role is CellRole.ANSWER]
         cells = [cell for index in places for cell in answer_cells(matching, index)]
         for cell in (cell for index in span for cell in matching.cells_of(index)):
-            cells += [cell] * (matching.cells[cell].kind == "code" or matching.is_addition(cell))
+            if matching.cells[cell].kind == "code" or matching.is_addition(cell):
+                cells.append(cell)
             cells += matching.additions(cell, 1)
         answer = self.answer(matching, [cell for cell in cells if not _is_scaffold(matching.cells[cell])])
         # With no place for it, or with its place deleted, the answer may be on paper or elsewhere in the notebook.

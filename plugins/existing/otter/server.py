@@ -108,7 +108,10 @@ class Notebook:
 
     def __init__(self, nb_path: Any = None, tests_dir: Any = None, tests_url_prefix: Any = None, **older: Any) -> None:
         is_renamed = isinstance(nb_path, str) and nb_path.endswith(".ipynb") and not os.path.exists(nb_path)
-        self.grading.remarks += [Remark.RENAMED] * is_renamed + [Remark.OLD_ARGUMENTS] * bool(older)
+        if is_renamed:
+            self.grading.remarks.append(Remark.RENAMED)
+        if older:
+            self.grading.remarks.append(Remark.OLD_ARGUMENTS)
 
     def check(self, question: str, global_env: dict[str, Any] | None = None) -> None:
         grading, before = self.grading, self.grading.globals

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from grader.review.runs import Hashes, TokenRuns
+from grader.review.token_runs import Hashes, TokenRuns
 
 UNSEEN_CHANCE = 0.7
 """The chance that a stranger continues a run in the same way, where nobody else in the class has begun it."""

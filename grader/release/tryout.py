@@ -13,7 +13,7 @@ from grader.judge.recording import open_key
 from grader.sets.loading import ProblemSet, load
 
 
-def rehearse(problem_set: ProblemSet, course: Files) -> None:
+def try_out(problem_set: ProblemSet, course: Files) -> None:
     """Require that the set loads from these files alone, and that the reference passes its checks."""
     home = Path.cwd()
     with TemporaryDirectory() as temporary, quietly():

@@ -63,16 +63,16 @@ def stand_in(key: Key, problem: Problem, student: Answers) -> Request:
 
 
 def credited(retried: ProblemResult, earlier: list[Problem]) -> ProblemResult:
-    """Return the marks of the second run. The student is shown nothing that it printed, raised or returned."""
-    checks = [
-        new
-        if new.pending
-        else CheckResult(new.name, new.title, new.score, new.possible, "It fails even so." if new.message else "")
-        for new in retried.checks
-    ]
+    """Return the scores of the second run. The student is shown nothing that it printed, raised or returned."""
+    checks = [check if check.pending else _score_alone(check) for check in retried.checks]
     names = " and ".join(problem.name for problem in earlier)
     note = f"Follow-through credit: this was marked with a right {names} in place of yours."
     behaviour = None
     if retried.behaviour and retried.failures:
         behaviour = replace(retried.behaviour, mistake=retried.mistake, message=retried.failures[0].message)
     return ProblemResult(retried.score, retried.possible, checks, notes=[note], behaviour=behaviour)
+
+
+def _score_alone(check: CheckResult) -> CheckResult:
+    message = "It fails even so." if check.message else ""
+    return CheckResult(check.name, check.title, check.score, check.possible, message)
