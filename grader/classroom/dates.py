@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfoNotFoundError, available_timezones
 
 from dateutil import parser
@@ -12,6 +13,7 @@ from grader.platforms.sheets import plain
 
 EXAMPLE = "2026-02-03 23:59"
 MOST_DAYS = 999
+WORDS = parser.parserinfo()
 SPAN = re.compile(r"\+?(\d{1,4}(?:[.,]\d{1,2})?) ?(d|days?|h|hours?|w|weeks?)?( late)?", re.IGNORECASE)
 DAYS_IN = {"d": 1, "h": 1 / 24, "w": 7}
 MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
@@ -37,6 +39,7 @@ def date_or_days(text: str, day_first: bool | None = None) -> datetime | float:
     return moment.replace(tzinfo=zone_named(zone)) if zone else moment
 
 
+@lru_cache(maxsize=2**14)  # In a large class, many hand in at the same minute.
 def date(text: str, day_first: bool | None = None) -> tuple[datetime, str]:
     """Return the time on the clock, and the name of its zone or "". A day alone means 23:59."""
     shown = repr(text[:60])
@@ -71,7 +74,7 @@ def date(text: str, day_first: bool | None = None) -> tuple[datetime, str]:
         raise GraderError(
             f"{shown} could be a day or a year first. Write it as {EXAMPLE}, or add --day-first if it is the day."
         )
-    if {parser.parserinfo().weekday(word) for word in re.findall("[A-Za-z]+", rest)} - {None, moment.weekday()}:
+    if {WORDS.weekday(word) for word in re.findall("[A-Za-z]+", rest)} - {None, moment.weekday()}:
         raise GraderError(f"{shown} names the wrong day of the week: that date is a {moment:%A}.")
     if moment != other:
         moment = moment.replace(hour=0) + timedelta(hours=23, minutes=59)

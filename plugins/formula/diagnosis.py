@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from hashlib import sha256
 
 import numpy as np
@@ -29,6 +30,7 @@ _SLIPS = {
 }
 
 
+@lru_cache(maxsize=1024)
 def diagnose(question: FormulaQuestion, got: Node, expected: Node) -> Diagnosis | None:
     if max(settled([got], point)[0].work for point in question.space.points) > WORK_LIMIT:
         return None
@@ -121,6 +123,7 @@ def _moves(formula: Node, name: str, points: list[Point]) -> bool:
     return False
 
 
+@lru_cache(maxsize=1024)
 def signature(question: FormulaQuestion, formula: Node) -> str:
     """Return text that is the same for all forms of one formula, so that staff can see them as one group."""
     evaluations = [settled([formula], point)[0] for point in question.space.points]
