@@ -60,6 +60,7 @@ def _plain_signs(error: UnicodeError) -> tuple[str, int]:
 
 def main() -> None:
     os.environ.update(ONE_THREAD)
+    gc.set_threshold(20_000)  # Importing and reading a class make many objects, and little garbage.
     codecs.register_error("plain-signs", _plain_signs)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="plain-signs")  # type: ignore[union-attr]

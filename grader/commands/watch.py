@@ -27,21 +27,22 @@ def each_save(assignment: Assignment, judge: Judge, path: Path, page: Path | Non
 
     `page` is the report that each check writes, which is no part of the work.
     """
-    set_files = list(assignment.files.values())
-    original = _snapshot(set_files)
+    original = _snapshot(each.resolve() for each in assignment.files.values())
     paths = _watched(path, None)
     checked: Files | None = None
     is_first = True
     while True:
         before = _snapshot(paths)  # It comes before the reading, so that no save can be missed.
         files = _read(judge, path, page)
+        watched = _watched(path, files)
         if is_first or (files != checked and path.exists()):
-            if _snapshot(set_files) != original:
+            own = {each.resolve() for each in watched}  # Another grader's notebook is both the set and the work.
+            if not _snapshot(original.keys() - own).items() <= original.items():
                 raise GraderError(f"The set {assignment.name} has changed. Start `grader check --watch` again.")
             yield
             start_spares()
             checked, is_first = files, False
-        if (watched := _watched(path, files)) == paths:
+        if watched == paths:
             _wait_for_change(paths, before)
             _wait_until_written(path, paths)
         paths = watched

@@ -143,6 +143,7 @@ def cores() -> int:
 def _serve(service: Service, connection: Connection, idle_seconds: float | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _terminate)
+    gc.set_threshold(2000)  # This is lower than the command's, because a judge's garbage may hold large arrays.
     multiprocessing.current_process().daemon = False  # A check or a reference may start processes.
     os.dup2(2, 1)  # Checks may print, and so does LAPACK, while the parent's output may be JSON.
     if sys.platform == "linux":  # Each reply then waits for the next, and does not take the student's core away.
