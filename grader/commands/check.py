@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.base.errors import GraderError
+from grader.sandbox.libraries import to_preload
 from grader.sandbox.prestart import end_head_start, head_start
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ def command(words: tuple[str, ...], as_json: bool, page: Path | None, watch: boo
     if page and page.exists() and REPORT_MARK not in page.read_bytes():
         raise GraderError(f"{page} exists, and is not an earlier report. Give --report another name.")
     content = path.read_bytes() if path.is_file() and path.stat().st_size < 2**22 else b""
-    head_start(name.decode() for name in SLOW_IMPORT.findall(content))
+    imports = [name.decode() for name in SLOW_IMPORT.findall(content)]
+    head_start(imports)
     # All else is imported only now, while the student's libraries load on another core.
     from grader.execution import Job
     from grader.sets import guess
@@ -54,6 +56,9 @@ def command(words: tuple[str, ...], as_json: bool, page: Path | None, watch: boo
 
     assignment = open_assignment(words[0] if len(words) == 2 else guess.for_file(path))
     hand_over_command(assignment.path, tidy=end_head_start)
+    if not to_preload(assignment.libraries) <= to_preload(imports):
+        end_head_start()
+        head_start([*assignment.libraries, *imports])
     with assignment.judge(Job(set=str(assignment.path), secret=None, confined=False)) as judge:
         check = partial(_check, assignment, judge, path, page, as_json)
         if not watch:

@@ -33,6 +33,12 @@ def test_every_scan_is_marked():
 
 
 @pytest.mark.slow
+def test_the_new_features_are_timed():
+    output = benchmark("features.py", "--students 8 --features formulas pdfs migration term")
+    assert all(title in output for title in ("Formulas: `report`", "PDFs: `export`", "upgrades it", "`term` again"))
+
+
+@pytest.mark.slow
 def test_the_formats_of_other_graders_are_timed():
     output = benchmark("formats.py", "--students 3 --sample 0 --jobs 1 --formats nbgrader otter pytest")
     assert all(f"| {name} | 3 |" in output for name in ("nbgrader", "otter", "pytest"))
