@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from common import HERE, heading, row
 
-sys.path.append(str(HERE.parent / "tests"))
+sys.path.extend(str(HERE.parent / folder) for folder in ("tests", "tests/plugins"))
 
 from existing import nbgrader_sample, otter_sample, suite_sample  # noqa: E402
 from support import grade, write  # noqa: E402

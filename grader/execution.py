@@ -19,7 +19,7 @@ class Job:
     set: str
     """A registered name, or the path of an assignment."""
     secret: str | None
-    """None for the public cases alone."""
+    """If it is None, only the public cases run."""
     confined: bool = True
     hidden: tuple[Path, ...] = ()
     """What student code must not read, wherever it lies: the submissions and the output folder."""

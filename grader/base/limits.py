@@ -10,7 +10,7 @@ class Limits:
     seconds: float = 10
     """For one check, on its public cases and again on its secret ones."""
     loading: float = 10
-    """For one top-level statement. Running more of a file, after a problem has failed, gets three times this in all."""
+    """The time for one top-level statement. All later runs of a file, after a failure, share three times this."""
     memory_mb: int = 1024
     """Beyond what the imported libraries take."""
     processes: int = 32

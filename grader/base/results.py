@@ -71,7 +71,7 @@ class Pin(Struct, frozen=True):
     name: str
     """What the student knows that document as, such as "proofs.pdf"."""
     page: int
-    """From 1."""
+    """The number counts from 1."""
     x: float
     y: float
     """The place, as shares of the page's width and height, from its top left corner."""

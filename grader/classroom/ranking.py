@@ -9,7 +9,7 @@ from grader.classroom.marks import Marks
 
 class Ranked(NamedTuple):
     rank: int
-    """From 1. Equal values have the same rank."""
+    """Ranks count from 1. Equal values have the same rank."""
     value: float
     marks: Marks
 

@@ -208,7 +208,7 @@ class StudentRecord(Struct, frozen=True, kw_only=True):
     sharers: tuple[str, ...]
     """The ids of this student and of the teammates for whom the same work counts. They share marks and a time."""
     attempt: Attempt | None
-    """None if nothing was handed in."""
+    """It is None if nothing was handed in."""
     origin: dict[str, str]
     result: Result
     """The automatic result, before staff marks and penalties."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.base.errors import GraderError
-from grader.sandbox.libraries import to_preload
+from grader.sandbox.preloading import to_preload
 from grader.sandbox.prestart import end_head_start, head_start
 
 if TYPE_CHECKING:

@@ -110,7 +110,7 @@ class Answers:
 
     def __init__(self) -> None:
         self.owner = object()
-        """Stands for the process that holds the handles. It changes when that process does."""
+        """It stands for the process that holds the handles. It changes when that process does."""
         self.has_seen_secrets = False
         """Once this is set, nothing that the answers say may be shown."""
         self._oracles: dict[int, Oracle] = {}

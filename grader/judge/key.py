@@ -24,7 +24,7 @@ class CheckTrace:
     outputs: list[Any]
     """What each call returned, or the label of its `Fault`."""
     site: str = ""
-    """How and where the check failed. Empty if it passed."""
+    """How and where the check failed. It is empty if it passed."""
     case: int = 0
     """The number of the case on which it failed."""
     figures: Sequence[float] = ()

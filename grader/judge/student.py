@@ -55,7 +55,7 @@ class StudentAnswers(Answers):
         self.program = program
         self.limits = limits
         self.stand_ins: list[Request] = []
-        """Sent to each new process before anything else, to replace some of its answers."""
+        """These are sent to each new process before anything else, to replace some of its answers."""
         self.report = Report()
         self.raised: set[Raised] = set()
         self._process: Process | None = None

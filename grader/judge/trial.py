@@ -37,7 +37,7 @@ class Verdict:
     secret: bool = False
     site: str = ""
     replies: list[Reply] = field(default_factory=list)
-    """To its calls on the cases of the public seed."""
+    """The replies to its calls on the cases of the public seed."""
     remarks: Remarks = field(default_factory=Remarks)
     seconds: float = 0
     """The most CPU time that this process spent on it at one go."""

@@ -126,7 +126,7 @@ class Column:
     index: int
     title: str
     maximum: str = ""
-    """As the sheet spells it."""
+    """It is spelt as in the sheet."""
     comments: int | None = None
     """The column that takes feedback, as HTML."""
     extras: tuple[int, ...] = ()
@@ -157,7 +157,7 @@ class Feedback:
     html: bytes | None
     seat: Seat | None
     origin: dict[str, str]
-    """Empty unless the submission came from this platform."""
+    """It is empty unless the submission came from this platform."""
     marked_up: Callable[[str], bytes | None] = lambda format: None
     """Makes a "PDF", "JPEG", "PNG" or "HEIF" of the text and of the pages with pinned comments, if there are any."""
 

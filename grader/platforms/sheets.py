@@ -44,7 +44,7 @@ class Sheet:
     path: Path
     header: list[str]
     rows: list[Row]
-    """Those below the header that are not empty."""
+    """The rows below the header that are not empty."""
     delimiter: str
     encoding: str
     bom: bool

@@ -47,7 +47,7 @@ class Pair(NamedTuple):
     """The part of the code that is shared, of the student who has less or of the reference."""
     first: str
     second: str | None
-    """None for the reference."""
+    """It is None for the reference."""
     same: bool = False
     """The code differs at most in names, strings, comments, layout and order."""
     mistakes: tuple[str, ...] = ()

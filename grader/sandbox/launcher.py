@@ -15,7 +15,7 @@ from grader.sandbox.child import Child
 from grader.sandbox.confinement import require_confinement
 from grader.sandbox.incidents import DISK_FULL, Incident, report
 from grader.sandbox.interpreter import PACKAGE, SERVER, InterpreterSetup
-from grader.sandbox.libraries import to_preload
+from grader.sandbox.preloading import to_preload
 from grader.sandbox.process import Process
 from grader.sandbox.scratch import TemporaryRoot
 

@@ -17,7 +17,7 @@ from importlib import import_module
 from typing import IO
 
 from grader.base.limits import Limits
-from grader.sandbox import interpreter, libraries
+from grader.sandbox import interpreter, preloading
 from grader.sandbox.child import SETUP_TIMEOUT
 from grader.sandbox.interpreter import InterpreterSetup
 from grader.sandbox.scratch import TemporaryRoot
@@ -34,7 +34,7 @@ def head_start(imports: Iterable[str]) -> None:
     root = TemporaryRoot({})
     atexit.register(end_head_start)
     _ending.callback(root.remove)
-    wanted = sorted(libraries.to_preload(imports))
+    wanted = sorted(preloading.to_preload(imports))
     setup = InterpreterSetup(root=root.path, required=[], optional=wanted, limits=Limits(), hidden=[], confinement=None)
     _control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
@@ -64,7 +64,7 @@ def fork_template(setup: InterpreterSetup, theirs: socket.socket, log: IO[bytes]
 
 def main() -> None:
     gc.disable()
-    libraries.load([], InterpreterSetup.received().optional)
+    preloading.load([], InterpreterSetup.received().optional)
     import_module(interpreter.SERVER)  # Nearly every template needs it.
     from grader.sandbox.linux import template
 

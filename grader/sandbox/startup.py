@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from grader.hooks import registry
 from grader.runtime.seeding import replace_system_entropy
-from grader.sandbox import libraries
+from grader.sandbox import preloading
 from grader.sandbox.channel import OWN_SIGNAL, Channel
 from grader.sandbox.interpreter import FOLDER_VARIABLES, InterpreterSetup
 
@@ -23,7 +23,7 @@ _main_process = 0
 def prepare(setup: InterpreterSetup, trace: int) -> None:
     """Import the libraries, and have the student's process write its stack to `trace` if it ends suddenly."""
     registry.adopt(setup.plugins)
-    libraries.load(setup.required, setup.optional)
+    preloading.load(setup.required, setup.optional)
     import_module(setup.server).warm()
     replace_system_entropy()
     del os.environ["MPLCONFIGDIR"]

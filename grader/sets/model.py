@@ -91,7 +91,7 @@ class Check:
     points: float
     function: Callable[..., Any]
     suite: Suite | None = None
-    """None for the problem's own cases."""
+    """It is None if the check uses the problem's own cases."""
     staff: bool = False
     compares: bool = False
     """It is the comparison with the reference that the problem's own points are for."""

@@ -40,7 +40,7 @@ RESUME = re.compile(r"\n(?=from |\w+ = )|\n\n(?=\w)")
 
 
 def statements(cells: list[Cell]) -> list[Statement]:
-    """The statements of one file. Call this with warnings silenced."""
+    """Return the statements of one file. Call this with warnings silenced."""
     parser = _Parser()
     for cell in cells:
         if cell.kind == "code":
@@ -53,7 +53,7 @@ def _blank(match: re.Match[str]) -> str:
 
 
 def _spans(code: str) -> Iterator[tuple[int, int]]:
-    """Where the statements lie in code whose strings and comments are blanked. It need not be valid."""
+    """Yield where the statements lie in code whose strings and comments are blanked. It need not be valid."""
     start, depth, decorating = 0, 0, False
     for left, right in pairwise([0, *(match.end() for match in START.finditer(code)), len(code)]):
         piece = code[left:right]
@@ -170,7 +170,7 @@ class _Parser:
 
 
 def _is_plain_call(text: str, bare: str) -> bool:
-    """Whether a piece is one call, which binds nothing and needs none of the mending of `_retyped`."""
+    """Say whether a piece is one call, which binds nothing and needs none of the mending of `_retyped`."""
     call = PLAIN_CALL.fullmatch(bare)
     return call is not None and not iskeyword(call[1]) and text.isascii() and ":=" not in bare and "{" not in text
 
@@ -219,7 +219,7 @@ def _kind(node: ast.stmt) -> Kind:
 
 
 def is_constant(node: ast.expr) -> bool:
-    """Whether this is a literal that cannot be changed in place, and takes no time to work out."""
+    """Say whether this is a literal that cannot be changed in place, and takes no time to work out."""
     if isinstance(node, ast.Tuple):
         return all(map(is_constant, node.elts))
     return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)

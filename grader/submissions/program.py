@@ -23,7 +23,7 @@ from grader.submissions.text import SOURCE
 from grader.submissions.work import Unit, Work
 
 UPWARDS = re.compile(r"""((?:\.\.[/"'), ]{1,8}){1,32})([\w.-]+)""")
-"""As in `"../data"`, `join("..", "data")` and `Path("..") / "data"`."""
+"""It matches a path that climbs, as in `"../data"`, `join("..", "data")` and `Path("..") / "data"`."""
 READS_SOURCE = {"inspect", "jit", "numba", "multiprocessing", "concurrent", "__file__"}
 SHIMMED = {"google", "tqdm"}
 """The libraries that have a stand-in in `grader.runtime.shims`."""
@@ -109,7 +109,7 @@ class Program:
         self.payload = msgspec.msgpack.encode(self.plan)
         alone = len(submission.work.files) == 1 and not self._reads_source
         self.files = {} if alone else _scratch(submission.work, submission.entries)
-        """To lay in the scratch folder."""
+        """The files to lay in the scratch folder."""
 
     def wider(self, failed: Collection[str], immutable: Collection[str] = ()) -> Iterator["Program"]:
         """Yield the other runs that may mend the `failed` answers, in the order in which to try them."""

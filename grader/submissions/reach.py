@@ -14,7 +14,7 @@ from grader.submissions.text import Cell
 
 T = TypeVar("T")
 Affects = Callable[[Statement], Set[str]]
-"""Gives the names for whose sake a statement is wanted."""
+"""A function that gives the names for whose sake a statement is wanted."""
 
 binds: Affects = attrgetter("binds")
 

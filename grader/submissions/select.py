@@ -50,7 +50,7 @@ class Selection:
         self.first = StatementChoice(self._with_values(self.unguarded, named), named)
 
     def wider(self, failed: Collection[str], immutable: Set[str]) -> Iterator[StatementChoice]:
-        """The runs that may mend these answers, in the order in which to try them. Some may be alike.
+        """Yield the runs that may mend these answers, in the order in which to try them. Some may be alike.
 
         `immutable` are the globals that the first run left holding a number, text or the like.
         """
@@ -68,11 +68,11 @@ class Selection:
             yield StatementChoice(frozenset(self.unguarded), run.statements)
 
     def needs(self, names: Collection[str]) -> set[Statement]:
-        """The statements that bind these answers, and what those name, under a main guard too."""
+        """Return the statements that bind these answers, and what those name, under a main guard too."""
         return self._reached(self.statements, names, binds)
 
     def is_lengthy(self, each: Statement) -> bool:
-        """Whether a statement holds a loop or calls one of the student's functions."""
+        """Say whether a statement holds a loop or calls one of the student's functions."""
         is_work = each.kind == "other" and not each.is_definition
         return is_work and bool(each.words & self._functions or LOOP.search(each.text))
 
@@ -80,7 +80,7 @@ class Selection:
         return reached(statements, names, affects, is_own=self.is_own)
 
     def _defines(self, each: Statement) -> Set[str]:
-        """What a statement binds, apart from the functions whose names an experiment takes for its results."""
+        """Return what a statement binds, apart from the functions whose names an experiment takes for its results."""
         taken = each.binds & self._functions | each.binds & BUILT_IN - self.values
         if not taken or not self.is_lengthy(each):
             return each.binds
@@ -89,7 +89,7 @@ class Selection:
         return each.binds - taken
 
     def _completed(self, kept: Set[Statement]) -> frozenset[Statement]:
-        """These statements, with the settings and the other imports of the libraries that they use."""
+        """Return these statements, with the settings and the other imports of the libraries that they use."""
         packages = syntax.PROCESS | {found.package for each in kept for found in each.imports}
         settings = [each for each in self.statements if each not in kept and self._only_sets_up(each, packages)]
         if settings:
@@ -103,7 +103,7 @@ class Selection:
         )  # fmt: skip
 
     def _only_sets_up(self, each: Statement, packages: Set[str]) -> bool:
-        """Whether a statement configures one of these packages, and needs no result to do so."""
+        """Say whether a statement configures one of these packages, and needs no result to do so."""
         if each.kind != "other" or each.is_definition:
             return False
         is_simple = each.verbatim and not isinstance(each.parsed, ast.If | ast.Try | ast.With)
@@ -133,7 +133,7 @@ class Selection:
             needs = more
 
     def _are_literal(self, statements: list[Statement]) -> bool:
-        """Whether the value answers are plain numbers or text, which nothing else can bind."""
+        """Say whether the value answers are plain numbers or text, which nothing else can bind."""
         binders = [each for each in statements if each.binds & self.values]
         if not all(each.kind in ("constant", "broken") for each in binders):
             return False
@@ -144,7 +144,7 @@ class Selection:
         return [settings_of(package) for package in packages]
 
     def _stand_alone(self, names: Collection[str], immutable: Set[str]) -> bool:
-        """Whether these answers hold nothing that a skipped statement could have changed."""
+        """Say whether these answers hold nothing that a skipped statement could have changed."""
         needs = self.needs(names)
         skipped = [each for each in self.statements if each not in self.first.statements]
         if any(syntax.FILES.match(word) for each in needs for word in each.words):
@@ -159,7 +159,7 @@ class Selection:
 
 
 def _shared_attributes(needs: Set[Statement]) -> set[str]:
-    """The attributes that these statements may read from a class or from a global."""
+    """Return the attributes that these statements may read from a class or from a global."""
     if any(isinstance(each.parsed, ast.ClassDef) for each in needs):
         return set().union(*(each.words for each in needs))
     chains = (chain.split(".") for each in needs for chain in re.findall(r"\w+(?:\.\w+)+", each.text))

@@ -38,7 +38,7 @@ class Import(NamedTuple):
 
 
 def filename(cell: Cell) -> str:
-    """The `co_filename` of a cell's code."""
+    """Return the `co_filename` of a cell's code."""
     return f"{cell.file}, cell {cell.number}" if cell.number else cell.file
 
 
@@ -162,12 +162,12 @@ class Statement:
 
 
 def cause_of(error: Exception) -> str:
-    """Why some code does not compile."""
+    """Return why some code does not compile."""
     return error.msg[:200] if isinstance(error, SyntaxError) else "it is nested too deeply, or is not text"
 
 
 def _globals_read(code: CodeType) -> set[str]:
-    """The names that one piece of code looks up before it sets them. `dis` would take thirty times as long."""
+    """Return the names that one piece of code looks up before it sets them. `dis` would take thirty times as long."""
     names, instructions = code.co_names, code.co_code
     if len(names) > 127:  # An index may then span several instructions.
         return set(names)
@@ -192,7 +192,7 @@ def imports_of(node: ast.AST) -> Iterator[Import]:
 
 
 def bound_by(tree: ast.AST, search_values: bool = False) -> Iterator[str]:
-    """The names that a statement may bind or delete in its own scope. Only `:=` can bind one inside a value."""
+    """Yield the names that a statement may bind or delete in its own scope. Only `:=` can bind one inside a value."""
     nodes = [tree]
     for node in nodes:
         if isinstance(node, ast.Assign | ast.Expr | ast.Call) and not search_values:

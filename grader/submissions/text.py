@@ -37,7 +37,7 @@ class Cell(NamedTuple):
 
     file: str
     number: int | None
-    """As in `Location.cell`."""
+    """It counts cells as `Location.cell` does."""
     text: str
     kind: str = "code"
 

@@ -14,7 +14,7 @@ class GivenTime(NamedTuple):
     student: str
     """The id of the student who was named or, if nobody is known by that key, the key as it was typed."""
     attempt: int | None
-    """None until that student has handed in."""
+    """It is None until that student has handed in."""
     arrival: Arrival
 
 

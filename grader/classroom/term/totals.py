@@ -16,7 +16,7 @@ class Part(NamedTuple):
 
 class Total(NamedTuple):
     percent: float | None
-    """None if nothing counts."""
+    """It is None if nothing counts."""
     dropped: list[int]
     """The folders that were left out as the lowest."""
 

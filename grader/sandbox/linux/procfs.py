@@ -9,7 +9,7 @@ _PF_EXITING = 4
 
 
 def _read(path: str) -> bytes:
-    """Empty if the process has gone."""
+    """Return a file of a process, which is empty if the process has gone."""
     try:
         with open(f"/proc/{path}", "rb", buffering=0) as file:
             return file.readall()

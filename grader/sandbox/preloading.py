@@ -1,4 +1,4 @@
-"""Which libraries a student process finds already imported, and their warming."""
+"""Chooses the libraries that a student process finds already imported, and warms them up."""
 
 import os
 import sys
