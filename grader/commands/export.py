@@ -48,7 +48,8 @@ def command(folder: Path, as_reports: bool, **options: Any) -> None:
             pages = reports(book, ids) if as_reports else pinned_reports(book, final_marks(book, ids))
             archive = export.write_feedback(files, pages)
         lines = [*_account(export, files.notes), ""]
-    lines += [f"Upload {one_line(str(path))}" for path in (sheet, archive) if path]
+    uploads = [sheet, archive] if export.report.filled else [archive]
+    lines += [f"Upload {one_line(str(path))}" for path in uploads if path] or ["There is nothing to upload."]
     if archive and export.exporter.advice:
         lines.append(export.exporter.advice)
     click.echo("\n".join(lines))

@@ -96,6 +96,8 @@ def _lines(table: TermTable) -> Iterator[str]:
     if len(unfinished) > MOST_ROWS:
         yield f"  and {len(unfinished) - MOST_ROWS} more, in the note column"
     notes = list(table.notes)
+    if table.slip_days:
+        notes.append("Slip days can change a folder's grades. Export again any that you have uploaded.")
     if any(row.missing for row in table.rows):
         notes.append("Settle missing work with `grader adjust DIR roster`, `zero` and `excuse`, or add --zero-missing.")
     yield from noted(notes)

@@ -29,8 +29,8 @@ class Materials:
     def graded_code(self, files: Files) -> list[Excerpt]:
         """Return the code of a submission that is graded, or all of it if that cannot be told."""
         with suppress(Unreadable, GraderError):
-            if self.assignment:
-                return self.assignment.graded_code(files)
+            if self.assignment and (graded := self.assignment.graded_code(files)) is not None:
+                return graded
         return code_of(cells(files))
 
     @property

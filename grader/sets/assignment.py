@@ -181,12 +181,9 @@ class Assignment(ABC):
         """Return each problem's solution as a reader is to see it, with the rubric that marking starts from."""
         return {}
 
-    def graded_code(self, files: Files) -> "list[Excerpt]":
-        """Return the lines of a submission that decide its marks, without running any. Raises `Unreadable`."""
-        from grader.submissions import cells
-        from grader.submissions.excerpts import code_of
-
-        return code_of(cells(files))
+    def graded_code(self, files: Files) -> "list[Excerpt] | None":
+        """Return the lines of a submission that decide its marks, or None if all do. Raises `Unreadable`."""
+        return None
 
 
 def fingerprint(files: Mapping[str, Path]) -> str:

@@ -178,11 +178,13 @@ class Work:
         units = list(self.units.values())
         if main in self.units:
             units = [unit for unit in units if unit in self.link(self.units[main]).reach() or unit.path in self.made]
-        found = [unit for unit in units if unit.defining(name)]
+        renaming = [unit for unit in units if self._renames(unit, name)]
+        found = [unit for unit in units if unit.defining(name) or unit in renaming]
         found = found or [unit for unit in units if any(name in each.binds for each in unit.statements)]
         if len(found) > 1:
-            found = [unit for unit in found if not all(each.is_stub for each in unit.defining(name))] or found[:1]
-            found = [unit for unit in found if any(map(_is_code, unit.defining(name)))] or found
+            filled = [unit for unit in found if not all(each.is_stub for each in unit.defining(name))]
+            coded = [unit for unit in filled if any(map(_is_code, unit.defining(name)))]
+            found = list(dict.fromkeys(renaming + (coded or filled))) or found[:1]
         if len(found) < 2:
             return found[0] if found else None
         covered = {used for unit in found for used in self.link(unit).reach()[1:] if self._covers(unit, used)}
@@ -196,6 +198,12 @@ class Work:
         if _differ(found, name):
             self.notes.append(f"`{name}` is defined in several files: {best[0].path} is graded.")
         return best[0]
+
+    def _renames(self, unit: Unit, name: str) -> bool:
+        """Say whether a file takes an answer from another of the student's, with `from m import a as NAME`."""
+        imports = (found for each in unit.statements if name in each.binds for found in each.imports)
+        sources = [found.module for found in imports if found.bound == name and found.name not in (None, name)]
+        return any(self._find(module.lstrip("."), unit) for module in sources)
 
     def _covers(self, importer: Unit, used: Unit) -> bool:
         """Say whether a file has as many answers as one that it imports. If not, it may only be trying them out."""

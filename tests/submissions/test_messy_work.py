@@ -190,6 +190,12 @@ MAGICS = {
 }
 MODULES = {
     "star.zip": archive({"hw.py": "from helpers import *\n" + REST + THROUGH, "helpers.py": HELPERS}),
+    "renamed_on_import.zip": archive(
+        {
+            "hw.py": "from helpers import average as means\n" + REST,
+            "helpers.py": HELPERS + "def means(X):\n    return X.sum(0)\n",
+        }
+    ),
     "runs.zip": archive({"hw.ipynb": with_cells("%run helpers.py", THROUGH), "helpers.py": HELPERS}),
     "runs_private_names.zip": archive(
         {"hw.ipynb": with_cells("%run h.py", "ONE = _K * K", USES), "h.py": "__all__ = []\n_K = K = 1"}
