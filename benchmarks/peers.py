@@ -32,7 +32,7 @@ from common import (
     timed,
 )
 
-from grader.judge.cases import draw
+from grader.judge.cases import draw_cases
 from grader.sets.files import reference_of
 from grader.sets.loading import ProblemSet, load
 from grader.sets.modules import module
@@ -55,7 +55,7 @@ def environment(folder: Path, problem_set: ProblemSet, secret: bool) -> dict[str
     cases = {}
     for name, problem in problem_set.problems.items():
         solution = getattr(module(reference_of(problem.origin)), name)
-        drawn = [case for hidden in {False, secret} for case in draw(problem, problem.suite, str(hidden), hidden)]
+        drawn = [case for hidden in {False, secret} for case in draw_cases(problem, problem.suite, str(hidden), hidden)]
         calls = [[case.values[parameter] for parameter in problem.parameters] for case in drawn]
         cases[name] = [(arguments, solution(*arguments)) for arguments in calls]
     file = folder / ("all.pickle" if secret else "public.pickle")

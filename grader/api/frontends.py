@@ -2,7 +2,7 @@
 
 from grader.sandbox import finish_within
 from grader.sets.guess import for_file as guess_set
-from grader.sets.guess import stated as guess_problems
+from grader.sets.guess import problem_names_in as guess_problems
 from grader.sets.shipped import shipped_code
 from grader.submissions import read as read_submission
 from grader.views.feedback import details as problem_feedback

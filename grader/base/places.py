@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 
-def fault(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """Return an error in an author's code as one line, with the innermost file and line that are theirs."""
     if isinstance(error, SyntaxError):
         return f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}"

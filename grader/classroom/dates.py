@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfoNotFoundError, available_timezones
 from dateutil import parser
 
 from grader.base.errors import GraderError
+from grader.base.words import plural
 from grader.classroom.lateness import zone_named
 from grader.platforms.sheets import plain
 
@@ -85,7 +86,7 @@ def spelt(when: datetime | float) -> str:
     """Spell a date or a span in words that cannot be misread, for the TA to confirm."""
     if isinstance(when, datetime):
         return f"{when:%a} {when.day} {when:%b %Y, %H:%M %z}".strip()
-    return f"{when:.3g} day{'s' * (when != 1)}"
+    return f"{when:.3g} {plural('day', when)}"
 
 
 def _split_zone(text: str) -> tuple[str, str]:

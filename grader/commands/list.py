@@ -9,7 +9,7 @@ from rich.table import Table
 
 from grader.base.numbering import numbered
 from grader.base.outline import CheckHeading, Heading
-from grader.base.places import fault
+from grader.base.places import describe_error
 from grader.sets.locate import open_assignment, registered
 from grader.sets.shipped import hand_over_command
 
@@ -39,7 +39,7 @@ def _sets(table: Table) -> None:
             title = ast.get_docstring(ast.parse(path.read_bytes(), path)) or ""
             table.add_row(name, title.partition("\n")[0].rstrip("."))
         except (SyntaxError, OSError) as error:
-            faults = [*faults, f"The set {name} is broken: {fault(error)}"]
+            faults = [*faults, f"The set {name} is broken: {describe_error(error)}"]
     for line in faults:
         click.secho(line, fg="yellow", err=True)
 

@@ -13,7 +13,7 @@ import pluggy
 
 from grader.base.errors import GraderError
 from grader.base.package import PACKAGE
-from grader.base.places import fault, place
+from grader.base.places import describe_error, place
 from grader.hooks import specs
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ def _load(group: str) -> tuple[pluggy.PluginManager, list[Plugin]]:
             manager.unregister(name=target)
             problem = f"{_first_hook(manager, plugin)}: {' '.join(str(error).split())}"
         except Exception as error:
-            problem = fault(error)
+            problem = describe_error(error)
         found.append(Plugin(group, name, problem))
     return manager, found
 

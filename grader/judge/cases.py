@@ -58,7 +58,7 @@ class DrawnCase:
         return request("call", seed, *call_details(problem, required, optional, observe=False))
 
 
-def draw(problem: Problem, suite: Suite, salt: str, secret: bool) -> list[DrawnCase]:
+def draw_cases(problem: Problem, suite: Suite, salt: str, secret: bool) -> list[DrawnCase]:
     """Return a suite's public cases or its secret ones, small ones first."""
     public, hidden = (suite.count, suite.count) if isinstance(suite.count, int) else suite.count
     if not suite.inputs:
@@ -76,11 +76,11 @@ def draw(problem: Problem, suite: Suite, salt: str, secret: bool) -> list[DrawnC
             source = suite.inputs(np.random.default_rng([seed, derive_seed(salt, seed)]), source)
         if not isinstance(source, dict):
             raise TypeError(f"a case of {problem.name} must be a dict of its arguments, not {source!r}")
-        cases.append(DrawnCase(problem, number, seed, plain(source)))
+        cases.append(DrawnCase(problem, number, seed, as_received(source)))
     return cases
 
 
-def plain(values: dict[str, Any]) -> dict[str, Any]:
+def as_received(values: dict[str, Any]) -> dict[str, Any]:
     """Return the values as a student would get them, with arrays read-only so that no check can change a case."""
     oracles: list[Oracle] = []
 

@@ -62,7 +62,7 @@ def stand_in(key: Key, problem: Problem, student: Answers) -> Request:
     return request("replace", 0, problem.name, Oracle(solve, {}, 100_000), len(parameters))
 
 
-def credited(retried: ProblemResult, earlier: list[Problem]) -> ProblemResult:
+def follow_through_result(retried: ProblemResult, earlier: list[Problem]) -> ProblemResult:
     """Return the scores of the second run. The student is shown nothing that it printed, raised or returned."""
     checks = [check if check.pending else _score_alone(check) for check in retried.checks]
     names = " and ".join(problem.name for problem in earlier)

@@ -13,13 +13,13 @@ from msgspec.structs import replace
 from grader.base.errors import CheckError, GraderError, NoCode, Unreadable
 from grader.base.folders import expanded
 from grader.base.numbering import possible_points
-from grader.base.places import fault
+from grader.base.places import describe_error
 from grader.base.results import ProblemResult, Result
 from grader.execution import Files, Job
 from grader.judge import libraries
 from grader.judge.answers import Answers
 from grader.judge.borrowing import borrowing_notes
-from grader.judge.follow_through import credited, failed_earlier, relied_on, stand_in
+from grader.judge.follow_through import failed_earlier, follow_through_result, relied_on, stand_in
 from grader.judge.hangs import Hangs
 from grader.judge.key import Key
 from grader.judge.planning import program_for, starter_of, without_scaffolds
@@ -43,7 +43,7 @@ STAMPED = re.compile(f"{STAMP_LINE}([0-9a-f]{{8}})".encode())
 
 
 @contextmanager
-def quietly() -> Iterator[None]:
+def without_warnings() -> Iterator[None]:
     """Wrong answers overflow and divide by zero, which is no news."""
     with np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -84,7 +84,7 @@ def examine(
     return results
 
 
-def summed(
+def total_result(
     problem_set: ProblemSet, problems: dict[str, ProblemResult], notes: list[str], source: Callable[[str], str]
 ) -> Result:
     """Add the problems up, with what each failed answer's `source` shows about its failure."""
@@ -135,7 +135,7 @@ class SetJudge(Judge):
 
     def prepare(self) -> None:
         starter_of(self.set)
-        with quietly():
+        with without_warnings():
             self.key.prepare()
 
     def try_process(self) -> None:
@@ -154,14 +154,14 @@ class SetJudge(Judge):
 
     def _grade_once(self, files: Files, main: str | None) -> Result:
         try:
-            with quietly():
+            with without_warnings():
                 return self._grade(files, main)
         except Unreadable as cause:
             return Result("unreadable", None, self.set.possible, message=str(cause))
         except (CheckError, GraderError) as cause:
             return Result("error", None, self.set.possible, message=str(cause))
         except Exception as error:
-            cause_text = fault(error) if self.job.reveal else type(error).__name__
+            cause_text = describe_error(error) if self.job.reveal else type(error).__name__
             return Result("error", None, self.set.possible, message=f"The grader failed: {cause_text}.")
 
     def read(self, path: Path) -> tuple[Files, str | None]:
@@ -176,7 +176,7 @@ class SetJudge(Judge):
         The plots come from a new process, which has seen no secret case.
         """
         try:
-            with quietly():
+            with without_warnings():
                 return self._illustrate(self.open(files, main), result)
         except Unreadable:
             return {}
@@ -196,7 +196,7 @@ class SetJudge(Judge):
             first = self.open(files, main, without=unrun)
         except NoCode:
             if result := writing.without_code():
-                return replace(summed(self.set, result.problems, [], str), no_code=result.no_code)
+                return replace(total_result(self.set, result.problems, [], str), no_code=result.no_code)
             raise
         hangs = Hangs(any_caller=self.is_rehearsal)
         run = hangs.run if self.is_rehearsal or self.key.secret is not None else Trial.run
@@ -218,7 +218,7 @@ class SetJudge(Judge):
                 return unscored
         results = {name: unrun.get(name) or runs.results[name] for name in self.set.problems}
         writing.complete(results)
-        return summed(self.set, results, notes, first.source)
+        return total_result(self.set, results, notes, first.source)
 
     def _wait_in_full(self, answers: StudentAnswers, names: list[str], runs: Runs) -> Result | None:
         """Give the whole time limit to answers that were cut short. Return a result only if they lack a library."""
@@ -285,4 +285,4 @@ class SetJudge(Judge):
                 retried = self._examine(answers, [name])[name]
             answers.stand_ins = []
             if retried.score > results[name].score:
-                results[name] = replace(credited(retried, earlier), measures=results[name].measures)
+                results[name] = replace(follow_through_result(retried, earlier), measures=results[name].measures)

@@ -67,7 +67,7 @@ def known_mistakes(key: Key, problem: Problem) -> list[KnownMistake]:
     return key.mistakes[problem.name]
 
 
-def recognise(trial: Trial, traces: dict[str, CheckTrace]) -> KnownMistake | None:
+def recognise_mistake(trial: Trial, traces: dict[str, CheckTrace]) -> KnownMistake | None:
     """Return the mistake that fails the same checks with the same outputs.
 
     Where many answers are right, outputs may differ in their signs, their order or their random draws. It is then the

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.base.errors import CheckError
-from grader.base.places import fault
+from grader.base.places import describe_error
 from grader.judge.answers import Answers
-from grader.judge.cases import DrawnCase, draw
+from grader.judge.cases import DrawnCase, draw_cases
 from grader.judge.neighbours import Neighbours, neighbours
 from grader.judge.trusted import TrustedAnswers
 from grader.sets.loading import ProblemSet
@@ -79,9 +79,9 @@ class Key:
         label = problem.name, suite.name, secret
         if label not in self.drawn:
             try:
-                self.drawn[label] = draw(problem, suite, f"secret {self.secret}" if secret else self.salt, secret)
+                self.drawn[label] = draw_cases(problem, suite, f"secret {self.secret}" if secret else self.salt, secret)
             except Exception as error:
-                raise CheckError(f"The cases of {problem.name} cannot be made: {fault(error)}") from error
+                raise CheckError(f"The cases of {problem.name} cannot be made: {describe_error(error)}") from error
         return self.drawn[label]
 
     def expected(self, case: DrawnCase) -> Any:

@@ -29,12 +29,12 @@ _pictures: dict[object, str] = {}
 """Rendering is the slow part, and most of a class gives the same few pictures."""
 
 
-def draw(trial: Trial) -> Iterator[tuple[str, str]]:
+def draw_plots(trial: Trial) -> Iterator[tuple[str, str]]:
     """Yield the caption and the base64 PNG of each plot that the answer gets through."""
     for plot in trial.problem.plots:
         with rc_context(STYLE):
             try:
-                figure, replies = run(trial, plot)
+                figure, replies = run_plot(trial, plot)
                 source = trial.answers.source(trial.problem.name) if "source" in plot.needs else ""
                 drawn = plot, source, *map(_sketch, replies)
                 borrowed = trial.borrowed[plot.name]
@@ -48,7 +48,7 @@ def draw(trial: Trial) -> Iterator[tuple[str, str]]:
         yield plot.title + borrowing_caption(borrowed), _pictures[drawn]
 
 
-def run(trial: Trial, plot: Check) -> tuple[Figure, list[Reply]]:
+def run_plot(trial: Trial, plot: Check) -> tuple[Figure, list[Reply]]:
     """Return a plot's figure, and the replies that went into it."""
     ax = new_axes()
     add_theory(trial.key, trial.problem, plot, ax)
@@ -72,7 +72,7 @@ def add_theory(key: Key, problem: Problem, plot: Check, ax: Any) -> None:
 
 
 def draw_all(key: Key, answers: Answers) -> dict[str, list[tuple[str, str]]]:
-    return {name: list(draw(Trial(key, problem, answers))) for name, problem in key.set.problems.items()}
+    return {name: list(draw_plots(Trial(key, problem, answers))) for name, problem in key.set.problems.items()}
 
 
 def _sketch(reply: Reply) -> int:

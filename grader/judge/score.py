@@ -6,7 +6,7 @@ from grader.base.results import CheckResult, ProblemResult
 from grader.judge.answers import UNWRITTEN
 from grader.judge.evidence import diagnose
 from grader.judge.explanations import explain_by_kind
-from grader.judge.hints import behaviour, is_constant, recognise, traces_of
+from grader.judge.hints import behaviour, is_constant, recognise_mistake, traces_of
 from grader.judge.trial import Trial, Verdict
 from grader.sets.model import Check
 from grader.values.text import show
@@ -65,7 +65,7 @@ def _explain(trial: Trial, result: ProblemResult) -> None:
     result.absent &= not any(check.score for check in result.checks)
     if explain_by_kind(trial, result):
         return
-    if known := recognise(trial, traces):
+    if known := recognise_mistake(trial, traces):
         result.mistake, result.hint = known.name, known.hint
     elif found := diagnose(trial):
         result.mistake, result.hint = found

@@ -15,7 +15,7 @@ import numpy as np
 
 from grader.base.causes import Cause
 from grader.base.errors import CheckError, Failure, GraderError
-from grader.base.places import fault
+from grader.base.places import describe_error
 from grader.judge.answers import Answers, Fault, Reply, Request
 from grader.judge.cases import DrawnCase, derive_seed
 from grader.judge.key import Key
@@ -265,7 +265,7 @@ class Trial:
             remarks.reset(token)
             case.cache[label] = failure if share < 1 else None
         if failure := case.cache[label]:
-            cause = fault(failure.__cause__).partition(": ")[0] if failure.__cause__ else "see `grader verify`"
+            cause = describe_error(failure.__cause__).partition(": ")[0] if failure.__cause__ else "see `grader verify`"
             raise CheckError(f"The check {self.problem.name}.{check.name} fails on the reference too ({cause}).")
 
 

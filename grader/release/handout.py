@@ -9,13 +9,13 @@ from grader.base.folders import expanded
 from grader.base.modules import provided
 from grader.execution import Files
 from grader.hooks import registry
-from grader.judge.grading import quietly
+from grader.judge.grading import without_warnings
 from grader.judge.leaks import leaks
 from grader.judge.recording import record
 from grader.release import notebooks
 from grader.release.tryout import try_out
 from grader.release.wheel import handout_wheel
-from grader.sets.files import borrowed_as, lender, mentions
+from grader.sets.files import borrowed_as, borrowed_module, mentions
 from grader.sets.loading import ProblemSet, settings_of
 from grader.sets.starters import editable_files, scripts
 from grader.views.render import render
@@ -78,9 +78,9 @@ def public_files(public: Path) -> dict[str, Path]:
                 )
         for name in found.lenders:
             if name.endswith(".py"):
-                needed.append(lender(file, name))
+                needed.append(borrowed_module(file, name))
             else:
-                lent |= borrowed_as(name, public_files(lender(file, name)))
+                lent |= borrowed_as(name, public_files(borrowed_module(file, name)))
         files += [path for path in dict.fromkeys(needed) if path not in files]
     return {file.relative_to(course).as_posix(): file for file in files} | lent
 
@@ -106,7 +106,7 @@ def _wheel(problem_set: ProblemSet) -> Files:
         if kind not in kinds and not kind.__module__.startswith("_course_"):
             raise GraderError(f"A handout cannot carry the kind {kind.name}: return it from a grader_kinds hook.")
     try:
-        with quietly():
+        with without_warnings():
             recording = record(problem_set, public)
     except CheckError as error:
         raise GraderError(f"{error} Run `grader verify`.") from None

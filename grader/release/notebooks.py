@@ -81,7 +81,7 @@ def _problem_cells(problem_set: ProblemSet, problems: list[Problem]) -> list[Any
 
 def _answer_cell(problem: Problem) -> Any:
     if problem.file:
-        return text(starters.pointer(problem))
+        return text(starters.file_instruction(problem))
     if problem.kind.by_hand:
         heading, given = f"**Answer: {problem.name}**\n", text_of(problem.stub)
         return text(f"{heading}\n{given}" if given else heading)

@@ -34,16 +34,16 @@ def fit_call(
     return [*arguments, *(rest | named).values()], {}
 
 
-def listed(value: Any) -> Any:
+def with_iterators_as_lists(value: Any) -> Any:
     """Return a result with each generator, `zip`, `map` and the like in it turned into a list."""
     if isinstance(value, Iterator) and type(value).__module__ in ("builtins", "itertools"):
         value = list(islice(value, MAX_ITEMS + 1))
         if len(value) > MAX_ITEMS:
             raise ValueError(f"the result is an iterator with more than {MAX_ITEMS:,} items")
     if isinstance(value, list | tuple) and not _SCALARS.issuperset(map(type, value)):
-        return (tuple if isinstance(value, tuple) else list)(map(listed, value))
+        return (tuple if isinstance(value, tuple) else list)(map(with_iterators_as_lists, value))
     if isinstance(value, dict) and not _SCALARS.issuperset(map(type, value.values())):
-        return {key: listed(item) for key, item in value.items()}
+        return {key: with_iterators_as_lists(item) for key, item in value.items()}
     return value
 
 

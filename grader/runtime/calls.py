@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from grader.runtime.adapting import as_tensors, fit_call, for_network, is_network, listed
+from grader.runtime.adapting import as_tensors, fit_call, for_network, is_network, with_iterators_as_lists
 from grader.runtime.loader import Missing
 from grader.runtime.seeding import seed
 from grader.values.large import Message, release_memory
@@ -88,13 +88,13 @@ class RequestHandler:
         if rest:
             arguments, named = fit_call(function, arguments, named, rest)
         result = function(*arguments, **named)
-        return result if lazy else listed(result), given
+        return result if lazy else with_iterators_as_lists(result), given
 
     def read(self, name: str) -> tuple[Any, None]:
         if name not in self.values:  # An iterator can be read only once.
             if (value := self.answers.find(name)) is Ellipsis:
                 raise NotImplementedError
-            self.values[name] = listed(value)
+            self.values[name] = with_iterators_as_lists(value)
         return self.values[name], None
 
     def attribute(self, target: Any, name: str) -> tuple[Any, None]:

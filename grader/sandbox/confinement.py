@@ -23,7 +23,7 @@ def require_confinement() -> Confinement:
 
     if syscalls.MACHINE not in syscalls.MACHINES or sys.maxsize < 2**32:
         raise cannot_confine("that needs a 64-bit Python on x86-64 or ARM64", "Grade on such a machine")
-    if not seccomp.filters():
+    if not seccomp.has_filters():
         raise cannot_confine("seccomp filters are missing", "Use a stock kernel, not emulated, with seccomp")
     if landlock.version() and seccomp.supports(seccomp.ASK_JUDGE):
         return "landlock"

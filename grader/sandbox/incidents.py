@@ -43,6 +43,7 @@ def collect_incidents() -> Iterator[set[Incident]]:
 
 
 def report(incident: Incident) -> None:
+    """Add an incident to those that this thread is collecting, if it is collecting any."""
     _seen.get(set()).add(incident)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.base.errors import GraderError
-from grader.sets.files import lender
+from grader.sets.files import borrowed_module
 from grader.sets.model import Exercise, Inputs, Problem
 from grader.sets.modules import declared, module
 from grader.sets.validate import require_module_path
@@ -27,7 +27,7 @@ def borrow(
     """
     require_module_path(file)
     try:
-        public = lender(Path(sys._getframe(1).f_code.co_filename), problem_set)
+        public = borrowed_module(Path(sys._getframe(1).f_code.co_filename), problem_set)
     except GraderError as error:
         raise LookupError(f'{error} For a set of this course, write "{problem_set}.py".') from None
     problems = declared(public)

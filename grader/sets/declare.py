@@ -10,7 +10,7 @@ from typing import Any, get_args, get_origin, is_typeddict
 from grader.checks import UpTo, close
 from grader.sets.kinds import ClassKind, FunctionKind, Kind, ValueKind, WrittenKind
 from grader.sets.model import Case, Check, Count, Inputs, Problem, Suite
-from grader.sets.validate import admit, require_module_path, require_names
+from grader.sets.validate import require_module_path, require_names, validate_definition
 from grader.values.forms import returns
 
 Declare = Callable[[Any], Problem]
@@ -104,7 +104,7 @@ def declare(
     """Make a problem of any kind out of a stub. It has no checks yet."""
     if not stub.__doc__:
         raise ValueError(f"{stub.__name__} needs a docstring: it is the statement")
-    admit(stub)
+    validate_definition(stub)
     require_module_path(file)
     parameters = inspect.signature(stub, eval_str=True).parameters
     if any(p.kind > p.POSITIONAL_OR_KEYWORD for p in parameters.values()):

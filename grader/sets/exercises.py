@@ -46,7 +46,7 @@ def extra_credit(work: ProblemOrExercise) -> ProblemOrExercise:
     return work
 
 
-def arranged(problems: Mapping[str, Problem]) -> dict[str, Problem]:
+def grouped_by_exercise(problems: Mapping[str, Problem]) -> dict[str, Problem]:
     """Return the problems with each exercise's parts together, where its first one stood. Give them their letters."""
     ordered: dict[str, Problem] = {}
     exercises: dict[str, Exercise] = {}

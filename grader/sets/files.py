@@ -31,7 +31,7 @@ def is_handout(public: Path) -> bool:
     return recording_of(public).exists() and not reference_of(public).exists()
 
 
-def lender(borrower: Path, name: str) -> Path:
+def borrowed_module(borrower: Path, name: str) -> Path:
     """Return the public module that `borrow(name, ...)` means in the module `borrower`."""
     if name.endswith(".py"):
         return borrower.with_name(Path(name).name)
@@ -101,7 +101,7 @@ def set_files(public: Path) -> dict[str, Path]:
                 files.append(reference_of(file))
             for name in own.lenders:
                 if not name.endswith(".py"):
-                    lent |= borrowed_as(name, set_files(lender(file, name)))
+                    lent |= borrowed_as(name, set_files(borrowed_module(file, name)))
         files = list(dict.fromkeys([*files, *_data(course, read)]))
     return {file.relative_to(course).as_posix(): file for file in files} | lent
 

@@ -12,11 +12,11 @@ from grader.sets.locate import registered
 
 def candidates() -> dict[str, Path]:
     """Return the installed sets, and those of the course folder that this is run in."""
-    local = {path.stem: path.resolve() for path in Path("problems").glob("[!_]*.py") if stated(path)}
+    local = {path.stem: path.resolve() for path in Path("problems").glob("[!_]*.py") if problem_names_in(path)}
     return registered().paths | local
 
 
-def stated(path: Path) -> set[str]:
+def problem_names_in(path: Path) -> set[str]:
     """Return the names that seem to be a module's problems, from its text: running every set would be slow."""
     try:
         statements = ast.parse(path.read_bytes()).body
@@ -46,7 +46,7 @@ def _declares(decorator: ast.expr) -> bool:
 def for_names(names: Collection[str]) -> Path:
     """Return the only set, or the one with most problems among `names`."""
     found = candidates()
-    shared = {name: len(stated(path).intersection(names)) for name, path in found.items()}
+    shared = {name: len(problem_names_in(path).intersection(names)) for name, path in found.items()}
     best = [name for name, count in shared.items() if count == max(shared.values()) and (count or len(found) == 1)]
     if len(best) != 1:
         raise GraderError(f"Cannot tell which set this is for: name one of {', '.join(best or found)}.")

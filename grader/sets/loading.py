@@ -15,7 +15,7 @@ from grader.base.limits import Limits
 from grader.base.numbering import possible_points
 from grader.base.outline import Outline
 from grader.base.places import place
-from grader.sets.exercises import arranged
+from grader.sets.exercises import grouped_by_exercise
 from grader.sets.files import is_handout, reference_of, set_fingerprint
 from grader.sets.locate import locate
 from grader.sets.model import Check, Problem, Settings, make_check
@@ -96,7 +96,7 @@ def load(spec: str | Path) -> ProblemSet:
 def _load(path: Path) -> ProblemSet:
     if not __debug__:
         raise GraderError("Python is skipping assertions, and checks rely on them: unset PYTHONOPTIMIZE.")
-    problems = arranged({name: replace(p, checks=list(p.checks)) for name, p in declared(path).items()})
+    problems = grouped_by_exercise({name: replace(p, checks=list(p.checks)) for name, p in declared(path).items()})
     if not problems:
         raise GraderError(f"{path}:1: there is no problem here; declare one with @problem.")
     handout = is_handout(path)

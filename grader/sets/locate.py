@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.base.errors import GraderError
-from grader.base.places import fault, place
+from grader.base.places import describe_error, place
 from grader.hooks import registry
 from grader.sets.assignment import Assignment
 
@@ -34,7 +34,7 @@ def registered() -> RegisteredSets:
             for path in map(Path, plugin.function()):  # type: ignore[call-overload]
                 offers.setdefault(path.stem, {})[path.resolve()] = plugin.function
         except Exception as error:
-            found.broken.append(f"Plugin {plugin.plugin_name} is broken: {fault(error)}")
+            found.broken.append(f"Plugin {plugin.plugin_name} is broken: {describe_error(error)}")
     for name, paths in sorted(offers.items()):
         # Staff may have installed their own handout, to try it. The whole set then wins.
         paths = {path: hook for path, hook in paths.items() if not (path.parents[1] / "recorded").exists()} or paths

@@ -14,7 +14,7 @@ from grader.base.limits import Limits
 from grader.base.measures import Measure
 from grader.base.outline import CheckHeading, Heading
 from grader.sets.kinds import Kind
-from grader.sets.validate import admit, require_names, require_path, require_report
+from grader.sets.validate import require_names, require_path, require_report, validate_definition
 from grader.values.arguments import as_argument, is_whole
 
 Rng = np.random.Generator
@@ -254,7 +254,7 @@ class Problem:
         """
 
         def add(function: Function) -> Function:
-            admit(function)
+            validate_definition(function)
             require_report(function, measure)
             check = make_check(function, points, self.suite_for(function, inputs, examples, cases), measure=measure)
             # To run that in a handout, the handout would have to hold the answer.
@@ -265,7 +265,7 @@ class Problem:
 
     def plot(self, function: Function) -> Function:
         """Add a figure to reports. It takes `ax` and what a check takes, on the last public case."""
-        admit(function)
+        validate_definition(function)
         self.plots.append(make_check(function, 0, None))
         return function
 
@@ -274,7 +274,7 @@ class Problem:
 
         It takes what the plot takes, and gets the same `rng`. Each problem's name gives the reference solution.
         """
-        admit(function)
+        validate_definition(function)
         if not self.plots:
             raise TypeError(f"{function.__name__} adds theory to a plot, so it must follow an @{self.name}.plot")
         self.plots[-1] = replace(self.plots[-1], theory=replace(self.plots[-1], function=function))

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from grader.base.errors import GraderError
-from grader.base.places import fault, place
+from grader.base.places import describe_error, place
 from grader.sets.model import Exercise, Problem
 
 
@@ -24,7 +24,7 @@ def module(path: Path) -> ModuleType:
     except GraderError:
         raise
     except Exception as error:
-        raise GraderError(fault(error)) from error
+        raise GraderError(describe_error(error)) from error
 
 
 def declared(path: Path) -> dict[str, Problem]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from grader.base.measures import Measure
 from grader.sets.model import Case, Count, Function, Inputs
-from grader.sets.validate import admit, require_report
+from grader.sets.validate import require_report, validate_definition
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def _cast(kind: Any, solution: Any, **options: Any) -> Callable[[Function], Func
         raise TypeError('name the problem in the decorator: by its solution, or as "NAME" for a value')
 
     def mark(function: Function) -> Function:
-        admit(function)
+        validate_definition(function)
         require_report(function, options.get("measure"))
         if kind == "mistake" and not function.__doc__:
             raise ValueError(f"the mistake {function.__name__} needs a docstring: it is the hint")

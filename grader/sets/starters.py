@@ -56,7 +56,7 @@ def title(exercise: Numbered[Problem]) -> str:
     return f"Exercise {exercise.number}. {exercise.title} ({exercise.worth})"
 
 
-def pointer(problem: Problem) -> str:
+def file_instruction(problem: Problem) -> str:
     """Return the sentence that says in which file an answer belongs."""
     return f"Write `{problem.name}` in `{problem.file}`, and hand that file in too."
 
@@ -64,7 +64,7 @@ def pointer(problem: Problem) -> str:
 def _script(problem_set: ProblemSet, file: str | None) -> str:
     """Return the starter of the problems that live in a file. None stands for the main one."""
     problems = [problem for problem in problem_set.problems.values() if problem.file == file]
-    elsewhere = [pointer(each) for each in problem_set.problems.values() if each.file and not each.kind.saved]
+    elsewhere = [file_instruction(each) for each in problem_set.problems.values() if each.file and not each.kind.saved]
     paragraphs = [f"{problem_set.title}.", *([] if file else [problem_set.introduction, *elsewhere])]
     advice = f"# To check your work: grader check {problem_set.name}.py\n{problem_set.stamp_line}"
     blocks = ["\n\n".join([docstring("\n\n".join(filter(None, paragraphs))), advice, preamble(problem_set, problems)])]

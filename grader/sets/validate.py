@@ -17,7 +17,7 @@ def require_raw(text: str | None, text_of: str) -> None:
         raise ValueError(f'Python took a backslash in {text_of} for an escape: start it with r"""')
 
 
-def admit(thing: Any) -> None:
+def validate_definition(thing: Any) -> None:
     """Look over a definition as it is decorated. It must not take the name of one that would then be lost."""
     require_raw(thing.__doc__, f"the docstring of {thing.__name__}")
     earlier = getattr(sys.modules.get(thing.__module__), thing.__name__, None)

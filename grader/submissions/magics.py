@@ -109,7 +109,7 @@ def is_idle(statement: str) -> bool:
     return bool(COMMAND.match(statement))
 
 
-def setup(line: str) -> str:
+def python_for_setup(line: str) -> str:
     """Return the Python for `%env`, `%aimport`, `%cd` or `mkdir`, or "". `_inside` is in `grader.runtime.shims`."""
     if not (match := SETUP.match(line)):
         return ""
@@ -144,18 +144,18 @@ def translate(text: str) -> str | None:
     return None
 
 
-def wrapped(node: ast.AST) -> str | None:
+def python_inside(node: ast.AST) -> str | None:
     """Return the Python that a translated magic stands for, or None if this is not one."""
     match node:
         case ast.Expr(value=call):
-            return wrapped(call)
+            return python_inside(call)
         case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), arguments):
             words = [str(word.value) for word in arguments if isinstance(word, ast.Constant)]
             if method == "magic" and words:
                 words = words[0].split(" ", 1)
             if "magic" in method and words[:1] == ["pylab"]:
                 return PYLAB
-            if python := setup(("%" if "magic" in method else "!") + " ".join(words)):
+            if python := python_for_setup(("%" if "magic" in method else "!") + " ".join(words)):
                 return python
             if "magic" not in method or len(words) < 2:
                 return ""
@@ -177,7 +177,7 @@ class _Unwrap(ast.NodeTransformer):
 
     def parsed(self, node: ast.Expr | ast.Call) -> list[ast.stmt]:
         with suppress(SyntaxError):
-            source = "\n" * (node.lineno - 1) + (wrapped(node) or "")
+            source = "\n" * (node.lineno - 1) + (python_inside(node) or "")
             compile(source, "", "exec", dont_inherit=True)
             return [] if "import *" in source else ast.parse(source).body
         return []

@@ -92,7 +92,7 @@ class _Parser:
         if magics.is_idle(text):
             command, gap, later = text.partition("\n\n")  # in an export, an indented cell may follow
             moved = command.startswith(("%cd ", "cd ")) and any("_os.chdir" in each.text for each in self.found)
-            self.cell(cell, magics.setup(command) or magics.GO_BACK * moved, line)
+            self.cell(cell, magics.python_for_setup(command) or magics.GO_BACK * moved, line)
             self.cell(cell, later, line + (command + gap).count("\n"))
             return
         try:
@@ -128,7 +128,7 @@ class _Parser:
         self.limit(cell, offset)
         first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
         text = "\n".join(lines[first - offset : (node.end_lineno or first) - offset + 1])
-        if "get_ipython" in text and (body := magics.wrapped(node)) is not None:
+        if "get_ipython" in text and (body := magics.python_inside(node)) is not None:
             return self.cell(cell, body, first)
         if isinstance(node, ast.If) and "__main__" in text and not node.orelse and ast.unparse(node.test) in GUARDS:
             for inner in node.body:

@@ -54,7 +54,7 @@ def plan(
 
 @contextmanager
 def reading() -> Iterator[None]:
-    """Compiling a student's code may warn, and may exhaust the stack."""
+    """Guard the compiling of a student's code, which may warn, and may exhaust the stack."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:

@@ -30,7 +30,7 @@ class NumericForm:
     tensor: bool = False
 
     def holds(self, value: Any) -> bool:
-        """Whether a value is an array that has this form already, unless it holds NaN."""
+        """Say whether a value is an array that has this form already, unless it holds NaN."""
         return is_floats(value) and not self.whole and self.axes in (None, value.ndim)
 
     def __call__(self, value: Any, what: str) -> Any:
@@ -63,7 +63,7 @@ Form = Callable[[Any, str], Any]
 
 
 def is_floats(value: Any) -> bool:
-    """Whether a value is an array of float64 with at least one axis."""
+    """Say whether a value is an array of float64 with at least one axis."""
     return type(value) is np.ndarray and value.dtype.char == "d" and value.ndim > 0
 
 

@@ -12,9 +12,9 @@ from typing import Any
 
 from grader.base.causes import Cause
 from grader.base.errors import CheckError
-from grader.base.places import fault
+from grader.base.places import describe_error
 from grader.judge.bounds import OutOfTime, memory_limit, time_limit
-from grader.judge.grading import quietly
+from grader.judge.grading import without_warnings
 from grader.judge.key import Key
 from grader.judge.leaks import leaks
 from grader.judge.score import score_trial
@@ -98,7 +98,7 @@ def verify_problem(spec: str, name: str, seeds: int, thorough: bool) -> Verified
     keys = (Key(problem_set, f"verify {seed}", f"seed {seed}" if seed else "public") for seed in range(seeds))
     reference = Variant("the reference", Must.EARN_FULL_MARKS, private.solution)
     lucks = [Luck(problem, mistake) for mistake in private.mistakes]
-    with quietly():
+    with without_warnings():
         for seed, key in enumerate(keys):
             try:
                 verified.cost += _try(verified, key, problem, reference, seed)
@@ -143,12 +143,12 @@ def _why_unenforceable(forbidden: str) -> str:
 def _plot(verified: VerifiedProblem, key: Key, problem: Problem) -> None:
     """Draw each plot from the reference. A report would leave out one that fails, and say nothing."""
     for plot in problem.plots:
-        from grader.judge.plots import run
+        from grader.judge.plots import run_plot
 
         try:
-            run(Trial(key, problem, key.variant(problem)), plot)[0].draw_without_rendering()
+            run_plot(Trial(key, problem, key.variant(problem)), plot)[0].draw_without_rendering()
         except Exception as error:
-            verified.fault(f"the plot {plot.name} fails on the reference", fault(error), tries=1)
+            verified.fault(f"the plot {plot.name} fails on the reference", describe_error(error), tries=1)
 
 
 def seconds_allowed(key: Key, problem: Problem) -> float:

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from support import grader, write
 
-from grader.judge.plots import run
+from grader.judge.plots import run_plot
 from grader.judge.recording import open_key
 from grader.judge.trial import Trial
 from grader.judge.trusted import TrustedAnswers
@@ -81,6 +81,6 @@ def test_theory_comes_from_the_reference_whatever_the_student_answers(handout):
     problem_set = load(str(handout))
     problem = problem_set.problems["root"]
     wrong = TrustedAnswers({"square": lambda x: 2 * x, "root": lambda x: x / 2})
-    figure, _ = run(Trial(open_key(problem_set), problem, wrong), problem.plots[0])
+    figure, _ = run_plot(Trial(open_key(problem_set), problem, wrong), problem.plots[0])
     lines = {line.get_label(): line.get_xydata().tolist() for line in figure.axes[0].lines}
     assert lines == {"theory": [[4, 2], [9, 3]], "yours": [[4, 2], [9, 4.5]]}

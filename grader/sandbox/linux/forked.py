@@ -43,7 +43,7 @@ class Template:
     def start(self, scratch: str) -> Child:
         if self.resident is None:
             self._answer()
-            self.resident = procfs.resident(self._pid)
+            self.resident = procfs.resident_bytes(self._pid)
         incoming, requests = os.pipe()
         replies, outgoing = os.pipe()
         trace, tracing = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -185,15 +185,15 @@ class Forked(Child):
         self._count_descendants()
         pids, tasks = self._members, procfs.tasks(self._members)
         inherited = self._template.resident or 0
-        memory = sum(max(procfs.resident(pid) - inherited, 0) for pid in pids)
+        memory = sum(max(procfs.resident_bytes(pid) - inherited, 0) for pid in pids)
         if len(pids) > 1 and memory > self.limits.memory_mb << 20:
-            memory = sum(map(procfs.proportional, pids)) - inherited
+            memory = sum(map(procfs.proportional_bytes, pids)) - inherited
         return Usage(
             alive=procfs.state(self._pid) not in b"ZXT",
             busy=any(procfs.state(task) in b"RD" for task in tasks),
             memory=memory,
             tasks=len(tasks),
-            unlinked=procfs.unlinked(pids) + self._mapped_only(pids),
+            unlinked=procfs.deleted_file_bytes(pids) + self._mapped_only(pids),
         )
 
     def request_stack(self) -> None:
@@ -203,7 +203,7 @@ class Forked(Child):
         written.register(self._trace, select.POLLIN)
         written.poll(1000)
         # The stack comes in many small writes. The handler blocks its own signal until it has done.
-        wait_until(lambda: not procfs.handling(self._pid, signal.SIGXCPU))
+        wait_until(lambda: not procfs.is_handling_signal(self._pid, signal.SIGXCPU))
 
     def press_ctrl_c(self) -> None:
         with suppress(ProcessLookupError):

@@ -18,7 +18,7 @@ _SYSTEM = """
 
 
 def readable(hidden: list[str]) -> dict[str, int]:
-    """Landlock rights by path. A granted folder inside a hidden one stays granted: Python must work."""
+    """Return Landlock rights by path. A granted folder inside a hidden one stays granted, or Python would not work."""
     secrets = set(hidden)
     holders = {str(parent) for path in secrets if os.path.lexists(path) for parent in Path(path).parents}
     grants: dict[str, int] = {}

@@ -45,7 +45,9 @@ def tasks(pids: list[int]) -> list[str]:
 
 
 def state(task: int | str) -> bytes:
-    return b"".join(_stat(task)[:1]) or b"X"
+    """Return the kernel's letter for a task's state, which is X if the task has gone."""
+    fields = _stat(task)
+    return fields[0] if fields else b"X"
 
 
 def is_exiting(pid: int) -> bool:
@@ -59,24 +61,24 @@ def descendants_cpu(leader: int, pids: list[int]) -> float:
     return sum(sum(map(int, _stat(pid)[13 if pid == leader else 11 : 15])) for pid in pids) / _TICK
 
 
-def resident(pid: int) -> int:
+def resident_bytes(pid: int) -> int:
     """Return the bytes of memory that no file backs, including those shared with other processes."""
     return _kilobytes(rb"Rss(?:Anon|Shmem)", _read(f"{pid}/status"))
 
 
-def proportional(pid: int) -> int:
-    """Return the same as `resident`, with shared pages split among their users.
+def proportional_bytes(pid: int) -> int:
+    """Return the same as `resident_bytes`, with shared pages split among their users.
 
     It is slower, and not always allowed.
     """
-    return _kilobytes(rb"Pss_(?:Anon|Shmem)", _read(f"{pid}/smaps_rollup")) or resident(pid)
+    return _kilobytes(rb"Pss_(?:Anon|Shmem)", _read(f"{pid}/smaps_rollup")) or resident_bytes(pid)
 
 
 def _kilobytes(field: bytes, text: bytes) -> int:
     return sum(map(int, re.findall(rb"(?m)^" + field + rb":\s+(\d+)", text))) << 10
 
 
-def unlinked(pids: list[int]) -> int:
+def deleted_file_bytes(pids: list[int]) -> int:
     """Return the bytes in files that were deleted but are still open."""
     return sum(_unlinked(pids).values())
 
@@ -105,7 +107,7 @@ def _unlinked(pids: list[int]) -> dict[int, int]:
     return sizes
 
 
-def handling(pid: int, number: int) -> bool:
+def is_handling_signal(pid: int, number: int) -> bool:
     """Say whether a signal is blocked, as it is while its handler runs."""
     blocked = re.search(rb"(?m)^SigBlk:\s+(\w+)", _read(f"{pid}/status"))
     return bool(blocked and int(blocked[1], 16) >> (number - 1) & 1)

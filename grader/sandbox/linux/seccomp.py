@@ -21,6 +21,7 @@ Rule = tuple[str, list[Test], int]
 
 
 def fail(code: int) -> int:
+    """Return the action that makes a system call fail with this error number."""
     return 0x50000 | code
 
 
@@ -127,7 +128,7 @@ def supports(verdict: int) -> bool:
     return True
 
 
-def filters() -> bool:
+def has_filters() -> bool:
     """Say whether filters exist at all: if they do, a null one is a bad address."""
     try:
         call("seccomp", 1, 0, 0)
