@@ -136,7 +136,9 @@ class ProblemResult(Struct, omit_defaults=True):
 
     @property
     def state(self) -> State:
-        return "fail" if self.failures else "wait" if self.pending else "pass"
+        if self.failures and not 0 < self.possible <= self.score:  # Staff may have given full marks all the same.
+            return "fail"
+        return "wait" if self.pending else "pass"
 
 
 class Result(Struct, omit_defaults=True):

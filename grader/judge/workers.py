@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from multiprocessing.connection import Connection, wait
 from threading import Thread
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar, cast
 
 from grader.base.errors import GraderError
 
@@ -133,7 +133,7 @@ def map_in_workers(service: Service, items: Iterable[Item[Label]], jobs: int | N
 
 def plain_service(function: Callable[..., Any]) -> Service:
     """Return the service of a function that needs nothing set up or cleaned away."""
-    return partial(nullcontext[Callable[..., Any]], function)
+    return cast(Service, partial(nullcontext, function))
 
 
 def cores() -> int:
