@@ -99,7 +99,7 @@ def _typeset_readings(results: dict[str, ProblemResult]) -> None:
 
     for name, result in results.items():
         if result.reading:
-            display(Markdown(rf"`{name}` was read as $\displaystyle {result.reading.latex}$"))  # type: ignore[no-untyped-call]
+            display(Markdown(rf"`{name}` was read as $\displaystyle {result.reading.latex}$"))
 
 
 def _locate(problem_set: str) -> Path:

@@ -140,7 +140,7 @@ def translate(text: str) -> str | None:
 
     with suppress(Exception):  # its tokeniser meets broken code in many ways
         blank = text[: len(text) - len(text.lstrip())].count("\n")
-        return "\n" * blank + TransformerManager().transform_cell(text)  # type: ignore[no-untyped-call]
+        return "\n" * blank + TransformerManager().transform_cell(text)
     return None
 
 
