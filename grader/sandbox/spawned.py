@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -131,7 +132,7 @@ class Spawned(Child):
         for _ in range(20):
             size = self.printed_size
             sleep(0.002)
-            if size == self.printed_size:
+            if not self._has_unread_output() and size == self.printed_size:
                 break
         with self._printing:
             return super().take_printed()
@@ -187,6 +188,12 @@ class Spawned(Child):
 
     def join(self) -> None:
         psutil.wait_procs(self._times, timeout=1)
+
+    def _has_unread_output(self) -> bool:
+        """Windows cannot tell, and nor can any system once the pipe is closed."""
+        with suppress(OSError, ValueError):
+            return os.name == "posix" and bool(select.select([self._popen.stderr], [], [], 0)[0])
+        return False
 
     def _running(self) -> bool:
         with suppress(psutil.Error):

@@ -60,9 +60,8 @@ class Results:
         ).fetchone()
         if not row:
             return None
-        result = msgspec.msgpack.decode(row[0], type=Result)
-        result.problems = dict(_shared_part(msgspec.msgpack.encode(item)) for item in result.problems.items())
-        return result
+        result = _shared_result(row[0])
+        return msgspec.structs.replace(result, problems=dict(result.problems), notes=list(result.notes))
 
     def put(self, grading: str, digest: str, result: Result) -> None:
         row = (digest, grading, result.status, pack(msgspec.to_builtins(result, builtin_types=[bytes])))
@@ -79,6 +78,13 @@ class Results:
     def version(self, grading: str) -> int | None:
         """Return a number that changes whenever a result is saved."""
         return self._db.execute("SELECT max(id) FROM results WHERE grading = ?", (grading,)).fetchone()[0]
+
+
+@lru_cache(maxsize=64)
+def _shared_result(packed: bytes) -> Result:
+    result = msgspec.msgpack.decode(packed, type=Result)
+    result.problems = dict(_shared_part(msgspec.msgpack.encode(item)) for item in result.problems.items())
+    return result
 
 
 @lru_cache(maxsize=512)
