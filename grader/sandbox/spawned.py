@@ -192,7 +192,8 @@ class Spawned(Child):
     def _has_unread_output(self) -> bool:
         """Windows cannot tell, and nor can any system once the pipe is closed."""
         with suppress(OSError, ValueError):
-            return os.name == "posix" and bool(select.select([self._popen.stderr], [], [], 0)[0])
+            if os.name == "posix" and self._popen.stderr:
+                return bool(select.select([self._popen.stderr], [], [], 0)[0])
         return False
 
     def _running(self) -> bool:
