@@ -58,8 +58,8 @@ class SetFile(pytest.File):
             pytest.fail("\n".join(self.complaints[problem]))
 
 
-class SubmissionFile(pytest.File):
-    """A student's file, whose tests are its checks."""
+class Submission(pytest.File):
+    """A student's file, whose tests are its checks. Another version of this plugin may import it by this name."""
 
     def collect(self) -> Iterator[GraderItem]:
         try:

@@ -119,8 +119,8 @@ def _judging(order: Order) -> Iterator[Callable[[Files | None], Result | None]]:
 
 def _local_job(order: Order, folder: Path) -> Job:
     """Write the assignment to a folder, and return the job with this machine's paths."""
-    put(order.files, folder)
-    spec = str(folder / order.path)
+    put(order.files, folder / "course")
+    spec = str(folder / "course" / order.path)
     if open_assignment(spec).version != order.version:
         raise GraderError("It has another version of the grader or of a plugin.")
     shared = [path for path in order.job.hidden if os.path.exists(path)]

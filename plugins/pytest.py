@@ -40,9 +40,9 @@ def pytest_collect_file(
     """These files are taken from pytest's own collector, which would import them as tests."""
     collected = yield
     if submission := parent.config.option.submission:
-        from .collect import SubmissionFile
+        from .collect import Submission
 
-        return [SubmissionFile.from_parent(parent, path=file_path)] if file_path == submission.resolve() else []
+        return [Submission.from_parent(parent, path=file_path)] if file_path == submission.resolve() else []
     if file_path.parent.name == "problems" and file_path.match("[!_]*.py") and b"from grader" in file_path.read_bytes():
         from .collect import SetFile
 

@@ -35,7 +35,9 @@ class ExistingJudge(Judge):
         self.possible = assignment.outline().possible
         self.with_hidden = job.staff and job.secret is not None
         self.questions = assignment.questions
-        private = [path.resolve() for path in job.hidden]
+        # Submissions or grades may lie among the course's files. A hidden folder around the whole course, as on a
+        # worker or in an autograder, takes none of them away.
+        private = {path.resolve() for path in job.hidden} - set(assignment.root.resolve().parents)
         given = {
             name: content_of(path) if name in assignment.withheld else path
             for name, path in {**assignment.given, **assignment.listed_files}.items()

@@ -136,7 +136,8 @@ def test_the_assignments_of_other_graders_are_graded_on_a_worker(cluster, tmp_pa
     scores = []
     for number, (spec, course) in enumerate(courses.items()):
         folder = write(tmp_path / str(number), course | {"class/ada.py": answers})
-        scores.append(grade(folder / spec, folder / "class", folder / "out", "--cluster", address)["ada"]["raw_score"])
+        row = grade(folder / spec, folder / "class", folder / "out", "--cluster", address)["ada"]
+        scores.append(row.get("message") or row["raw_score"])
     assert scores == [1, 3.5, 7]
 
 
