@@ -497,7 +497,7 @@ def test_running_answers_are_kept_apart_and_none_outlives_a_killed_judge(world, 
     assert spy_then_kill(world) == "spy was blind"
     eventually(lambda: not world.processes())
     assert world.scratch()
-    assert marks(world.grade({"lingers": "pass", "spies": "pass"})["lingers"]) == (1, 1)
+    assert marks(world.grade({"lingers": "pass", "spies": "pass"}, "--out", "next")["lingers"]) == (1, 1)
     assert not world.scratch()
 
 
@@ -583,7 +583,7 @@ def test_without_landlock_rights_are_given_back_once_no_run_needs_them_even_afte
         killed.communicate()
     eventually(lambda: not world.processes())
     assert not any(others_rights())
-    world.grade({"lingers": "pass", "second": "None"}, "--jobs", "2")
+    world.grade({"lingers": "pass", "second": "None"}, "--jobs", "2", "--out", "next")
     assert others_rights() == before
 
 
