@@ -39,7 +39,7 @@ def wheels(tmp_path_factory):
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         write(folder, {each.name: files.extractfile(each).read() for each in files if each.isfile()})
     shutil.move(folder / "plugins", folder / "grader")
-    write(folder, {"latex2mathml/converter.py": "convert_to_element = None"})  # Only that release imports this.
+    write(folder, {"grader/pages/typeset.py": "typeset = str"})  # Its libraries are no longer installed.
     old = release("old", folder / "course", sys.executable, "-m", "grader", cwd=folder)
     return release("new", folder / "course", sys.executable, "-m", "grader"), old
 
