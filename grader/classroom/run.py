@@ -15,6 +15,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.base.errors import GraderError
+from grader.base.outline import Outline
 from grader.base.results import Result
 from grader.base.secret import read_secret
 from grader.classroom import publish, teams
@@ -226,7 +227,7 @@ class GradingRun:
         setup = GradingSetup(
             set=address(request.set, self.assignment),
             stamp=version,
-            outline=established.outline if established and established.stamp == version else self.assignment.outline(),
+            outline=established.outline if established and established.stamp == version else self._new_outline(),
             secret=self._secret(old),
             confined=request.confined,
             platform=established.platform if established else platform,
@@ -237,6 +238,13 @@ class GradingRun:
         allowed_again = set(book.store.settings.disallowed_modules()) - set(self._disallowed(book))
         was_cut_short = book.store.results.version(anew.grading) is not None
         return anew if request.regrade or allowed_again or was_cut_short else setup
+
+    def _new_outline(self) -> Outline:
+        """Load the set. Everyone is about to be graded, so their libraries are imported meanwhile on another core."""
+        from grader.sandbox.prestart import head_start  # A run with nothing to grade starts no process.
+
+        head_start(self.assignment.libraries)
+        return self.assignment.outline()
 
     def _secret(self, old: GradingSetup | None) -> str:
         if not old or self.request.change_secret:

@@ -47,7 +47,7 @@ def command(words: tuple[str, ...], as_json: bool, page: Path | None, watch: boo
         raise GraderError(f"{page} exists, and is not an earlier report. Give --report another name.")
     content = path.read_bytes() if path.is_file() and path.stat().st_size < 2**22 else b""
     imports = [name.decode() for name in SLOW_IMPORT.findall(content)]
-    head_start(imports)
+    head_start(imports, for_class=False)
     # All else is imported only now, while the student's libraries load on another core.
     from grader.execution import Job
     from grader.sets import guess
@@ -58,7 +58,7 @@ def command(words: tuple[str, ...], as_json: bool, page: Path | None, watch: boo
     hand_over_command(assignment.path, tidy=end_head_start)
     if not to_preload(assignment.libraries) <= to_preload(imports):
         end_head_start()
-        head_start([*assignment.libraries, *imports])
+        head_start([*assignment.libraries, *imports], for_class=False)
     with assignment.judge(Job(set=str(assignment.path), secret=None, confined=False)) as judge:
         check = partial(_check, assignment, judge, path, page, as_json)
         if not watch:

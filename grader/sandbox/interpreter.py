@@ -50,6 +50,8 @@ class InterpreterSetup:
     limits: Limits
     hidden: list[str]
     confinement: str | None
+    for_class: bool = False
+    """Many student processes will follow, so it pays to prepare for them."""
     private_folders: list[str] = field(default_factory=list)
     """The folders of the user's own files, if the process is to rehearse confinement."""
     server: str = SERVER

@@ -141,6 +141,7 @@ class Launcher:
             limits=self._limits,
             hidden=_with_copies(self._hidden) if self._confined else [],
             confinement=require_confinement() if self._confined else None,
+            for_class=self._confined,
             private_folders=_private_folders() if self._rehearse else [],
             server=self._server,
             plugins=registry.entry_points(),

@@ -26,8 +26,11 @@ _control: socket.socket | None = None
 _ending = ExitStack()
 
 
-def head_start(imports: Iterable[str]) -> None:
-    """Begin to import what these imports will need. Nothing depends on this but speed."""
+def head_start(imports: Iterable[str], for_class: bool = True) -> None:
+    """Begin to import what these imports will need. Nothing depends on this but speed.
+
+    For a class, it goes on to prepare what pays only over many student processes.
+    """
     global _control
     if _control or sys.platform != "linux" or os.environ.get("GRADER_SPAWN") == "1":
         return
@@ -35,7 +38,9 @@ def head_start(imports: Iterable[str]) -> None:
     atexit.register(end_head_start)
     _ending.callback(root.remove)
     wanted = sorted(preloading.to_preload(imports))
-    setup = InterpreterSetup(root=root.path, required=[], optional=wanted, limits=Limits(), hidden=[], confinement=None)
+    setup = InterpreterSetup(
+        root=root.path, required=[], optional=wanted, limits=Limits(), hidden=[], confinement=None, for_class=for_class
+    )
     _control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     with theirs:
         process = interpreter.start(__name__, setup, stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -64,12 +69,15 @@ def fork_template(setup: InterpreterSetup, theirs: socket.socket, log: IO[bytes]
 
 def main() -> None:
     gc.disable()
-    preloading.load([], InterpreterSetup.received().optional)
+    setup = InterpreterSetup.received()
+    preloading.load([], setup.optional)
     import_module(interpreter.SERVER)  # Nearly every template needs it.
-    from grader.sandbox.linux import template
+    from grader.sandbox.linux import huge_pages, template
 
     if len(os.listdir("/proc/self/task")) > 1:  # A library has started a thread, so a fork would not be safe.
         return
+    if setup.for_class:  # The templates then share these pages, where each would make its own.
+        huge_pages.use_huge_pages()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     control = socket.socket(fileno=os.dup(0))
     while (request := socket.recv_fds(control, 1 << 20, 3))[0]:

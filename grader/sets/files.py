@@ -102,7 +102,9 @@ def set_files(public: Path) -> dict[str, Path]:
             for name in own.lenders:
                 if not name.endswith(".py"):
                     lent |= borrowed_as(name, set_files(borrowed_module(file, name)))
-        files = list(dict.fromkeys([*files, *_data(course, read)]))
+        files = list(dict.fromkeys(files))
+        if visited.issuperset(file for file in files if file.suffix == ".py"):  # Data may be a module, with imports.
+            files = list(dict.fromkeys([*files, *_data(course, read)]))
     return {file.relative_to(course).as_posix(): file for file in files} | lent
 
 

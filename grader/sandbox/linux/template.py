@@ -4,11 +4,9 @@ import ctypes
 import faulthandler
 import gc
 import os
-import re
 import resource
 import signal
 import socket
-from pathlib import Path
 from struct import Struct
 from typing import NoReturn
 
@@ -17,10 +15,9 @@ from grader.sandbox import startup
 from grader.sandbox.channel import Channel
 from grader.sandbox.interpreter import InterpreterSetup
 from grader.sandbox.linux import confine, parallel
-from grader.sandbox.linux.syscalls import libc
+from grader.sandbox.linux.huge_pages import use_huge_pages
 
 PIPES = Struct("4i")
-_HUGE_PAGE, _COLLAPSE = 2 << 20, 25
 
 
 def main() -> None:
@@ -42,8 +39,8 @@ def serve(setup: InterpreterSetup) -> NoReturn:
     enter = confine.prepare(setup, control)
     _set_resource_limits(setup.limits)
     gc.freeze()
-    if setup.confinement:  # It pays only over a whole class.
-        _use_huge_pages()
+    if setup.for_class:
+        use_huge_pages()
     # `os.fork` runs hooks that mend what other threads left behind. There are none, and the hooks copy many pages.
     # Calling the C library's fork instead saves 0.9 ms of CPU time in each process, of 3.5 ms with numpy.
     fork = ctypes.PyDLL(None).fork if len(os.listdir("/proc/self/task")) == 1 else os.fork
@@ -87,18 +84,6 @@ def serve(setup: InterpreterSetup) -> NoReturn:
             control.send(b"%d" % (end.si_status if end and end.si_code != os.CLD_EXITED else 0))
         else:
             startup.exit_now(0)
-
-
-def _use_huge_pages() -> None:
-    """Merge the template's memory into huge pages, because a fork and an exit each walk every page.
-
-    With torch, that cuts the CPU time of starting and ending a process from 11 ms to 3.8 ms. With numpy alone it
-    changes nothing. Linux before 6.1 declines.
-    """
-    for span in re.findall(rb"(?m)^(\w+)-(\w+) rw-p \w+ 00:00 0 ", Path("/proc/self/maps").read_bytes()):
-        start, end = (int(address, 16) for address in span)
-        for page in range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE):
-            libc.madvise(ctypes.c_void_p(page), ctypes.c_size_t(_HUGE_PAGE), _COLLAPSE)
 
 
 def _set_resource_limits(limits: Limits) -> None:
