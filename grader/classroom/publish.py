@@ -15,6 +15,8 @@ from grader.views import feedback
 GRADES = "grades.csv"
 FEEDBACK = "feedback"
 SECRET = "secret.txt"
+PROVISIONAL = "provisional.csv"
+"""What grades.csv will hold once a run has ended, as far as that is known. It is there only until then."""
 COLUMNS = ("student", "name", "status", "score", "possible", "raw_score", "days_late", "penalty")
 
 
@@ -27,10 +29,11 @@ def publish(
     """
     with book.transaction(), Publication(book) as files:
         setup, table = book.setup, io.StringIO()
-        outline, rows = setup.outline, csv.writer(table)
-        problems = [f"problem {name}" if name in (*COLUMNS, "note") else name for name in outline.problems]
-        rows.writerow([*COLUMNS, *problems, *_further_columns(outline), "note"])
-        obsolete = {name for name in book.store.outputs.written() if name.startswith(f"{FEEDBACK}/")}
+        outline, rows, written = setup.outline, csv.writer(table), book.store.outputs.written()
+        rows.writerow(_header(outline))
+        obsolete = {name for name in written if name.startswith(f"{FEEDBACK}/")}
+        if PROVISIONAL in written and not book.store.settings.unfinished():
+            obsolete.add(PROVISIONAL)
         for marks in final_marks(book):
             rows.writerow(_row(marks, outline))
             obsolete.discard(name := f"{FEEDBACK}/{marks.entry.file}.txt")
@@ -44,6 +47,13 @@ def publish(
         files.add(SECRET, f"{setup.secret}\n")
         files.on_commit(book.store.outputs.clear_unpublished)
     return files.notes
+
+
+def grades_table(book: Gradebook) -> str:
+    """Return the text of grades.csv, and write nothing."""
+    table, outline = io.StringIO(), book.outline
+    csv.writer(table).writerows([_header(outline), *(_row(marks, outline) for marks in final_marks(book))])
+    return table.getvalue()
 
 
 def feedback_text(marks: Marks, outline: Outline) -> str:
@@ -64,6 +74,11 @@ def one_line(text: str) -> str:
 def inert(text: str) -> str:
     """Return text that no spreadsheet takes for a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _header(outline: Outline) -> list[str]:
+    problems = [f"problem {name}" if name in (*COLUMNS, "note") else name for name in outline.problems]
+    return [*COLUMNS, *problems, *_further_columns(outline), "note"]
 
 
 def _further_columns(outline: Outline) -> list[str]:

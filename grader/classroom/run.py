@@ -24,6 +24,7 @@ from grader.classroom.downloads import PLAIN, read_download
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.intake import Delivery, store_files, take_in
 from grader.classroom.marking import seed_rubric
+from grader.classroom.publication import Publication
 from grader.classroom.records import GradingSetup, Trust
 from grader.classroom.roster import StudentIndex, some
 from grader.classroom.staff import claim_times
@@ -92,7 +93,7 @@ class GradingRun:
         setup = self._setup(book, old, is_first)
         executor = cache(lambda hurried: self._executor(setup, self._disallowed(book), hurried))
         if changed := not old or old.grading != setup.grading:
-            executor(is_first)  # It may refuse the job.
+            executor(True)  # It may refuse the job.
         delivery = None
         if self.download:
             delivery = store_files(book, self.download, repairs=setup.platform != self.download.platform)
@@ -106,14 +107,16 @@ class GradingRun:
             with book.transaction():
                 settings.put_unfinished(not is_first)
                 settings.put_disallowed_modules(settings.disallowed_modules() + self._disallowed(book))
-            self._grade(book, setup, executor(is_first), digests)
+            self._grade(book, setup, executor(True), digests)
         if slow := [digest for digest in digests if digest not in self.graded]:
-            self._publish_early(book, setup, delivery, len(slow))
+            if self._trust(book, setup, delivery) == "trusted":
+                name = (
+                    self._publish_first(book) if is_first else self._publish_provisional(book, setup, delivery, listed)
+                )
+                self.tell(f"All but {len(slow)} are graded, in {book.folder / name}. The rest are slow, and may hang.")
             self._grade(book, setup, executor(False), slow)
 
-        trust: Trust = "trusted"
-        if delivery and not self.request.accept_unanswered:
-            trust = judge_download(book, delivery, setup.grading)
+        trust = self._trust(book, setup, delivery)
         if delivery and trust == "rejected":
             self._reject(book, delivery, was_unfinished)
         notes += self._switch(book, setup, delivery, listed, trust)
@@ -139,11 +142,27 @@ class GradingRun:
             book.store.results.put(setup.grading, digest, result)
             self.graded.add(digest)
 
-    def _publish_early(self, book: Gradebook, setup: GradingSetup, delivery: Delivery | None, slow: int) -> None:
-        """Write the results so far. Only a first run does this, because a later one replaces all grades at once."""
-        if not delivery or self.request.accept_unanswered or judge_download(book, delivery, setup.grading) == "trusted":
-            self.notes += publish.publish(book)
-            self.tell(f"All but {slow} are graded, in {book.folder / publish.GRADES}. The rest are slow, and may hang.")
+    def _trust(self, book: Gradebook, setup: GradingSetup, delivery: Delivery | None) -> Trust:
+        if not delivery or self.request.accept_unanswered:
+            return "trusted"
+        return judge_download(book, delivery, setup.grading)
+
+    def _publish_first(self, book: Gradebook) -> str:
+        """Write the results so far, which replace nothing. Return the name of their table."""
+        self.notes += publish.publish(book)
+        return publish.GRADES
+
+    def _publish_provisional(
+        self, book: Gradebook, setup: GradingSetup, delivery: Delivery | None, listed: dict[str, list[str]] | None
+    ) -> str:
+        """Write the results so far beside the earlier ones, which still count. Return the name of their table."""
+        with book.store.undone():
+            self._switch(book, setup, delivery, listed, "trusted")
+            table = publish.grades_table(book)
+        with Publication(book) as files:
+            files.add(publish.PROVISIONAL, table)
+        self.notes += files.notes
+        return publish.PROVISIONAL
 
     def _switch(
         self,

@@ -7,6 +7,9 @@ import sys
 import pytest
 from support import check, grade, write
 
+from grader.classroom.gradebook import Gradebook
+from grader.classroom.marks import final_marks
+
 SET = '''
 from grader import Limits, Settings, problem
 
@@ -73,19 +76,45 @@ def test_check_waits_once_for_a_helper_that_hangs(tmp_path):
         assert "it calls spin, which ran out of time" in problems[name]["feedback"]
 
 
-def test_the_others_results_are_out_while_one_hangs(tmp_path):
-    work = {f"{name}.py": f"{RIGHT}# {name}" for name in "abcdefghijklmnopqrstuvwxyz"}
-    write(tmp_path / "class", work | {"y.py": RIGHT + ENDLESS})
-    out = tmp_path / "out"
-    command = [sys.executable, "-m", "grader", "grade", course(tmp_path, 600), tmp_path / "class", "--out", out]
+CLASS = {f"{name}.py": f"{RIGHT}# {name}" for name in "abcdefghijklmnopqrstuvwxyz"}
+
+
+def stop_while_one_hangs(folder):
+    command = [sys.executable, "-m", "grader", "grade", course(folder, 600), folder / "class", "--out", folder / "out"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert any(line.startswith("All but 1 are graded") for line in process.stderr)
         finally:
             process.terminate()
-    scores = {row["student"]: row["score"] for row in csv.DictReader((out / "grades.csv").open(encoding="utf-8-sig"))}
-    assert scores == {name[0]: "3" for name in work} | {"y": ""}
-    assert "3" in (out / "feedback/z.txt").read_text()
+
+
+def scores_in(table):
+    return {row["student"]: row["score"] for row in csv.DictReader(table.read_text("utf-8-sig").splitlines())}
+
+
+def test_the_others_results_are_out_while_one_hangs(tmp_path):
+    write(tmp_path / "class", CLASS | {"y.py": RIGHT + ENDLESS})
+    stop_while_one_hangs(tmp_path)
+    assert scores_in(tmp_path / "out/grades.csv") == {name[0]: "3" for name in CLASS} | {"y": ""}
+    assert "3" in (tmp_path / "out/feedback/z.txt").read_text()
+
+
+def test_a_later_run_shows_the_others_results_and_keeps_the_earlier_ones_until_it_ends(tmp_path):
+    out, wrong = tmp_path / "out", "\ndef octuple(n): return n"
+    before, after = {name[0]: "2" for name in CLASS}, {name[0]: "3" for name in CLASS}
+    write(tmp_path / "class", {name: code + wrong for name, code in CLASS.items()})
+    grade(course(tmp_path, 600), tmp_path / "class", out)
+    write(tmp_path / "class", CLASS | {"y.py": RIGHT + ENDLESS})
+    stop_while_one_hangs(tmp_path)
+    assert scores_in(out / "provisional.csv") == after | {"y": ""}
+    assert scores_in(out / "grades.csv") == before
+    with Gradebook(out) as book:
+        assert {marks.score for marks in final_marks(book)} == {2}
+
+    write(tmp_path / "class", CLASS)
+    grade(course(tmp_path, 600), tmp_path / "class", out)
+    assert scores_in(out / "grades.csv") == after
+    assert not (out / "provisional.csv").exists()
 
 
 def test_a_slow_submission_that_was_set_aside_earns_its_marks(tmp_path):

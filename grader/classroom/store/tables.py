@@ -1,6 +1,7 @@
 """One connection to a gradebook's file, with an object for each group of tables."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from grader.classroom.store import database
@@ -37,6 +38,13 @@ class Tables:
 
     def transaction(self, *, writes: bool = True) -> AbstractContextManager[None]:
         return database.transaction(self._db, writes=writes)
+
+    @contextmanager
+    def undone(self) -> Iterator[None]:
+        """Let the changes inside this be read, and then take them back. Nobody else ever sees them."""
+        with self.transaction():
+            yield
+            self._db.rollback()
 
     def version(self) -> int:
         """Return a number that changes whenever another connection writes."""
