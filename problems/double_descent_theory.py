@@ -29,7 +29,6 @@ MODEL = {"n": range(2, 100), "p": range(200), "d": range(4, 200), "r": (0, 10), 
 @formula(
     points=2,
     symbols={"X": formula.matrix("n", "d", rank="k"), "w": formula.vector("d"), "sigma": (0, 10)},
-    where=["k <= n", "k <= d"],
 )
 def risk_given_inputs() -> str:
     r"""Find the expectation of $\|X^+ y - w\|^2$ over the noise. The matrix $X$ may have any shape and any rank $k$."""

@@ -100,6 +100,10 @@ class Space:
         return zip(sides, pieces[1::2], sides[1:])
 
     def allows(self, point: Point) -> bool:
+        for name, symbol in self.symbols.items():
+            rank = symbol.rank if isinstance(symbol, Array) else None
+            if rank and np.linalg.matrix_rank(point.drawn[name]) != int(point.drawn.get(rank, rank)):
+                return False
         values = point.values(LOWEST_BITS)
         if any(values[name] is precision(LOWEST_BITS).nan for name in self.definitions):
             return False

@@ -185,6 +185,12 @@ def test_a_defined_symbol_and_a_rank_hold_exactly():
     assert "no real value" in objection(kind, "tr((X'X)^-1)", "L")
 
 
+def test_a_rank_that_is_a_symbol_is_the_rank_whatever_the_shape():
+    kind = ask(dict(X=formula.matrix("n", "d", rank="k")))
+    assert not objection(kind, "k", "tr(X^+ X)")
+    assert objection(kind, "min(n, d)", "tr(X^+ X)")
+
+
 def test_a_projection_of_any_rank_can_be_subtracted_from_the_identity():
     kind = ask(dict(X=formula.matrix("n", "d", rank="k"), w=formula.vector("d")))
     expected = "norm(w - pinv(X) @ X @ w)**2 + tr(pinv(X)' pinv(X))"
