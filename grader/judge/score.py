@@ -11,7 +11,7 @@ from grader.judge.trial import Trial, Verdict
 from grader.sets.model import Check
 from grader.values.text import show
 
-STAFF_ONLY = "Only staff can judge this."
+STAFF_ONLY = "This has not been checked. Only staff can judge it."
 
 
 def score_trial(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:

@@ -166,7 +166,15 @@ class FormulaDecorator:
             problem.returns = Any
             problem.checks = [
                 Check("form", "It can be read as a formula.", 0, kind.require_readable),
-                Check("right", "It is right.", points, kind.require_right, staff=True, compares=True, explains=True),
+                Check(
+                    "right",
+                    "It equals the solution.",
+                    points,
+                    kind.require_right,
+                    staff=True,
+                    compares=True,
+                    explains=True,
+                ),
             ]
             return problem
 

@@ -124,7 +124,7 @@ def test_grades_equal_the_local_ones_though_one_worker_is_killed_and_one_cannot_
 
 
 @pytest.mark.slow
-def test_the_assignments_of_other_graders_are_graded_on_a_worker(cluster, tmp_path):
+def test_formulas_and_the_assignments_of_other_graders_are_graded_on_a_worker(cluster, tmp_path):
     address, worker = cluster
     worker("only")
     courses = {
@@ -139,6 +139,10 @@ def test_the_assignments_of_other_graders_are_graded_on_a_worker(cluster, tmp_pa
         row = grade(folder / spec, folder / "class", folder / "out", "--cluster", address)["ada"]
         scores.append(row.get("message") or row["raw_score"])
     assert scores == [1, 3.5, 7]
+
+    write(tmp_path, {"class/ada.py": 'variance = "(sigma s / (s^2 + n lam))^2"\nsquared_bias = "a^2"'})
+    problems = grade("ridge_theory", tmp_path / "class", tmp_path / "out", "--cluster", address)["ada"]["problems"]
+    assert (problems["variance"]["score"], problems["squared_bias"]["score"]) == (1, 0)
 
 
 def test_an_unreachable_scheduler_gets_one_line(tmp_path):

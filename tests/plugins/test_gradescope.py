@@ -20,14 +20,17 @@ def released(tmp_path_factory):
     return out
 
 
-@pytest.fixture(scope="module")
-def root(released, tmp_path_factory):
-    root = tmp_path_factory.mktemp("autograder")
-    with zipfile.ZipFile(released / "kinds-gradescope.zip") as archive:
+def set_up(release, root):
+    with zipfile.ZipFile(release) as archive:
         archive.extractall(root / "source")
     shutil.copy(root / "source/run_autograder", root)
     run("bash", root / "source/setup.sh", env=os.environ | {"PIP_COMPILE": "0"})
     return root
+
+
+@pytest.fixture(scope="module")
+def root(released, tmp_path_factory):
+    return set_up(released / "kinds-gradescope.zip", tmp_path_factory.mktemp("autograder"))
 
 
 def submit(root, files):
@@ -94,6 +97,16 @@ def test_answers_that_loop_leave_time_for_the_rest(root, tmp_path):
     assert time.monotonic() - began < 30
     assert [tests[name]["score"] for name in ("means", "twice", "look_up", "ridge")] == [0, 0, 0, 2]
     assert "to leave time" in tests["means"]["output"]
+
+
+@pytest.mark.slow
+def test_formulas_are_graded(tmp_path):
+    assert grader("release", "ridge_theory", "--gradescope", cwd=tmp_path).returncode == 0
+    root = set_up(tmp_path / "ridge_theory-gradescope.zip", tmp_path / "autograder")
+    answers = 'variance = "(sigma s / (s^2 + n lam))^2"\nsquared_bias = "a^2"'
+    final = shown(submit(root, {"ridge_theory.py": answers}), "after_published")
+    earned = {name.split()[-1]: test["score"] for name, test in final.items()}
+    assert (earned["variance"], earned["squared_bias"]) == (1, 0)
 
 
 def test_a_new_release_keeps_the_secret(released, tmp_path):
