@@ -25,10 +25,6 @@ QUALITIES: dict[str, Callable[[Any], Any]] = {
     "holds an exact zero": lambda a: (a == 0).any(),
     "has a negative entry": lambda a: (a < 0).any(),
 }
-MEASURES: dict[str, Callable[[Any], Any]] = {
-    "the largest absolute value in `{}`": lambda a: np.abs(a).max(),
-    "the condition number of `{}`": lambda a: _singular_values(a)[0] / _singular_values(a)[-1],
-}
 
 
 def not_finite(output: Output) -> Diagnosis | None:
@@ -88,8 +84,11 @@ def _contrasts(wrong: list[CaseOutput], right: list[CaseOutput]) -> Iterator[str
 
 def _of_arrays(name: str, bad: list[Any], good: list[Any]) -> Iterator[str]:
     if all(array.any() and array.dtype.kind == "f" for array in bad + good):
-        for subject, measure in MEASURES.items():
-            yield from _of_numbers(subject.format(name), list(map(measure, bad)), list(map(measure, good)))
+        largest = [[np.abs(array).max() for array in group] for group in (bad, good)]
+        yield from _of_numbers(f"the largest absolute value in `{name}`", largest[0], largest[1])
+        conditions = [list(map(_condition_number, group)) for group in (bad, good)]
+        if np.isfinite(conditions[0]).all():  # An infinite one is told as a lack of full rank.
+            yield from _of_numbers(f"the condition number of `{name}`", conditions[0], conditions[1])
     for quality, holds in QUALITIES.items():
         if all(map(holds, bad)) and not any(map(holds, good)):
             yield f"`{name}` {quality}"
@@ -119,6 +118,12 @@ def _of_choices(name: str, bad: list[Any], good: list[Any]) -> Iterator[str]:
     choices = sorted(set(map(repr, bad)))
     if set(choices).isdisjoint(map(repr, good)):
         yield f"`{name}` is {' or '.join(choices)}"
+
+
+def _condition_number(array: Any) -> float:
+    values = _singular_values(array)
+    full_rank = values.size == min(len(array), array.size // len(array))
+    return float(values[0] / values[-1]) if full_rank else np.inf
 
 
 def _singular_values(array: Any) -> Any:

@@ -69,13 +69,12 @@ def small(output: Output) -> Diagnosis | None:
 
 
 def sparse(output: Output) -> Diagnosis | None:
-    """Many entries are right, even on the cases where the result is wrong."""
-    pairs = _pairs(output)
-    right = sum(np.sum(~_wrong_entries(output, got, expected) & (expected != 0)) for got, expected in pairs)
-    total = sum(np.count_nonzero(expected) for _, expected in pairs)
-    if right <= total / 3:
+    """Give a hint if many entries are right on each case where the result is wrong. Zeros are not counted."""
+    pairs = [(got, expected) for got, expected in _pairs(output) if expected.any()]
+    shares = [np.mean(~_wrong_entries(output, got, expected)[expected != 0]) for got, expected in pairs]
+    if len(shares) < 2 or min(shares) < 1 / 4:
         return None
-    hint = f"{output.subject} has {right / total:.0%} of its entries right, even on the public cases where it is wrong."
+    hint = f"{output.subject} has at least {int(100 * min(shares))}% of its nonzero entries right on every public case."
     return Diagnosis("partly_right", f"{hint} What do the other entries have in common?")
 
 

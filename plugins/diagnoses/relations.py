@@ -88,7 +88,8 @@ def scaled(output: Output) -> Diagnosis | None:
         for power, form in _POWERS.items() if quantity.symbol else [(0, "{}")]:
             constant = got @ expected / (expected @ expected) / quantity.measure(sample) ** power
             if np.isfinite(constant) and constant and output.fits(partial(multiplied, constant, quantity, power)):
-                factor = form.format(f"{constant:.3g}", quantity.symbol).removeprefix("1 ")
+                digits = 7 if abs(constant - 1) < 0.01 and not quantity.symbol else 3  # "1 times" would mean right.
+                factor = form.format(f"{constant:.{digits}g}", quantity.symbol).removeprefix("1 ")
                 hint = f"{output.subject} is {factor} times the expected one on every public case{quantity.meaning}."
                 return Diagnosis(f"factor {factor}", hint)
     return None
