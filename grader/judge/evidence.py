@@ -36,6 +36,8 @@ class Outcome:
     """The verdict on each of the named outputs, or the one verdict on the whole result."""
     neighbours: Callable[[], Neighbours]
     """Returns what the reference gives with one argument changed, under keys such as `("lam", "2 * lam")`."""
+    error: str = ""
+    """What feedback says of the call, if it gave no result."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,7 @@ def _outcome(trial: Trial, checks: list[Check], case: DrawnCase) -> Outcome:
         raised=reply.fault.exception_types if reply.fault else (),
         passed=tuple(trial.replay(check, case) for check in checks),
         neighbours=partial(trial.key.neighbours, case) if has_reference else dict,
+        error=str(reply.fault) if reply.fault else "",
     )
 
 

@@ -3,12 +3,10 @@
 A hint from here states only what the public cases show. Each output of a tuple is diagnosed on its own.
 """
 
-from itertools import permutations
-
 from grader import hookimpl
 from grader.api.diagnoses import Diagnosis, Evidence
 
-from . import cases, entries, errors, relations
+from . import cases, entries, errors, exceptions, forms, relations
 from .outputs import Output, split
 
 DIAGNOSES = [
@@ -25,6 +23,7 @@ DIAGNOSES = [
     entries.some_signs,
     entries.wrong_length,
     entries.wrong_shape,
+    forms.extra_axis,
     entries.offset,
     entries.right_but_for_scales,
     cases.set_apart,
@@ -40,8 +39,8 @@ DIAGNOSES = [
 @hookimpl(trylast=True)
 def grader_diagnose(evidence: Evidence) -> Diagnosis | None:
     whole, *parts = split(evidence)
-    if _swapped(parts):
-        return Diagnosis("swapped", "The outputs are right, but in another order than the statement gives.")
+    if plain := exceptions.well_known(whole) or forms.nothing_returned(whole) or forms.wrong_outputs(whole, parts):
+        return plain
     wrong = [part for part in parts if part.wrong]
     if not wrong:
         return _diagnose(whole)
@@ -56,13 +55,3 @@ def grader_diagnose(evidence: Evidence) -> Diagnosis | None:
 
 def _diagnose(output: Output) -> Diagnosis | None:
     return next((found for diagnosis in DIAGNOSES if output.wrong and (found := diagnosis(output))), None)
-
-
-def _swapped(parts: list[Output]) -> bool:
-    def holds(part: Output, other: Output) -> bool:
-        return all(part.same(ours.got, theirs.expected) for ours, theirs in zip(part.results, other.results))
-
-    if len(parts) > 4 or not any(part.has_pattern for part in parts):
-        return False
-    orders = list(permutations(parts))[1:]
-    return any(all(map(holds, parts, order)) for order in orders)

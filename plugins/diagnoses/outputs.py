@@ -1,7 +1,7 @@
 """Splits the evidence into outputs, each of which is a list of arrays on every public case."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -40,6 +40,13 @@ class Output:
     """Takes this output from anything that the reference returns."""
     one_answer: bool
     """Only the expected result is right, so that any difference from it is an error."""
+    others: list["Output"] = field(default_factory=list, repr=False)
+    """The other outputs of the same result."""
+
+    @property
+    def name(self) -> str:
+        """The words for it in the middle of a sentence."""
+        return self.subject[0].lower() + self.subject[1:]
 
     @cached_property
     def wrong(self) -> list[CaseOutput]:
@@ -103,7 +110,14 @@ def split(evidence: Evidence) -> list[Output]:
     }
     if evidence.one_answer and len(counts) == 1 and counts != {1}:
         outputs += [_part(evidence, outputs[0], index) for index in range(*counts)]
+    for part in outputs[1:]:
+        part.others = [other for other in outputs[1:] if other is not part]
     return outputs
+
+
+def miscounted(outcome: Outcome) -> bool:
+    """Say whether the answer returned more or fewer outputs than the reference, so that they cannot be paired."""
+    return not outcome.raised and len(_items(outcome.got)) != len(_items(outcome.expected))
 
 
 def _part(evidence: Evidence, whole: Output, index: int) -> Output:
