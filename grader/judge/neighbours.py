@@ -1,5 +1,6 @@
 """Works out what the reference returns when one argument is changed in a way that students often change it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -14,6 +15,8 @@ Neighbours = dict[tuple[str, str], Any]
 """The reference's results, by the name of the argument and the expression that took its place."""
 SECONDS, MEGABYTES = 1, 1024
 """The limits on one case's neighbours. A changed argument may break what the reference assumes."""
+STRENGTH = re.compile(r"(^|_)(lam|lambda|lambd|reg|penalty|decay|momentum)\d?(_|$)")
+"""The names of arguments that weigh a term. Only these are set to 0, as a tolerance of 0 might never be reached."""
 
 
 def neighbours(reference: Answers, case: DrawnCase) -> Neighbours:
@@ -40,4 +43,7 @@ def _changes(arguments: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
             for array, length in arrays[:1]:
                 changes[f"{name} * len({array})"] = value * length
                 changes[f"{name} / len({array})"] = value / max(length, 1)
+                if STRENGTH.search(name):
+                    changes[f"{name} / (2 * len({array}))"] = value / max(2 * length, 1)
         yield from ((name, expression, changed) for expression, changed in changes.items())
+    yield from ((name, "0", 0.0) for name, value in arguments.items() if type(value) is float and STRENGTH.search(name))

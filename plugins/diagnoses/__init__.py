@@ -6,15 +6,19 @@ A hint from here states only what the public cases show. Each output of a tuple 
 from grader import hookimpl
 from grader.api.diagnoses import Diagnosis, Evidence
 
-from . import cases, entries, errors, exceptions, forms, relations
+from . import arguments, cases, entries, errors, exceptions, forms, penalties, relations
 from .outputs import Output, split
 
 DIAGNOSES = [
     relations.rearranged,
     relations.transformed,
-    relations.other_argument,
+    arguments.other_argument,
     relations.scaled,
     relations.shifted,
+    relations.scaled_power,
+    arguments.scaled_for_other_argument,
+    penalties.extra_penalty,
+    arguments.one_term_scaled,
     cases.not_finite,
     relations.unchanging,
     relations.clipped,

@@ -89,6 +89,15 @@ class Output:
         """Say whether the answer returned what `predict` says, on every case."""
         return self.has_pattern and all(self.same(result.got, predict(result)) for result in self.wrong + self.right)
 
+    def excess_in_units_of(self, terms: Arrays) -> float | None:
+        """Return the number c, if on each wrong case the result is the expected one plus c times that case's term."""
+        errors = [got - expected for got, expected in self.pairs]
+        if len(errors) < 3 or shapes(errors) != shapes(terms) or not np.any(terms[0]):
+            return None
+        factor = float(errors[0] @ terms[0] / (terms[0] @ terms[0]))
+        misses = [np.linalg.norm(error - factor * term) / np.linalg.norm(error) for error, term in zip(errors, terms)]
+        return factor if all(miss < 1e-3 for miss in misses) else None
+
     def is_image(self, change: Callable[[Any], Any]) -> bool:
         """Say whether the answer returned each expected array with that change, on every case."""
         return self.fits(lambda result: [change(array) for array in result.expected])

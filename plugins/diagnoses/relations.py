@@ -59,22 +59,6 @@ def _first_image(output: Output, changes: list[tuple[str, Callable[[Any], Any], 
     return next(found, None)
 
 
-def other_argument(output: Output) -> Diagnosis | None:
-    """Give a hint if the answer matches the reference with one argument changed, as by a factor of 2 or of
-    n.
-    """
-
-    def varied(change: tuple[str, str], result: CaseOutput) -> Arrays:
-        return output.select(result.outcome.neighbours().get(change))
-
-    for name, value in output.wrong[0].outcome.neighbours() if output.has_pattern else ():
-        if output.fits(partial(varied, (name, value))):
-            remark = {f"{name} - 1": ": one too few", f"{name} + 1": ": one too many"}.get(value, "")
-            hint = f"{output.subject} is the right one for `{value}` in place of `{name}`{remark}."
-            return Diagnosis(f"{value} for {name}", hint)
-    return None
-
-
 def scaled(output: Output) -> Diagnosis | None:
     """Give a hint if the result is off by a constant factor, or by a power of a length or of an argument."""
 
@@ -96,6 +80,22 @@ def scaled(output: Output) -> Diagnosis | None:
 
 
 _POWERS = {1: "{} {}", -1: "{}/{}", 2: "{} {}²", -2: "{}/{}²", 0.5: "{} √{}", -0.5: "{}/√{}"}
+
+
+def scaled_power(output: Output) -> Diagnosis | None:
+    """Give a hint if the result is a constant times the square or the square root of the expected one."""
+    if len(output.pairs) < 3 or len({expected.tobytes() for _, expected in output.pairs}) < 3:
+        return None
+    got, expected = output.pairs[0]
+    for name, change in ("square root", np.sqrt), ("square", np.square):
+        factor = got @ change(expected) / (change(expected) @ change(expected))
+        if factor > 0 and output.is_image(partial(_multiple, factor, change)):
+            return Diagnosis(name, f"{output.subject} is {factor:.3g} times the {name} of the expected one.")
+    return None
+
+
+def _multiple(factor: float, change: Callable[[Any], Any], array: Any) -> Any:
+    return factor * change(array)
 
 
 def shifted(output: Output) -> Diagnosis | None:
