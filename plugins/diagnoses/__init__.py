@@ -32,6 +32,7 @@ DIAGNOSES = [
     entries.right_but_for_scales,
     cases.set_apart,
     errors.confined,
+    errors.wrong_start,
     errors.one_sided,
     errors.small,
     errors.sparse,
@@ -50,7 +51,7 @@ def grader_diagnose(evidence: Evidence) -> Diagnosis | None:
         return _diagnose(whole)
     found = [diagnosis for part in wrong if (diagnosis := _diagnose(part))]
     if not found:
-        return None
+        return _right_outputs(parts)
     names = list(dict.fromkeys(name for name, _ in found))
     if len(found) == len(parts) and (shared := _diagnose(whole)) and names == [shared.name]:
         return shared
@@ -59,3 +60,11 @@ def grader_diagnose(evidence: Evidence) -> Diagnosis | None:
 
 def _diagnose(output: Output) -> Diagnosis | None:
     return next((found for diagnosis in DIAGNOSES if output.wrong and (found := diagnosis(output))), None)
+
+
+def _right_outputs(parts: list[Output]) -> Diagnosis | None:
+    """Say which outputs are right, as that narrows the search."""
+    right = [f"{part.subject} is right on every public case." for part in parts if part.all_right]
+    if not right:
+        return None
+    return Diagnosis("some_outputs", f"{' '.join(right)} Look at what only the rest of your result depends on.")

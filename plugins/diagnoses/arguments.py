@@ -1,5 +1,6 @@
 """Explains a wrong result by what the reference returns when one argument is changed."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -21,7 +22,8 @@ def other_argument(output: Output) -> Diagnosis | None:
     name, value = change
     remark = {f"{name} - 1": ": one too few", f"{name} + 1": ": one too many", "0": f", as if `{name}` played no part"}
     hint = f"{output.subject} is the right one for `{value}` in place of `{name}`{remark.get(value, '')}."
-    if value == f"{name} - 1" and output.others and not any(other.wrong for other in output.others):
+    step_short = value == f"{name} - 1" and re.search("iter|step|epoch", name)
+    if step_short and output.others and all(other.all_right for other in output.others):
         hint += " The rest of your result is right, so is this output worked out before the last update?"
     return Diagnosis(f"{value} for {name}", hint)
 

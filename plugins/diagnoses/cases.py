@@ -1,7 +1,7 @@
 """Says what sets the cases on which an answer is wrong apart from those on which it is right."""
 
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import combinations, islice
 from typing import Any
 
 import numpy as np
@@ -44,6 +44,7 @@ def not_finite(output: Output) -> Diagnosis | None:
 def set_apart(output: Output) -> Diagnosis | None:
     """Give a hint if some quality or size of an argument tells the wrong cases from the right ones."""
     contrasts = list(_contrasts(output.wrong, output.right)) if output.right else []
+    contrasts = contrasts or _coincidences(output.wrong, output.right)
     if not 0 < len(contrasts) <= MOST_CONTRASTS:
         return None
     count = f"{len(output.right)} of the {len(output.results)} public cases"
@@ -61,7 +62,22 @@ def right_on_some(output: Output) -> Diagnosis | None:
         ", ".join(str(output.results.index(result) + 1) for result in group) for group in (output.right, output.wrong)
     )
     hint = f"{output.subject} is right on some public cases ({right}) and wrong on the others ({wrong})."
-    return Diagnosis("wrong_on_some_cases", f"{hint} What sets them apart?")
+    return Diagnosis("wrong_on_some_cases", f"{hint}{_manner(output)} What sets them apart?")
+
+
+def _manner(output: Output) -> str:
+    """Return a sentence on how the result is wrong, if that is the same on each wrong case."""
+    raised = {result.outcome.raised[:1] for result in output.wrong}
+    if len(raised) == 1 and all(raised):
+        return " On those, your code raises an exception."
+    if not output.pairs or not output.one_answer:
+        return ""
+    if all(np.linalg.norm(got - expected) < 0.05 * np.linalg.norm(expected) for got, expected in output.pairs):
+        return " On those, it is within 5% of the expected one."
+    if all(got.size == 1 for got, _ in output.pairs):
+        sides = {"high" if got[0] > expected[0] else "low" for got, expected in output.pairs}
+        return f" On those, it is too {sides.pop()}." if len(sides) == 1 else ""
+    return ""
 
 
 def _contrasts(wrong: list[CaseOutput], right: list[CaseOutput]) -> Iterator[str]:
@@ -80,6 +96,23 @@ def _contrasts(wrong: list[CaseOutput], right: list[CaseOutput]) -> Iterator[str
         else:
             found = _of_choices(name, bad, good)
         yield from islice(found, 2)
+
+
+def _coincidences(wrong: list[CaseOutput], right: list[CaseOutput]) -> list[str]:
+    """Return the equalities between two arguments that hold of every wrong case and of no right one."""
+    always = set.intersection(*(_equalities(result.arguments) for result in wrong))
+    return sorted(always.difference(*(_equalities(result.arguments) for result in right))) if len(right) > 2 else []
+
+
+def _equalities(arguments: dict[str, Any]) -> set[str]:
+    arrays = {name: value for name, value in arguments.items() if isinstance(value, np.ndarray) and value.ndim}
+    counts = {name: value for name, value in arguments.items() if type(value) is int}
+    found = {
+        f"`{a}` and `{b}` have the same shape" for a, b in combinations(arrays, 2) if arrays[a].shape == arrays[b].shape
+    }
+    for name, array in islice(arrays.items(), 1):
+        found |= {f"`{count}` is the length of `{name}`" for count in counts if counts[count] == len(array)}
+    return found
 
 
 def _of_arrays(name: str, bad: list[Any], good: list[Any]) -> Iterator[str]:

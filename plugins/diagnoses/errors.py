@@ -12,6 +12,8 @@ from .outputs import Output
 REGIONS: dict[str, Callable[[Any], Any]] = {
     "in its last entry": lambda a: _rows(a) == len(a) - 1,
     "in its first entry": lambda a: _rows(a) == 0,
+    "in its last column": lambda a: _columns(a) == a.shape[-1] - 1,
+    "in its first column": lambda a: _columns(a) == 0,
     "on its diagonal": lambda a: np.eye(len(a), dtype=bool),
     "where it should be zero": lambda a: a == 0,
     "where it should be negative": lambda a: a < 0,
@@ -38,6 +40,20 @@ def confined(output: Output) -> Diagnosis | None:
         unit = "row" if max(mask.ndim for mask in masks) > 1 else "entry"
         hint = f"{output.subject} starts right. The first {unit} that can go wrong is {unit} {first}, counting from 0."
         return Diagnosis("starts_right", hint)
+    return None
+
+
+def wrong_start(output: Output) -> Diagnosis | None:
+    """Give a hint if a series should begin with zeros or with an argument, and never does."""
+    arrays = output.arrays if _pairs(output) and not output.right else []
+    if len(arrays) < 3 or not all(expected.ndim == 2 for _, expected in arrays):
+        return None
+    if not all(_wrong_entries(output, got, expected)[0].any() for got, expected in arrays):
+        return None
+    starts = [[result.arguments.get(name) for result in output.wrong] for name in output.wrong[0].arguments]
+    starts.append([np.zeros(expected.shape[1]) for _, expected in arrays])
+    if any(all(np.array_equal(row, expected[0]) for row, (_, expected) in zip(rows, arrays)) for rows in starts):
+        return Diagnosis("wrong_start", f"{output.subject} is wrong already in its first row. What should that be?")
     return None
 
 
@@ -95,6 +111,11 @@ def _wrong_entries(output: Output, got: Any, expected: Any) -> Any:
 def _rows(array: Any) -> Any:
     """Return each entry's position along the first axis."""
     return np.indices(array.shape)[0]
+
+
+def _columns(array: Any) -> Any:
+    """Return each entry's column, or -1 if the array is not a matrix."""
+    return np.indices(array.shape)[1] if array.ndim == 2 else np.full(array.shape, -1)
 
 
 def _percent(share: float) -> str:

@@ -42,7 +42,7 @@ CAUSES: dict[str, tuple[str, str]] = {
     ),
     "array_as_condition": (
         r"truth value of an array with more than one",
-        "`if`, `and`, `or` and Python's own `max` and `min` need one truth value, but here they get a whole array.",
+        "That line asks whether a whole array is true, as `if`, `and`, `in` and Python's own `max` do with it.",
     ),
     "array_as_number": (
         r"arrays can be converted to Python scalars|setting an array element with a sequence\.$",
@@ -53,7 +53,7 @@ CAUSES: dict[str, tuple[str, str]] = {
         "The matrix that you invert or solve with has no inverse on this case. Should it have one?",
     ),
     "past_the_end": (
-        r"index (\d+) is out of bounds for \w+ \d+ with size \1\b",
+        r"index ([1-9]\d*) is out of bounds for \w+ \d+ with size \1\b",
         "That index is just past the end, as counting starts at 0. Which length does its range come from?",
     ),
 }

@@ -71,10 +71,10 @@ def extra_axis(output: Output) -> Diagnosis | None:
 
 def _lengths(output: Output) -> Iterator[tuple[str, list[int]]]:
     """Yield expressions that might give the length of a series, each with its values on the wrong cases."""
-    for name in output.wrong[0].arguments:
-        values = [result.arguments[name] for result in output.wrong if name in result.arguments]
-        if all(type(value) is int for value in values):
-            yield name, values
-            yield f"{name} + 1", [value + 1 for value in values]
-        elif all(isinstance(value, np.ndarray) and value.ndim for value in values):
-            yield f"len({name})", list(map(len, values))
+    columns = {name: [each.arguments.get(name) for each in output.wrong] for name in output.wrong[0].arguments}
+    for name, values in columns.items():
+        counts = [value for value in values if type(value) is int]
+        yield name, counts
+        yield f"{name} + 1", [count + 1 for count in counts]
+    for name, values in columns.items():
+        yield f"len({name})", [len(value) for value in values if isinstance(value, np.ndarray) and value.ndim]

@@ -56,6 +56,11 @@ class Output:
     def right(self) -> list[CaseOutput]:
         return [result for result in self.results if result.right]
 
+    @property
+    def all_right(self) -> bool:
+        """Whether it is known to be right on every case. Words are not compared, so it must be made of numbers."""
+        return self.has_numbers and not self.wrong
+
     @cached_property
     def has_pattern(self) -> bool:
         """Whether it is made of numbers, and wrong often enough that a rule could not fit by chance."""
