@@ -26,6 +26,7 @@ DIAGNOSES = [
     entries.reordered,
     entries.some_signs,
     entries.wrong_length,
+    entries.out_of_step,
     entries.wrong_shape,
     forms.extra_axis,
     entries.offset,

@@ -99,7 +99,7 @@ def _contrasts(wrong: list[CaseOutput], right: list[CaseOutput]) -> Iterator[str
 
 
 def _coincidences(wrong: list[CaseOutput], right: list[CaseOutput]) -> list[str]:
-    """Return the equalities between two arguments that hold of every wrong case and of no right one."""
+    """Return the equalities, such as of two shapes, that hold of every wrong case and of no right one."""
     always = set.intersection(*(_equalities(result.arguments) for result in wrong))
     return sorted(always.difference(*(_equalities(result.arguments) for result in right))) if len(right) > 2 else []
 
@@ -110,6 +110,7 @@ def _equalities(arguments: dict[str, Any]) -> set[str]:
     found = {
         f"`{a}` and `{b}` have the same shape" for a, b in combinations(arrays, 2) if arrays[a].shape == arrays[b].shape
     }
+    found |= {f"`{name}` is 1" for name, count in counts.items() if count == 1}
     for name, array in islice(arrays.items(), 1):
         found |= {f"`{count}` is the length of `{name}`" for count in counts if counts[count] == len(array)}
     return found

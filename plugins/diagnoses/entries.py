@@ -56,6 +56,20 @@ def wrong_length(output: Output) -> Diagnosis | None:
     return None
 
 
+def out_of_step(output: Output) -> Diagnosis | None:
+    """Give a hint if the result is the expected series, moved along by one place."""
+    arrays = output.arrays if output.pairs and output.one_answer and not output.right else []
+    if not all(expected.ndim for _, expected in arrays) or sum(len(expected) > 2 for _, expected in arrays) < 2:
+        return None
+    for side, ours, theirs in ("early", slice(-1), slice(1, None)), ("late", slice(1, None), slice(-1)):
+        if all(output.same([got[ours]], [expected[theirs]]) for got, expected in arrays):
+            hint = (
+                f"{output.subject} has the right entries, but each comes one place too {side}. Which should be first?"
+            )
+            return Diagnosis(f"one place {side}", hint)
+    return None
+
+
 def wrong_shape(output: Output) -> Diagnosis | None:
     """Give a hint if the result is the expected array in another shape, or one of the two is a corner of the other."""
     if output.arrays and all(output.same([np.ravel(got)], [np.ravel(expected)]) for got, expected in output.arrays):

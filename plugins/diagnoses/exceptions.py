@@ -33,7 +33,7 @@ CAUSES: dict[str, tuple[str, str]] = {
     ),
     "float_index": (
         r"'(numpy\.)?float\d*' object cannot be interpreted as an integer|indices must be integers.*float"
-        r"|arrays used as indices must be of integer",
+        r"|arrays used as indices must be of integer|or a single integer, got '(np\.float\d+\()?\d+\.\d",
         "An index or a size is not of an integer type. `/`, `np.floor` and `np.zeros` all give floats.",
     ),
     "integer_array": (
