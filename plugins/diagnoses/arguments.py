@@ -55,16 +55,23 @@ def one_term_scaled(output: Output) -> Diagnosis | None:
 
 
 def _change_that_fits(output: Output) -> Change | None:
-    """Return the first change that explains an output.
+    """Return the change that best explains an output. Several may fit, if it hardly depends on the argument.
 
     Whole numbers, such as labels, often agree by chance, so there it must explain the other wrong outputs too.
     """
     whole_numbers = all((expected == np.round(expected)).all() for _, expected in output.pairs)
     witnesses = [other for other in output.others if other.wrong] if output.pairs and whole_numbers else []
-    for change in _changes(output):
-        if all(each.fits(partial(_varied, each, change)) for each in [output, *witnesses]):
-            return change
-    return None
+    fitting = [
+        change
+        for change in _changes(output)
+        if all(each.fits(partial(_varied, each, change)) for each in [output, *witnesses])
+    ]
+    return min(fitting, key=partial(_distance, output), default=None)
+
+
+def _distance(output: Output, change: Change) -> float:
+    gaps = [flat(result.got or []) - flat(_varied(output, change, result)) for result in output.wrong]
+    return float(np.nansum(np.abs(np.concatenate(gaps))))
 
 
 def _changes(output: Output) -> list[Change]:

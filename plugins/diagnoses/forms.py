@@ -63,10 +63,12 @@ def extra_axis(output: Output) -> Diagnosis | None:
     series = [(got if got.ndim > expected.ndim else got[None], expected) for got, expected in arrays]
     if all(output.same([got[-1]], [expected]) for got, expected in series):
         return Diagnosis("whole_series", f"{output.subject} is a series of values, and only its last is asked for.")
-    for label, lengths in _lengths(output):
-        if lengths == [len(got) for got, _ in series] and len(set(lengths)) > 1:
-            return Diagnosis("extra_axis", f"{output.subject} holds `{label}` values, where one is asked for.")
-    return None
+    lengths = [len(got) for got, _ in series]
+    labels = [f"`{label}`" for label, values in _lengths(output) if values == lengths and len(set(lengths)) > 1]
+    if not labels:
+        return None
+    hint = f"{output.subject} holds several values, where one is asked for. Their number equals {' and '.join(labels)}."
+    return Diagnosis("extra_axis", hint)
 
 
 def _lengths(output: Output) -> Iterator[tuple[str, list[int]]]:

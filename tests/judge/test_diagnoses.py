@@ -29,6 +29,10 @@ PROBLEMS = '''
     def path(X: Matrix, y: Vector, w: Vector, lam: float, rate: float, steps: int) -> Matrix:
         """Return all the weights, from the given ones on."""
 
+    @problem(points=1, inputs=data)
+    def faint(y: Vector, lam: float) -> float:
+        """Return a number that hardly depends on a small lam."""
+
     @problem(points=1, inputs=matrices)
     def total(A: Matrix, k: int) -> float:
         """Return the sum of the first k rows."""
@@ -52,6 +56,7 @@ def fit(X, y, w, lam, rate, steps):
     return w, cost(X, y, w)
 def slope(X, y, w, lam): return pull(X, y, w, lam)
 def path(X, y, w, lam, rate, steps): return walk(X, y, w, lam, rate, steps)
+def faint(y, lam): return (1 + y @ y) * (1 + lam**4)
 def total(A, k): return A[:k].sum()
 def classify(y, lam): return 1.0 * (y > lam), y - lam
 """
@@ -59,6 +64,7 @@ OPENINGS = {
     "fit": "def fit(X, y, w, lam, rate, steps): W = walk(X, y, w, lam, rate, steps); v = W[-1]; ",
     "slope": "def slope(X, y, w, lam): g = pull(X, y, w, lam); ",
     "path": "def path(X, y, w, lam, rate, steps): W = walk(X, y, w, lam, rate, steps); ",
+    "faint": "def faint(y, lam): ",
     "total": "def total(A, k): t = A[:k].sum(); ",
     "classify": "def classify(y, lam): ",
 }
@@ -67,6 +73,7 @@ SAID = {
     "penalty_in": ("fit", "return v, cost(X, y, v) + lam * v @ v", "`lam` times the sum of the squares of your output"),
     "penalty_out": ("slope", "return g - lam * w", "as if `lam` played no part"),
     "penalty_over_2n": ("slope", "return pull(X, y, w, lam / 2 / len(y))", "`lam / (2 * len(X))` in place of `lam`"),
+    "nearest_change": ("faint", "return 1 + y @ y", "right one for `0` in place of `lam`"),
     "data_term_doubled": ("slope", "return 2 * g - lam * w", "has 2 times its value for `lam` = 0"),
     "penalty_tripled": ("slope", "return g + 2 * lam * w", "has 3 times what `lam` adds"),
     "root": ("fit", "return v, np.sqrt(2 * cost(X, y, v))", "1.41 times the square root"),
@@ -81,7 +88,7 @@ SAID = {
     "three_outputs": ("fit", "return v, 1.0, 2.0", "asks for 2 outputs"),
     "swapped_and_wrong": ("fit", "return cost(X, y, w), v", "right shapes, but in another order"),
     "history": ("fit", "return W, cost(X, y, v)", "only its last is asked for"),
-    "wrong_history": ("fit", "return 2 * W, cost(X, y, v)", "holds `steps + 1` values"),
+    "wrong_history": ("fit", "return 2 * W, cost(X, y, v)", "equals `steps + 1` and `len(w)`"),
     "one_right": (
         "fit",
         "return np.ones(len(v)) * np.linalg.norm(v) / len(v) ** 0.5, cost(X, y, v)",
