@@ -59,7 +59,9 @@ def wrong_length(output: Output) -> Diagnosis | None:
 def out_of_step(output: Output) -> Diagnosis | None:
     """Give a hint if the result is the expected series, moved along by one place."""
     arrays = output.arrays if output.pairs and output.one_answer and not output.right else []
-    if not all(expected.ndim for _, expected in arrays) or sum(len(expected) > 2 for _, expected in arrays) < 2:
+    axes = max([1, *(expected.ndim for _, expected in arrays)])
+    arrays = [pair for pair in arrays if pair[1].ndim == axes]  # A series of one entry has lost its first axis.
+    if sum(len(expected) > 2 for _, expected in arrays) < 2:
         return None
     for side, ours, theirs in ("early", slice(-1), slice(1, None)), ("late", slice(1, None), slice(-1)):
         if all(output.same([got[ours]], [expected[theirs]]) for got, expected in arrays):

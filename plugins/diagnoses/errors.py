@@ -46,11 +46,14 @@ def confined(output: Output) -> Diagnosis | None:
 def wrong_start(output: Output) -> Diagnosis | None:
     """Give a hint if a series should begin with zeros or with an argument, and never does."""
     arrays = output.arrays if _pairs(output) and not output.right else []
-    if len(arrays) < 3 or not all(expected.ndim == 2 for _, expected in arrays):
+    if len(arrays) < 3 or max(expected.ndim for _, expected in arrays) != 2:
         return None
+    arrays = [(np.atleast_2d(got), np.atleast_2d(expected)) for got, expected in arrays]
     if not all(_wrong_entries(output, got, expected)[0].any() for got, expected in arrays):
         return None
-    starts = [[result.arguments.get(name) for result in output.wrong] for name in output.wrong[0].arguments]
+    starts: list[list[Any]] = [
+        [result.arguments.get(name) for result in output.wrong] for name in output.wrong[0].arguments
+    ]
     starts.append([np.zeros(expected.shape[1]) for _, expected in arrays])
     if any(all(np.array_equal(row, expected[0]) for row, (_, expected) in zip(rows, arrays)) for rows in starts):
         return Diagnosis("wrong_start", f"{output.subject} is wrong already in its first row. What should that be?")

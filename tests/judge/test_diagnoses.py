@@ -25,7 +25,7 @@ PROBLEMS = '''
     def slope(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
         """Return the gradient, with the penalty."""
 
-    @problem(points=1, inputs=data)
+    @problem(points=1, inputs=lambda rng, size: data(rng, size) | dict(steps=0 if size == 1 else size + 1))
     def path(X: Matrix, y: Vector, w: Vector, lam: float, rate: float, steps: int) -> Matrix:
         """Return all the weights, from the given ones on."""
 
