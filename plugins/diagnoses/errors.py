@@ -1,6 +1,7 @@
 """Describes the errors of a wrong result: where they are, which way they go, and how large they are."""
 
 from collections.abc import Callable
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ SMALL = 0.05
 """The largest relative error that counts as nearly right."""
 ENOUGH = 4
 """The number of wrong cases from which errors that all go one way are unlikely to be chance."""
+CHANCE = 0.02
+"""The probability below which the place of the errors is taken to be no accident."""
 
 
 def confined(output: Output) -> Diagnosis | None:
@@ -32,15 +35,21 @@ def confined(output: Output) -> Diagnosis | None:
         return None
     masks = [_wrong_entries(output, got, expected) for got, expected in arrays]
     for place, region in REGIONS.items():
-        regions = [region(expected) for _, expected in arrays]
-        if all(np.shape(inside) == mask.shape and inside[mask].all() for inside, mask in zip(regions, masks)):
-            return Diagnosis("partly_right", f"{output.subject} is wrong only {place}.")
+        if _lie_within(masks, [region(expected) for _, expected in arrays]):
+            return Diagnosis("partly_right", f"{output.subject} is wrong only {place}, on the public cases.")
     first = min(_rows(mask)[mask].min() for mask in masks)
-    if first and len(arrays) > 2:
+    if first and len(arrays) > 2 and _lie_within(masks, [_rows(mask) >= first for mask in masks]):
         unit = "row" if max(mask.ndim for mask in masks) > 1 else "entry"
-        hint = f"{output.subject} starts right. The first {unit} that can go wrong is {unit} {first}, counting from 0."
+        hint = f"{output.subject} starts right: no public case goes wrong before {unit} {first}, counting from 0."
         return Diagnosis("starts_right", hint)
     return None
+
+
+def _lie_within(masks: list[Any], regions: list[Any]) -> bool:
+    """Say whether all the wrong entries lie in the regions, where as many scattered at random would hardly do so."""
+    if not all(np.shape(inside) == mask.shape and inside[mask].all() for inside, mask in zip(regions, masks)):
+        return False
+    return prod(inside.mean() ** mask.sum() for inside, mask in zip(regions, masks)) < CHANCE
 
 
 def wrong_start(output: Output) -> Diagnosis | None:

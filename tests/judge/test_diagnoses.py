@@ -97,6 +97,7 @@ SAID = {
     "no_start": ("path", "return walk(X, y, w, lam, rate, steps + 1)[1:]", "one place too early"),
     "other_start": ("path", "return walk(X, y, np.cos(w), lam, rate, steps)", "already in its first row"),
     "last_column": ("path", "W[:, -1] += w[0] * (steps in (3, 5, 7)); return W", "only in its last column"),
+    "later_entries": ("slope", "g[2:] = np.cos(9 * g[2:]); return g", "no public case goes wrong before entry 2"),
     "singular": ("total", "return t + (np.linalg.matrix_rank(A) < 4)", "`A` lacks full rank"),
     "all_rows": ("total", "return t + (k == len(A))", "`k` is the length of `A`"),
     "two_cases": ("total", "return t * (1.5 if k == 3 else 1)", "On those, it is too high"),
@@ -119,6 +120,7 @@ UNSAID = {
     "penalty_not_named": ("fit", "return v, cost(X, y, v) - lam * v @ v", "squares"),
     "both_too_soon": ("fit", "return W[-2], cost(X, y, W[-2])", "before the last update"),
     "labels_by_chance": ("classify", "return 1.0 * (y > lam * len(y)), np.cos(y)", "in place of"),
+    "place_by_chance": ("slope", "g[np.argmin(g)] += len(g) % 3 == 0; return g", "only where"),
     "one_long_case": ("path", "return W if steps > 6 else W * (1.5 + np.cos(99 * W))", "entries right"),
 }
 
