@@ -107,9 +107,8 @@ def _coincidences(wrong: list[CaseOutput], right: list[CaseOutput]) -> list[str]
 def _equalities(arguments: dict[str, Any]) -> set[str]:
     arrays = {name: value for name, value in arguments.items() if isinstance(value, np.ndarray) and value.ndim}
     counts = {name: value for name, value in arguments.items() if type(value) is int}
-    found = {
-        f"`{a}` and `{b}` have the same shape" for a, b in combinations(arrays, 2) if arrays[a].shape == arrays[b].shape
-    }
+    shapes = {name: array.shape for name, array in arrays.items() if array.dtype.kind == "f"}
+    found = {f"`{a}` and `{b}` have the same shape" for a, b in combinations(shapes, 2) if shapes[a] == shapes[b]}
     found |= {f"`{name}` is 1" for name, count in counts.items() if count == 1}
     for name, array in islice(arrays.items(), 1):
         found |= {f"`{count}` is the length of `{name}`" for count in counts if counts[count] == len(array)}
