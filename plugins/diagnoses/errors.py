@@ -76,16 +76,16 @@ def one_sided(output: Output) -> Diagnosis | None:
     signs = np.concatenate([np.sign(got - expected)[_wrong_entries(output, got, expected)] for got, expected in pairs])
     ratios = np.array([np.linalg.norm(got) / np.linalg.norm(expected) for got, expected in pairs])
     if not np.ptp(signs):
-        side = "high" if signs[0] > 0 else "low"
+        verb, side = "is", "too high" if signs[0] > 0 else "too low"
     elif (ratios > 1.01).all() or (ratios < 0.99).all():
-        side = "far from zero" if ratios[0] > 1 else "near zero"
+        verb, side = "has", "too large a norm" if ratios[0] > 1 else "too small a norm"
     else:
         return None
     errors = _relative_errors(output)
     extent = ""
     if max(errors) < 10:
         extent = f" Its relative error runs from {_percent(min(errors))} to {_percent(max(errors))}."
-    return Diagnosis(f"too {side}", f"{output.subject} is too {side} on each public case where it is wrong.{extent}")
+    return Diagnosis(side, f"{output.subject} {verb} {side} on each public case where it is wrong.{extent}")
 
 
 def small(output: Output) -> Diagnosis | None:
