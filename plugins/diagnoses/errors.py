@@ -11,15 +11,15 @@ from grader.api.diagnoses import Diagnosis
 from .outputs import Output
 
 REGIONS: dict[str, Callable[[Any], Any]] = {
-    "in its last entry": lambda a: _rows(a) == len(a) - 1,
-    "in its first entry": lambda a: _rows(a) == 0,
+    "in its last {}": lambda a: _rows(a) == len(a) - 1,
+    "in its first {}": lambda a: _rows(a) == 0,
     "in its last column": lambda a: _columns(a) == a.shape[-1] - 1,
     "in its first column": lambda a: _columns(a) == 0,
     "on its diagonal": lambda a: np.eye(len(a), dtype=bool),
     "where it should be zero": lambda a: a == 0,
     "where it should be negative": lambda a: a < 0,
 }
-"""Each gives the entries of an expected array to which errors might be confined."""
+"""Each gives the entries of an expected array to which errors might be confined. "row" or "entry" fills the gap."""
 SMALL = 0.05
 """The largest relative error that counts as nearly right."""
 ENOUGH = 4
@@ -34,12 +34,13 @@ def confined(output: Output) -> Diagnosis | None:
     if not arrays or not all(expected.ndim for _, expected in arrays):
         return None
     masks = [_wrong_entries(output, got, expected) for got, expected in arrays]
+    unit = "row" if max(mask.ndim for mask in masks) > 1 else "entry"
     for place, region in REGIONS.items():
         if _lie_within(masks, [region(expected) for _, expected in arrays]):
-            return Diagnosis("partly_right", f"{output.subject} is wrong only {place}, on the public cases.")
+            hint = f"{output.subject} is wrong only {place.format(unit)}, on the public cases."
+            return Diagnosis("partly_right", hint)
     first = min(_rows(mask)[mask].min() for mask in masks)
     if first and len(arrays) > 2 and _lie_within(masks, [_rows(mask) >= first for mask in masks]):
-        unit = "row" if max(mask.ndim for mask in masks) > 1 else "entry"
         hint = f"{output.subject} starts right: no public case goes wrong before {unit} {first}, counting from 0."
         return Diagnosis("starts_right", hint)
     return None
