@@ -9,7 +9,7 @@ from grader.api.diagnoses import Diagnosis
 
 from .outputs import Arrays, CaseOutput, Output
 
-CUTS = {"first entry": slice(1, None), "last entry": slice(-1)}
+CUTS = {"first": slice(1, None), "last": slice(-1)}
 
 
 def reordered(output: Output) -> Diagnosis | None:
@@ -46,13 +46,13 @@ def wrong_length(output: Output) -> Diagnosis | None:
     def same(first: Any, second: Any) -> bool:
         return output.same([np.squeeze(first)], [np.squeeze(second)])
 
-    for entry, rest in CUTS.items():
+    for end, rest in CUTS.items():
         if all(same(got, expected[rest]) for got, expected in arrays):
-            return Diagnosis("one_short", f"{output.subject} is right, but lacks the {entry}.")
+            return Diagnosis("one_short", f"{output.subject} is right, but lacks the {end} {output.unit}.")
         if all(got.ndim and same(got[rest], expected) for got, expected in arrays):
-            return Diagnosis("one_extra", f"{output.subject} would be right without its {entry}.")
+            return Diagnosis("one_extra", f"{output.subject} would be right without its {end} {output.unit}.")
     if all(same(got, expected[-1]) for got, expected in arrays):
-        return Diagnosis("last_only", f"{output.subject} is only the last entry of the expected one.")
+        return Diagnosis("last_only", f"{output.subject} is only the last {output.unit} of the expected one.")
     return None
 
 

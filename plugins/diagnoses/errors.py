@@ -34,7 +34,7 @@ def confined(output: Output) -> Diagnosis | None:
     if not arrays or not all(expected.ndim for _, expected in arrays):
         return None
     masks = [_wrong_entries(output, got, expected) for got, expected in arrays]
-    unit = "row" if max(mask.ndim for mask in masks) > 1 else "entry"
+    unit = output.unit
     for place, region in REGIONS.items():
         if _lie_within(masks, [region(expected) for _, expected in arrays]):
             hint = f"{output.subject} is wrong only {place.format(unit)}, on the public cases."

@@ -87,6 +87,11 @@ class Output:
         single = self.has_pattern and all(len(got) == len(expected) == 1 for got, expected in values)
         return [(got[0], expected[0]) for got, expected in values] if single else []
 
+    @property
+    def unit(self) -> str:
+        """The word for one item along the first axis of the `arrays`."""
+        return "row" if any(expected.ndim > 1 for _, expected in self.arrays) else "entry"
+
     def same(self, got: Arrays | None, expected: Arrays) -> bool:
         return got is not None and shapes(got) == shapes(expected) and alike(got, expected, self.tolerance / 3)
 

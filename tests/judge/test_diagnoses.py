@@ -97,7 +97,6 @@ SAID = {
     "no_start": ("path", "return walk(X, y, w, lam, rate, steps + 1)[1:]", "one place too early"),
     "other_start": ("path", "return walk(X, y, np.cos(w), lam, rate, steps)", "already in its first row"),
     "last_column": ("path", "W[:, -1] += w[0] * (steps in (3, 5, 7)); return W", "only in its last column"),
-    "last_row": ("path", "W[-1] = np.cos(9 * W[-1]); return W", "only in its last row"),
     "later_entries": ("slope", "g[2:] = np.cos(9 * g[2:]); return g", "no public case goes wrong before entry 2"),
     "singular": ("total", "return t + (np.linalg.matrix_rank(A) < 4)", "`A` lacks full rank"),
     "all_rows": ("total", "return t + (k == len(A))", "`k` is the length of `A`"),

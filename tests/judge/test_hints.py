@@ -29,8 +29,8 @@ DIAGNOSED = {
     "reversed": ("means", "def means(X): return X.mean(0)[::-1]", "reverse order"),
     "unit": ("means", "def means(X): return X.mean(0) / np.linalg.norm(X.mean(0))", "right direction"),
     "untouched": ("centred", "def centred(X): return X", "the argument `X` itself"),
-    "short": ("centred", "def centred(X): return (X - X.mean(0))[:-1]", "lacks the last entry"),
-    "last_row": ("centred", "def centred(X): C = X - X.mean(0); C[-1] += X[0]; return C", "only in its last entry"),
+    "short": ("centred", "def centred(X): return (X - X.mean(0))[:-1]", "lacks the last row"),
+    "last_row": ("centred", "def centred(X): C = X - X.mean(0); C[-1] += X[0]; return C", "only in its last row"),
     "too_few": (
         "descend",
         "right = descend\ndef descend(g, w, k): return w if k < 2 else descend(g, w - g(w) / 10, k - 1)",
