@@ -49,14 +49,16 @@ def classes(rng: Rng, size: int) -> Case:
     return dict(X=X, K=K, y=y, lam=rng.uniform(*{4: (6, 9), 5: (0.005, 0.007)}.get(size, (0.02, 0.06))))
 
 
-def feasible(rng: Rng, size: int) -> Case:
-    """Two dual variables of each class are exactly zero."""
+def dual_point(rng: Rng, size: int) -> Case:
+    """Two dual variables of each class are exactly zero. In the fifth case the others break the dual's constraints."""
     case = classes(rng, size)
     y = case["y"]
     alpha = rng.uniform(size=len(y))
     alpha[np.flatnonzero(y > 0)[:2]] = alpha[np.flatnonzero(y < 0)[:2]] = 0
     alpha /= (y[:, None] == y) @ alpha
     alpha *= rng.uniform(0.3, 0.9) / (2 * len(y) * case["lam"] * alpha.max())
+    if size == 5:
+        alpha[y > 0] *= 4
     return case | dict(alpha=alpha, b=rng.normal(0, 0.5))
 
 
@@ -76,9 +78,14 @@ ALL_INSIDE = dict(X=LINE, K=LINE @ LINE.T, y=np.repeat([-1.0, 1], 3), lam=1.2)
 """No point lies on the margin. Drawn cases are so only now and then, which must not make a grade a matter of luck."""
 MOSTLY_INSIDE = ALL_INSIDE | dict(y=np.repeat([-1.0, 1], [4, 2]), lam=0.5)
 """Most of its support vectors lie inside the margin, so that even their median gives the wrong bias."""
+TWINS = np.array([[2.0, 1], [2, 1], [1, 3], [1, 3], [3, 0], [4, 1]])
+BOTH_LABELS = dict(X=TWINS, K=TWINS @ TWINS.T, y=np.array([1.0, -1, 1, 1, -1, -1]), lam=0.1)
+"""Two points occur twice, one of them with both labels. The dual has no curvature along such a pair."""
 SLAB = np.array([[3, 0.1], [-3, 0.1], [3, -0.1], [-3, -0.1]])
 FAINT_SIGNAL = dict(K=SLAB @ SLAB.T, y=np.repeat([1.0, -1], 2), lam=0.002)
 """The labels follow the direction of least spread, along which descent needs a thousand steps."""
+FAR_APART = FAINT_SIGNAL | dict(y=np.tile([1.0, -1], 2), lam=0.001)
+"""The classes are far apart and the penalty is the faintest, so Newton's method needs more than five steps."""
 
 
 def scatter(rng: Rng, size: int) -> Case:
@@ -160,7 +167,7 @@ def is_map_when_linear(
     close(mean, Z @ map_estimate(X, y, noise, prior)[0], what="The mean")
 
 
-@problem(points={"primal value": 1, "dual value": 1}, inputs=feasible, floor=0.1)
+@problem(points={"primal value": 1, "dual value": 1}, inputs=dual_point, floor=0.1)
 def svm_objectives(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) -> tuple[float, float]:
     r"""Return `(primal, dual)`, the two objectives of the soft-margin support vector machine, at
     $f = \sum_i \alpha_i y_i k(x_i,\cdot)$ and the bias `b`:
@@ -173,7 +180,7 @@ def svm_objectives(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) ->
     """
 
 
-@problem(inputs=classes, examples=[ALL_INSIDE, MOSTLY_INSIDE], forbid=["sklearn"])
+@problem(inputs=classes, examples=[ALL_INSIDE, MOSTLY_INSIDE, BOTH_LABELS], forbid=["sklearn"])
 def svm(K: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     r"""Train the soft-margin support vector machine on the $(n, n)$ Gram matrix `K`, with $n \le 30$.
 
@@ -213,7 +220,7 @@ def optimality(ax: Any, y: Vector, lam: float) -> None:
     ax.plot([-2, 1, 1, 5], [cap, cap, 0, 0], "k:", label="theory: optimality")
 
 
-@problem(inputs=off_centre, examples=[ALL_INSIDE], builds_on=[svm], forbid=["sklearn"])
+@problem(inputs=off_centre, examples=[ALL_INSIDE, BOTH_LABELS], builds_on=[svm], forbid=["sklearn"])
 def linear_svm(X: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     r"""Return `(w, b)`, with `w` of shape $(d,)$, at which
     $\frac1n \sum_i \max(0,\, 1 - y_i(\langle w, x_i\rangle + b)) + \lambda\|w\|^2$ is within 1% of its least value.
@@ -233,7 +240,7 @@ def least_hinge_objective(
     optimal(value, least, tolerance=0.0101)
 
 
-@problem(inputs=classes, examples=[FAINT_SIGNAL], forbid=["sklearn"])
+@problem(inputs=classes, examples=[FAINT_SIGNAL, FAR_APART], forbid=["sklearn"])
 def kernel_logistic(K: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return $c$, of shape $(n,)$, such that at $f = \sum_i c_i k(x_i,\cdot)$ the objective
     $\frac1n \sum_i \ln(1 + e^{-y_i f(x_i)}) + \lambda\|f\|^2$ is within 0.01% of its least value.

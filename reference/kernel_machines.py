@@ -98,6 +98,13 @@ def textbook_scale(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) ->
     return primal / (2 * lam), dual / (2 * lam)
 
 
+@mistake(svm_objectives)
+def bias_in_the_norm(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) -> tuple[float, float]:
+    """Should the norm of f depend on b? The sum of alpha times y need not be zero here."""
+    primal, dual = svm_objectives(K, y, lam, alpha, b)
+    return primal + lam * b * (alpha @ y), dual - lam * b * (alpha @ y)
+
+
 @alternative(svm_objectives)
 def from_the_gap(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) -> tuple[float, float]:
     features = mercer_features(K, len(K))
@@ -240,6 +247,16 @@ def fixed_step(K: Matrix, y: Vector, lam: float) -> Vector:
     c = np.zeros(len(y))
     for _ in range(300):
         c -= 2 * lam * c - y * expit(-y * (K @ c)) / len(y)
+    return c
+
+
+@mistake(kernel_logistic)
+def stops_too_soon(K: Matrix, y: Vector, lam: float) -> Vector:
+    """When the classes are far apart and the penalty is faint, the minimum is far away. How do you decide to stop?"""
+    c, weight = np.zeros(len(y)), 2 * len(y) * lam
+    for _ in range(5):
+        wrong = expit(-y * (K @ c))
+        c -= solve(weight * np.eye(len(y)) + np.diag(wrong * (1 - wrong)) @ K, weight * c - y * wrong)
     return c
 
 

@@ -8,6 +8,7 @@ from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
+from grader.problems.kernel_machines import BOTH_LABELS
 from grader.reference import kernel_machines as machines
 
 rng = np.random.default_rng(0)
@@ -45,6 +46,12 @@ def test_linear_svm_takes_a_point_with_both_labels():
     twice, both = np.vstack([X, X[:3]]), np.append(labels, -labels[:3])
     fitted = SVC(C=1 / (2 * 23 * 0.02), kernel="linear", tol=1e-8).fit(twice, both)
     assert_allclose(machines.linear_svm(twice, both, 0.02)[0], fitted.coef_[0], atol=1e-4)
+
+
+def test_a_public_case_needs_weight_on_a_pair_with_no_curvature():
+    K, y, lam = (BOTH_LABELS[name] for name in ("K", "y", "lam"))
+    assert K[0, 0] + K[1, 1] == 2 * K[0, 1]
+    assert machines.svm(K, y, lam)[0][:2].min() > 0.5
 
 
 def test_kernel_logistic_matches_scikit_learn_on_features():
