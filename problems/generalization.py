@@ -64,8 +64,10 @@ def folded(rng: Rng, size: int) -> Case:
 
 
 def regression(rng: Rng, size: int) -> Case:
-    """The fourth penalty is faint, and the fifth is heavy."""
+    """In the third case a row occurs twice. The fourth penalty is faint, and the fifth is heavy."""
     X = rng.normal(size=(size + 3, 2 if size % 2 else size + 5))
+    if size == 3:
+        X[-1] = X[1]
     lam = rng.uniform(*{4: (0.005, 0.008), 5: (10, 20)}.get(size, (0.2, 0.8)))
     return dict(X=X, y=X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X)), lam=lam)
 

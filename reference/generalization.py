@@ -193,6 +193,12 @@ def target_set_to_zero(X: Matrix, y: Vector, lam: float) -> Vector:
     return hat @ y - hat.diagonal() * y
 
 
+@mistake(leave_one_out)
+def drops_equal_rows(X: Matrix, y: Vector, lam: float) -> Vector:
+    """Two samples may have the same row. When you leave out one of them, does the other stay?"""
+    return np.array([x @ ridge(X * (x != X).any(axis=1, keepdims=True), y, lam) for x in X])
+
+
 @alternative(leave_one_out)
 def by_refitting(X: Matrix, y: Vector, lam: float) -> Vector:
     return np.array([x @ ridge(X * kept[:, None], y, lam) for x, kept in zip(X, 1 - np.eye(len(y)))])
