@@ -49,6 +49,8 @@ def labelled(rng: Rng, size: int) -> Case:
 
 ONE_POINT = dict(X=np.array([[0.6, 0.8]] * 3), y=np.array([1.0, 1, -1]), lam=0.05)
 """The loss curves as sharply, beside the penalty, as the statement allows."""
+HEAVIEST = ONE_POINT | dict(lam=5.0)
+"""The penalty is the heaviest that the statement allows, so gradient descent diverges with a step of 0.2."""
 
 
 def constants(rng: Rng, size: int) -> Case:
@@ -61,10 +63,15 @@ def constants(rng: Rng, size: int) -> Case:
 
 
 def neighbours(rng: Rng, size: int) -> Case:
-    """The second sample has one point moved a little and its label flipped. In the fifth case, only the point moves."""
+    """The second sample has one point moved a little and its label flipped.
+
+    In the second case only the label changes, and in the fifth only the point moves.
+    """
     case = labelled(rng, size)
     X2, y2, i = case["X"].copy(), case["y"].copy(), rng.integers(size + 4)
-    if size == 5:
+    if size == 2:
+        y2[i] = -y2[i]
+    elif size == 5:
         X2[i] = -X2[i]
     else:
         X2[i], y2[i] = 0.8 * X2[i] + rng.uniform(-0.1, 0.1, X2.shape[1]), -y2[i]
@@ -98,7 +105,7 @@ def penalty_caps_amplification(conditioning: Answer, X: Matrix, lam: float) -> N
     close(largest, cap, what="The largest amplification over several scales of X")
 
 
-@problem(points=2, inputs=labelled, examples=[ONE_POINT], forbid=["sklearn"])
+@problem(points=2, inputs=labelled, examples=[ONE_POINT, HEAVIEST], forbid=["sklearn"])
 def logistic_erm(X: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return the $w$, of shape $(d,)$, that minimises
     $\frac1n \sum_i \ln(1 + e^{-y_i\langle w, x_i\rangle}) + \lambda\|w\|^2$, for `lam` from 0.05 to 5 and rows of norm

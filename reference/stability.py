@@ -144,6 +144,12 @@ def coordinatewise(X: Matrix, y: Vector, X2: Matrix, y2: Vector, lam: float, sca
     return float(norm(logistic_erm(X, y, lam) - logistic_erm(X2, y2, lam), 1)) / scale
 
 
+@mistake(privacy_loss)
+def compares_only_rows(X: Matrix, y: Vector, X2: Matrix, y2: Vector, lam: float, scale: float) -> float:
+    """A point is a row together with its label. What do you return when only a label differs?"""
+    return privacy_loss(X, y, X2, y2, lam, scale) if (X != X2).any() else 0.0
+
+
 @alternative(privacy_loss)
 def by_searching_a_line(X: Matrix, y: Vector, X2: Matrix, y2: Vector, lam: float, scale: float) -> float:
     w, w2 = by_gradient_descent(X, y, lam), by_gradient_descent(X2, y2, lam)

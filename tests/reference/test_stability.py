@@ -4,6 +4,7 @@ from numpy.linalg import norm
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 
+from grader.problems.stability import HEAVIEST
 from grader.reference import stability
 
 rng = np.random.default_rng(0)
@@ -22,6 +23,10 @@ def test_conditioning_of_a_diagonal_matrix():
 
 def test_logistic_erm_matches_scikit_learn():
     assert_allclose(stability.logistic_erm(X, y, 0.1), fit(X, y), atol=1e-6)
+
+
+def test_a_public_case_curves_too_sharply_for_a_step_of_a_fifth():
+    assert 0.2 * 2 * HEAVIEST["lam"] >= 2
 
 
 def test_removal_effects_match_scikit_learn():
