@@ -25,8 +25,8 @@ from ._matrices import with_spectrum
 
 
 def table(rng: Rng, size: int) -> Case:
-    """The fifth table is square."""
-    n = size + 2
+    """The fourth table has a single point, and the fifth is square."""
+    n = 1 if size == 4 else size + 2
     return dict(F=rng.normal(0.5, size=(n if size == 5 else n + (-1) ** size, n)))
 
 
@@ -52,7 +52,11 @@ def orthogonal_class(rng: Rng, size: int) -> Case:
 
 
 def points(rng: Rng, size: int) -> Case:
-    return dict(X=rng.normal(size=(size + 3, 2 + size % 3)), radius=rng.uniform(1.5, 3) / (10 if size == 4 else 1))
+    """In the third case each point occurs twice, and lies on a binary grid so that some signed sums are exactly 0."""
+    X = rng.normal(size=(size + 3, 2 + size % 3))
+    if size == 3:
+        X = np.tile(np.round(64 * X[:3]) / 64, (2, 1))
+    return dict(X=X, radius=rng.uniform(1.5, 3) / (10 if size == 4 else 1))
 
 
 def line(rng: Rng, size: int) -> Case:
@@ -66,6 +70,10 @@ def small_world(rng: Rng, size: int) -> Case:
     m = 2 + size % 2
     p = rng.permutation(np.geomspace(1, rng.uniform(2, 4), m))
     return dict(F=rng.uniform(-1, 1, size=(size + 1, m)), p=p / p.sum(), n=1 + size // 2)
+
+
+NEVER_DRAWN = dict(F=np.array([[0.5, 3, -1], [1, -2, 0.25]]), p=np.array([0.75, 0, 0.25]), n=2)
+"""One of its points has a probability of zero."""
 
 
 def summaries(rng: Rng, size: int) -> Case:
@@ -125,11 +133,16 @@ def near_the_exact_value(got: float, rademacher_exact: Answer, F: Matrix, draws:
 
 @rademacher_estimate.check(points=1, inputs=long_constant, cases=6)
 def averages_its_draws(rademacher_estimate: Answer, n: int, draws: int) -> None:
-    """For a constant on many points, it is a mean of `draws` random walks, and near their exact mean."""
+    """For a constant on many points, it is a mean of `draws` independent random walks, and near their exact mean."""
     F = np.ones((1, n))
     total = rademacher_estimate(F, draws) * draws * n / 2
     assert abs((total - draws + 1) % 2 - 1) < 0.01, f"It is not 2/{n} times a mean of {draws} sums of {n} signs."
     estimates(rademacher_estimate(F, 500), comb(n - 1, n // 2) / 2 ** (n - 2), draws=500, deviation=2 / np.sqrt(n))
+    if draws == 2:
+        # On each pair of points, two draws differ with a chance of 1/2: a right answer fails less than once in 10⁹.
+        pairs = np.eye(n)[0] + np.eye(n)[1:]
+        differ = (abs(rademacher_estimate(pair[None], 2) * n - 2) < 1 for pair in pairs)
+        assert any(differ), "Two draws always give the same maximum. Are they independent?"
 
 
 @problem(inputs=orthogonal_class, cases=4)
@@ -215,7 +228,7 @@ def square_root_rate(threshold_complexity: Answer, rng: Rng) -> None:
     converges(sizes, values, power=0.5, slack=0.5, exactly=True, what="The complexity")
 
 
-@problem(points={"gap": 1, "complexity": 1}, inputs=small_world, builds_on=[rademacher_exact])
+@problem(points={"gap": 1, "complexity": 1}, inputs=small_world, examples=[NEVER_DRAWN], builds_on=[rademacher_exact])
 def symmetrization(F: Matrix, p: Vector, n: int) -> tuple[float, float]:
     r"""A world has $m \le 3$ points with the probabilities `p`, and `F`, of shape $(k, m)$, holds the values of $k$
     functions there. A sample is $n \le 4$ independent draws from it, so a point may come up more than once.

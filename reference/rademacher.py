@@ -66,6 +66,13 @@ def signs_with_zeros(F: Matrix, draws: int) -> float:
     return correlation(F, np.random.randint(-1, 2, (draws, F.shape[1])))
 
 
+@mistake(rademacher_estimate)
+def mirrored_draws(F: Matrix, draws: int) -> float:
+    """A vector of signs, its copy and its negative all give one maximum. Is each of your vectors drawn anew?"""
+    signs = np.random.choice([-1, 1], ((draws + 1) // 2, F.shape[1]))
+    return correlation(F, np.vstack([signs, -signs])[:draws])
+
+
 @alternative(rademacher_estimate)
 def by_random_halves(F: Matrix, draws: int) -> float:
     chosen = np.random.random((F.shape[1], draws)) < 0.5
@@ -117,6 +124,12 @@ def as_often_quoted(F: Matrix) -> tuple[float, float]:
     return gaussian_range(F)[0], np.log(F.shape[1]) * rademacher_exact(F)
 
 
+@mistake(gaussian_range)
+def at_least_two_points(F: Matrix) -> tuple[float, float]:
+    """Your upper bound is too high for a single point. One absolute value is a maximum of how many normals?"""
+    return gaussian_range(F)[0], np.sqrt(2 * np.log(2 * max(F.shape[1], 2))) * rademacher_exact(F)
+
+
 @alternative(gaussian_range)
 def by_numerical_constants(F: Matrix) -> tuple[float, float]:
     t = np.arange(0.005, 10, 0.01)
@@ -139,6 +152,18 @@ def the_upper_bound(X: Matrix, radius: float) -> float:
 def only_the_axes(X: Matrix, radius: float) -> float:
     """The best w need not lie along an axis. Which way should it point, for given signs?"""
     return radius * rademacher_exact(X.T)
+
+
+@mistake(linear_complexity)
+def merges_equal_points(X: Matrix, radius: float) -> float:
+    """A point may occur twice in the sample. Does each copy get a sign of its own?"""
+    return linear_complexity(np.unique(X, axis=0), radius)
+
+
+@mistake(linear_complexity)
+def divides_by_zero(X: Matrix, radius: float) -> float:
+    """For some signs the points may cancel exactly. What does your code do with a sum of length zero?"""
+    return linear_complexity(X, radius) if norm(all_signs(len(X)) @ X, axis=1).all() else np.nan
 
 
 @alternative(linear_complexity)
@@ -197,6 +222,12 @@ def equally_likely(F: Matrix, p: Vector, n: int) -> tuple[float, float]:
 def chosen_before_the_sample(F: Matrix, p: Vector, n: int) -> tuple[float, float]:
     """A learner picks its function after seeing the sample. Is your maximum inside the expectation?"""
     return max(symmetrization(f[None], p, n)[0] for f in F), symmetrization(F, p, n)[1]
+
+
+@mistake(symmetrization)
+def logarithm_of_zero(F: Matrix, p: Vector, n: int) -> tuple[float, float]:
+    """A point may have a probability of zero. What chance do you then give to a sample without it?"""
+    return symmetrization(F, p, n) if p.all() else (np.nan, np.nan)
 
 
 @alternative(symmetrization)
