@@ -33,6 +33,12 @@ FIGURE = np.array(
 """The object to detect. It may be lighter or darker than its background."""
 PREFERRED = 0, 45, 90, 135
 """The angles, in degrees, of the filters in the plot of orientation tuning."""
+CHANGING_HANDS = dict(
+    patches=np.array([[0.0], [1], [9], [10], [30], [40], [41]]),
+    start=np.array([[-3.0], [4], [15], [28], [31]]),
+    steps=3,
+)
+"""In the second round, the second template loses all its patches, and the fourth gets its first."""
 VIEW = 16, 24
 """The shape of the images that pass through all the layers."""
 
@@ -65,14 +71,23 @@ def training_patches(rng: Rng, size: int) -> Case:
 
 
 def scene(rng: Rng, size: int) -> Case:
-    """The image has texture at several scales, and the detector random weights. The third's scores are all negative."""
+    """The image has texture at several scales, and the detector random weights.
+
+    The third's scores are all negative, and the fifth image is only as tall as the window.
+    """
     side, count = 2 + 2 * (size % 2), 2 + size % 2
-    scales = ([2, 3], [1, 2], [3, 1, 2], [2])[(size - 1) % 4]
+    scales = ([2, 3], [1, 2], [3, 1, 2], [2], [1])[(size - 1) % 5]
     shape = 3 * side * (count + 1) // 2 + 6, 3 * side * (count + 1) // 2 + 11
     image = sum(enlarged(rng.normal(size=shape), scale)[: shape[0], : shape[1]] * scale for scale in (1, 2, 3))
     image += 20 * (1 not in scales) * rng.normal(size=shape)  # so that no one pixel can stand for its block
     w, b = rng.normal(size=(3, count, count)), rng.normal() - (300 if size == 3 else 3)
-    return dict(image=image, w=w, b=b, size=side, scales=np.array(scales))
+    rows = side * (count + 1) // 2 if size == 5 else len(image)
+    return dict(image=image[:rows], w=w, b=b, size=side, scales=np.array(scales))
+
+
+def scene_or_strip(rng: Rng, size: int) -> Case:
+    """The third image has room for only one row of windows."""
+    return scene(rng, 5 if size == 3 else size)
 
 
 def tuning(rng: Rng, size: int) -> Case:
@@ -84,14 +99,16 @@ def tuning(rng: Rng, size: int) -> Case:
 
 def filter_bank(rng: Rng, size: int) -> Case:
     """The image has a black corner, which holds patches that are all zero. The third image is very dark."""
-    image = rng.uniform(0.2, 1, (5 + size, 6 + 2 * size)) * (0.01 if size == 3 else 1)
+    image = rng.uniform(0.2, 1, (5 + size, 6 + 2 * size)) * (1e-4 if size == 3 else 1)
     image[:3, :3] = 0
     return dict(image=image, filters=[rng.normal(size=(side, side)) for side in (3, 5, 3)[: 2 + size % 2]])
 
 
 def simple_maps(rng: Rng, size: int) -> Case:
+    """The fifth case has gaps between its windows, the last of which touches the right edge."""
     pool, stride = ((2, 2), (3, 2), (4, 3), (3, 1), (2, 3))[(size - 1) % 5]
-    return dict(maps=rng.random((3 + size % 2, 2, 4 + size, 7 + size)), pool=pool, stride=stride)
+    width = 11 if size == 5 else 7 + size
+    return dict(maps=rng.random((3 + size % 2, 2, 4 + size, width)), pool=pool, stride=stride)
 
 
 def clustering(rng: Rng, size: int) -> Case:
@@ -110,17 +127,20 @@ def crowded_start(rng: Rng, size: int) -> Case:
 
 
 def complex_maps(rng: Rng, size: int) -> Case:
+    """The last template is faint, so that zeros beyond the edge would match it better than any patch does."""
     side = 2 + size % 2
     bands, templates = rng.random((2 + size % 2, 2, 4 + size, 6 + size)), rng.random((3 + size, 2, side, side))
+    templates[-1] *= 0.1
     return dict(bands=bands, templates=templates, beta=rng.uniform(2, 4) / side**2)
 
 
 def convolution(rng: Rng, size: int) -> Case:
+    """In the fifth case the filter and the targets are faint, so the loss and its gradient are small from the start."""
     side = 2 + size % 2
     images, K0 = rng.normal(size=(2 + size, 5 + size, 7 + size)), 0.3 * rng.normal(size=(side, side))
     targets = rng.uniform(-1, 1, np.subtract(images.shape, (0, side - 1, side - 1)))
-    steps = (1, 4, 0, LONG)[(size - 1) % 4]
-    return dict(images=images, targets=targets, K0=K0) | schedule(rng.uniform(0.3, 0.8), steps)
+    steps, unit = (1, 4, 0, LONG, 3)[(size - 1) % 5], 1e-4 if size == 5 else 1
+    return dict(images=images, targets=unit * targets, K0=unit * K0) | schedule(rng.uniform(0.3, 0.8), steps)
 
 
 @problem(points=2, inputs=textured, cases=4)
@@ -167,7 +187,7 @@ def minimises_the_objective(
     optimal(objective(*got), objective(*expected), tolerance=0.01)
 
 
-@problem(points=2, inputs=scene, cases=2, builds_on=[haar_features])
+@problem(points=2, inputs=scene_or_strip, cases=3, builds_on=[haar_features])
 def window_scores(image: Matrix, w: Array, b: float, size: int) -> Matrix:
     r"""`w` has shape $(3, r, r)$, so it fits the features of a square window of side $p = (r + 1) \cdot$ `size` $/ 2$.
     For each such window that lies wholly in the $(H, W)$ image, at every pixel, take its score: $b$ plus the inner
@@ -185,7 +205,7 @@ def shifts_with_the_image(window_scores: Answer, image: Matrix, w: Array, b: flo
     close(window_scores(image[1:, 2:], w, b, size), scores[1:, 2:], what="The result on the cropped image")
 
 
-@problem(points=3, inputs=scene, cases=4, builds_on=[window_scores])
+@problem(points=3, inputs=scene, cases=5, builds_on=[window_scores])
 def detect(image: Matrix, w: Array, b: float, size: int, scales: Indices) -> tuple[int, int, int]:
     r"""For each whole number $s$ in `scales`, shrink the image by replacing each $s \times s$ block with its mean.
     Blocks start at the top left, and incomplete ones are dropped. Take the `window_scores` of each shrunken image.
@@ -296,7 +316,9 @@ def tolerates_small_changes(c1: Answer, maps: Array, rng: Rng) -> None:
         close(c1(shown, 4, 4), np.full((1, 2, 1, 1), strength), what="The result for a single window")
 
 
-@problem(points=2, inputs=clustering, float64=True, forbid=["sklearn.cluster", "scipy.cluster"])
+@problem(
+    points=2, inputs=clustering, examples=[CHANGING_HANDS], float64=True, forbid=["sklearn.cluster", "scipy.cluster"]
+)
 def learn_templates(patches: Matrix, start: Matrix, steps: int) -> Matrix:
     r"""Each row of `patches` is a flattened patch of a C1 layer. Return the $k$ templates, shaped like `start`, after
     `steps` $\ge 0$ rounds of $k$-means from the rows of `start`, in float64. A round gives each patch to its nearest
@@ -370,7 +392,7 @@ def exact_invariance(ax: Any) -> None:
     ax.plot(range(0, 11, 2), np.ones(6), "k+", ms=14, label="theory")
 
 
-@problem(points=3, inputs=convolution, cases=4)
+@problem(points=3, inputs=convolution, cases=5)
 def train_convolution(images: Array, targets: Array, K0: Matrix, step: float, steps: int) -> Matrix:
     r"""A convolutional layer with a $(k, k)$ filter $K$ gives $\tanh\langle K, P\rangle$ for each patch $P$ that lies
     wholly in an image. For `images` of shape $(n, H, W)$, its outputs have shape $(n, H - k + 1, W - k + 1)$, as do

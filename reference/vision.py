@@ -108,6 +108,12 @@ def no_bias(image: Matrix, w: Array, b: float, size: int) -> Matrix:
     return window_scores(image, w, 0, size)
 
 
+@mistake(window_scores)
+def squeezed(image: Matrix, w: Array, b: float, size: int) -> Matrix:
+    """What shape should the result have when there is only one row of windows?"""
+    return window_scores(image, w, b, size).squeeze()
+
+
 @alternative(window_scores)
 def shares_the_features(image: Matrix, w: Array, b: float, size: int) -> Matrix:
     """Windows whose corners agree modulo size / 2 read their features from one array."""
@@ -225,6 +231,13 @@ def mirrors_the_edge(image: Matrix, filters: list[Matrix]) -> Array:
     return s1(np.pad(image, 2, "symmetric"), filters)[:, 2:-2, 2:-2]
 
 
+@mistake(s1)
+def guards_the_division(image: Matrix, filters: list[Matrix]) -> Array:
+    """A very dark image should give the same responses as a bright one. Do you add anything to the norm?"""
+    lengths = np.array([norm(windows(np.pad(image, len(F) // 2), len(F), 1), axis=(2, 3)) for F in filters])
+    return s1(image, filters) * lengths / (lengths + 1e-6)
+
+
 @alternative(s1)
 def by_two_correlations(image: Matrix, filters: list[Matrix]) -> Array:
     from scipy.ndimage import correlate
@@ -247,6 +260,13 @@ def averages(maps: Array, pool: int, stride: int) -> Array:
 def windows_never_overlap(maps: Array, pool: int, stride: int) -> Array:
     """Windows may overlap. Where do you use stride?"""
     return c1(maps, pool, pool)
+
+
+@mistake(c1)
+def whole_strides_only(maps: Array, pool: int, stride: int) -> Array:
+    """The last window must fit in the maps. Need a whole stride fit there too?"""
+    *_, H, W = maps.shape
+    return c1(maps, pool, stride)[..., : H // stride, : W // stride]
 
 
 @alternative(c1)
@@ -282,6 +302,16 @@ def runs_to_the_end(patches: Matrix, start: Matrix, steps: int) -> Matrix:
     return learn_templates(patches, start, 30)
 
 
+@mistake(learn_templates)
+def empty_starts_again(patches: Matrix, start: Matrix, steps: int) -> Matrix:
+    """A template may move in one round, and get no patch in the next. Where should it be then?"""
+    templates = start
+    for _ in range(steps):
+        chosen = np.isin(np.arange(len(start)), norm(patches[:, None] - templates, axis=2).argmin(axis=1))
+        templates = np.where(chosen[:, None], learn_templates(patches, templates, 1), start)
+    return templates
+
+
 @alternative(learn_templates)
 def by_matrix_products(patches: Matrix, start: Matrix, steps: int) -> Matrix:
     for _ in range(steps):
@@ -314,6 +344,12 @@ def first_band(bands: Array, templates: Array, beta: float) -> Vector:
     return c2(bands[:1], templates, beta)
 
 
+@mistake(c2)
+def overhangs_the_edge(bands: Array, templates: Array, beta: float) -> Vector:
+    """Some of your responses are too high. Do all your patches lie wholly inside the bands?"""
+    return c2(np.pad(bands, [(0, 0), (0, 0), (1, 1), (1, 1)]), templates, beta)
+
+
 @alternative(c2)
 def by_nearest_neighbours(bands: Array, templates: Array, beta: float) -> Vector:
     from scipy.spatial import KDTree
@@ -340,6 +376,17 @@ def averages_over_images(images: Array, targets: Array, K0: Matrix, step: float,
 def true_convolution(images: Array, targets: Array, K0: Matrix, step: float, steps: int) -> Matrix:
     """A library's convolution turns the filter round, unlike its correlation. Which one is wanted here?"""
     return train_convolution(images, targets, K0[::-1, ::-1], step, steps)[::-1, ::-1]
+
+
+@mistake(train_convolution)
+def stops_early(images: Array, targets: Array, K0: Matrix, step: float, steps: int) -> Matrix:
+    """Do you make every update, even when the loss and its gradient are small?"""
+    for _ in range(steps):
+        moved = train_convolution(images, targets, K0, step, 1)
+        if norm(moved - K0) < 1e-4 * step:
+            break
+        K0 = moved
+    return K0
 
 
 @alternative(train_convolution)

@@ -70,6 +70,17 @@ def test_templates_are_scikit_learns_centres(rng):
     assert_allclose(reference.learn_templates(patches, patches[:3], 2), model.cluster_centers_)
 
 
+def test_one_template_loses_its_patches_and_another_gets_its_first():
+    patches, start, _ = public.CHANGING_HANDS.values()
+    assert_allclose(reference.learn_templates(patches, start, 1).ravel(), [0, 5, 10, 28, 37])
+    assert_allclose(reference.learn_templates(patches, start, 2).ravel(), [0.5, 5, 9.5, 30, 40.5])
+
+
+def test_the_fifth_scene_has_room_for_one_row_of_windows(rng):
+    image, w, b, size, [scale] = public.scene(rng, 5).values()
+    assert scale == len(reference.window_scores(image, w, b, size)) == 1
+
+
 def test_c2_is_the_best_of_all_patches(rng):
     bands, templates = rng.random((2, 3, 4, 5)), rng.random((4, 3, 2, 2))
     patches = [bands[band, :, i : i + 2, j : j + 2] for band, i, j in np.ndindex(2, 3, 4)]
