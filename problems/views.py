@@ -21,6 +21,16 @@ from grader.checks import at_least, at_most, close
 
 from ._matrices import with_spectrum
 
+BEYOND_THE_VIEWS = dict(
+    views=np.array([[0.0, 0], [1, 0], [0, 1]]),
+    identities=np.arange(3),
+    angles=np.array([0.2, 0.5, 1.0]),
+    new=np.array([[1.8, 1.4], [1.4, 1.8], [0.1, 0.2]]),
+    sigma=4.0,
+    lam=0.001,
+)
+"""At the first two new views, the output that is largest in absolute value is negative."""
+
 
 def morph_space(rng: Rng, size: int) -> Case:
     count, d = 3 + size % 2, 5 + size
@@ -72,10 +82,16 @@ def gallery(rng: Rng, size: int) -> Case:
 
 
 def lopsided_gallery(rng: Rng, size: int) -> Case:
-    """Each object lacks some views from one side, so that the biases matter. The rest are in no order."""
+    """Each object lacks some views from one side, so that the biases matter. The rest are in no order.
+
+    The first object's views come twice, so it has the most views but not the greatest bias. One more new view lies
+    between two objects, and another is so far from them all that the biases alone decide.
+    """
     case = gallery(rng, size)
-    kept = rng.permutation(np.flatnonzero(np.arange(len(case["views"])) % 8 < 4 + case["identities"]))
-    return case | {name: case[name][kept] for name in ("views", "identities", "angles")}
+    views, identities = case["views"], case["identities"]
+    kept = rng.permutation(np.append(np.arange(4), np.flatnonzero(np.arange(len(views)) % 8 < 4 + identities)))
+    new = np.vstack([case["new"], 0.6 * views[3] + 0.4 * views[11], 4 * views[0]])
+    return case | {name: case[name][kept] for name in ("views", "identities", "angles")} | dict(new=new)
 
 
 def turntable(rng: Rng, size: int) -> Case:
@@ -86,11 +102,11 @@ def turntable(rng: Rng, size: int) -> Case:
 
 
 def collection(rng: Rng, size: int) -> Case:
-    """The principal variances are well apart."""
+    """The principal variances are well apart, but in the third case by only 3%."""
     n, k, rank = 6 + 2 * size, 3 + size, 5
     centred = np.linalg.qr(np.column_stack([np.ones(n), rng.normal(size=(n, rank))]))[0][:, 1:]
     directions = np.linalg.qr(rng.normal(size=(3 * k, rank)))[0].T
-    spread = centred * rng.uniform(3, 5) * 0.65 ** np.arange(rank) @ directions
+    spread = centred * rng.uniform(3, 5) * (0.985 if size == 3 else 0.65) ** np.arange(rank) @ directions
     return dict(shapes=rng.normal(size=(k, 3)) + spread.reshape(n, k, 3), m=2 + size % 3)
 
 
@@ -100,20 +116,27 @@ def model(rng: Rng, k: int, m: int) -> Case:
 
 
 def photograph(rng: Rng, size: int) -> Case:
-    """For an even size, there are more modes than the view has numbers. The third view is very noisy."""
+    """For an even size, there are more modes than the view has numbers.
+
+    The third view is very noisy. The fifth is in small units, and shows a shape that is far from typical.
+    """
     k, noise = 2 + size, rng.uniform(0.2, 0.5) * (10 if size == 3 else 1)
     seen = dict(image=rng.normal(size=2 * k), angle=posed(rng, size)["angle"], noise=noise)
-    return model(rng, k, 3 if size % 2 else 2 * k + 1) | seen
+    case = model(rng, k, 3 if size % 2 else 2 * k + 1) | seen
+    if size == 5:
+        case["image"] *= 100
+        case |= {name: 1e-3 * case[name] for name in ("mean", "modes", "image", "noise")}
+    return case
 
 
 def storyboard(rng: Rng, size: int) -> Case:
-    """In the third case the times are partly negative, the frames are in no order, and the shape turns backwards."""
+    """In the third case the times are partly negative, the frames repeat in no order, and the turn is backwards."""
     keys, m = 2 + size, 2 + size % 2
     times = np.cumsum(rng.permutation(np.geomspace(0.4, 2, keys)))
     frames = np.concatenate([times[:1] - 0.5, np.sort(rng.uniform(times[0], times[-1], 6)), times[-1:] + [0, 1]])
     path = np.column_stack([rng.normal(size=(keys, m)), np.cumsum(rng.uniform(1, 4, keys))])
     if size == 3:
-        times, frames, path = times - 3, rng.permutation(frames) - 3, -2 * path
+        times, frames, path = times - 3, rng.permutation(np.append(frames, frames[2])) - 3, -2 * path
     return model(rng, 3 + size, m) | dict(times=times, keys=path, frames=frames)
 
 
@@ -200,7 +223,7 @@ def three_views_suffice(view: Answer, shape: Matrix, angle: float) -> None:
     close(view(shape, angle), combined, what="The view, against a combination of three others,")
 
 
-@problem(points={"identities": 1, "angles": 2}, inputs=lopsided_gallery, cases=3)
+@problem(points={"identities": 1, "angles": 2}, inputs=lopsided_gallery, examples=[BEYOND_THE_VIEWS], cases=3)
 def recognise(
     views: Matrix, identities: Indices, angles: Vector, new: Matrix, sigma: float, lam: float
 ) -> tuple[Indices, Vector]:
@@ -281,7 +304,7 @@ def has_the_modes(got: tuple[Matrix, Array], expected: tuple[Matrix, Array], m: 
     close(got[1].reshape(m, -1), expected[1].reshape(m, -1), up_to="row signs", what="The array of modes")
 
 
-@problem(points=3, inputs=photograph, cases=4, builds_on=[view])
+@problem(points=3, inputs=photograph, cases=5, builds_on=[view])
 def fit_view(mean: Matrix, modes: Array, image: Vector, angle: float, noise: float) -> Vector:
     r"""`image` is the `view` at a known `angle` of the shape $\text{mean} + \sum_j c_j\,\text{mode}_j$, plus
     independent Gaussian noise of standard deviation `noise` $> 0$ in each entry. Return the most probable $c$, of

@@ -129,6 +129,24 @@ def smoother(X: Matrix, Z: Matrix, sigma: float, lam: float) -> Matrix:
     return weights + np.outer(1 - weights.sum(axis=1), inverse.sum(axis=0) / inverse.sum())
 
 
+@mistake(recognise)
+def greatest_in_size(
+    views: Matrix, identities: Indices, angles: Vector, new: Matrix, sigma: float, lam: float
+) -> Named:
+    """An object's output can be far below zero. Does that speak for the object?"""
+    votes = rbf_network(views, identities[:, None] == np.unique(identities), new, sigma, lam)
+    return np.abs(votes).argmax(axis=1), recognise(views, identities, angles, new, sigma, lam)[1]
+
+
+@mistake(recognise)
+def pose_competes(views: Matrix, identities: Indices, angles: Vector, new: Matrix, sigma: float, lam: float) -> Named:
+    """Some of the numbers that you return belong to no object. Among which outputs do you seek the greatest?"""
+    outputs = rbf_network(
+        views, np.hstack([identities[:, None] == np.unique(identities), circle(angles)]), new, sigma, lam
+    )
+    return outputs.argmax(axis=1), recognise(views, identities, angles, new, sigma, lam)[1]
+
+
 @alternative(recognise)
 def by_weighted_votes(
     views: Matrix, identities: Indices, angles: Vector, new: Matrix, sigma: float, lam: float
@@ -204,6 +222,18 @@ def deviation_as_penalty(mean: Matrix, modes: Array, image: Vector, angle: float
 def forgets_the_mean(mean: Matrix, modes: Array, image: Vector, angle: float, noise: float) -> Vector:
     """What should c be if the image shows exactly the mean shape?"""
     return fit_view(0 * mean, modes, image, angle, noise)
+
+
+@mistake(fit_view)
+def adds_a_jitter(mean: Matrix, modes: Array, image: Vector, angle: float, noise: float) -> Vector:
+    """A change of units should leave c as it is. Do you add a constant to the variance of the noise?"""
+    return fit_view(mean, modes, image, angle, np.sqrt(noise**2 + 1e-6))
+
+
+@mistake(fit_view)
+def clipped(mean: Matrix, modes: Array, image: Vector, angle: float, noise: float) -> Vector:
+    """The prior makes a large coefficient unlikely. Does it rule one out?"""
+    return fit_view(mean, modes, image, angle, noise).clip(-3, 3)
 
 
 @alternative(fit_view)

@@ -44,6 +44,22 @@ def test_recognition_agrees_with_scipys_network(rng):
     assert_allclose(found, np.arctan2(sines, cosines))
 
 
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_far_view_does_not_go_to_the_object_with_the_most_views(rng, size):
+    views, identities, angles, new, sigma, lam, *_ = public.lopsided_gallery(rng, size).values()
+    assert reference.recognise(views, identities, angles, new, sigma, lam)[0][-1] != np.bincount(identities).argmax()
+
+
+def test_the_third_collection_has_close_variances(rng):
+    first, second = np.sum(reference.morphable_model(**public.collection(rng, 3))[1] ** 2, axis=(1, 2))
+    assert 0.96 < second / first < 0.98
+
+
+def test_the_third_storyboard_repeats_a_frame(rng):
+    frames = public.storyboard(rng, 3)["frames"]
+    assert len(set(frames)) < len(frames)
+
+
 def test_synthesis_agrees_with_scipys_network(rng):
     angles, views, new, sigma, lam = public.turntable(rng, 2).values()
     stored, asked = (np.column_stack([np.cos(each), np.sin(each)]) for each in (angles, new))
