@@ -124,7 +124,7 @@ def samples(rng: Rng, size: int) -> Case:
     return dict(Z=Z / norm(Z, axis=1, keepdims=True) * rng.uniform(0.2, 1, size=(n, 1)))
 
 
-@problem(points=2, inputs=samples)
+@problem(points=2, inputs=samples, examples=[dict(Z=np.array([[0.5, -0.25], [-0.5, 0.25]]))], floor=0.01)
 def largest_deviation(Z: Matrix) -> float:
     r"""Return the exact value of $\sup_{w \in B} |\Delta(w)|$ for the sample whose $z_i$ are the rows of `Z`, of shape
     $(n, d)$.

@@ -171,7 +171,7 @@ def evenly_spaced() -> tuple[object, object]:
 
 @mistake("wild_class")
 def on_the_zeros() -> tuple[object, object]:
-    """Some of your sines are zero. Can you shift the parameters away from where a sign changes?"""
+    """Some of your sines are zero, or too near it. Can you shift the parameters away from where a sign changes?"""
     return 2 * np.pi * 2.0 ** np.arange(6), np.arange(64) / 64
 
 
@@ -197,9 +197,15 @@ def sample_by_sample(Z: Matrix) -> float:
     return float(norm(Z, axis=1).mean() / 2)
 
 
+@mistake(largest_deviation)
+def needs_a_direction(Z: Matrix) -> float:
+    """The rows may add up to zero. What is the deviation then, and what do you divide by?"""
+    return largest_deviation(Z) if Z.sum(axis=0).any() else np.nan
+
+
 @alternative(largest_deviation)
 def at_the_worst_weights(Z: Matrix) -> float:
-    w = Z.sum(axis=0) / norm(Z.sum(axis=0))
+    w = Z.sum(axis=0) / (norm(Z.sum(axis=0)) or 1)
     return float(np.mean((1 + Z @ w) / 2) - 0.5)
 
 
