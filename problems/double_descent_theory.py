@@ -143,7 +143,11 @@ def growing_samples(rng: Rng, size: int) -> Case:
     return dict(X=unit * X, y=unit * (X @ w + (size != 5) * rng.normal(size=n)), w=w)
 
 
-@problem(points=2, inputs=growing_samples)
+NEARLY_SINGULAR = dict(X=np.diag([1, 0.0008]), y=np.array([1.5, 0.5]), w=np.array([1.0, -2]))
+"""A small singular value makes the peak. The matrix is diagonal, so that rounding does no harm."""
+
+
+@problem(points=2, inputs=growing_samples, examples=[NEARLY_SINGULAR])
 def learning_curve(X: Matrix, y: Vector, w: Vector) -> Vector:
     r"""Return the excess risk of the minimum-norm fit to the first $m$ rows of `X` and `y`, for $m = 1, \dots, n$, with
     shape $(n,)$. Each of these matrices has full rank.

@@ -203,6 +203,13 @@ def errors_on_the_sample(X: Matrix, y: Vector, w: Vector) -> Vector:
     return np.square((_fits(X, y) - w) @ X.T).mean(axis=1)
 
 
+@mistake(learning_curve)
+def drops_small_singular_values(X: Matrix, y: Vector, w: Vector) -> Vector:
+    """Your peak is too low when the matrix is nearly singular. Does your fit use even the least singular value?"""
+    fits = [np.linalg.lstsq(X[: m + 1], y[: m + 1], rcond=1e-3)[0] for m in range(len(X))]
+    return np.square(np.array(fits) - w).sum(axis=1)
+
+
 @alternative(learning_curve)
 def by_least_squares(X: Matrix, y: Vector, w: Vector) -> Vector:
     errors = [np.linalg.lstsq(X[: m + 1], y[: m + 1], rcond=None)[0] - w for m in range(len(X))]
