@@ -119,11 +119,16 @@ direction = exercise(
 
 
 def runs(rng: Rng, size: int) -> Case:
-    """The runs have from one step to thousands. In the short ones, an outlying point is usually still misclassified."""
+    """The runs have from one step to thousands. In the short ones, an outlying point is usually still misclassified.
+
+    In the fourth case, one point comes three times.
+    """
     Z = rng.normal(size=(size + 4, size + 1))
     Z[:, 0] = rng.uniform(0.1, 0.4, len(Z))
     Z[:, 1] = np.abs(Z[:, 1]) + 1
     Z[rng.integers(len(Z)), 1] *= -1
+    if size == 4:
+        Z = np.vstack([Z, Z[0], Z[0]])
     rotation = np.linalg.qr(rng.normal(size=(size + 1, size + 1)))[0]
     steps = (1, 2, 5, 30, 200, 3000)[size % 6 - 1]
     return dict(Z=Z @ rotation / norm(Z, axis=1).max(), step=rng.uniform(0.3, 0.9), steps=steps)

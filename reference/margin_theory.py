@@ -194,6 +194,12 @@ def one_step_more(Z: Matrix, step: float, steps: int) -> float:
     return margin_after(Z, step, steps + 1)
 
 
+@mistake(margin_after)
+def drops_repeats(Z: Matrix, step: float, steps: int) -> float:
+    """A repeated point leaves the largest margin as it is. Does it leave the loss as it is?"""
+    return margin_after(np.unique(Z, axis=0), step, steps)
+
+
 @alternative(margin_after)
 def by_coefficients(Z: Matrix, step: float, steps: int) -> float:
     gram, alpha = Z @ Z.T, np.zeros(len(Z))
