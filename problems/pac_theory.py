@@ -110,9 +110,12 @@ def lower_bound() -> str:
 
 
 def coins(rng: Rng, size: int) -> Case:
-    """Odd and even samples alternate. The last two are so large that a binomial coefficient overflows a float."""
+    """Odd and even samples alternate. The last two are so large that a binomial coefficient overflows a float.
+
+    The last error is far out in the tail, where the normal approximation is poor.
+    """
     n = size if size < 5 else 2 * int(rng.integers(600, 1000)) + size % 2
-    return dict(n=n, eps=rng.uniform(0.1, 0.95) / np.sqrt(n))
+    return dict(n=n, eps=(rng.uniform(2.8, 3) if size == 6 else rng.uniform(0.1, 0.95)) / np.sqrt(n))
 
 
 @problem(points=2, inputs=coins, examples=[dict(n=10, eps=0.8)])

@@ -215,6 +215,12 @@ def normal_approximation(n: int, eps: float) -> float:
     return erfc(eps * sqrt(n / (2 - 2 * eps**2))) / 2
 
 
+@mistake(majority_error)
+def normal_when_large(n: int, eps: float) -> float:
+    """The exact probability is wanted for a large sample too. Can you work with logarithms?"""
+    return majority_error(n, eps) if n <= 1000 else normal_approximation(n, eps)
+
+
 @alternative(majority_error)
 def by_the_beta_function(n: int, eps: float) -> float:
     from scipy.special import betainc
