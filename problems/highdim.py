@@ -42,10 +42,10 @@ def experiment(rng: Rng, size: int) -> Case:
 
 
 def angles(rng: Rng, size: int) -> Case:
-    """The fifth chance is about one in a million."""
+    """The fourth chance is too small to find as one minus another, and the fifth is about one in a million."""
     d = (3, 5, 10, 30, 100, 400)[size % 6 - 1] + int(rng.integers(size + 1))
     deviations = rng.uniform(4.5, 4.8) if size == 5 else rng.uniform(0.8, min(2.5, 0.9 * sqrt(d)))
-    return dict(t=deviations / sqrt(d), d=d)
+    return dict(t=rng.uniform(0.96, 0.97) if size == 4 else deviations / sqrt(d), d=d)
 
 
 def many_directions(rng: Rng, size: int) -> Case:
@@ -82,6 +82,10 @@ def tradeoff(rng: Rng, size: int) -> Case:
     return dict(n=n, d=(1, 6, 8, 10, 14, 20)[size % 6 - 1], s=s)
 
 
+NARROW = dict(n=20_000, d=1, s=0.4)
+"""Its best width is below 0.005."""
+
+
 def error(method: Answer, rng: Rng, n: int, d: int, k: int, queries: int = 100) -> float:
     """The root mean square error on a noiseless, smooth target that depends on the first coordinate alone."""
     X, Q = rng.uniform(-1, 1, (n, d)), rng.uniform(-0.7, 0.7, (queries, d))
@@ -110,7 +114,7 @@ def sample_ball(n: int, d: int) -> Matrix:
     """
 
 
-@sample_ball.check(points=1.5)
+@sample_ball.check(points=1.5, inputs=draws, examples=[dict(n=2000, d=1), dict(n=1, d=3)])
 def volume_is_at_the_surface(got: Matrix, n: int, d: int) -> None:
     """Each smaller ball holds a share of the points that fits its volume."""
     assert got.shape == (n, d), f"The result should have shape {n, d}, but has {got.shape}."
@@ -201,7 +205,7 @@ def concentrates(cosine_tail: Answer, t: float, d: int) -> None:
     at_least(cosine_tail(sqrt(log(d) / d), d), 1 / d, "The tail at √(ln d / d)")
 
 
-@problem(inputs=many_directions, cases=(3, 2))
+@problem(inputs=many_directions, examples=[dict(m=30, d=50, eps=0.42)], cases=(3, 2))
 def almost_orthogonal(m: int, d: int, eps: float) -> Matrix:
     r"""Return any $m$ unit vectors, as the rows of an array of shape $(m, d)$, with
     $|\langle u_i, u_j\rangle| \le$ `eps` for all $i \ne j$.
@@ -285,7 +289,7 @@ def slopes(ax: Any, local_linear: Answer, knn: Answer, rng: Rng) -> None:
         ax.loglog(sizes, law, ":", color=f"C{colour}", label=f"theory: slope $-{order}/{d}$")
 
 
-@problem(points=dict(width=1, risk=1), inputs=tradeoff, tolerance=0.01)
+@problem(points=dict(width=1, risk=1), inputs=tradeoff, examples=[NARROW], tolerance=0.01)
 def best_tradeoff(n: int, d: int, s: float) -> tuple[float, float]:
     r"""With noisy labels and a target with $s > 0$ derivatives, a local fit over a width $h$ has a squared bias of
     order $h^{2s}$, and a variance of order $1/(nh^d)$. Return the $h > 0$ that minimises the risk

@@ -53,6 +53,12 @@ def directions_from_a_cube(n: int, d: int) -> Matrix:
     return unit(np.random.default_rng().uniform(-1, 1, (n, d))) * norm(sample_ball(n, d), axis=1, keepdims=True)
 
 
+@mistake(sample_ball)
+def loses_an_axis(n: int, d: int) -> Matrix:
+    """What shape does your result have when n or d is 1?"""
+    return sample_ball(n, d).squeeze()
+
+
 @alternative(sample_ball)
 def by_dropping_two_coordinates(n: int, d: int) -> Matrix:
     return directions(n, d + 2)[:, :d]
@@ -129,6 +135,12 @@ def one_dimension_more(t: float, d: int) -> float:
     return cosine_tail(t, d + 1)
 
 
+@mistake(cosine_tail)
+def one_minus_the_rest(t: float, d: int) -> float:
+    """Only a tiny chance goes wrong. How many of its digits survive a subtraction from 1, or a cutoff?"""
+    return float(1 - betainc(1 / 2, (d - 1) / 2, t**2))
+
+
 @alternative(cosine_tail)
 def by_integrating_the_angle(t: float, d: int) -> float:
     def area(angle: float) -> float:
@@ -154,6 +166,12 @@ def trusts_to_luck(m: int, d: int, eps: float) -> Matrix:
 def only_a_basis(m: int, d: int, eps: float) -> Matrix:
     """Orthogonalising gives at most d vectors. How many are you asked for?"""
     return np.linalg.qr(directions(m, d).T)[0].T
+
+
+@mistake(almost_orthogonal)
+def at_least_a_basis(m: int, d: int, eps: float) -> Matrix:
+    """How many rows do you return when m is less than d?"""
+    return almost_orthogonal(max(m, d), d, eps)
 
 
 @alternative(almost_orthogonal)
@@ -244,6 +262,13 @@ def bias_not_squared(n: int, d: int, s: float) -> tuple[float, float]:
 def searches_below_one(n: int, d: int, s: float) -> tuple[float, float]:
     """With very few samples, the best width can exceed 1. Where did you look for it?"""
     h = min(best_tradeoff(n, d, s)[0], 1)
+    return h, risk(h, n, d, s)
+
+
+@mistake(best_tradeoff)
+def even_grid(n: int, d: int, s: float) -> tuple[float, float]:
+    """With many samples, the best width can be tiny. Do you still find it to within 1%?"""
+    h = round(best_tradeoff(n, d, s)[0], 3)
     return h, risk(h, n, d, s)
 
 
