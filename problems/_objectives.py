@@ -33,6 +33,8 @@ def rippled(height: float) -> Profile:
 PROFILES = {
     "square": Profile(lambda z: z**2 / 2, lambda z: z, 1),
     "absolute": Profile(np.abs, np.sign),
+    # It is flat between -1 and 1.
+    "trough": Profile(lambda z: np.maximum(np.abs(z) - 1, 0), lambda z: np.sign(z) * (np.abs(z) > 1)),
     # Convex, and nearly straight far from 0.
     "soft": Profile(lambda z: z**2 / (1 + np.hypot(1, z)), lambda z: z / np.hypot(1, z), 1),
     # Its second derivative lies between 1/2 and 1.

@@ -49,6 +49,8 @@ def bumpy(rng: Rng, size: int) -> Case:
 
 ARCH = dict(x=np.arange(20.0), y=np.sqrt(np.arange(20.0)) - 3)
 """Its envelope is one chord from end to end, and is partly negative."""
+LINE = dict(x=np.array([0.0, 1, 3, 4]), y=np.array([5.0, 3, -1, -3]))
+"""Its points lie on one line, so their hull has no area."""
 
 
 def kinked(rng: Rng, size: int) -> Case:
@@ -59,6 +61,17 @@ def kinked(rng: Rng, size: int) -> Case:
     strides = rng.choice([-1, 1], d) * (rng.integers(int(steps**0.5), size=d) + rng.uniform(0.6, 0.9, d))
     offset = strides * slopes * R / (G * steps**0.5) @ axes
     return objective(rng, "absolute", slopes[:, None] * axes, offset) | dict(G=G, R=R, steps=steps)
+
+
+def on_a_line(profile: str, start: float, R: float) -> Case:
+    grad = oracle(gradient, budget=BUDGET, profile=profile, A=np.eye(1), best=np.zeros(1))
+    return dict(grad=grad, w0=np.array([start]), G=1.0, R=R, steps=5)
+
+
+OVERSHOOTING = on_a_line("absolute", 0.95, R=1.0)
+"""Its third step ends more than R from the start."""
+RESTING = on_a_line("trough", 2.5, R=3.0)
+"""After two steps, its subgradient is exactly zero."""
 
 
 def smooth(rng: Rng, size: int, profile: str = "soft", kappa: float = 16) -> Case:
@@ -103,9 +116,12 @@ def valley(rng: Rng, size: int) -> Case:
 
 
 def quadratic(rng: Rng, size: int) -> Case:
+    """The start is the origin, so the rate is the same whether the point before it is taken to be w0 or zero."""
     kappa = rng.uniform(40, 50)
     case = bowl(rng, size, "square", kappa)
-    return case | dict(mu=case["L"] / kappa)
+    best = case["best"] - case["w0"]
+    grad = oracle(gradient, budget=BUDGET, profile="square", A=case["A"], best=best)
+    return dict(grad=grad, w0=np.zeros(len(best)), best=best, mu=case["L"] / kappa, L=case["L"])
 
 
 def three_slopes(w: Vector) -> Vector:
@@ -138,13 +154,14 @@ HADAMARD = np.kron([[1, 1], [1, -1]], [[1, 1], [1, -1]]) / 2
 def near_a_saddle(rng: Rng, size: int) -> Case:
     """The start is on a saddle, or slides straight into one. That is exact in float32, so rounding is no way out.
 
-    In the third case, the gradient is still within eps after a kick. In the fourth, neither a coordinate axis nor
-    the diagonal curves downwards. The fifth starts beside a minimum, with no saddle on its way.
+    In the third case, the way down is as gentle as can be, and the gradient stays within eps for some steps after a
+    kick. In the fourth, neither a coordinate axis nor the diagonal curves downwards. The fifth starts beside a
+    minimum, with no saddle on its way.
     """
     d, downward = ((3, 1), (5, 1), (7, 2), (4, 1), (10, 0))[size % 5 - 1]
     L = rng.uniform(2, 6) * {2: 20, 5: 0.02}.get(size, 1)
     curvatures = L * rng.uniform(0.5, 1, d)
-    curvatures[1 : 1 + downward] *= -1
+    curvatures[1 : 1 + downward] = -L / 2 if size == 3 else -curvatures[1 : 1 + downward]
     axes = np.eye(d) if size <= 2 else HADAMARD if size == 4 else with_spectrum(rng, d, d, np.ones(d))
     box: Case = dict(curvatures=curvatures, axes=axes, centre=np.full(d, rng.integers(4, 17) / 8))
     offset = (curvatures > 0) * rng.uniform(0.5, 1, d) @ axes if size in (2, 5) else 0
@@ -155,7 +172,7 @@ def near_a_saddle(rng: Rng, size: int) -> Case:
 @problem(
     points=2,
     inputs=bumpy,
-    examples=[dict(x=np.array([0.0, 1, 3, 4])[:n], y=np.array([1.0, 4, 3, 2])[:n]) for n in (4, 2)] + [ARCH],
+    examples=[dict(x=np.array([0.0, 1, 3, 4])[:n], y=np.array([1.0, 4, 3, 2])[:n]) for n in (4, 2)] + [ARCH, LINE],
 )
 def convex_envelope(x: Vector, y: Vector) -> Vector:
     r"""Return the values at $x_1 < \dots < x_n$ of the greatest convex function $g$ with every $g(x_i) \le y_i$.
@@ -175,7 +192,7 @@ def local_is_global(got: Vector, x: Vector, y: Vector) -> None:
     close(dips, np.full(len(dips), y.min()), floor=1, what="Its value at a local minimum")
 
 
-@problem(points=3, inputs=kinked)
+@problem(points=3, inputs=kinked, examples=[OVERSHOOTING, RESTING])
 def subgradient_descent(grad: Gradient, w0: Vector, G: float, R: float, steps: int) -> Vector:
     r"""Run $w_{t+1} = w_t - \eta\, \mathrm{grad}(w_t)$ with $\eta = R / (G \sqrt T)$, and return the average of
     $w_0, \dots, w_{T-1}$, for $T \ge 1$.

@@ -40,6 +40,14 @@ def upper_hull(x: Vector, y: Vector) -> Vector:
     return -convex_envelope(x, -y)
 
 
+@mistake(convex_envelope)
+def needs_an_area(x: Vector, y: Vector) -> Vector:
+    """What does your method do when all the points lie on one line?"""
+    if len(x) > 2 and np.ptp(np.diff(y) / np.diff(x)) == 0:
+        raise ValueError("The hull is flat.")
+    return convex_envelope(x, y)
+
+
 @alternative(convex_envelope)
 def by_conjugating_twice(x: Vector, y: Vector) -> Vector:
     i, j = np.triu_indices(len(x), 1)
@@ -69,6 +77,25 @@ def shrinking_steps(grad: Gradient, w0: Vector, G: float, R: float, steps: int) 
     path = [w0]
     for t in range(1, steps):
         path.append(path[-1] - R / (G * t**0.5) * grad(path[-1]))
+    return np.mean(path, axis=0)
+
+
+@mistake(subgradient_descent)
+def projects(grad: Gradient, w0: Vector, G: float, R: float, steps: int) -> Vector:
+    """R only sets the step size. May an iterate lie farther than R from the start?"""
+    path = [w0]
+    for _ in range(steps - 1):
+        away = path[-1] - R / (G * steps**0.5) * grad(path[-1]) - w0
+        path.append(w0 + away * R / max(R, float(norm(away))))
+    return np.mean(path, axis=0)
+
+
+@mistake(subgradient_descent)
+def stops_at_a_minimum(grad: Gradient, w0: Vector, G: float, R: float, steps: int) -> Vector:
+    """Once the subgradient is zero, the iterates stay where they are. Do they all still count in your average?"""
+    path = [w0]
+    while len(path) < steps and (g := grad(path[-1])).any():
+        path.append(path[-1] - R / (G * steps**0.5) * g)
     return np.mean(path, axis=0)
 
 

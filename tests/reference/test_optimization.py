@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog, minimize, newton
 
 from grader.problems._objectives import PROFILES
-from grader.problems.optimization import three_slopes
+from grader.problems.optimization import near_a_saddle, three_slopes
 from grader.reference import optimization
 
 
@@ -67,3 +67,10 @@ def test_the_ripples_meet_the_pl_inequality():
     height, slope, _ = PROFILES["ripples"]
     z = np.linspace(0.001, 30, 30000)
     assert (slope(z) ** 2 / 2 >= height(z) / 6).all()
+
+
+def test_one_saddle_keeps_a_small_gradient_for_five_steps_after_any_kick():
+    case = near_a_saddle(np.random.default_rng(0), 3)
+    for axis in case["axes"]:
+        path = optimization.gradient_descent(case["grad"], case["w0"] + 0.02 * axis, case["L"], 5)
+        assert np.linalg.norm(case["grad"](path[-1])) <= case["eps"]
