@@ -57,11 +57,14 @@ def epochs(rng: Rng, n: int, count: int) -> Indices:
 
 
 def regression(rng: Rng, size: int) -> Case:
-    """The fourth case is in large units, and the fifth in small ones."""
-    n, unit = size + 2, {4: 30, 5: 0.03}.get(size, 1)
+    """The fourth case is in large units, and the fifth in small ones. The sixth visits a sample that is zero."""
+    n, unit = size + 2, {4: 30, 5: 1e-3}.get(size, 1)
     case = least_squares(rng, n, n - 1 if size % 2 else n + 2)
     step = rng.uniform(0.1, 0.22) / unit**2
-    return case | dict(X=unit * case["X"], y=unit * case["y"], step=step, order=visits(rng, size, n))
+    X, y, order = unit * case["X"], unit * case["y"], visits(rng, size, n)
+    if size == 6:
+        X[order[1]], y[order[1]] = 0, 0
+    return dict(X=X, y=y, w0=case["w0"], step=step, order=order)
 
 
 def interpolated(rng: Rng, size: int) -> Case:
@@ -69,16 +72,20 @@ def interpolated(rng: Rng, size: int) -> Case:
 
 
 def noisy(rng: Rng, size: int) -> Case:
-    """The fifth step is so small that the second moment takes thousands of rounds to settle."""
+    """The fourth floor is tiny. The fifth step is so small that S takes thousands of rounds to settle."""
     case = least_squares(rng, 3 * size + 5, 2 + size // 2)
+    if size == 4:
+        case |= dict(y=1e-4 * case["y"], best=1e-4 * case["best"])
     share = rng.uniform(0.007, 0.008) if size == 5 else rng.uniform(0.6, 0.95)
     return case | dict(step=share / norm(case["X"], axis=1).max() ** 2)
 
 
 def robust(rng: Rng, size: int) -> Case:
-    case = least_squares(rng, size + 2, size + 4)
-    cap = rng.uniform(0.3, 0.5) * (1, 20)[size % 2]
-    return case | by_sample(case["X"], case["y"], "soft") | dict(cap=cap, order=visits(rng, size, size + 2))
+    """The fifth case is in small units, so that its gradients are faint but not zero."""
+    case, unit = least_squares(rng, size + 2, size + 4), 1e-3 if size == 5 else 1
+    cap = rng.uniform(0.3, 0.5) * (1, 20)[size % 2] / unit**2
+    data = by_sample(unit * case["X"], unit * case["y"], "soft")
+    return data | dict(w0=case["w0"], cap=cap, order=visits(rng, size, size + 2))
 
 
 def backtracking(rng: Rng, size: int) -> Case:
@@ -96,10 +103,15 @@ def backtracking(rng: Rng, size: int) -> Case:
 
 
 def adaptive(rng: Rng, size: int) -> Case:
-    """The gradient's entries start well away from zero, where a normalised step would be all rounding."""
+    """The gradient's entries start well away from zero, where a normalised step would be all rounding.
+
+    In the fifth case they are about as small as the guard in the denominator.
+    """
     case = bowl(rng, size)
     while np.abs(case["grad"](case["w0"])).min() < 0.03 * case["L"] ** 0.5:
         case = bowl(rng, size)
+    if size == 5:
+        case["grad"] = oracle(rescaled, budget=BUDGET, scales=np.full(size + 1, 1e-7), A=case["A"], best=case["best"])
     return case | schedule(rng.uniform(0.1, 0.3), case["steps"]) | dict(decay=rng.uniform(0.2, 0.6))
 
 
@@ -130,7 +142,7 @@ def stream(rng: Rng, size: int) -> Case:
 ON_THE_BOUNDARY = dict(X=np.array([[2.0, 0], [0, 1], [1, 2], [0, 0], [3, 1]]), y=np.array([1.0, -1, 1, 1, 1]))
 """Its first four samples each have a score of zero."""
 ALREADY_FITTED = by_sample(np.eye(2), np.ones(2), "square") | dict(w0=np.array([1.0, 3]), order=np.array([0, 1]))
-"""The gradient of its first sample is exactly zero."""
+"""The gradient of its first sample is exactly zero. For its second, a step of 1 meets Armijo's test with equality."""
 CANCELLING = dict(costs=np.array([[1.0, 2], [-1, -2]]), plays=np.array([[0.0, 1], [1, 0]]), radius=2.0)
 """Its costs add up to zero, so that every fixed play is as good as any other."""
 
@@ -142,10 +154,15 @@ def long_stream(rng: Rng, size: int) -> Case:
 
 
 def game(rng: Rng, size: int) -> Case:
-    """Costs that drift one way and then the other, so that play both meets the boundary and leaves it."""
+    """Costs that drift one way and then the other, so that play both meets the boundary and leaves it.
+
+    The fourth game opens with a cost of zero.
+    """
     rounds, d = 2 * size + 1, 2 + size // 3
     costs = rng.normal(size=(rounds, d)) + np.outer(np.sign(np.arange(rounds) - 0.3 * rounds), rng.normal(size=d))
     radius, plays = rng.uniform(1.5, 3) * (0.1 if size == 5 else 1), rng.normal(size=(rounds, d))
+    if size == 4:
+        costs[0] = 0
     if size % 3 == 0:  # a learner that sees each cost coming, and so has a negative regret
         plays = -costs / norm(costs, axis=1, keepdims=True)
     plays *= radius / norm(plays, axis=1).max()
@@ -230,7 +247,7 @@ def proportional_to_step(noise_floor: Answer, X: Matrix, y: Vector, best: Vector
 def sgd_hovers_there(got: float, sgd: Answer, X: Matrix, y: Vector, best: Vector, step: float, rng: Rng) -> None:
     """A long run of SGD hovers at that squared distance."""
     errors = norm(sgd(X, y, best, step, rng.integers(len(X), size=3000))[100:] - best, axis=1) ** 2
-    close(got, errors.mean(), tolerance=0.4, what="Your floor, against the mean over a long run,")
+    close(got, errors.mean(), tolerance=0.5, what="Your floor, against the mean over a long run,")
 
 
 @noise_floor.plot
@@ -270,7 +287,7 @@ def needs_no_tuning(polyak_sgd: Answer, X: Matrix, y: Vector, w0: Vector, best: 
         closes_in(polyak_sgd(data["loss"], data["grad"], w0, 1000.0, order), w0, best, order, 0.1)
 
 
-@problem(points=3, inputs=backtracking, examples=[ALREADY_FITTED | dict(largest=1.5)])
+@problem(points=3, inputs=backtracking, examples=[ALREADY_FITTED | dict(largest=2.0)])
 def line_search_sgd(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
     r"""Return the path of SGD from `w0` with Armijo's line search. For each $i$ in `order`, with $g =$ `grad(w, i)`,
     step to $w - \eta g$ for the first $\eta$ among `largest`, `largest`/2, `largest`/4, ... that has

@@ -76,6 +76,18 @@ def no_overshoot(X: Matrix) -> float:
     return safe_step(X) / 2
 
 
+@mistake(safe_step)
+def limit_of_each_sample(X: Matrix) -> float:
+    """Does a sample that is zero put any limit on the step?"""
+    return min(2 / float(x @ x) for x in X)
+
+
+@mistake(safe_step)
+def guarded_division(X: Matrix) -> float:
+    """Your step is too small for data in small units. Do you add anything to the denominator?"""
+    return float(2 / (norm(X, axis=1).max() ** 2 + 1e-6))
+
+
 @alternative(safe_step)
 def by_bisection(X: Matrix) -> float:
     low, high = 0.0, 100 * len(X) / float(norm(X)) ** 2
@@ -118,6 +130,16 @@ def small_step_limit(X: Matrix, y: Vector, step: float) -> float:
     return float(step / 2 * solve(X.T @ X / len(X), noise(X, y)).trace())
 
 
+@mistake(noise_floor)
+def settles_too_soon(X: Matrix, y: Vector, step: float) -> float:
+    """The floor itself can be tiny. Is your test of whether S has settled relative to its size?"""
+    B = np.eye(X.shape[1]) - step * np.einsum("ni,nj->nij", X, X)
+    terms = [step**2 * noise(X, y)]
+    while terms[-1].max() > EPSILON:
+        terms.append((B @ terms[-1] @ B).mean(axis=0))
+    return float(np.sum(terms, axis=0).trace())
+
+
 @alternative(noise_floor)
 def by_iterating(X: Matrix, y: Vector, step: float) -> float:
     B = np.eye(X.shape[1]) - step * np.einsum("ni,nj->nij", X, X)
@@ -151,6 +173,12 @@ def norm_not_squared(loss: SampleLoss, grad: SampleGradient, w0: Vector, cap: fl
 def divides_by_zero(loss: SampleLoss, grad: SampleGradient, w0: Vector, cap: float, order: Indices) -> Matrix:
     """What does your step become on a sample that is already fitted exactly?"""
     return walk(lambda w, i: np.minimum(loss(w, i) / norm(g := grad(w, i)) ** 2, cap) * g, w0, order)
+
+
+@mistake(polyak_sgd)
+def guarded_norm(loss: SampleLoss, grad: SampleGradient, w0: Vector, cap: float, order: Indices) -> Matrix:
+    """A faint gradient is not a zero one. Does your guard against dividing by zero change its step?"""
+    return walk(lambda w, i: min(loss(w, i) / ((g := grad(w, i)) @ g + EPSILON), cap) * g, w0, order)
 
 
 @alternative(polyak_sgd)
@@ -199,6 +227,12 @@ def gives_up(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float,
     return walk(lambda w, i: max(armijo(loss, w, i, g := grad(w, i), largest), largest / 2**10) * g, w0, order)
 
 
+@mistake(line_search_sgd)
+def strict_test(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
+    """Does a step pass when the two sides of the test are equal?"""
+    return walk(lambda w, i: armijo(loss, w, i, g := grad(w, i), largest, share=0.5 + 1e-9) * g, w0, order)
+
+
 @alternative(line_search_sgd)
 def by_secant_slopes(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
     def move(w: Vector, i: int) -> Vector:
@@ -214,7 +248,7 @@ def adagrad(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
     for _ in range(steps):
         g = grad(w)
         squares = squares + g**2
-        w = w - step * g / (np.sqrt(squares) + EPSILON)  # survives: the sign of so small a guard cannot show
+        w = w - step * g / (np.sqrt(squares) + EPSILON)
     return w
 
 
@@ -240,7 +274,7 @@ def forgets_the_past(grad: Gradient, w0: Vector, step: float, steps: int) -> Vec
 
 @mistake(adagrad)
 def no_guard(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
-    """Only a gradient of zero goes wrong. What keeps your denominator positive?"""
+    """Only a gradient that is zero or very faint goes wrong. What do you add to the denominator?"""
     w, squares = w0, 0 * w0
     for _ in range(steps):
         g = grad(w)
@@ -263,7 +297,7 @@ def adamw(grad: Gradient, w0: Vector, step: float, decay: float, steps: int) -> 
     for t in range(1, steps + 1):
         g = grad(w)
         m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
-        scale = np.sqrt(v / (1 - 0.999**t)) + EPSILON  # survives: the sign of so small a guard cannot show
+        scale = np.sqrt(v / (1 - 0.999**t)) + EPSILON
         w = w - step * (m / (1 - 0.9**t) / scale + decay * w)
     return w
 
@@ -295,6 +329,17 @@ def no_bias_correction(grad: Gradient, w0: Vector, step: float, decay: float, st
         g = grad(w)
         m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
         w = w - step * (m / (np.sqrt(v) + EPSILON) + decay * w)
+    return w
+
+
+@mistake(adamw)
+def guard_before_correction(grad: Gradient, w0: Vector, step: float, decay: float, steps: int) -> Vector:
+    """Only a very faint gradient goes wrong. What do you add to the denominator, and at which point?"""
+    w, m, v = w0, 0 * w0, 0 * w0
+    for t in range(1, steps + 1):
+        g = grad(w)
+        m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
+        w = w - step * ((1 - 0.999**t) ** 0.5 / (1 - 0.9**t) * m / (np.sqrt(v) + EPSILON) + decay * w)
     return w
 
 
@@ -415,6 +460,16 @@ def always_on_the_sphere(costs: Matrix, radius: float, G: float) -> Matrix:
     for t, cost in enumerate(costs[:-1], 1):
         w = plays[-1] - 2 * radius / (G * t**0.5) * cost
         plays.append(radius * w / norm(w))
+    return np.array(plays)
+
+
+@mistake(online_descent)
+def needs_a_direction(costs: Matrix, radius: float, G: float) -> Matrix:
+    """What does your projection do with the point zero?"""
+    plays = [0 * costs[0]]
+    for t, cost in enumerate(costs[:-1], 1):
+        w = plays[-1] - 2 * radius / (G * t**0.5) * cost
+        plays.append(w / norm(w) * min(float(norm(w)), radius))
     return np.array(plays)
 
 
