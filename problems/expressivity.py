@@ -72,7 +72,11 @@ def random_network(rng: Rng, size: int) -> Case:
 
 
 def architecture(rng: Rng, size: int) -> Case:
-    return dict(widths=rng.integers(2, 20 * size, (2, 3, 3, 4, 1, 5)[size % 6 - 1]), n=int(rng.integers(2, 100)))
+    """In the third network, the last hidden layer has a single unit."""
+    widths = rng.integers(2, 20 * size, (2, 3, 3, 4, 1, 5)[size % 6 - 1])
+    if size == 3:
+        widths[-1] = 1
+    return dict(widths=widths, n=int(rng.integers(2, 100)))
 
 
 def truth_table(rng: Rng, size: int) -> Case:
@@ -110,17 +114,29 @@ def steep_function(rng: Rng, size: int) -> Case:
     return dict(f=f, lipschitz=lipschitz, eps=eps)
 
 
+LATE_CORNER = dict(f=oracle(zigzag, slope=1, period=0.6, shift=0), lipschitz=1.0, eps=0.101)
+"""It turns at 0.9, so a grid that stops one step short of 1 carries the wrong slope to the end."""
+
+
 def large_network(rng: Rng, size: int) -> Case:
     """The units lean the same way once their signs are counted, so that the sum is far from zero.
 
-    In the third case, the units with the largest weights lean the other way.
+    They agree so well that a single random draw meets the bound. In the third case, the units with the largest weights
+    are silent on most points. In the fourth, one unit has most of the weight, and so is drawn many times.
     """
     n, units, d = 30, 100 + 20 * size, 5 * size
     a = rng.choice([-1, 1], units) * rng.uniform(0.2, 1, units)
-    W = np.sign(a)[:, None] * (1.5 * rng.normal(size=d) + rng.normal(size=(units, d))) / d**0.5
+    W = np.sign(a)[:, None] * (3 * rng.normal(size=d) + rng.normal(size=(units, d))) / d**0.5
+    H = 0.8 * np.tanh(rng.normal(size=(n, d)) @ W.T + rng.normal(size=units) / 4)
     if size == 3:
-        W[np.abs(a).argsort()[-16:]] *= -1
-    return dict(H=np.tanh(2 * rng.normal(size=(n, d)) @ W.T + rng.normal(size=units) / 2), a=a, m=4 + 4 * size)
+        H[:20, np.abs(a).argsort()[-16:]] = 0
+    if size == 4:
+        a[a.argmin()] = -2 * norm(a, 1)
+    return dict(H=H, a=a, m=4 + 4 * size)
+
+
+ONE_UNIT = dict(H=np.array([[1.0, 1], [1, -1]]), a=np.ones(2), m=1)
+"""Either unit will do, but only one may be kept."""
 
 
 def tight_network(rng: Rng, size: int) -> Case:
@@ -146,12 +162,24 @@ def shallow(slopes: list[float], biases: list[float], weights: list[float]) -> C
 
 
 AROUND_THE_STEP = shallow([1], [0], [2]) | dict(X=np.array([[-1], [0], [0.001], [1]]), activation="step")
+ONE_POINT = shallow([1, -2], [0, 3], [2, 1]) | dict(X=np.array([[0.5]]), activation="relu")
+SHARED_KINKS = dict(
+    layers=[
+        (np.array([[5.0], [-11]]), np.array([-1.0, 5])),
+        (np.array([[2.0, -1], [6, -3], [10, -5], [14, -7]]), np.array([-0.5, -1.5, -2.5, -3.5])),
+        (np.ones((1, 4)), np.zeros(1)),
+    ]
+)
+"""Several units switch at the same points, which rounding tells apart."""
 
 
 def deep_chain(rng: Rng, size: int) -> Case:
-    """Each row of a ReLU layer has one sign and the input is positive, so no unit is near its kink."""
+    """Each row of a ReLU layer has one sign and the input is positive, so no unit is near its kink.
+
+    The eighth chain is so deep that its gradient falls to about 1e-14.
+    """
     activation, skip = ("sigmoid", "relu")[size % 2], size % 4 > 1
-    d, depth = 4 + size % 3, 1 + 2 * size
+    d, depth = 4 + size % 3, 22 if size == 8 else 1 + 2 * size
     if activation == "relu":
         signs = [rng.permutation(np.resize([1, -1], d))[:, None] for _ in range(depth)]
         weights = [sign * rng.uniform(0.1, 2, (d, d)) / d for sign in signs]
@@ -173,7 +201,7 @@ TURNING = [noisy_classes(np.random.default_rng(seed), 1) | dict(steps=20) for se
 """In the first, the validation loss is least halfway. In the second, it rises before it falls."""
 
 
-@problem(points=2, inputs=random_network, examples=[AROUND_THE_STEP], cases=8)
+@problem(points=2, inputs=random_network, examples=[AROUND_THE_STEP, ONE_POINT], cases=8)
 def network(layers: Layers, X: Matrix, activation: str) -> Vector:
     r"""Return the network's outputs, of shape $(n,)$, on the rows of $X$. The `activation` is one of
 
@@ -261,7 +289,7 @@ def is_within_eps(got: Layers, network: Answer, f: Function, lipschitz: float, e
     at_most(np.abs(network(got, x[:, None], "relu") - f(x)).max(), eps, "The largest error")
 
 
-@approximate.check(points=1, inputs=steep_function, cases=2)
+@approximate.check(points=1, inputs=steep_function, examples=[LATE_CORNER], cases=2)
 def follows_steep_teeth(got: Layers, network: Answer, f: Function, lipschitz: float, eps: float) -> None:
     """It is so too for a function that needs its whole Lipschitz constant everywhere."""
     is_within_eps(got, network, f, lipschitz, eps)
@@ -283,7 +311,7 @@ def band(ax: Any, f: Function) -> None:
     ax.plot(x, f(x), "k", label="$f$")
 
 
-@problem(inputs=large_network, cases=4)
+@problem(inputs=large_network, examples=[ONE_UNIT], cases=4)
 def barron_prune(H: Matrix, a: Vector, m: int) -> Vector:
     r"""A very wide hidden layer takes the values $H$, of shape $(n, K)$, on $n$ points, with every $|H_{ik}| \le 1$.
     Its output weights are $a$. Return any new weights $c$, of shape $(K,)$, with at most $m$ entries that are not
@@ -350,6 +378,8 @@ def is_a_sawtooth(got: Layers, network: Answer, k: int, rng: Rng) -> None:
         shallow([2, -2, 4, 1], [-1, 1, -1, -2], [1, -1, 1, 1]),
         shallow([1, 2, 0, -1], [0, -2, 1, 0], [1, 1, 3, 2]),
         shallow([2**19] * 3, [-157_286, -157_287, -157_288], [1, -2, 1]),
+        shallow([2**19, 1], [0, -0.5], [1, 1]),
+        SHARED_KINKS,
     ],
     float64=True,
     builds_on=[network],

@@ -67,7 +67,7 @@ def network_cost(widths: Indices, n: int) -> tuple[int, int]:
 
 @mistake(network_cost)
 def no_biases(widths: Indices, n: int) -> tuple[int, int]:
-    """Are the entries of the matrices the only parameters?"""
+    """Have you counted every bias among the parameters, that of the output too?"""
     return network_cost(widths, 1)[1], network_cost(widths, n)[1]
 
 

@@ -92,3 +92,45 @@ def test_early_stopping_starts_from_logistic_regression_and_descends_the_gradien
     zero = np.zeros(len(W0))
     first_two = loss(zero), loss(-0.5 * approx_fprime(zero, loss))
     assert_allclose(reference.early_stopping(**case)[0][:2], first_two, rtol=1e-6)
+
+
+def test_the_cases_have_a_single_point_and_a_last_hidden_layer_of_one_unit(rng):
+    assert reference.network(**public.ONE_POINT).shape == (1,)
+    assert public.architecture(rng, 3)["widths"][-1] == 1
+
+
+def test_a_grid_that_stops_short_misses_the_late_corner():
+    f, _, eps = public.LATE_CORNER.values()
+    before, last = public.zigzag(eps * np.array([8, 9]), 1, 0.6, 0)
+    assert abs(last + (last - before) * (1 / eps - 9) - f(1.0)) > 1.5 * eps
+
+
+def pruning_error(c, H, a, m):
+    """The mean squared error, as a share of Barron's bound."""
+    return np.mean((H @ (c - a)) ** 2) * m / np.abs(a).sum() ** 2
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 4])
+def test_a_single_draw_prunes_a_large_network(rng, size):
+    for _ in range(200):
+        H, a, m = public.large_network(rng, size).values()
+        assert pruning_error(reference.drawn(a, m, rng), H, a, m) < 1
+
+
+def test_refitting_the_largest_weights_misses_the_bound(rng):
+    H, a, m = public.large_network(rng, 3).values()
+    kept = np.abs(a) >= np.sort(np.abs(a))[-m]
+    assert pruning_error(np.linalg.lstsq(H * kept, H @ a, rcond=None)[0], H, a, m) > 1
+
+
+def test_counting_a_repeated_draw_once_misses_the_bound(rng):
+    H, a, m = public.large_network(rng, 4).values()
+    assert pruning_error(np.sign(reference.drawn(a, m, rng)) * np.abs(a).sum() / m, H, a, m) > 1
+
+
+def test_shared_kinks_count_once():
+    assert reference.linear_pieces(**public.SHARED_KINKS) == reference.in_exact_arithmetic(**public.SHARED_KINKS) == 3
+
+
+def test_the_deepest_gradient_is_tiny_but_its_square_fits_in_float32(rng):
+    assert 1e-18 < np.exp(reference.gradient_profile(**public.deep_chain(rng, 8))[0]) < 1e-12
