@@ -51,9 +51,10 @@ def regression(rng: Rng, size: int) -> Case:
 
 
 def descent(rng: Rng, size: int) -> Case:
+    """The fourth step is stable, but longer than the bound on the rate allows."""
     case = regression(rng, size)
     n, d = case["X"].shape
-    step = rng.uniform(0.5, 0.95) * n / norm(case["X"], 2) ** 2
+    step = (rng.uniform(0.5, 0.95) + 0.8 * (size == 4)) * n / norm(case["X"], 2) ** 2
     return case | dict(w0=rng.normal(size=d)) | schedule(step, (1, 2, 0, 6, VERY_LONG, 3)[(size - 1) % 6])
 
 
@@ -66,12 +67,16 @@ def candidate(rng: Rng, size: int) -> Case:
 
 NEARLY_PARALLEL = dict(X=np.array([[5.2, 4.8], [4.8, 5.2]]), y=np.array([3.6, -3.6]), lam=0.2)
 """Proximal descent needs 3,500 steps here, far more than on a drawn case, so an early stop always shows."""
+SMALL_PENALTY = dict(X=np.array([[2.0, 1], [1, 2]]), y=np.array([3.0, -1]), lam=0.005)
+"""The residuals have to be small against the penalty, so a loose fixed tolerance shows."""
+CREEPING = SMALL_PENALTY | dict(w0=np.zeros(2), step=1e-5, steps=20)
+"""Each update barely moves the weights, although they are far from the solution."""
 
 
 def mimics(rng: Rng, size: int) -> Case:
     """Features outside the support that partly copy those in it: weakly for an odd size, strongly for an even one.
 
-    The fifth case is in small units.
+    One feature has large coefficients that cancel. The fifth case is in small units.
     """
     k, others = 2 + size // 2, 2 + size
     n = k + others + 3
@@ -79,14 +84,23 @@ def mimics(rng: Rng, size: int) -> Case:
     inside, signs = basis[:, :k] @ with_spectrum(rng, k, k, np.geomspace(0.8, 1.4, k)), rng.choice([-1, 1], k)
     copies = rng.uniform(-0.3, 0.3, (k, others)) / k
     copies[:, 0] = (-1) ** (size // 2) * signs / k * (rng.uniform(0.3, 0.45) if size % 2 else rng.uniform(1.7, 2.2))
+    copies[:2, 1] += signs[:2] * [0.8, -0.8]
     order = rng.permutation(k + others)
     X = np.hstack([inside, inside @ copies + basis[:, k:]])
     return dict(X=X[:, order] * (0.01 if size == 5 else 1), signs=np.pad(signs, (0, others))[order])
 
 
+OFF_CENTRE = dict(X=np.array([[1.0, 3], [2, 3], [1, 2], [2, 2]]), signs=np.array([1, 0]))
+"""The false feature imitates the true one by its mean alone, so a regression with an intercept misses it."""
+
+
 def sensing(rng: Rng, n: int, d: int, k: int) -> Case:
     X, w = rng.normal(size=(n, d)), sparse(rng, d, k, 12)
     return dict(X=X, y=X @ w + 0.05 * rng.normal(size=n), k=k, support=np.flatnonzero(w))
+
+
+SLOW_TO_EMERGE = sensing(np.random.default_rng(191), 75, 150, 5)
+"""Proximal descent needs over 120 steps to rank the true features first, which is rare in a drawn case."""
 
 
 def diagnoses(rng: Rng, n: int) -> Vector:
@@ -106,6 +120,15 @@ def small_study(rng: Rng, size: int) -> Case:
     n = 14 + 2 * size
     X, y = expression(rng, n, 60 + 20 * size, 0.4).values()
     return dict(X=X / 15 if size == 2 else X, y=y, m=n + size, folds=3 + 2 * (size % 2))
+
+
+def scored_study(rng: Rng, size: int) -> Case:
+    """The third is in tiny units, and has a gene that is switched off in one class."""
+    case = small_study(rng, size)
+    if size == 3:
+        case["X"] *= 1e-4
+        case["X"][case["y"] < 0, 0] = 0
+    return case
 
 
 def planted(rng: Rng, n: int, d: int, m: int) -> Case:
@@ -159,7 +182,7 @@ def soft_threshold(z: Vector, t: float) -> Vector:
     """
 
 
-@problem(points=2, inputs=descent, builds_on=[soft_threshold])
+@problem(points=2, inputs=descent, examples=[CREEPING], builds_on=[soft_threshold])
 def ista(X: Matrix, y: Vector, w0: Vector, lam: float, step: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ proximal gradient updates on the lasso, from `w0`. An update first takes a
     gradient step of size $\eta$ = `step` on $\frac1{2n}\|Xw - y\|^2$, to a point $z$, and then moves to the $w$ that
@@ -205,7 +228,10 @@ def zero_is_optimal_for_large_lam(kkt_residuals: Answer, X: Matrix, y: Vector) -
 
 
 @problem(
-    inputs=regression, examples=[NEARLY_PARALLEL], forbid=["sklearn"], builds_on=[soft_threshold, ista, kkt_residuals]
+    inputs=regression,
+    examples=[NEARLY_PARALLEL, SMALL_PENALTY],
+    forbid=["sklearn"],
+    builds_on=[soft_threshold, ista, kkt_residuals],
 )
 def lasso(X: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return the lasso's solution, of shape $(d,)$, by any algorithm. Do not use scikit-learn.
@@ -253,7 +279,7 @@ def irrepresentable(X: Matrix, signs: Indices) -> float:
     """
 
 
-@irrepresentable.check(points=1, cases=4)
+@irrepresentable.check(points=1, examples=[OFF_CENTRE], cases=4)
 def predicts_the_lasso(got: float, lasso: Answer, X: Matrix, signs: Indices) -> None:
     """It is below 1 exactly when the lasso recovers the signs from data with no noise."""
     w = lasso(X, X @ signs, 0.1)
@@ -261,7 +287,12 @@ def predicts_the_lasso(got: float, lasso: Answer, X: Matrix, signs: Indices) -> 
     assert (got < 1) == recovered, f"It is {got:.3g}, but the lasso {'finds' if recovered else 'misses'} the signs."
 
 
-@problem(inputs=lambda rng, size: sensing(rng, 60 + 5 * size, 120 + 10 * size, 2 + size), cases=3, builds_on=[lasso])
+@problem(
+    inputs=lambda rng, size: sensing(rng, 60 + 5 * size, 120 + 10 * size, 2 + size),
+    examples=[SLOW_TO_EMERGE],
+    cases=3,
+    builds_on=[lasso],
+)
 def recover_support(X: Matrix, y: Vector, k: int) -> Indices:
     r"""$X$ has independent $N(0, 1)$ entries, and about twice as many columns as rows. The targets are $y = Xw$ plus
     noise of standard deviation 0.05, where $w$ has just $k$ entries that are not zero, with sizes from 1 to 12.
@@ -298,7 +329,7 @@ def enough_samples(ax: Any) -> None:
     ax.axvline(2 * k * np.log(d), color="k", ls=":", label=r"theory: $2k \ln d$")
 
 
-@problem(points=1, inputs=small_study, cases=3)
+@problem(points=1, inputs=scored_study, cases=3)
 def signal_to_noise(X: Matrix, y: Vector) -> Vector:
     r"""Return each feature's score $|\mu_+ - \mu_-| / (\sigma_+ + \sigma_-)$, as a vector of shape $(d,)$. These are
     its means and standard deviations within the classes $y = +1$ and $y = -1$. A variance divides by the size of

@@ -65,6 +65,12 @@ def subgradient_steps(X: Matrix, y: Vector, w0: Vector, lam: float, step: float,
     return w0
 
 
+@mistake(ista)
+def shortens_the_step(X: Matrix, y: Vector, w0: Vector, lam: float, step: float, steps: int) -> Vector:
+    """It goes wrong when the step is longer than the bound on the rate allows. Do you use the step as it is given?"""
+    return ista(X, y, w0, lam, min(step, float(len(y) / norm(X, 2) ** 2)), steps)
+
+
 @alternative(ista)
 def as_a_recurrent_network(X: Matrix, y: Vector, w0: Vector, lam: float, step: float, steps: int) -> Vector:
     W, b = np.eye(len(w0)) - step / len(y) * X.T @ X, step / len(y) * y @ X
@@ -157,6 +163,19 @@ def signed_maximum(X: Matrix, signs: Indices) -> float:
     """If a false feature is negated, is it any less able to imitate the true ones?"""
     S = signs != 0
     return float((signs[S] @ lstsq(X[:, S], X[:, ~S], rcond=None)[0]).max())
+
+
+@mistake(irrepresentable)
+def sums_the_sizes(X: Matrix, signs: Indices) -> float:
+    """That is the worst case over all signs. With the given signs, can the coefficients of a feature cancel?"""
+    S = signs != 0
+    return float(norm(lstsq(X[:, S], X[:, ~S], rcond=None)[0], 1))
+
+
+@mistake(irrepresentable)
+def with_an_intercept(X: Matrix, signs: Indices) -> float:
+    """The lasso has no intercept. Does your regression fit one, or centre the columns?"""
+    return irrepresentable(X - X.mean(axis=0), signs)
 
 
 @alternative(irrepresentable)

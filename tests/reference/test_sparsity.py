@@ -81,3 +81,25 @@ def test_reject_curve_of_four_samples():
         np.array([0.1, -0.5, 2, -3]), np.array([-1, -1, -1, -1]), np.array([0, 0.5, 2.5, 4])
     )
     assert_allclose(curves, [[0, 1 / 4, 3 / 4, 1], [1 / 2, 1 / 3, 0, 0]])
+
+
+def test_a_stop_on_small_moves_shows():
+    first, last = (reference.ista(**public.CREEPING | dict(steps=steps)) for steps in (1, 20))
+    assert np.linalg.norm(first) < 1e-4 < np.linalg.norm(last - first)
+
+
+def test_one_penalty_needs_residuals_well_below_a_thousandth():
+    X, y, lam = public.SMALL_PENALTY.values()
+    assert reference.kkt_residuals(X, y, reference.lasso(X, y, lam + 2e-4), lam).max() > lam / 100
+
+
+def test_a_short_descent_misses_the_support_of_the_example():
+    X, y, k, support = public.SLOW_TO_EMERGE.values()
+    w = reference.ista(X, y, np.zeros(X.shape[1]), 0.2, len(y) / np.linalg.norm(X, 2) ** 2, 100)
+    assert set(reference.largest(w, k)) != set(support) == set(reference.recover_support(X, y, k))
+
+
+def test_one_study_has_tiny_spreads_and_a_gene_with_none_in_one_class(rng):
+    X, y, *_ = public.scored_study(rng, 3).values()
+    assert X.std(axis=0).max() < 1e-3
+    assert X[y < 0, 0].std() == 0 < reference.signal_to_noise(X, y)[0]
