@@ -59,6 +59,19 @@ def off_the_kinks(rng: Rng, size: int) -> Case:
     return dict(layers=layers, X=rng.integers(-3, 4, (len(y), widths[0])) / 2, y=y)
 
 
+BOTTLENECK = dict(
+    layers=[
+        (np.array([[1.0, -2.0]]), np.array([0.5])),
+        (np.array([[2.0], [-1.0]]), np.array([0.25, 1.75])),
+        (np.array([[-2.0, 1.0]]), np.array([0.25])),
+    ],
+    X=np.array([[0.5, 0.25], [-1.0, 0.5], [2.0, -1.0]]),
+)
+"""A hidden layer has a single unit, which is off for the second sample."""
+CONFIDENTLY_WRONG = BOTTLENECK | dict(y=np.array([1.0, -1.0, 1.0]))
+"""The last sample has the output -18.25, at which float32 still holds the sigmoid, but a clamp at 1e-7 does not."""
+
+
 def bowl_gradient(w: Vector, curvature: Matrix, bottom: Vector) -> Vector:
     return curvature @ (w - bottom)
 
@@ -110,7 +123,7 @@ def four_rotations(rng: Rng, size: int) -> Case:
     return dict(zip(("X", "y", "widths"), tasks[0]), tasks=tasks)
 
 
-@problem(points=2, inputs=network, floor=0.01)
+@problem(points=2, inputs=network, examples=[BOTTLENECK], floor=0.01)
 def forward(layers: Layers, X: Matrix) -> Vector:
     r"""Return the outputs $f(x_1), \dots, f(x_n)$ of the network, of shape $(n,)$.
 
@@ -126,7 +139,7 @@ def rescaling(forward: Answer, expected: Vector, layers: Layers, X: Matrix) -> N
     close(forward(rescaled, X), expected, floor=0.01, what="The output of the rescaled network")
 
 
-@problem(points=4, inputs=off_the_kinks, floor=0.01, builds_on=[forward])
+@problem(points=4, inputs=off_the_kinks, examples=[CONFIDENTLY_WRONG], floor=0.01, builds_on=[forward])
 def backprop(layers: Layers, X: Matrix, y: Vector) -> Layers:
     r"""Return the gradient of the mean logistic loss $\frac1n \sum_i \ln(1 + e^{-y_i f(x_i)})$ as a list of pairs
     $(\partial W, \partial b)$, in the order and with the shapes of `layers`.
@@ -158,7 +171,7 @@ def epsilon(got: Vector, step: float, slopes: Vector) -> None:
         close(got, plain, what=f"The first step, for the gradient {slopes},")
 
 
-@problem(points=2, inputs=chain, tolerance=1e-2)
+@problem(points=2, inputs=chain, examples=[dict(x=-10.0, depth=2), dict(x=10.0, depth=1)], tolerance=1e-2)
 def sigmoid_chain_slope(x: float, depth: int) -> float:
     r"""Return the derivative at the number $x \in [-10, 10]$ of $\sigma \circ \dots \circ \sigma$, the composition
     of `depth` $\ge 1$ copies of $\sigma(z) = 1 / (1 + e^{-z})$.
@@ -227,7 +240,7 @@ def boundary(ax: Any, got: Layers, forward: Answer, X: Matrix, y: Vector, tasks:
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
-@problem(inputs=with_skip)
+@problem(inputs=with_skip, examples=[BOTTLENECK | dict(skip=None)])
 def mlp(layers: Layers, skip: Vector | None) -> Callable[[Matrix], Vector]:
     r"""Return a `torch.nn.Module` that takes a tensor $X$ of shape $(n, d)$ to the $n$ outputs of the network,
     plus `X @ skip` unless `skip`, of shape $(d,)$, is None.

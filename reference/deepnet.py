@@ -44,6 +44,14 @@ def probabilities(layers: Layers, X: Matrix) -> Vector:
     return expit(forward(layers, X))
 
 
+@mistake(forward)
+def no_relu_on_a_single_unit(layers: Layers, X: Matrix) -> Vector:
+    """You go wrong when a hidden layer has a single unit. Does a ReLU follow it too?"""
+    for W, b in layers:
+        X = X @ W.T + b if len(b) == 1 else np.maximum(X @ W.T + b, 0)
+    return X.ravel()
+
+
 @alternative(forward)
 def sample_by_sample(layers: Layers, X: Matrix) -> Vector:
     def output(h: list[float]) -> float:
@@ -96,6 +104,13 @@ def ignores_relu(layers: Layers, X: Matrix, y: Vector) -> Layers:
 def last_layer_first(layers: Layers, X: Matrix, y: Vector) -> Layers:
     """The backward pass meets the last layer first. In which order should the gradients be returned?"""
     return backprop(layers, X, y)[::-1]
+
+
+@mistake(backprop)
+def clamped_probability(layers: Layers, X: Matrix, y: Vector) -> Layers:
+    """A sample that is very badly misclassified adds nothing to your gradient. Do you clamp anything?"""
+    chances = expit(y * forward(layers, X))
+    return _backwards(layers, _inputs(layers, X), -y * (1 - chances) * (chances > 1e-7) / len(y))
 
 
 @alternative(backprop)
@@ -178,6 +193,12 @@ def finite_differences(x: float, depth: int) -> float:
     for _ in range(depth):
         ends = expit(ends)
     return (ends[1] - ends[0]) / 2e-5
+
+
+@mistake(sigmoid_chain_slope)
+def padded_slopes(x: float, depth: int) -> float:
+    """You go wrong near the ends of the range, where the first slope is tiny. Do you add a small constant to it?"""
+    return (sigmoid_chain_slope(x, 1) + 1e-6) * sigmoid_chain_slope(expit(x), depth - 1)
 
 
 @alternative(sigmoid_chain_slope)
