@@ -73,6 +73,26 @@ def relu_network(rng: Rng, size: int) -> Case:
     )
 
 
+def any_norms(rng: Rng, size: int) -> Case:
+    """The layers of the sixth case are tiny, as at a small start."""
+    case = relu_network(rng, size)
+    return case | dict(weights=[W * (1e-4 if size == 6 else 1) for W in case["weights"]])
+
+
+def any_margins(rng: Rng, size: int) -> Case:
+    """The seventh case has a sample with the margin -11. Its layers are large, so that they still turn slowly."""
+    case = relu_network(rng, size)
+    if size != 7:
+        return case
+    rho, V, X, y = 100 * case["rho"], case["V"], case["X"], case["y"]
+    weights, hidden = [each * layer for each, layer in zip(rho, V)], X
+    for W in weights[:-1]:
+        hidden = (hidden @ W.T).clip(0)
+    largest = max(y * (hidden @ weights[-1][0]), key=abs)
+    X, y = 11 / abs(largest) * X, -np.sign(largest) * y
+    return case | dict(weights=weights, rho=rho, X=X, y=y, step=case["step"] / 1000)
+
+
 def aligned(rng: Rng, size: int) -> Case:
     """One sample, and layers of rank one that carry it straight to its label: no direction does better."""
     x, y = unit(rng.normal(size=3)), rng.choice([-1.0, 1.0], 1)
@@ -98,9 +118,10 @@ def linear_layers(rng: Rng, size: int) -> Case:
 
 
 def small_start(rng: Rng, size: int) -> Case:
+    """The first gradients are so small that the run looks as if it had settled."""
     X = with_spectrum(rng, 4, 8, 2 * np.geomspace(1, 0.7, 4))
     best = unit(rng.normal(size=4) @ X)
-    return dict(weights=[0.003 * rng.normal(size=shape) for shape in [(6, 8), (1, 6)]], X=X, y=X @ best, best=best)
+    return dict(weights=[1e-7 * rng.normal(size=shape) for shape in [(6, 8), (1, 6)]], X=X, y=X @ best, best=best)
 
 
 def wide(rng: Rng, size: int) -> Case:
@@ -142,8 +163,8 @@ def weak_learners(rng: Rng, size: int) -> Case:
     return dict(H=H, y=y) | schedule(rng.uniform(0.3, 0.6), min(3 * duration(size), LONG))
 
 
-QUICKLY_SEPARATED = dict(H=np.array([[0.9, 0.2], [-0.1, -0.7]]), y=np.array([1.0, -1]), step=0.5, steps=4)
-"""The first round gets every sample right, and the later ones must still be made."""
+QUICKLY_SEPARATED = dict(H=np.array([[0.9, 0.2], [-0.1, -0.7]]), y=np.array([1.0, -1]), step=0.5, steps=120)
+"""The first round gets every sample right, and the later ones must still be made, however small the loss gets."""
 
 
 def planted_vote(rng: Rng, size: int) -> Case:
@@ -161,7 +182,7 @@ def tangent(velocities: list[Matrix], V: list[Matrix]) -> None:
     stationary(outward, max(speed, 0.1), what="The condition ⟨V, dV/dt⟩ = 0")
 
 
-@problem(points=dict(sizes=1, directions=1), inputs=relu_network)
+@problem(points=dict(sizes=1, directions=1), inputs=any_norms)
 def normalize(weights: Layers) -> tuple[Vector, list[Matrix]]:
     r"""Write each nonzero $W_k$ as $\rho_k V_k$ with $\rho_k > 0$ and $\|V_k\| = 1$. Return the vector of the $\rho_k$
     and the list of the $V_k$.
@@ -171,7 +192,7 @@ def normalize(weights: Layers) -> tuple[Vector, list[Matrix]]:
     """
 
 
-@problem(points=2, inputs=relu_network, floor=0.01, builds_on=[normalize])
+@problem(points=2, inputs=any_norms, floor=0.01, builds_on=[normalize])
 def normalized_margin(weights: Layers, X: Tensor, y: Tensor) -> float:
     r"""Return $\min_i y_i f(x_i) / (\|W_1\| \cdots \|W_K\|)$ for the ReLU network $f$.
 
@@ -188,7 +209,7 @@ def homogeneous(normalized_margin: Answer, weights: list[Matrix], X: Matrix, y: 
     close(normalized_margin(weights, 3 * X, y), 3 * margin, floor=0.01, what="The margin with tripled samples")
 
 
-@problem(points=2, inputs=relu_network, floor=0.02)
+@problem(points=2, inputs=any_margins, cases=7, floor=0.02)
 def size_flow(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Vector:
     r"""The ReLU network has the weights $W_k = \rho_k V_k$, with $\|V_k\| = 1$, and they follow the gradient flow
     $dW_k/dt = -\partial L/\partial W_k$. Return the vector of the $d\rho_k/dt$ at this moment.
@@ -205,7 +226,7 @@ def conserves_differences(got: Vector, rho: Vector) -> None:
     close(rho * got, np.full(len(rho), rho[0] * got[0]), floor=0.02, what="ρ dρ/dt, against that of the first layer,")
 
 
-@problem(points=3, inputs=relu_network, floor=0.02)
+@problem(points=3, inputs=any_margins, cases=7, floor=0.02)
 def direction_flow(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> list[Matrix]:
     r"""Under the gradient flow of `size_flow`, return the list of the $dV_k/dt$, where $V_k = W_k / \|W_k\|$.
 
@@ -220,7 +241,11 @@ def stays_on_the_sphere(got: list[Matrix], V: list[Matrix]) -> None:
 
 
 @problem(
-    points=dict(multipliers=1, velocities=2), inputs=relu_network, floor=0.02, builds_on=[size_flow, direction_flow]
+    points=dict(multipliers=1, velocities=2),
+    inputs=any_margins,
+    cases=7,
+    floor=0.02,
+    builds_on=[size_flow, direction_flow],
 )
 def constrained_flow(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> tuple[Vector, list[Matrix]]:
     r"""Now treat the $\rho_k$ and the $V_k$ as separate variables of $L$, with $W_k = \rho_k V_k$, and let
@@ -253,7 +278,7 @@ def same_critical_points(got: tuple[Vector, list[Matrix]]) -> None:
     stationary([norm(velocity) for velocity in velocities], multipliers.max(), what="The condition dV/dt = 0")
 
 
-@problem(points=2, inputs=relu_network, float64=True, tolerance=1e-5)
+@problem(points=2, inputs=any_margins, cases=7, float64=True, tolerance=1e-5)
 def train(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> list[Matrix]:
     r"""Return the weights of the ReLU network after `steps` $\ge 0$ updates
     $W_k \leftarrow W_k - \text{step} \cdot \partial L/\partial W_k$, each made to all layers at once. Keep to
@@ -322,7 +347,7 @@ def linear_network(weights: Layers, X: Tensor, y: Tensor, step: float, steps: in
 @linear_network.check(points=1, inputs=small_start, cases=1)
 def least_two_norm(linear_network: Answer, weights: list[Matrix], X: Matrix, y: Vector, best: Vector) -> None:
     """From a small start it ends near the solution of least 2-norm."""
-    close(linear_network(weights, X, y, 0.5, 70), best, tolerance=0.05, what="The result after 70 steps")
+    close(linear_network(weights, X, y, 0.5, 120), best, tolerance=0.05, what="The result after 120 steps")
 
 
 @problem(points=2, inputs=wide, floor=0.02)

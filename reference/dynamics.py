@@ -70,6 +70,12 @@ def row_by_row(weights: Layers) -> tuple[Tensor, Layers]:
     return normalize(weights)[0], [torch.nn.functional.normalize(W) for W in weights]
 
 
+@mistake(normalize)
+def padded_norm(weights: Layers) -> tuple[Tensor, Layers]:
+    """For a tiny layer, your V does not have norm 1. No layer is zero: need you guard the division?"""
+    return normalize(weights)[0], [W / (norm(W) + 1e-6) for W in weights]
+
+
 @alternative(normalize)
 def by_singular_values(weights: Layers) -> tuple[list[float], Layers]:
     sizes = [float(torch.linalg.svdvals(W).square().sum()) ** 0.5 for W in weights]
@@ -90,6 +96,12 @@ def one_norm_for_all(weights: Layers, X: Tensor, y: Tensor) -> float:
 def relu_on_the_output(weights: Layers, X: Tensor, y: Tensor) -> float:
     """Can your network ever predict the label -1?"""
     return float((y * network(normalize(weights)[1], X).relu()).min())
+
+
+@mistake(normalized_margin)
+def padded_product(weights: Layers, X: Tensor, y: Tensor) -> float:
+    """Your margin changes when the layers are made tiny. Do you guard a division with a small constant?"""
+    return float((y * network(weights, X)).min() / (normalize(weights)[0].prod() + 1e-8))
 
 
 @alternative(normalized_margin)
@@ -218,6 +230,12 @@ def gradients_pile_up(weights: Layers, X: Tensor, y: Tensor, step: float, steps:
     return weights
 
 
+@mistake(train)
+def clamped_exponent(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Layers:
+    """You go wrong when a sample is very badly misclassified. Do you clamp anything?"""
+    return descend(lambda layers: (-y * network(layers, X)).clamp(max=10).exp().sum(), weights, step, steps)
+
+
 @alternative(train)
 def by_backpropagation(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Layers:
     for _ in range(steps):
@@ -254,6 +272,13 @@ def column_minus_row(weights: Layers, X: Tensor, y: Tensor, step: float, steps: 
 def loss_not_halved(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Tensor:
     """Is the loss here the mean squared error, or a multiple of it?"""
     return linear_network(weights, X, y, 2 * step, steps)
+
+
+@mistake(linear_network)
+def stops_at_the_saddle(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Tensor:
+    """From a tiny start your weights stay tiny. The gradient is small there too: do you still take every step?"""
+    flat = max(norm(move) for move in downhill(square(X, y, product), weights)) < 1e-5
+    return linear_network(weights, X, y, step, 0 if flat else steps)
 
 
 @alternative(linear_network)
@@ -369,6 +394,17 @@ def step_times_slope(H: Tensor, y: Tensor, step: float, steps: int) -> Tensor:
     for _ in range(steps):
         slopes = edges(H, y, w)
         w[slopes.abs().argmax()] += step * slopes[slopes.abs().argmax()]
+    return w
+
+
+@mistake(boost)
+def stops_when_flat(H: Tensor, y: Tensor, step: float, steps: int) -> Tensor:
+    """Your weights stop growing once the loss is tiny. Does a small derivative make a round's move any shorter?"""
+    w = H.new_zeros(H.shape[1])
+    for _ in range(steps):
+        slopes = edges(H, y, w)
+        j = slopes.abs().argmax()
+        w[j] += step * slopes[j].sign() * (slopes[j].abs() > 1e-8)
     return w
 
 
