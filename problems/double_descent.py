@@ -54,7 +54,7 @@ def fixed_design(rng: Rng, size: int) -> Case:
     long = short if size == 6 else short + int(rng.integers(2, 6))
     n, d = (short, long) if size % 2 else (long, short)
     X = with_spectrum(rng, n, d, rng.uniform(2, 4) * np.geomspace(1, rng.uniform(0.1, 0.3), short))
-    return dict(X=X * (0.01 if size == 5 else 1), w=rng.normal(size=d), variance=rng.uniform(0.1, 0.6))
+    return dict(X=X * (0.003 if size == 5 else 1), w=rng.normal(size=d), variance=rng.uniform(0.1, 0.6))
 
 
 def dimensions(rng: Rng, size: int) -> Case:
@@ -68,36 +68,49 @@ def nested(rng: Rng, size: int) -> Case:
     """The sizes lie below, at and above the threshold, and each is well conditioned.
 
     From the third case on they are in no order, and one repeats. The fourth penalty is heavy, and the fifth case is
-    in small units.
+    in small units. The sixth has a light penalty and a high peak, at which an iterative fit is slow.
     """
     n = 3 + size
     d = 2 * n + int(rng.integers(1, 4))
     sizes = np.array([1, n // 2, n - 1, n, n + 1, d - 2, d])
-    X, w = rng.normal(size=(n, d)), rng.normal(size=d) / d**0.5
-    while max(cond(X[:, :p]) for p in sizes) > 40:
-        X = rng.normal(size=(n, d))
+    while True:
+        X, w = rng.normal(size=(n, d)), rng.normal(size=d) / d**0.5
+        if size == 6:
+            X[:, :n] = with_spectrum(rng, n, n, 2 * n**0.5 * np.geomspace(1, 1 / 35, n))
+        if all(cond(X[:, :p]) <= 40 for p in sizes):
+            break
     if size >= 3:
         sizes = np.append(rng.permutation(sizes), 1)
     y, lam = X @ w + 0.3 * rng.normal(size=n), rng.uniform(0.05, 0.5) * (50 if size == 4 else 1)
+    if size == 6:
+        lam = rng.uniform(0.003, 0.005)
     unit = 0.01 if size == 5 else 1
     return dict(X=unit * X, y=unit * y, w=w, sizes=sizes, lam=unit**2 * lam)
 
 
 def roomy(rng: Rng, size: int) -> Case:
-    """A radius that leaves room beyond the shortest interpolant."""
+    """A radius that leaves room beyond the shortest interpolant. In the fifth case, the labels are pure noise."""
     n = 1 + size
     d = n + int(rng.integers(2, 6))
     X, w = with_spectrum(rng, n, d, rng.uniform(1, 3, n)), rng.normal(size=d)
+    if size == 5:
+        w = np.zeros(d)
     y = X @ w + 0.5 * rng.normal(size=n)
     return dict(X=X, y=y, w=w, radius=rng.uniform(1.2, 2) * norm(y))
 
 
 def labelled(rng: Rng, size: int) -> Case:
-    """Two classes so far apart that the minimum-norm fit gets every test point right."""
+    """Two classes so far apart that the minimum-norm fit gets every test point right.
+
+    From the third case on, one test point is far out, and the last lies on the other side of its class from it.
+    """
     n, m = 3 + 2 * size, 2 + size
     d = 4 * (n + m)
     y = rng.permutation(np.resize([1.0, -1.0], n + m))
-    X = np.outer(y, rng.choice([-1, 1], d)) + rng.normal(size=(n + m, d))
+    noise, lengths = rng.normal(size=(n + m, d)), np.ones(n + m)
+    if size >= 3:
+        noise[-1], lengths[-2] = 0.6 * noise[-1] - 0.8 * noise[-2], 10
+    X = (lengths * y)[:, None] * (rng.choice([-1, 1], d) + noise)
     return dict(X=X[:n], y=y[:n], X_test=X[n:], y_test=y[n:])
 
 
@@ -114,10 +127,11 @@ def feature_study(rng: Rng, n: int, widths: Any) -> Case:
 
 
 def features(rng: Rng, size: int) -> Case:
-    """Each matrix of features is well conditioned, and the widths are out of order."""
+    """Each matrix of features is well conditioned, and the widths are out of order. The second has tiny features."""
     n = 4 + size
     while True:
         case = feature_study(rng, n, [1, n, n // 2, 4 * n, n + 2])
+        case["W"] *= 0.001 if size == 2 else 1
         if all(cond(np.tanh(case["X"] @ case["W"][:m].T)) < 100 for m in case["widths"]):
             return case
 

@@ -158,10 +158,16 @@ def subtracts_lengths(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
     return worst_risk(X, y, w, np.hypot(used, radius - used))
 
 
+@mistake(worst_risk)
+def needs_a_direction(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
+    """You go wrong when w has no part in the null space. Can v still move there?"""
+    return worst_risk(X, y, w, radius) if w.any() else excess(pinv(X) @ y, w)
+
+
 @alternative(worst_risk)
 def builds_the_worst(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
     null = svd(X)[2][len(X) :]
-    shortest, away = fit_by_gram(X, y), -null.T @ null @ w
+    shortest, away = fit_by_gram(X, y), -null.T @ null @ w if (null @ w).any() else null[0]
     return excess(shortest + away * np.sqrt((radius**2 - shortest @ shortest) / (away @ away)), w)
 
 
@@ -180,6 +186,12 @@ def spoils_the_fit(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector) -> Vect
     """Does the change that you made for the test points leave the training predictions alone?"""
     v = pinv(X) @ y
     return v - pinv(X_test) @ (X_test @ v + y_test)
+
+
+@mistake(bad_minimum)
+def fixed_shift(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector) -> Vector:
+    """You fit the training set, but some test points stay right. Does your change reach each, and go far enough?"""
+    return pinv(X) @ y + bad_minimum(X, 0 * y, X_test, 2 * y_test)
 
 
 @alternative(bad_minimum)
@@ -202,6 +214,17 @@ def summed_loss(X: Matrix, y: Vector, w: Vector, sizes: Indices, lam: float) -> 
 def fitted_features_only(X: Matrix, y: Vector, w: Vector, sizes: Indices, lam: float) -> Vector:
     """Does it cost nothing to leave out a feature whose true weight is not zero?"""
     return np.array([excess(ridge(X[:, :p], y, lam), w[:p]) for p in sizes])
+
+
+@mistake(ridge_curve)
+def unfinished_descent(X: Matrix, y: Vector, w: Vector, sizes: Indices, lam: float) -> Vector:
+    """You go wrong near p = n when the penalty is light. If you iterate, has the fit converged?"""
+    risks = []
+    for p in sizes:
+        curvature, best = X[:, :p].T @ X[:, :p] / len(y) + lam * np.eye(p), ridge(X[:, :p], y, lam)
+        left = np.linalg.matrix_power(np.eye(p) - curvature / norm(curvature, 2), 1000)  # after 1000 gradient steps
+        risks.append(excess(best - left @ best, w))
+    return np.array(risks)
 
 
 @alternative(ridge_curve)
@@ -232,6 +255,14 @@ def summed_errors(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector, W: Matri
     """Should an error grow just because there are more points to measure it on?"""
     train, test = random_features(X, y, X_test, y_test, W, widths)
     return len(y) * train, len(y_test) * test
+
+
+@mistake(random_features)
+def small_penalty(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector, W: Matrix, widths: Indices) -> Curves:
+    """You go wrong when the features are tiny. Does the minimum-norm fit have any penalty or cutoff of a fixed size?"""
+    H, n = np.tanh(np.vstack([X, X_test]) @ W.T), len(X)
+    squares = (np.array([H[:, :m] @ ridge(H[:n, :m], y, 1e-6 / n) for m in widths]) - np.append(y, y_test)) ** 2
+    return squares[:, :n].mean(axis=1), squares[:, n:].mean(axis=1)
 
 
 @alternative(random_features)

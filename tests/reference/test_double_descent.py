@@ -55,6 +55,12 @@ def test_the_good_and_the_bad_minimum_both_fit_but_disagree_on_the_test_set(rng)
     assert_allclose([np.sign(X_test @ bad), np.sign(X_test @ good)], [-y_test, y_test])
 
 
+def test_one_push_against_all_the_test_points_spares_one(rng):
+    X, y, X_test, y_test = public.labelled(rng, 3).values()
+    push = -(np.eye(X.shape[1]) - np.linalg.pinv(X) @ X) @ X_test.T @ y_test
+    assert y_test[-1] * X_test[-1] @ push > 0
+
+
 def test_random_features_agree_with_scikit_learn(rng):
     X, y, X_test, y_test, W, widths = public.features(rng, 3).values()
     for m, *errors in zip(widths, *reference.random_features(X, y, X_test, y_test, W, widths)):
