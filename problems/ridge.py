@@ -55,10 +55,12 @@ def design(rng: Rng, size: int, narrow: bool = False, condition: float = 30) -> 
 
 
 def regression(rng: Rng, size: int) -> Case:
-    """The fourth penalty is heavy, and the seventh is faint."""
+    """The fourth penalty is heavy, and the seventh is faint. The eighth case is in small units."""
     X = design(rng, size)
     y = X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X))
-    return dict(X=X, y=y, lam=rng.uniform(*{4: (20, 50), 7: (0.002, 0.004)}.get(size, (0.05, 0.8))))
+    lam = rng.uniform(*{4: (20, 50), 7: (0.002, 0.004)}.get(size, (0.05, 0.8)))
+    unit = 1 / 128 if size == 8 else 1
+    return dict(X=unit * X, y=unit * y, lam=unit**2 * lam)
 
 
 def damped(rng: Rng, size: int, narrow: bool = False) -> Case:
@@ -189,7 +191,7 @@ def least_squares_gd(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) 
     """
 
 
-@least_squares_gd.check(points=1, cases=3)
+@least_squares_gd.check(points=1, cases=5)
 def least_norm_from_zero(least_squares_gd: Answer, X: Matrix, y: Vector) -> None:
     """From zero it reaches the least-squares solution of least norm."""
     w = least_squares_gd(X, y, np.zeros(X.shape[1]), 1.5 / norm(X, 2) ** 2, 150)

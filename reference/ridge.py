@@ -38,6 +38,12 @@ def fits_an_intercept(X: Matrix, y: Vector, lam: float) -> Vector:
     return ridge(X - X.mean(axis=0), y - y.mean(), lam)
 
 
+@mistake(ridge)
+def floored_penalty(X: Matrix, y: Vector, lam: float) -> Vector:
+    """You are right until the data and the penalty are very small. Does a fixed constant in your code outweigh them?"""
+    return ridge(X, y, max(lam, 1e-4))
+
+
 @alternative(ridge)
 def dual(X: Matrix, y: Vector, lam: float) -> Vector:
     return X.T @ solve(X @ X.T + len(y) * lam * np.eye(len(y)), y)
@@ -177,6 +183,12 @@ def keeps_all_of_the_start(X: Matrix, y: Vector, w0: Vector) -> Vector:
 def not_there_yet(X: Matrix, y: Vector, w0: Vector) -> Vector:
     """Along a small singular value, descent creeps. Has your run really ended, or has it only stopped?"""
     return by_matrix_power(X, y, w0, float(1 / norm(X, 2) ** 2), 1000)
+
+
+@mistake(gd_limit)
+def small_penalty(X: Matrix, y: Vector, w0: Vector) -> Vector:
+    """Scaling X and y down together should not move the limit. Is a constant in your code small beside any data?"""
+    return w0 + ridge_operator(X, 1e-6) @ (y - X @ w0)
 
 
 @alternative(gd_limit)
