@@ -50,9 +50,15 @@ def extreme(rng: Rng, size: int) -> Case:
 
 
 def descent(rng: Rng, size: int) -> Case:
+    """The second starts at margins down to -70, with long steps. The fourth has tiny units, and so tiny gradients."""
     case = sample(rng, size)
     step = rng.uniform(0.5, 0.9) / norm(case["X"], axis=1).max() ** 2
     w0 = rng.normal(size=len(case["best"])) / 4
+    if size == 2:
+        w0, step = -70 * case["best"] / np.abs(case["X"] @ case["best"]).max(), 10 * step
+    if size == 4:
+        case |= dict(X=1e-6 * case["X"], gamma=1e-6 * case["gamma"])
+        w0, step = 1e6 * w0, 1e12 * step
     return case | dict(w0=w0) | schedule(step, (1, 2, 0, 5, 12, VERY_LONG)[size % 6 - 1])
 
 
@@ -73,6 +79,8 @@ NARROW = dict(X=np.array([[3.0, 0], [-1, -2], [4, 4]]) / 500, y=np.array([1.0, -
 """Its largest dual variable is about 40,000. It is small and fixed, as general solvers grow erratic at this scale."""
 THIN = dict(X=np.array([[1.9, -2.3], [1.1, -1.7], [-2.0, 2.2]]), y=np.array([1.0, -1, -1]))
 """Its margin is a twentieth of its radius, so a first-order solver needs thousands of steps."""
+ON_THE_BOUNDARY = dict(X=np.array([[1.0, 2], [3, 1], [-1, 1]]), y=np.array([1.0, 1, -1]), w=np.array([1.0, -0.5]))
+"""The margin of its first point is exactly zero."""
 
 
 def angle(w: Vector, best: Vector) -> float:
@@ -103,11 +111,11 @@ def margin(X: Matrix, y: Vector, w: Vector) -> float:
 @margin.check(points=1, cases=3)
 def depends_on_direction(margin: Answer, X: Matrix, y: Vector, best: Vector, gamma: float) -> None:
     """The max-margin direction attains the maximum margin, at any length."""
-    for length in (0.01, 100):
+    for length in (1e-4, 100):
         close(margin(X, y, length * best), gamma, what=f"The margin of that direction at length {length}")
 
 
-@problem(points={"loss": 1, "gradient": 2}, inputs=classifier)
+@problem(points={"loss": 1, "gradient": 2}, inputs=classifier, examples=[ON_THE_BOUNDARY])
 def logistic_loss(X: Matrix, y: Vector, w: Vector) -> tuple[float, Vector]:
     r"""Return the pair $(L(w), \nabla L(w))$, a number and a vector of shape $(d,)$, for the mean logistic loss
     $L(w) = \frac1n \sum_i \ln(1 + e^{-y_i \langle w, x_i \rangle})$.

@@ -30,6 +30,12 @@ def squared_norm(X: Matrix, y: Vector, w: Vector) -> float:
     return float((y * (X @ w)).min() / (w @ w))
 
 
+@mistake(margin)
+def padded_norm(X: Matrix, y: Vector, w: Vector) -> float:
+    """A very short w has the same margin as a long one. Do you add anything to its length, or put a floor under it?"""
+    return float((y * (X @ w)).min() / np.sqrt(w @ w + 1e-8))
+
+
 @alternative(margin)
 def by_projecting(X: Matrix, y: Vector, w: Vector) -> float:
     distances = norm(X @ np.outer(w, w) / (w @ w), axis=1)
@@ -66,6 +72,14 @@ def clips_the_margins(X: Matrix, y: Vector, w: Vector) -> tuple[float, Vector]:
     return np.logaddexp(0, -np.clip(y * (X @ w), -500, 500)).mean(), logistic_loss(X, y, w)[1]
 
 
+@mistake(logistic_loss)
+def skips_the_boundary(X: Matrix, y: Vector, w: Vector) -> tuple[float, Vector]:
+    """What should a point whose margin is exactly zero add to the loss, and to the gradient?"""
+    off = X @ w != 0
+    loss, gradient = logistic_loss(X[off], y[off], w)
+    return off.mean() * loss, off.mean() * gradient
+
+
 @alternative(logistic_loss)
 def as_cross_entropy(X: Matrix, y: Vector, w: Vector) -> tuple[float, Vector]:
     logits, targets = X @ w, (1 + y) / 2
@@ -97,6 +111,12 @@ def returns_the_direction(X: Matrix, y: Vector, w0: Vector, step: float, steps: 
 def starts_at_zero(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Vector:
     """What should come back when steps is 0?"""
     return logistic_gd(X, y, 0 * w0, step, steps)
+
+
+@mistake(logistic_gd)
+def stops_when_flat(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Vector:
+    """A tiny gradient times a long step still moves w. Can anything end your loop before it has made every update?"""
+    return w0 if norm(logistic_loss(X, y, w0)[1]) < 1e-5 else logistic_gd(X, y, w0, step, steps)
 
 
 @alternative(logistic_gd)
@@ -138,6 +158,15 @@ def padded_loss(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Ve
     for _ in range(steps):
         losses = np.exp(-y * (X @ w))
         w = w + step * (y * losses) @ X / len(y) / (losses.mean() + 1e-12)
+    return w
+
+
+@mistake(normalized_gd)
+def capped_exponents(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Vector:
+    """Of two points far on the wrong side, the worse should weigh much more. Does anything cap their losses?"""
+    Z, w = y[:, None] * X, w0
+    for _ in range(steps):
+        w = w + step * softmax(np.minimum(-Z @ w, 50)) @ Z
     return w
 
 
