@@ -65,14 +65,14 @@ def lattice(rng: Rng, size: int) -> Case:
 
 
 def deviations(rng: Rng, size: int) -> Case:
-    """The last has a cover too large for a float, and a bound above 1."""
+    """The fifth has a very steep loss. The last has a cover too large for a float, and a bound above 1."""
     n = int(rng.integers(20, 60)) * size**2
     log_cover = rng.uniform(5000, 9000) if size % 6 == 0 else rng.uniform(1, 3) * size
     return dict(
         log_cover=log_cover,
         n=n,
         delta=rng.uniform(0.01, 0.2),
-        lipschitz=radius(rng, size),
+        lipschitz=radius(rng, size) * (100 if size == 5 else 1),
         eps=rng.uniform(0.01, 0.05),
     )
 

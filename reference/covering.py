@@ -184,6 +184,12 @@ def logarithm_twice(log_cover: float, n: int, delta: float, lipschitz: float, ep
     return deviation_bound(log(log_cover), n, delta, lipschitz, eps)
 
 
+@mistake(deviation_bound)
+def caps_the_move(log_cover: float, n: int, delta: float, lipschitz: float, eps: float) -> float:
+    """Your result is too small when the loss is very steep. Does the statement cap its first term?"""
+    return deviation_bound(log_cover, n, delta, min(lipschitz, 1 / eps), eps)
+
+
 @alternative(deviation_bound)
 def by_inverting_the_tail(log_cover: float, n: int, delta: float, lipschitz: float, eps: float) -> float:
     return brentq(lambda t: log(2) + log_cover - 2 * n * t**2 - log(delta), 0, 100) + 2 * lipschitz * eps
