@@ -27,9 +27,9 @@ def bandwidth(rng: Rng, size: int) -> float:
 
 
 def two_samples(rng: Rng, size: int) -> Case:
-    """The fourth pair of samples have the same shape, and the fifth are in small units."""
+    """The fourth pair of samples have the same shape, and the fifth are in small units. The seventh Z is one point."""
     d, sigma = 1 + size % 3, bandwidth(rng, size) * (0.01 if size == 5 else 1)
-    X, Z = (0.8 * sigma * rng.normal(size=(n, d)) for n in (size + 3, size + (3 if size == 4 else 2)))
+    X, Z = (0.8 * sigma * rng.normal(size=(n, d)) for n in (size + 3, {4: size + 3, 7: 1}.get(size, size + 2)))
     return dict(X=X, Z=Z, sigma=sigma)
 
 
@@ -54,19 +54,27 @@ def candidates(rng: Rng, size: int) -> Case:
     return dict(K=(K + K.T) * 10.0 ** (0, 4, -4)[size % 3], indefinite=not size % 2)
 
 
-ZEROS_ON_THE_DIAGONAL = [
+DIAGONAL_NOT_POSITIVE = [
     dict(K=np.array([[0.0, 1], [1, 0]]), indefinite=True),
     dict(K=np.array([[0.0, 0], [0, 1]]), indefinite=False),
+    dict(K=np.array([[-2.0, 1], [1, -2]]), indefinite=True),
 ]
 
 
+def tied(rng: Rng, n: int) -> Matrix:
+    """A Gram matrix whose eigenvalues, but for the largest two, are all equal."""
+    return gram(rng, n, singular=True) + 3 * np.eye(n)
+
+
 def truncated(rng: Rng, size: int) -> Case:
-    """The fourth matrix is in small units."""
+    """The fourth matrix is in small units. In the sixth, the cut falls among equal eigenvalues."""
+    if size == 6:
+        return dict(K=tied(rng, 10), m=8)
     return dict(K=gram(rng, size + 4, singular=False) * (1e-4 if size == 4 else 1), m=1 + size // 2)
 
 
 def untruncated(rng: Rng, size: int) -> Case:
-    return dict(K=gram(rng, size + 6, singular=size != 2), m=size + 6)
+    return dict(K=tied(rng, size + 6) if size == 2 else gram(rng, size + 6, singular=True), m=size + 6)
 
 
 def few_points(rng: Rng, size: int) -> Case:
@@ -75,20 +83,23 @@ def few_points(rng: Rng, size: int) -> Case:
 
 
 def cloud(rng: Rng, size: int) -> Case:
-    return dict(X=rng.normal(size=(30, 4)), sigma=rng.uniform(0.7, 0.9))
+    """It lies far from the origin, where the phases do not matter: `unbiased` judges those."""
+    return dict(X=rng.normal(3, size=(30, 4)), sigma=rng.uniform(0.7, 0.9))
 
 
 def gram_regression(rng: Rng, size: int) -> Case:
     """`everywhere` has a row for each training point and for five more.
 
-    The fourth penalty is heavy. The fifth is faint, and its kernel is nearly constant, and so ill-conditioned.
+    The second kernel is in small units. The fourth penalty is heavy. The fifth is faint, and its kernel is nearly
+    constant, and so ill-conditioned.
     """
     n = size + 3
     K = gram(rng, n + 5, singular=size % 3 == 0)
     K = 1 + K / 100 if size == 5 else K
     lam = rng.uniform(*{4: (10, 20), 5: (0.001, 0.002)}.get(size, (0.05, 0.3)))
     y = K[:n] @ rng.normal(size=n + 5) + 0.5 * rng.normal(size=n)
-    return dict(K=K[:n, :n], y=y, lam=lam, everywhere=K[:, :n])
+    unit = 1e-5 if size == 2 else 1
+    return dict(K=unit * K[:n, :n], y=y, lam=unit * lam, everywhere=unit * K[:, :n])
 
 
 def linear_regression(rng: Rng, size: int) -> Case:
@@ -108,16 +119,31 @@ def raised_wave(rng: Rng, size: int) -> Case:
     return case | dict(y=y, lam=rng.uniform(*{4: (20, 40), 6: (0.002, 0.004)}.get(size, (0.02, 0.1))))
 
 
+REPEATED_ROWS = dict(
+    X=np.array([[0.0], [1], [0], [2], [1], [0]]),
+    y=np.array([1.0, 3, 2, 0, 4, 0.5]),
+    Z=np.array([[0.0], [0.5], [3]]),
+    sigma=0.7,
+    lam=0.05,
+)
+"""Its Gram matrix is singular, and its points have unequal weights."""
+
+
 def curve(rng: Rng, size: int) -> Case:
-    """The fourth penalty is heavy, so that any charge on the line shows. The fifth is faint."""
+    """The fourth penalty is heavy, so that any charge on the line shows. The fifth is faint.
+
+    The sixth x is in small units, and the penalty goes with their cube.
+    """
     n = size + 4
     x = rng.permutation(np.linspace(-2, 2, n) + rng.uniform(-1, 1, n) / n)
     y = np.sin(2 * x + rng.normal()) + 0.2 * rng.normal(size=n)
     lam = rng.uniform(0.01, 0.04) * {4: 3000, 5: 0.05}.get(size, 1)
-    return dict(x=x, y=y, t=rng.permutation(np.append(rng.uniform(-2, 2, size + 1), [-2.5, 2.5])), lam=lam)
+    t = rng.permutation(np.append(rng.uniform(-2, 2, size + 1), [-2.5, 2.5]))
+    unit = 0.1 if size == 6 else 1
+    return dict(x=unit * x, y=y, t=unit * t, lam=unit**3 * lam)
 
 
-@problem(points=2, inputs=polynomial_kernels, forbid=["sklearn"])
+@problem(points=2, inputs=polynomial_kernels, cases=7, forbid=["sklearn"])
 def polynomial_gram(X: Matrix, Z: Matrix, degree: int, offset: float) -> Matrix:
     r"""Return the $(n, m)$ Gram matrix of $k(x,z) = (\text{offset} + \langle x,z\rangle)^{\text{degree}}$, for `X`
     of shape $(n, d)$, `Z` of shape $(m, d)$, `degree` $\ge 1$ and `offset` $\ge 0$.
@@ -136,7 +162,7 @@ def counts_monomials(polynomial_gram: Answer, X: Matrix) -> None:
         assert rank == monomials, f"With degree {degree} and offset {offset:g} the rank is {rank}, not {monomials}."
 
 
-@problem(points=2, inputs=two_samples, forbid=["sklearn"])
+@problem(points=2, inputs=two_samples, cases=7, forbid=["sklearn"])
 def gaussian_gram(X: Matrix, Z: Matrix, sigma: float) -> Matrix:
     r"""Return the $(n, m)$ Gram matrix of $k(x,z) = \exp(-\|x-z\|^2 / (2\sigma^2))$, for `X` of shape $(n, d)$ and
     `Z` of shape $(m, d)$.
@@ -156,7 +182,7 @@ def sees_only_distances(gaussian_gram: Answer, X: Matrix, sigma: float, rng: Rng
     close(gaussian_gram(moved, moved, 3 * sigma), K, what="The Gram matrix of the moved points")
 
 
-@problem(inputs=candidates, examples=ZEROS_ON_THE_DIAGONAL, cases=8)
+@problem(inputs=candidates, examples=DIAGONAL_NOT_POSITIVE, cases=8)
 def negative_direction(K: Matrix) -> Vector | None:
     r"""Return any $c$, of shape $(n,)$, with $c^\top K c < 0$, or `None` if the symmetric $(n, n)$ matrix `K` is
     positive semidefinite up to rounding.
@@ -297,7 +323,7 @@ def bounds_every_value(
     close(bump, 2.0, what="The distance between bumps of heights 3 and 1 at one centre")
 
 
-@problem(points=3, inputs=raised_wave, builds_on=[gaussian_gram, kernel_ridge])
+@problem(points=3, inputs=raised_wave, examples=[REPEATED_ROWS], builds_on=[gaussian_gram, kernel_ridge])
 def rbf_network(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Vector:
     r"""Fit the network $f(x) + b$ with $f = \sum_i c_i k(x_i,\cdot)$, which has one Gaussian unit of bandwidth `sigma`
     on each row of `X`, and return its outputs at the $m$ rows of `Z`, with shape $(m,)$.

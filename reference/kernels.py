@@ -91,6 +91,12 @@ def eigenvector_from_a_row(K: Matrix) -> Vector | None:
     return None if negative_direction(K) is None else eigh(K)[1][0]
 
 
+@mistake(negative_direction)
+def needs_a_positive_eigenvalue(K: Matrix) -> Vector | None:
+    """What do you return when every eigenvalue is negative, the largest included?"""
+    return negative_direction(K) if eigh(K)[0][-1] > 0 else None
+
+
 @alternative(negative_direction)
 def by_power_iteration(K: Matrix) -> Vector | None:
     flipped = np.eye(len(K)) - K / norm(K)
@@ -196,6 +202,12 @@ def fitted_values(K: Matrix, y: Vector, lam: float) -> Vector:
     return K @ kernel_ridge(K, y, lam)
 
 
+@mistake(kernel_ridge)
+def floored_penalty(K: Matrix, y: Vector, lam: float) -> Vector:
+    """You are right until K and the penalty are very small. Does a fixed constant in your code outweigh them?"""
+    return kernel_ridge(K, y, max(lam, 1e-4))
+
+
 @alternative(kernel_ridge)
 def ridge_on_features(K: Matrix, y: Vector, lam: float) -> Vector:
     features = mercer_features(K, len(K))
@@ -258,6 +270,13 @@ def no_bias(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Vector
     return gaussian_gram(Z, X, sigma) @ kernel_ridge(gaussian_gram(X, X, sigma), y, lam)
 
 
+@mistake(rbf_network)
+def drops_repeated_rows(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Vector:
+    """Rows of X may repeat, with different targets. Does each of them count in your loss?"""
+    first = np.unique(X, axis=0, return_index=True)[1]
+    return rbf_network(X[first], y[first], Z, sigma, lam)
+
+
 @alternative(rbf_network)
 def by_centring(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Vector:
     K, centring = gaussian_gram(X, X, sigma), np.eye(len(y)) - 1 / len(y)
@@ -285,6 +304,12 @@ def only_a_bias(x: Vector, y: Vector, t: Vector, lam: float) -> Vector:
     """Which functions have no second derivative to pay for? Are all of them free in your system?"""
     c, bias = with_free_terms(cubic_gram(x, x), np.ones((len(x), 1)), y, lam)
     return cubic_gram(t, x) @ c + bias
+
+
+@mistake(smoothing_spline)
+def floored_roughness(x: Vector, y: Vector, t: Vector, lam: float) -> Vector:
+    """You are right until the points are close and the penalty tiny. Does a fixed constant in your code outweigh it?"""
+    return smoothing_spline(x, y, t, max(lam, 1e-4))
 
 
 @alternative(smoothing_spline)

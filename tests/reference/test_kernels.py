@@ -5,6 +5,7 @@ from scipy.interpolate import RBFInterpolator, make_smoothing_spline
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import pairwise
 
+from grader.problems.kernels import truncated, two_samples, untruncated
 from grader.reference import kernels
 
 rng = np.random.default_rng(0)
@@ -28,6 +29,13 @@ def test_tanh_is_refuted_and_a_singular_gram_matrix_is_not():
 def test_mercer_features_give_the_truncated_svd():
     features, (U, s, Vt) = kernels.mercer_features(K, 4), np.linalg.svd(K)
     assert_allclose(features @ features.T, U[:, :4] * s[:4] @ Vt[:4], atol=1e-12)
+
+
+def test_the_cases_have_a_single_point_and_equal_eigenvalues():
+    rng = np.random.default_rng(1)
+    assert len(two_samples(rng, 7)["Z"]) == 1
+    for case in (truncated(rng, 6), untruncated(rng, 2)):
+        assert np.ptp(np.linalg.eigvalsh(case["K"])[:-2]) < 1e-9
 
 
 def test_fourier_features_estimate_the_kernel():
