@@ -29,6 +29,10 @@ SPACED_CUBE = np.insert(list(product([-1, 1], repeat=4)), [1, 3], 1, axis=1)
 """The four points that it shatters are not neighbours in the table."""
 FAR_CUBE = np.vstack([np.full(3, -10.0), 30 + (CUBE > 0)])
 """It shatters three points only at levels close to 30.5, which is near one end of its range."""
+INNER_PAIR = np.array(2 * [[min(a, b), a, b, min(a, b)] for a, b in product([-1, 1], repeat=2)])
+"""Only its middle two points are shattered, so a search that keeps an end point misses them. Every row repeats."""
+UNEVEN = np.array(list(product([0, 1, 5], repeat=2)), dtype=float)
+"""At its largest scale, the level lies halfway between two values that are not neighbours."""
 ARRANGEMENTS = [[[2.0, 0], [0, 0], [0, 0]], [[1.0, 2], [1, 2]], [[0.0, 0], [6, 5], [5, 4]], [[3.0], [1], [2]]]
 """Points that coincide, a very thin triangle, and points in one dimension."""
 
@@ -71,9 +75,9 @@ def convex_loss(margins: Array, name: str, steepness: float) -> Array:
 
 
 def chances(rng: Rng, size: int) -> Case:
-    """In the seventh case, the best score is near the end of its range."""
+    """In the seventh case, the best score is near the end of its range. The eighth loss rises with the margin."""
     name, steepness = ("exponential", "square", "hinge", "logistic")[size % 4], rng.uniform(0.7, 1.4)
-    loss = oracle(convex_loss, budget=1000, name=name, steepness=steepness)
+    loss = oracle(convex_loss, budget=1000, name=name, steepness=-steepness if size == 8 else steepness)
     if size == 7:
         return dict(loss=loss, p=1 / (1 + np.exp(steepness * rng.uniform(3.6, 3.9))))
     return dict(loss=loss, p=0.5 + (-1 if size % 3 == 1 else 1) * rng.uniform(0.1, 0.4))
@@ -98,7 +102,7 @@ def clusters(rng: Rng, size: int) -> Case:
     return dict(X=X[:n], y=y[:n], w=w, gammas=gammas, delta=rng.uniform(0.01, 0.05), unseen_error=unseen)
 
 
-@problem(points=2, inputs=sign_table)
+@problem(points=2, inputs=sign_table, examples=[dict(H=INNER_PAIR, m=m) for m in (1, 2, 4)])
 def growth(H: Matrix, m: int) -> int:
     r"""Return the largest number of different labellings that the class `H` gives to any $m$ of its points.
 
@@ -113,7 +117,12 @@ def intervals_grow_quadratically(growth: Answer, H: Matrix) -> None:
     close([growth(H, m) for m in range(1, 7)], [comb(m + 1, 2) + 1 for m in range(1, 7)], what="The list of counts")
 
 
-@problem(points=2, inputs=sign_table, examples=[dict(H=H) for H in (INTERVALS, CUBE, SPACED_CUBE)], builds_on=[growth])
+@problem(
+    points=2,
+    inputs=sign_table,
+    examples=[dict(H=H) for H in (INTERVALS, CUBE, SPACED_CUBE, INNER_PAIR)],
+    builds_on=[growth],
+)
 def vc_dimension(H: Matrix) -> int:
     r"""Return the VC dimension $v$ of the class `H`, a table as in `growth`: the size of the largest set of points
     that it shatters, that is, labels in every possible way. It is 0 if no point gets both labels.
@@ -161,7 +170,7 @@ def radon(got: Vector | None, expected: Vector | None, X: Matrix) -> None:
     inputs=value_table,
     examples=[
         dict(F=F, gamma=gamma)
-        for F, gamma in ((STAGGERED, 0.75), (STAGGERED, 1.25), (CUBE + 2.0, 0.75), (FAR_CUBE, 0.25))
+        for F, gamma in ((STAGGERED, 0.75), (STAGGERED, 1.25), (CUBE + 2.0, 0.75), (FAR_CUBE, 0.25), (UNEVEN, 2.25))
     ],
     builds_on=[vc_dimension],
 )

@@ -31,6 +31,22 @@ def counts_functions(H: Matrix, m: int) -> int:
     return min(len(H), 2**m)
 
 
+@mistake(growth)
+def one_point_at_a_time(H: Matrix, m: int) -> int:
+    """The best m points need not include the best m - 1. Do you try every set of m points?"""
+    chosen: list[int] = []
+    for _ in range(m):
+        larger = ([*chosen, j] for j in range(H.shape[1]) if j not in chosen)
+        chosen = max(larger, key=lambda points: growth(H[:, points], len(points)))
+    return growth(H[:, chosen], m)
+
+
+@mistake(growth)
+def rows_taken_as_distinct(H: Matrix, m: int) -> int:
+    """Rows may repeat. What do you count when m is the number of all the points?"""
+    return min(len(H), 2**m) if m == H.shape[1] else growth(H, m)
+
+
 @alternative(growth)
 def by_bit_masks(H: Matrix, m: int) -> int:
     codes = (H > 0) @ 2 ** np.arange(H.shape[1])
@@ -142,6 +158,14 @@ def a_level_for_each_point(F: Matrix, gamma: float) -> int:
     return max(v_gamma_dimension(F, gamma), v_gamma_dimension(F - F.min(axis=0), gamma))
 
 
+@mistake(v_gamma_dimension)
+def between_neighbours(F: Matrix, gamma: float) -> int:
+    """The only levels that work may lie halfway between two values with others between them. Do you try those?"""
+    values = np.unique(F)
+    levels = np.append(values, (values[1:] + values[:-1]) / 2)
+    return max(level_zero(F - level, gamma) for level in levels)
+
+
 @alternative(v_gamma_dimension)
 def by_the_definition(F: Matrix, gamma: float) -> int:
     levels = np.arange(F.min(), F.max() + 1, 0.2)[:, None, None]
@@ -207,6 +231,13 @@ def classes_swapped(loss: Loss, p: float) -> float:
 def always_the_log_odds(loss: Loss, p: float) -> float:
     """That is the answer for one loss. Does your result depend on the loss that you are given?"""
     return np.log(p / (1 - p))
+
+
+@mistake(best_score)
+def sign_from_p(loss: Loss, p: float) -> float:
+    """For the usual surrogates, p decides the sign of the score. Does it do so for every convex loss?"""
+    score = best_score(loss, p)
+    return score if score * (p - 0.5) > 0 else 0.0
 
 
 @alternative(best_score)
