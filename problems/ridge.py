@@ -64,9 +64,10 @@ def regression(rng: Rng, size: int) -> Case:
 
 
 def damped(rng: Rng, size: int, narrow: bool = False) -> Case:
-    """The fourth case is in large units. The seventh is in small ones, and is ill-conditioned."""
+    """The fourth case is in large units. The seventh is in small ones, is ill-conditioned, and has a faint delta."""
     unit = {4: 32, 7: 1 / 128}.get(size, 1)  # powers of two, which change no rounding
-    return dict(A=unit * design(rng, size, narrow, condition=250), delta=unit**2 * rng.uniform(0.1, 0.7))
+    A = unit * design(rng, size, narrow, condition=250)
+    return dict(A=A, delta=unit**2 * rng.uniform(*((0.01, 0.015) if size == 7 else (0.1, 0.7))))
 
 
 def narrowly_damped(rng: Rng, size: int) -> Case:

@@ -65,6 +65,12 @@ def delta_everywhere(A: Matrix, delta: float) -> Matrix:
     return solve(A.T @ A + delta, A.T)
 
 
+@mistake(ridge_operator)
+def jumps_to_the_limit(A: Matrix, delta: float) -> Matrix:
+    """A tiny delta still matters when A is tiny too. Do you treat it as zero?"""
+    return pseudoinverse(A, ROUNDING) if delta < 1e-5 else ridge_operator(A, delta)
+
+
 @alternative(ridge_operator)
 def filtered_spectrum(A: Matrix, delta: float) -> Matrix:
     U, s, Vt = svd(A, full_matrices=False)
