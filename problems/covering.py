@@ -64,6 +64,13 @@ def lattice(rng: Rng, size: int) -> Case:
     return dict(points=eps * rng.permutation(np.vstack([rng.integers(3, size=(3 * size, 2)), apart])), eps=eps)
 
 
+ONE_CENTRE = [
+    dict(points=np.array([[1.0, 2]]), eps=0.5),
+    dict(points=np.array([[0.0, 0], [1, 0], [0, 1]]), eps=2.0),
+]
+"""A single point, and points that all lie within eps of each other."""
+
+
 def deviations(rng: Rng, size: int) -> Case:
     """The fifth has a very steep loss. The last has a cover too large for a float, and a bound above 1."""
     n = int(rng.integers(20, 60)) * size**2
@@ -188,7 +195,7 @@ def ball(ax: Any, R: float, eps: float) -> None:
     ax.plot(rim.real, rim.imag, "k", label=f"the ball: theory needs\nat least {np.ceil((R / eps) ** 2):g} centres")
 
 
-@problem(inputs=cloud)
+@problem(inputs=cloud, examples=ONE_CENTRE)
 def greedy_net(points: Matrix, eps: float) -> Indices:
     r"""Return the indices, counted from 0 and in any order, of some rows of `points`, which has shape $(n, d)$.
     The chosen rows must be both

@@ -153,6 +153,13 @@ def disjoint_balls(points: Matrix, eps: float) -> Indices:
     return greedy_net(points, 2 * eps)
 
 
+@mistake(greedy_net)
+def at_least_two(points: Matrix, eps: float) -> Indices:
+    """One point may cover all the others. Do you test for that before you choose a second?"""
+    chosen = greedy_net(points, eps)
+    return chosen if len(chosen) > 1 else np.append(chosen, norm(points - points[0], axis=1).argmax())
+
+
 @alternative(greedy_net)
 def farthest_first(points: Matrix, eps: float) -> Indices:
     chosen, distances = [], np.full(len(points), np.inf)
