@@ -91,11 +91,13 @@ def gram_regression(rng: Rng, size: int) -> Case:
     """`everywhere` has a row for each training point and for five more.
 
     The second kernel is in small units. The fourth penalty is heavy. The fifth is faint, and its kernel is nearly
-    constant, and so ill-conditioned.
+    constant, and so ill-conditioned. The sixth has a point whose features are all zero, and so is exactly singular.
     """
     n = size + 3
     K = gram(rng, n + 5, singular=size % 3 == 0)
     K = 1 + K / 100 if size == 5 else K
+    if size == 6:
+        K[0] = K[:, 0] = 0
     lam = rng.uniform(*{4: (10, 20), 5: (0.001, 0.002)}.get(size, (0.05, 0.3)))
     y = K[:n] @ rng.normal(size=n + 5) + 0.5 * rng.normal(size=n)
     unit = 1e-5 if size == 2 else 1
@@ -103,13 +105,17 @@ def gram_regression(rng: Rng, size: int) -> Case:
 
 
 def linear_regression(rng: Rng, size: int) -> Case:
+    """The second has a point at the origin, so that its Gram matrix is exactly singular."""
     X = rng.normal(size=(size + 3, 8 if size % 2 else 2))
+    if size == 2:
+        X[0] = 0
     return dict(X=X, y=rng.normal(size=len(X)), lam=rng.uniform(0.1, 0.5))
 
 
 def two_functions(rng: Rng, size: int) -> Case:
-    case = two_samples(rng, size)
-    return case | dict(a=rng.normal(1, size=len(case["X"])), b=rng.normal(-0.5, size=len(case["Z"])))
+    """The sixth pair of functions are tiny."""
+    case, unit = two_samples(rng, size), 1e-4 if size == 6 else 1
+    return case | dict(a=unit * rng.normal(1, size=len(case["X"])), b=unit * rng.normal(-0.5, size=len(case["Z"])))
 
 
 def raised_wave(rng: Rng, size: int) -> Case:
@@ -141,6 +147,11 @@ def curve(rng: Rng, size: int) -> Case:
     t = rng.permutation(np.append(rng.uniform(-2, 2, size + 1), [-2.5, 2.5]))
     unit = 0.1 if size == 6 else 1
     return dict(x=unit * x, y=y, t=unit * t, lam=unit**3 * lam)
+
+
+def require_one_amplitude(features: Matrix, m: int) -> None:
+    largest = np.abs(features).max()
+    assert largest * np.sqrt(m) < 1.5, f"With m = {m}, some features are too large to be sinusoids of one amplitude."
 
 
 @problem(points=2, inputs=polynomial_kernels, cases=7, forbid=["sklearn"])
@@ -249,7 +260,7 @@ def unbiased(got: Matrix, gaussian_gram: Answer, X: Matrix, sigma: float, m: int
     K = gaussian_gram(X, X, sigma)
     for i, j in combinations_with_replacement(range(len(X)), 2):
         estimates(got[i] @ got[j], K[i, j], draws=m, deviation=1, spread=4, what=f"Entry ({i}, {j}) of ΦΦᵀ")
-    assert np.abs(got).max() * np.sqrt(m) < 1.5, "Some features are too large to be sinusoids of one amplitude."
+    require_one_amplitude(got, m)
 
 
 @fourier_features.check(points=1, inputs=cloud, cases=1)
@@ -258,6 +269,7 @@ def monte_carlo_rate(fourier_features: Answer, gaussian_gram: Answer, X: Matrix,
     counts, K = [16, 64, 256, 1024, 4096], gaussian_gram(X, X, sigma)
     features = [fourier_features(X, sigma, m) for m in counts]
     converges(counts, [norm(each @ each.T - K) for each in features], power=0.5, slack=0.3, exactly=True)
+    require_one_amplitude(features[0], counts[0])
 
 
 @fourier_features.plot

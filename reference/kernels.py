@@ -174,6 +174,13 @@ def redrawn_for_each_point(X: Matrix, sigma: float, m: int) -> Matrix:
     return np.vstack([fourier_features(x[None], sigma, m) for x in X])
 
 
+@mistake(fourier_features)
+def rows_of_unit_length(X: Matrix, sigma: float, m: int) -> Matrix:
+    """The scale a is one constant. Does yours depend on the point, or on the draws?"""
+    features = fourier_features(X, sigma, m)
+    return features / norm(features, axis=1, keepdims=True)
+
+
 @alternative(fourier_features)
 def sines_and_cosines(X: Matrix, sigma: float, m: int) -> Matrix:
     waves = np.exp(1j * X @ np.random.normal(0, 1 / sigma, (X.shape[1], m // 2)))
@@ -208,6 +215,12 @@ def floored_penalty(K: Matrix, y: Vector, lam: float) -> Vector:
     return kernel_ridge(K, y, max(lam, 1e-4))
 
 
+@mistake(kernel_ridge)
+def needs_an_invertible_gram(K: Matrix, y: Vector, lam: float) -> Vector:
+    """K may be singular. Is the matrix of the system that you solve then singular too?"""
+    return solve(K @ K + len(y) * lam * K, K @ y)
+
+
 @alternative(kernel_ridge)
 def ridge_on_features(K: Matrix, y: Vector, lam: float) -> Vector:
     features = mercer_features(K, len(K))
@@ -229,6 +242,12 @@ def squared_distance(X: Matrix, a: Vector, Z: Matrix, b: Vector, sigma: float) -
 def taken_as_orthogonal(X: Matrix, a: Vector, Z: Matrix, b: Vector, sigma: float) -> float:
     """What do you return when f and g are the same function? Are bumps at different centres orthogonal?"""
     return float(np.hypot(rkhs_distance(X, a, Z, 0 * b, sigma), rkhs_distance(X, 0 * a, Z, b, sigma)))
+
+
+@mistake(rkhs_distance)
+def padded_root(X: Matrix, a: Vector, Z: Matrix, b: Vector, sigma: float) -> float:
+    """Your result is too large when both functions are tiny. Does a fixed constant in your code outweigh them?"""
+    return float(np.hypot(rkhs_distance(X, a, Z, b, sigma), 1e-3))
 
 
 @alternative(rkhs_distance)
