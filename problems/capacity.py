@@ -61,9 +61,14 @@ def configuration(rng: Rng, size: int) -> Case:
 
 
 def scored(rng: Rng, size: int) -> Case:
-    """The margins include a mistake, a zero, one inside gamma and one beyond 1. The fourth gamma is above 1."""
+    """The margins include a mistake, a zero, one inside gamma and one beyond 1.
+
+    The fourth gamma is above 1. In the fifth case, one score is confidently wrong.
+    """
     gamma = rng.uniform(0.3, 0.7) * (6 if size == 4 else 1)
     margins = np.append(rng.normal(0.5, 1.5, size), [-rng.uniform(0.1, 2), 0, gamma / 3, rng.uniform(1.2, 3)])
+    if size == 5:
+        margins[0] = -rng.uniform(28, 30)
     y = np.resize([1.0, -1.0], len(margins))
     return dict(scores=y * margins, y=y, gamma=gamma)
 
@@ -75,8 +80,9 @@ def convex_loss(margins: Array, name: str, steepness: float) -> Array:
 
 
 def chances(rng: Rng, size: int) -> Case:
-    """In the seventh case, the best score is near the end of its range. The eighth loss rises with the margin."""
-    name, steepness = ("exponential", "square", "hinge", "logistic")[size % 4], rng.uniform(0.7, 1.4)
+    """The seventh p is tiny, and its best score is near the end of the range. The eighth loss rises with the margin."""
+    name = ("exponential", "square", "hinge", "logistic")[size % 4]
+    steepness = rng.uniform(*((1.5, 1.6) if size == 7 else (0.7, 1.4)))
     loss = oracle(convex_loss, budget=1000, name=name, steepness=-steepness if size == 8 else steepness)
     if size == 7:
         return dict(loss=loss, p=1 / (1 + np.exp(steepness * rng.uniform(3.6, 3.9))))

@@ -208,6 +208,12 @@ def zero_is_right(scores: Vector, y: Vector, gamma: float) -> Risks:
     return (y * scores < 0).mean(), *surrogate_risks(scores, y, gamma)[1:]
 
 
+@mistake(surrogate_risks)
+def capped_logistic(scores: Vector, y: Vector, gamma: float) -> Risks:
+    """The logistic loss of a confident mistake grows without limit. Does a clip or a small constant cap yours?"""
+    return *surrogate_risks(scores, y, gamma)[:3], surrogate_risks(y * (y * scores).clip(np.log(1e-7)), y, gamma)[3]
+
+
 @alternative(surrogate_risks)
 def from_hinges(scores: Vector, y: Vector, gamma: float) -> Risks:
     def hinge(at: float) -> float:
@@ -238,6 +244,12 @@ def sign_from_p(loss: Loss, p: float) -> float:
     """For the usual surrogates, p decides the sign of the score. Does it do so for every convex loss?"""
     score = best_score(loss, p)
     return score if score * (p - 0.5) > 0 else 0.0
+
+
+@mistake(best_score)
+def clipped_chance(loss: Loss, p: float) -> float:
+    """Your score is too near zero when one label is very rare. Do you clip p, or search only part of the range?"""
+    return best_score(loss, min(max(p, 0.01), 0.99))
 
 
 @alternative(best_score)
