@@ -31,10 +31,14 @@ def linear_model(rng: Rng, size: int) -> Case:
 
 
 def process(rng: Rng, size: int) -> Case:
-    """There are more new points than observed ones, as many, or fewer. The noise ranges from faint to loud."""
+    """There are more new points than observed ones, as many, or fewer.
+
+    The noise ranges from faint to loud, and where it is faint the covariance is small too.
+    """
     n, m = size + 2, (4, 4, 2, 7, 3, 9)[size % 6 - 1]
-    noise = rng.uniform(0.1, 0.5) * {4: 0.03, 5: 30}.get(size, 1)
-    return dict(K=gram(rng, n + m, singular=size % 3 == 0), y=rng.normal(size=n), noise=noise)
+    noise = rng.uniform(0.1, 0.5) * {4: 0.001, 5: 30}.get(size, 1)
+    K = gram(rng, n + m, singular=size % 3 == 0) / (20 if size == 4 else 1)
+    return dict(K=K, y=rng.normal(size=n), noise=noise)
 
 
 def classes(rng: Rng, size: int) -> Case:

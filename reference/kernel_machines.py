@@ -68,6 +68,12 @@ def variance_of_a_measurement(K: Matrix, y: Vector, noise: float) -> tuple[Vecto
     return mean, variance + noise
 
 
+@mistake(gp_posterior)
+def least_noise(K: Matrix, y: Vector, noise: float) -> tuple[Vector, Vector]:
+    """The noise may be very faint. Do you then use it as given, or something larger?"""
+    return gp_posterior(K, y, max(noise, 1e-3))
+
+
 @alternative(gp_posterior)
 def one_observation_at_a_time(K: Matrix, y: Vector, noise: float) -> tuple[Vector, Vector]:
     mean = np.zeros(len(K))
