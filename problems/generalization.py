@@ -40,9 +40,13 @@ def fitting(rng: Rng, size: int) -> Case:
     return case | dict(x=case["x"] * {6: 30, 7: 0.03}.get(size, 1), degree=degree)
 
 
+ON_A_LINE = dict(x=np.array([0.5, -1, 0, 1, -0.5]), y=np.array([2.0, -1, 1, 3, 0]), degree=3)
+"""The best cubic is a line, so its last two coefficients are zero."""
+
+
 def predictor(rng: Rng, size: int) -> Case:
     """Its degree is below that of the target, equal to it or above it. The fourth has a last coefficient of zero."""
-    target, w = (polynomial(rng, degree) for degree in ((3, 0), (4, 1), (2, 3), (3, 2), (5, 3), (2, 2))[size % 6 - 1])
+    target, w = (polynomial(rng, degree) for degree in ((3, 0), (4, 1), (2, 3), (3, 2), (7, 3), (2, 2))[size % 6 - 1])
     if size == 4:
         w[-1] = 0
     return sample(rng, size + 3, target) | dict(w=w)
@@ -57,7 +61,9 @@ def quadratic_data(rng: Rng, size: int) -> Case:
 
 
 def folded(rng: Rng, size: int) -> Case:
-    """Folds of unequal sizes, but for one case with a fold for each point."""
+    """Folds of unequal sizes, but for one case with a fold for each point. In the sixth, one fit interpolates."""
+    if size == 6:
+        return sample(rng, 5, polynomial(rng, 3)) | dict(degree=1, k=2)
     k = 2 + size % 3
     n = k * (3 + size // 2) + 1
     return sample(rng, n, polynomial(rng, 3)) | dict(degree=size % 3, k=n if size == 4 else k)
@@ -70,6 +76,10 @@ def regression(rng: Rng, size: int) -> Case:
         X[-1] = X[1]
     lam = rng.uniform(*{4: (0.005, 0.008), 5: (10, 20)}.get(size, (0.2, 0.8)))
     return dict(X=X, y=X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X)), lam=lam)
+
+
+FAR_POINT = dict(X=np.array([[0.5], [-1], [48], [0.75]]), y=np.array([1, -1.5, 56, 1.25]), lam=0.0625)
+"""One point lies so far out that its own target makes up more than 99.9% of the fit there."""
 
 
 def weighted_vote(labels: Vector, votes: Matrix, leanings: Vector) -> Vector:
@@ -102,6 +112,7 @@ NEARLY_PERFECT = dict(accuracies=np.array([0.95, 1, 1, 0.98]), chance=0.5)
 @problem(
     points=2,
     inputs=fitting,
+    examples=[ON_A_LINE],
     cases=7,
     forbid=["numpy.polyfit", "numpy.polynomial.polynomial.polyfit", "numpy.polynomial.Polynomial.fit", "sklearn"],
 )
@@ -202,7 +213,7 @@ def cross_validation(x: Vector, y: Vector, degree: int, k: int) -> float:
     """
 
 
-@problem(points=3, inputs=regression, forbid=["sklearn"])
+@problem(points=3, inputs=regression, examples=[FAR_POINT], forbid=["sklearn"])
 def leave_one_out(X: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return the $n$ leave-one-out predictions of ridge regression: entry $i$ is $\langle w, x_i\rangle$ for the $w$
     that minimises $\frac1n \sum_{j \ne i} (\langle w, x_j\rangle - y_j)^2 + \lambda\|w\|^2$.

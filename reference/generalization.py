@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from numpy.linalg import lstsq, solve
 from numpy.polynomial.legendre import leggauss, poly2leg
-from numpy.polynomial.polynomial import polysub, polyval, polyvander
+from numpy.polynomial.polynomial import polysub, polytrim, polyval, polyvander
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from grader import Matrix, Vector, alternative, mistake
@@ -31,6 +31,12 @@ def one_power_at_a_time(x: Vector, y: Vector, degree: int) -> Vector:
     """Projecting on each power by itself is right for orthogonal columns. Are the powers of x orthogonal?"""
     powers = polyvander(x, degree)
     return y @ powers / (powers**2).sum(axis=0)
+
+
+@mistake(fit_polynomial)
+def trims_the_fit(x: Vector, y: Vector, degree: int) -> Vector:
+    """The best fit may have a lower degree than is allowed. How many coefficients do you then return?"""
+    return polytrim(fit_polynomial(x, y, degree), 1e-6)
 
 
 @alternative(fit_polynomial)
@@ -197,6 +203,13 @@ def target_set_to_zero(X: Matrix, y: Vector, lam: float) -> Vector:
 def drops_equal_rows(X: Matrix, y: Vector, lam: float) -> Vector:
     """Two samples may have the same row. When you leave out one of them, does the other stay?"""
     return np.array([x @ ridge(X * (x != X).any(axis=1, keepdims=True), y, lam) for x in X])
+
+
+@mistake(leave_one_out)
+def capped_leverage(X: Matrix, y: Vector, lam: float) -> Vector:
+    """The fit at a far point may follow its own target almost wholly. Does a guard of yours change the result there?"""
+    hat = X @ ridge_operator(X, len(y) * lam)
+    return y - (y - hat @ y) / (1 - hat.diagonal().clip(max=0.999))
 
 
 @alternative(leave_one_out)

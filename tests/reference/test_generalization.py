@@ -6,6 +6,7 @@ from scipy.stats import ttest_1samp
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
 
+from grader.problems.generalization import folded, predictor
 from grader.reference import generalization
 
 rng = np.random.default_rng(0)
@@ -55,3 +56,12 @@ def test_t_test_matches_scipy_and_the_known_p_value():
     scores = np.arange(21.0)
     chance = 10 - 0.619 * scores.std(ddof=1) / 21**0.5
     assert generalization.t_test(scores, chance)[:2] == pytest.approx((0.619, 0.5429034789184062))
+
+
+def test_a_target_is_beyond_a_rule_of_seven_nodes():
+    assert len(predictor(np.random.default_rng(0), 5)["target"]) > 7
+
+
+def test_one_fold_leaves_just_enough_points_to_fit():
+    case = folded(np.random.default_rng(0), 6)
+    assert len(case["x"]) - len(case["x"][:: case["k"]]) == case["degree"] + 1
