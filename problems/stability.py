@@ -54,11 +54,11 @@ HEAVIEST = ONE_POINT | dict(lam=5.0)
 
 
 def constants(rng: Rng, size: int) -> Case:
-    """In the fourth case kappa is large, and the bound is above the largest loss."""
+    """In the fourth case kappa is large, and the bound is above the largest loss. The fifth delta is tiny."""
     lipschitz, kappa, largest = rng.uniform(1.2, 2), rng.uniform(0.4, 0.8), rng.uniform(2, 4)
     if size == 4:
         lipschitz, kappa = lipschitz / 3, kappa * 30
-    n, delta = int(rng.integers(10, 30)) * 2**size, rng.uniform(0.01, 0.1)
+    n, delta = int(rng.integers(10, 30)) * 2**size, rng.uniform(0.01, 0.1) * (1e-7 if size == 5 else 1)
     return dict(lipschitz=lipschitz, kappa=kappa, lam=rng.uniform(0.2, 0.8), n=n, largest=largest, delta=delta)
 
 

@@ -4,7 +4,7 @@ from numpy.linalg import norm
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 
-from grader.problems.stability import HEAVIEST
+from grader.problems.stability import HEAVIEST, constants
 from grader.reference import stability
 
 rng = np.random.default_rng(0)
@@ -49,3 +49,7 @@ def test_private_releases_have_the_mean_and_covariance_of_their_density():
     releases, scale = stability.private_logistic(X, y, 0.1, 5, 100_000), 1 / (0.1 * 8 * 5)
     assert_allclose(releases.mean(axis=0), fit(X, y), atol=0.015)  # both beyond eight standard deviations
     assert_allclose(np.cov(releases.T), (3 + 1) * scale**2 * np.eye(3), atol=0.015)
+
+
+def test_one_case_asks_for_near_certainty():
+    assert constants(np.random.default_rng(0), 5)["delta"] < 1e-8
