@@ -35,6 +35,9 @@ def sampled_table(rng: Rng, size: int) -> Case:
 
 
 def long_constant(rng: Rng, size: int) -> Case:
+    """The fifth is the exception: it has so few points that the draws outnumber the vectors of signs."""
+    if size == 5:
+        return dict(n=3, draws=101)
     return dict(n=int(rng.integers(15, 25)) * 2 + 1, draws=1009 if size == 6 else size + 1)
 
 
@@ -67,9 +70,10 @@ def line(rng: Rng, size: int) -> Case:
 
 
 def small_world(rng: Rng, size: int) -> Case:
+    """The third table is square."""
     m = 2 + size % 2
     p = rng.permutation(np.geomspace(1, rng.uniform(2, 4), m))
-    return dict(F=rng.uniform(-1, 1, size=(size + 1, m)), p=p / p.sum(), n=1 + size // 2)
+    return dict(F=rng.uniform(-1, 1, size=(m if size == 3 else size + 1, m)), p=p / p.sum(), n=1 + size // 2)
 
 
 NEVER_DRAWN = dict(F=np.array([[0.5, 3, -1], [1, -2, 0.25]]), p=np.array([0.75, 0, 0.25]), n=2)
@@ -77,8 +81,13 @@ NEVER_DRAWN = dict(F=np.array([[0.5, 3, -1], [1, -2, 0.25]]), p=np.array([0.75, 
 
 
 def summaries(rng: Rng, size: int) -> Case:
+    """In the third and fourth cases the classifier is worse than chance, and from the fifth on delta is tiny."""
     n = int(rng.integers(20, 50)) * 2**size
     error, complexity, delta = rng.uniform(0, 0.2), rng.uniform(2, 5) / np.sqrt(n), rng.uniform(0.01, 0.1)
+    if size in (3, 4):
+        error = 1 - error
+    if size >= 5:
+        delta *= 1e-7
     return dict(error=error, complexity=complexity, n=n, delta=delta, from_sample=size % 2 == 0)
 
 
@@ -133,7 +142,7 @@ def near_the_exact_value(got: float, rademacher_exact: Answer, F: Matrix, draws:
 
 @rademacher_estimate.check(points=1, inputs=long_constant, cases=6)
 def averages_its_draws(rademacher_estimate: Answer, n: int, draws: int) -> None:
-    """For a constant on many points, it is a mean of `draws` independent random walks, and near their exact mean."""
+    """For a constant, it is a mean of `draws` independent random walks, and near their exact mean."""
     F = np.ones((1, n))
     total = rademacher_estimate(F, draws) * draws * n / 2
     assert abs((total - draws + 1) % 2 - 1) < 0.01, f"It is not 2/{n} times a mean of {draws} sums of {n} signs."

@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from grader.problems.rademacher import long_constant, small_world, summaries
 from grader.reference import rademacher
 
 SIGNS = np.array(list(product([-1.0, 1], repeat=4)))
@@ -42,3 +43,17 @@ def test_four_copies_of_a_point_have_the_known_complexity_and_bound():
     X, noise = np.ones((4, 2)), np.random.default_rng(0).normal(size=(100_000, 4))
     assert rademacher.network_complexity(X, np.eye(2), 1, noise) == pytest.approx(0.6077, abs=0.005)
     assert rademacher.network_bound(X, 1, 1) == pytest.approx(4 * np.sqrt(2 * np.log(4)) * 2 / 4)
+
+
+def test_where_the_signs_are_few_the_exact_value_is_no_mean_of_the_draws():
+    case = long_constant(np.random.default_rng(0), 5)
+    n, draws = case["n"], case["draws"]
+    assert 2**n < draws
+    assert rademacher.rademacher_exact(np.ones((1, n))) * draws * n / 2 % 1 == pytest.approx(0.5)
+
+
+def test_the_cases_hold_a_square_table_a_poor_classifier_and_a_tiny_delta():
+    rng = np.random.default_rng(0)
+    assert small_world(rng, 3)["F"].shape == (3, 3)
+    assert summaries(rng, 3)["error"] > 0.5
+    assert summaries(rng, 5)["delta"] < 1e-8
