@@ -92,8 +92,10 @@ def wiggle(x: Array, waves: Matrix, corner: float, level: float) -> Array:
 
 
 def lipschitz_function(rng: Rng, size: int) -> Case:
-    """The third function is negative."""
+    """The third function is negative. The fourth has a wave so fast that a grid must heed the constant."""
     waves = rng.uniform([0.3, 3, 0], [0.6, 5 + 2 * size, 6], (2, 3))
+    if size == 4:
+        waves[0, :2] = 0.3, 30
     f = oracle(wiggle, waves=waves, corner=rng.uniform(0.2, 0.8), level=rng.uniform(2, 3) * (-2 if size == 3 else 1))
     return dict(f=f, lipschitz=1 + waves[:, 0] @ waves[:, 1], eps=rng.uniform(0.15, 0.25) / size**0.5)
 

@@ -134,3 +134,10 @@ def test_shared_kinks_count_once():
 
 def test_the_deepest_gradient_is_tiny_but_its_square_fits_in_float32(rng):
     assert 1e-18 < np.exp(reference.gradient_profile(**public.deep_chain(rng, 8))[0]) < 1e-12
+
+
+def test_a_grid_that_ignores_the_constant_misses_the_fourth_function(rng):
+    x = np.linspace(0, 1, 1001)
+    for _ in range(20):
+        f, _, eps = public.lipschitz_function(rng, 4).values()
+        assert np.abs(reference.network(reference.approximate(f, 1, eps), x[:, None], "relu") - f(x)).max() > eps
