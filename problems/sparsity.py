@@ -69,6 +69,8 @@ NEARLY_PARALLEL = dict(X=np.array([[5.2, 4.8], [4.8, 5.2]]), y=np.array([3.6, -3
 """Proximal descent needs 3,500 steps here, far more than on a drawn case, so an early stop always shows."""
 SMALL_PENALTY = dict(X=np.array([[2.0, 1], [1, 2]]), y=np.array([3.0, -1]), lam=0.005)
 """The residuals have to be small against the penalty, so a loose fixed tolerance shows."""
+LATE_ENTRY = dict(X=np.array([[5, 5, 0], [0.5, -0.5, 0.5], [0, 0, -1]]), y=np.array([0.0, 4, 2]), lam=0.2)
+"""The last feature is orthogonal to y, and is needed only once the other weights have slowly grown."""
 CREEPING = SMALL_PENALTY | dict(w0=np.zeros(2), step=1e-5, steps=20)
 """Each update barely moves the weights, although they are far from the solution."""
 
@@ -101,6 +103,8 @@ def sensing(rng: Rng, n: int, d: int, k: int) -> Case:
 
 SLOW_TO_EMERGE = sensing(np.random.default_rng(191), 75, 150, 5)
 """Proximal descent needs over 120 steps to rank the true features first, which is rare in a drawn case."""
+FALSE_FEATURES = sensing(np.random.default_rng(31), 60, 120, 5)
+"""The lasso also gives small weights to two false features, so it matters that the largest are taken."""
 
 
 def diagnoses(rng: Rng, n: int) -> Vector:
@@ -229,7 +233,7 @@ def zero_is_optimal_for_large_lam(kkt_residuals: Answer, X: Matrix, y: Vector) -
 
 @problem(
     inputs=regression,
-    examples=[NEARLY_PARALLEL, SMALL_PENALTY],
+    examples=[NEARLY_PARALLEL, SMALL_PENALTY, LATE_ENTRY],
     forbid=["sklearn"],
     builds_on=[soft_threshold, ista, kkt_residuals],
 )
@@ -289,7 +293,7 @@ def predicts_the_lasso(got: float, lasso: Answer, X: Matrix, signs: Indices) -> 
 
 @problem(
     inputs=lambda rng, size: sensing(rng, 60 + 5 * size, 120 + 10 * size, 2 + size),
-    examples=[SLOW_TO_EMERGE],
+    examples=[SLOW_TO_EMERGE, FALSE_FEATURES],
     cases=3,
     builds_on=[lasso],
 )

@@ -103,3 +103,15 @@ def test_one_study_has_tiny_spreads_and_a_gene_with_none_in_one_class(rng):
     X, y, *_ = public.scored_study(rng, 3).values()
     assert X.std(axis=0).max() < 1e-3
     assert X[y < 0, 0].std() == 0 < reference.signal_to_noise(X, y)[0]
+
+
+def test_a_feature_that_stays_at_zero_for_a_long_time_is_needed_in_the_end():
+    X, y, lam = public.LATE_ENTRY.values()
+    assert reference.ista(X, y, np.zeros(3), lam, len(y) / np.linalg.norm(X, 2) ** 2, 50)[-1] == 0
+    assert reference.lasso(X, y, lam)[-1] < -0.5
+
+
+def test_the_first_weights_that_are_not_zero_miss_the_support_of_the_example():
+    X, y, k, support = public.FALSE_FEATURES.values()
+    w = reference.lasso(X, y, 0.2)
+    assert set(np.flatnonzero(np.abs(w) > 0.01)[:k]) != set(support) == set(reference.largest(w, k))
