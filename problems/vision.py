@@ -120,6 +120,12 @@ def clustering(rng: Rng, size: int) -> Case:
     return dict(patches=patches, start=start, steps=(1, 2, 0, 3, 8, 1)[(size - 1) % 6])
 
 
+ON_THE_DIAGONAL = dict(
+    patches=np.repeat([[0, 0], [-3, -3], [3, 3], [8.5, 3]], [8, 1, 1, 8], axis=0), start=np.array([[0.2, 0], [8.5, 3]])
+)
+"""The patch (3, 3) is nearer to the first template, but nearer to the second by the sum of absolute differences."""
+
+
 def crowded_start(rng: Rng, size: int) -> Case:
     """Patches along a line, and templates that start at one end of it and take dozens of rounds to spread out."""
     patches = np.outer(np.arange(240) + rng.uniform(0, 0.5, 240), rng.uniform(2e-5, 4e-5, 2))
@@ -335,7 +341,7 @@ def spreads_out(got: Matrix, expected: Matrix) -> None:
     close(got, expected)
 
 
-@learn_templates.check(points=0.5, cases=2)
+@learn_templates.check(points=0.5, examples=[ON_THE_DIAGONAL], cases=2)
 def never_fits_worse(learn_templates: Answer, patches: Matrix, start: Matrix) -> None:
     """No round raises the total squared distance from the patches to their nearest templates."""
     rounds = [start, *(learn_templates(patches, start, steps) for steps in (1, 2, 3, 6))]

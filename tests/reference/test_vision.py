@@ -98,3 +98,14 @@ def test_a_step_of_training_follows_the_numerical_gradient(rng):
 
     moved = K - step * approx_fprime(K.ravel(), loss).reshape(K.shape) / 2
     assert_allclose(reference.train_convolution(images, targets, K, step, 1), moved, atol=1e-6)
+
+
+def test_giving_out_patches_by_absolute_differences_raises_the_total():
+    patches, start = public.ON_THE_DIAGONAL.values()
+    nearest = np.abs(patches[:, None] - start).sum(axis=2).argmin(axis=1)
+    moved = np.array([patches[nearest == k].mean(axis=0) for k in range(2)])
+    right, before, wrong = (
+        np.sum((patches[:, None] - templates) ** 2, axis=2).min(axis=1).sum()
+        for templates in (reference.learn_templates(patches, start, 1), start, moved)
+    )
+    assert right < before < wrong
