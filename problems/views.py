@@ -130,11 +130,16 @@ def photograph(rng: Rng, size: int) -> Case:
 
 
 def storyboard(rng: Rng, size: int) -> Case:
-    """In the third case the times are partly negative, the frames repeat in no order, and the turn is backwards."""
+    """In the second case, every key has a frame at its own time.
+
+    In the third, the times are partly negative, the frames repeat in no order, and the turn is backwards.
+    """
     keys, m = 2 + size, 2 + size % 2
     times = np.cumsum(rng.permutation(np.geomspace(0.4, 2, keys)))
     frames = np.concatenate([times[:1] - 0.5, np.sort(rng.uniform(times[0], times[-1], 6)), times[-1:] + [0, 1]])
     path = np.column_stack([rng.normal(size=(keys, m)), np.cumsum(rng.uniform(1, 4, keys))])
+    if size == 2:
+        frames = np.union1d(frames, times)
     if size == 3:
         times, frames, path = times - 3, rng.permutation(np.append(frames, frames[2])) - 3, -2 * path
     return model(rng, 3 + size, m) | dict(times=times, keys=path, frames=frames)

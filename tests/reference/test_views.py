@@ -91,3 +91,8 @@ def test_a_point_that_rises_as_it_turns_traces_a_helix():
     t = np.clip(frames, 0, 4)
     drawn = reference.animate(np.array([[1.0, 0, 0]]), np.array([[[0, 1.0, 0]]]), np.array([0, 4]), keys, frames)
     assert_allclose(drawn, np.column_stack([np.cos(2 * t), t]))
+
+
+def test_the_second_storyboard_has_a_frame_at_every_key(rng):
+    case = public.storyboard(rng, 2)
+    assert set(case["times"]) < set(case["frames"])
