@@ -25,7 +25,9 @@ def happens(events: Vector, chance: float, what: str) -> None:
 
 
 def shares(rng: Rng, size: int) -> Case:
-    return dict(share=rng.uniform(*((0.6, 0.9) if size == 2 else (0.01, 0.3))), d=size**2 + int(rng.integers(1, 4)))
+    """The second share is most of the cube, and the fifth is a few millionths of it."""
+    low, high = {2: (0.6, 0.9), 5: (1e-6, 3e-6)}.get(size, (0.01, 0.3))
+    return dict(share=rng.uniform(low, high), d=size**2 + int(rng.integers(1, 4)))
 
 
 def draws(rng: Rng, size: int) -> Case:

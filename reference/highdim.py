@@ -23,6 +23,12 @@ def missing_brackets(share: float, d: int) -> float:
     return share**1 / d
 
 
+@mistake(subcube_edge)
+def guarded_share(share: float, d: int) -> float:
+    """Only a tiny share goes wrong. Do you add anything to it before you take the root?"""
+    return subcube_edge(share + 1e-6, d)
+
+
 @alternative(subcube_edge)
 def by_interpolation(share: float, d: int) -> float:
     edges = np.linspace(0, 1, 2000)
