@@ -35,6 +35,8 @@ PROFILES = {
     "absolute": Profile(np.abs, np.sign),
     # It is flat between -1 and 1.
     "trough": Profile(lambda z: np.maximum(np.abs(z) - 1, 0), lambda z: np.sign(z) * (np.abs(z) > 1)),
+    # It is flat between -1 and 1, and smooth.
+    "basin": Profile(lambda z: (z - np.clip(z, -1, 1)) ** 2 / 2, lambda z: z - np.clip(z, -1, 1), 1),
     # Convex, and nearly straight far from 0.
     "soft": Profile(lambda z: z**2 / (1 + np.hypot(1, z)), lambda z: z / np.hypot(1, z), 1),
     # Its second derivative lies between 1/2 and 1.

@@ -51,6 +51,8 @@ ARCH = dict(x=np.arange(20.0), y=np.sqrt(np.arange(20.0)) - 3)
 """Its envelope is one chord from end to end, and is partly negative."""
 LINE = dict(x=np.array([0.0, 1, 3, 4]), y=np.array([5.0, 3, -1, -3]))
 """Its points lie on one line, so their hull has no area."""
+CROWDED = dict(x=np.array([0.0, 1, 1.002, 3]), y=np.array([1.0, 5, 5.001, 2]))
+"""Its two high points are so close that each lies barely above the chord between its neighbours."""
 
 
 def kinked(rng: Rng, size: int) -> Case:
@@ -63,15 +65,17 @@ def kinked(rng: Rng, size: int) -> Case:
     return objective(rng, "absolute", slopes[:, None] * axes, offset) | dict(G=G, R=R, steps=steps)
 
 
-def on_a_line(profile: str, start: float, R: float) -> Case:
+def on_a_line(profile: str, start: float, **settings: float) -> Case:
     grad = oracle(gradient, budget=BUDGET, profile=profile, A=np.eye(1), best=np.zeros(1))
-    return dict(grad=grad, w0=np.array([start]), G=1.0, R=R, steps=5)
+    return dict(grad=grad, w0=np.array([start]), **settings)
 
 
-OVERSHOOTING = on_a_line("absolute", 0.95, R=1.0)
+OVERSHOOTING = on_a_line("absolute", 0.95, G=1.0, R=1.0, steps=5)
 """Its third step ends more than R from the start."""
-RESTING = on_a_line("trough", 2.5, R=3.0)
+RESTING = on_a_line("trough", 2.5, G=1.0, R=3.0, steps=5)
 """After two steps, its subgradient is exactly zero."""
+COASTING = on_a_line("basin", 5.0, L=2.0, steps=8)
+"""Momentum carries it on across a flat bottom, where the gradient is zero."""
 
 
 def smooth(rng: Rng, size: int, profile: str = "soft", kappa: float = 16) -> Case:
@@ -99,13 +103,14 @@ def wander(rng: Rng, size: int) -> Case:
 
 
 def flat_directions(rng: Rng, size: int) -> Case:
-    """X is wide, tall and rank-deficient in turn. The fourth is in small units, and the sixth in large ones.
+    """X is wide, tall and rank-deficient in turn. The fourth is in small units, and the sixth in larger ones.
 
-    The fifth is nearly as ill-conditioned as the statement allows.
+    In all of them, a cutoff from 1e-12 to 1e-8 tells the true eigenvalues from rounding. The fifth is nearly as
+    ill-conditioned as the statement allows.
     """
     rank = 2 + size // 2
     n, d = ((rank + 1, rank + 3), (rank, rank + 2), (rank + 3, rank))[size % 3]
-    largest, least = rng.uniform(2, 4) * {4: 1e-3, 6: 1e3}.get(size, 1), 0.11 if size == 5 else rng.uniform(0.3, 0.45)
+    largest, least = rng.uniform(2, 4) * {4: 1e-3, 6: 10}.get(size, 1), 0.11 if size == 5 else rng.uniform(0.3, 0.45)
     return dict(X=with_spectrum(rng, n, d, largest * np.geomspace(1, least, rank)))
 
 
@@ -116,12 +121,15 @@ def valley(rng: Rng, size: int) -> Case:
 
 
 def quadratic(rng: Rng, size: int) -> Case:
-    """The start is the origin, so the rate is the same whether the point before it is taken to be w0 or zero."""
+    """The start is the origin, so the rate is the same whether the point before it is taken to be w0 or zero.
+
+    The function is so flat that the step size is always far above 1.
+    """
     kappa = rng.uniform(40, 50)
     case = bowl(rng, size, "square", kappa)
-    best = case["best"] - case["w0"]
-    grad = oracle(gradient, budget=BUDGET, profile="square", A=case["A"], best=best)
-    return dict(grad=grad, w0=np.zeros(len(best)), best=best, mu=case["L"] / kappa, L=case["L"])
+    best, A, L = case["best"] - case["w0"], case["A"] / 4, case["L"] / 16
+    grad = oracle(gradient, budget=BUDGET, profile="square", A=A, best=best)
+    return dict(grad=grad, w0=np.zeros(len(best)), best=best, mu=L / kappa, L=L)
 
 
 def three_slopes(w: Vector) -> Vector:
@@ -172,7 +180,8 @@ def near_a_saddle(rng: Rng, size: int) -> Case:
 @problem(
     points=2,
     inputs=bumpy,
-    examples=[dict(x=np.array([0.0, 1, 3, 4])[:n], y=np.array([1.0, 4, 3, 2])[:n]) for n in (4, 2)] + [ARCH, LINE],
+    examples=[dict(x=np.array([0.0, 1, 3, 4])[:n], y=np.array([1.0, 4, 3, 2])[:n]) for n in (4, 2)]
+    + [ARCH, LINE, CROWDED],
 )
 def convex_envelope(x: Vector, y: Vector) -> Vector:
     r"""Return the values at $x_1 < \dots < x_n$ of the greatest convex function $g$ with every $g(x_i) \le y_i$.
@@ -304,7 +313,7 @@ def predicts_the_rate(got: float, gradient_descent: Answer, X: Matrix) -> None:
     close(got, observed, tolerance=0.1, what="Your mu, against the one that 25 steps of descent show,")
 
 
-@problem(points=3, inputs=smooth)
+@problem(points=3, inputs=smooth, examples=[COASTING])
 def nesterov(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     r"""Return the path $w_0, \dots, w_T$ of Nesterov's method, for $T \ge 0$. With $w_{-1} = w_0$, for
     $t = 0, 1, \dots$

@@ -226,6 +226,16 @@ def no_momentum(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     return gradient_descent(grad, w0, L, steps)
 
 
+@mistake(nesterov)
+def stops_on_the_flat(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
+    """Where the gradient is zero, the momentum need not be. Does your path go on moving there?"""
+    path = [w0, w0]
+    for t in range(steps):
+        ahead = path[-1] + (t - 1) / (t + 2) * (path[-1] - path[-2])
+        path.append(ahead - g / L if (g := grad(ahead)).any() else path[-1])
+    return np.array(path[1:])
+
+
 @alternative(nesterov)
 def by_linear_coupling(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     path, bold = [w0], w0

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog, minimize, newton
 
 from grader.problems._objectives import PROFILES
-from grader.problems.optimization import near_a_saddle, three_slopes
+from grader.problems.optimization import CROWDED, flat_directions, near_a_saddle, quadratic, three_slopes
 from grader.reference import optimization
 
 
@@ -15,6 +15,13 @@ def test_the_envelope_is_the_lowest_mixture_of_the_points():
     x, y = np.sort(rng.normal(size=9)), rng.normal(size=9)
     lowest = [linprog(y, A_eq=[x, np.ones(9)], b_eq=[at, 1]).fun for at in x]
     assert_allclose(optimization.convex_envelope(x, y), lowest)
+
+
+def test_a_thousand_sweeps_over_neighbours_leave_crowded_points_too_high():
+    x, y = CROWDED["x"], CROWDED["y"].copy()
+    for i in [1, 2] * 1000:
+        y[i] = np.interp(x[i], x[[i - 1, i + 1]], y[[i - 1, i + 1]])
+    assert (y - optimization.convex_envelope(**CROWDED)).max() > 0.1
 
 
 def test_averaging_cancels_the_bounce_across_a_kink():
@@ -35,6 +42,15 @@ def test_the_pl_constant_is_the_least_ratio():
     assert optimization.pl_constant(X) == pytest.approx(least.fun, rel=1e-5)
 
 
+@pytest.mark.parametrize("cutoff", [1e-12, 1e-10, 1e-8])
+def test_the_usual_cutoffs_find_the_pl_constant(cutoff):
+    rng = np.random.default_rng(0)
+    for size in [1, 2, 3, 4, 5, 6] * 30:
+        X = flat_directions(rng, size)["X"]
+        curvatures = np.linalg.eigvalsh(X.T @ X / len(X))
+        assert_allclose(curvatures[curvatures > cutoff].min(), optimization.pl_constant(X))
+
+
 def test_nesterov_on_a_parabola():
     assert_allclose(optimization.nesterov(lambda w: w, np.ones(1), 2, 4)[:, 0], [1, 1 / 2, 1 / 4, 3 / 32, 1 / 64])
 
@@ -43,6 +59,11 @@ def test_the_heavy_ball_on_its_stiffest_mode_and_in_its_cycle():
     assert_allclose(optimization.heavy_ball(lambda w: 100 * w, np.ones(1), 1, 100, 50)[-1], [0.00403505709716616])
     cycle = optimization.heavy_ball(three_slopes, np.array([3.3]), 1, 25, 100)[-3:, 0]
     assert_allclose(np.sort(cycle), np.array([-2208, 792, 2592]) / 1225)
+
+
+def test_the_heavy_balls_quadratic_always_needs_a_long_step():
+    cases = [quadratic(np.random.default_rng(seed), 1) for seed in range(30)]
+    assert min(optimization.tuning(case["mu"], case["L"])[0] for case in cases) > 10
 
 
 def test_newton_agrees_with_scipy():
