@@ -57,11 +57,16 @@ def epochs(rng: Rng, n: int, count: int) -> Indices:
 
 
 def regression(rng: Rng, size: int) -> Case:
-    """The fourth case is in large units, and the fifth in small ones. The sixth visits a sample that is zero."""
+    """The fourth case is in large units, and the fifth in small ones. The sixth visits a sample that is zero.
+
+    The third takes a step that is too long to be safe.
+    """
     n, unit = size + 2, {4: 30, 5: 1e-3}.get(size, 1)
     case = least_squares(rng, n, n - 1 if size % 2 else n + 2)
     step = rng.uniform(0.1, 0.22) / unit**2
     X, y, order = unit * case["X"], unit * case["y"], visits(rng, size, n)
+    if size == 3:
+        step = rng.uniform(2.5, 3) / norm(X[order[0]]) ** 2
     if size == 6:
         X[order[1]], y[order[1]] = 0, 0
     return dict(X=X, y=y, w0=case["w0"], step=step, order=order)
@@ -142,15 +147,18 @@ def stream(rng: Rng, size: int) -> Case:
 ON_THE_BOUNDARY = dict(X=np.array([[2.0, 0], [0, 1], [1, 2], [0, 0], [3, 1]]), y=np.array([1.0, -1, 1, 1, 1]))
 """Its first four samples each have a score of zero."""
 ALREADY_FITTED = by_sample(np.eye(2), np.ones(2), "square") | dict(w0=np.array([1.0, 3]), order=np.array([0, 1]))
-"""The gradient of its first sample is exactly zero. For its second, a step of 1 meets Armijo's test with equality."""
+"""The gradient of its first sample is exactly zero."""
+NEARLY_FITTED = by_sample(np.eye(2), np.zeros(2), "square") | dict(w0=np.array([1e-4, 2e-4]), order=np.array([0, 1]))
+"""Its losses are about 1e-8, so a step that is too long fails Armijo's test by no more than that."""
 CANCELLING = dict(costs=np.array([[1.0, 2], [-1, -2]]), plays=np.array([[0.0, 1], [1, 0]]), radius=2.0)
 """Its costs add up to zero, so that every fixed play is as good as any other."""
 
 
 def long_stream(rng: Rng, size: int) -> Case:
-    case = stream(rng, 2 * size)
+    """The second is in small units, so that every score stays far below 1."""
+    case, unit = stream(rng, 2 * size), 1 / 32 if size == 2 else 1
     order = rng.integers(len(case["y"]), size=300)
-    return case | dict(X=case["X"][order], y=case["y"][order])
+    return case | dict(X=unit * case["X"][order], y=case["y"][order])
 
 
 def game(rng: Rng, size: int) -> Case:
@@ -287,7 +295,7 @@ def needs_no_tuning(polyak_sgd: Answer, X: Matrix, y: Vector, w0: Vector, best: 
         closes_in(polyak_sgd(data["loss"], data["grad"], w0, 1000.0, order), w0, best, order, 0.1)
 
 
-@problem(points=3, inputs=backtracking, examples=[ALREADY_FITTED | dict(largest=2.0)])
+@problem(points=3, inputs=backtracking, examples=[c | dict(largest=1.4) for c in (ALREADY_FITTED, NEARLY_FITTED)])
 def line_search_sgd(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
     r"""Return the path of SGD from `w0` with Armijo's line search. For each $i$ in `order`, with $g =$ `grad(w, i)`,
     step to $w - \eta g$ for the first $\eta$ among `largest`, `largest`/2, `largest`/4, ... that has

@@ -45,6 +45,12 @@ def ignores_the_order(X: Matrix, y: Vector, w0: Vector, step: float, order: Indi
     return sgd(X, y, w0, step, np.arange(len(order)) % len(X))
 
 
+@mistake(sgd)
+def shortens_the_step(X: Matrix, y: Vector, w0: Vector, step: float, order: Indices) -> Matrix:
+    """Only a step that is too long to be safe goes wrong. Do you take it as it is given?"""
+    return sgd(X, y, w0, min(step, safe_step(X)), order)
+
+
 @alternative(sgd)
 def in_the_dual(X: Matrix, y: Vector, w0: Vector, step: float, order: Indices) -> Matrix:
     gram, start = X @ X.T, y - X @ w0
@@ -228,9 +234,16 @@ def gives_up(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float,
 
 
 @mistake(line_search_sgd)
-def strict_test(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
-    """Does a step pass when the two sides of the test are equal?"""
-    return walk(lambda w, i: armijo(loss, w, i, g := grad(w, i), largest, share=0.5 + 1e-9) * g, w0, order)
+def lenient_test(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
+    """Only a tiny loss goes wrong. Does a fixed tolerance let a step pass that fails the test?"""
+
+    def move(w: Vector, i: int) -> Vector:
+        g, step = grad(w, i), largest
+        while loss(w - step * g, i) > loss(w, i) - step / 2 * (g @ g) + 1e-6:
+            step /= 2
+        return step * g
+
+    return walk(move, w0, order)
 
 
 @alternative(line_search_sgd)

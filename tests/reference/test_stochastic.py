@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from grader.problems.stochastic import long_stream
 from grader.reference import stochastic
 
 CURVATURES = np.array([3.0, 0.75])
@@ -61,6 +62,11 @@ def test_the_perceptron_meets_its_bound_on_orthonormal_samples():
     y = np.array([1.0, -1, -1, 1])
     w, mistakes = stochastic.perceptron(np.tile(np.eye(4), (3, 1)), np.tile(y, 3))
     assert (list(w), mistakes) == (list(y), 4)
+
+
+def test_no_score_reaches_one_on_the_second_long_stream():
+    case = long_stream(np.random.default_rng(0), 2)
+    assert np.abs(np.cumsum(case["y"][:, None] * case["X"], axis=0) @ case["X"].T).max() < 1
 
 
 def test_regret_against_every_point_of_a_circle():
