@@ -43,8 +43,10 @@ def network(rng: Rng, size: int) -> Case:
 
 
 def with_skip(rng: Rng, size: int) -> Case:
+    """The fifth skip is zero, as it often is before training."""
     case = network(rng, size)
-    return case | dict(skip=None if size % 3 == 1 else rng.normal(size=case["X"].shape[1]))
+    skip = rng.normal(size=case["X"].shape[1]) * (size != 5)
+    return case | dict(skip=None if size % 3 == 1 else skip)
 
 
 def off_the_kinks(rng: Rng, size: int) -> Case:
@@ -68,6 +70,7 @@ BOTTLENECK = dict(
     X=np.array([[0.5, 0.25], [-1.0, 0.5], [2.0, -1.0]]),
 )
 """A hidden layer has a single unit, which is off for the second sample."""
+ONE_SAMPLE = BOTTLENECK | dict(X=np.array([[0.5, 0.25]]))
 CONFIDENTLY_WRONG = BOTTLENECK | dict(y=np.array([1.0, -1.0, 1.0]))
 """The last sample has the output -18.25, at which float32 still holds the sigmoid, but a clamp at 1e-7 does not."""
 
@@ -97,7 +100,9 @@ def objective(rng: Rng, size: int) -> Case:
 
 
 def nearly_flat(rng: Rng, size: int) -> Case:
-    slopes = np.array([0, 1e-8, -1e-7, 1e-6, -1e-4]) * rng.uniform(1, 2, 5)
+    """In the second case the whole gradient is tiny, so that the run looks as if it had settled."""
+    slopes = np.array([0, 1e-8, -1e-7, 1e-6, -1e-4] if size == 1 else [0, 1e-8, -1e-8, 2e-8, -3e-8])
+    slopes *= rng.uniform(1, 2, 5)
     grad = oracle(constant_gradient, slopes=slopes)
     return dict(grad=grad, w0=np.zeros(5), step=rng.uniform(0.1, 0.3), steps=1, slopes=slopes)
 
@@ -123,7 +128,7 @@ def four_rotations(rng: Rng, size: int) -> Case:
     return dict(zip(("X", "y", "widths"), tasks[0]), tasks=tasks)
 
 
-@problem(points=2, inputs=network, examples=[BOTTLENECK], floor=0.01)
+@problem(points=2, inputs=network, examples=[BOTTLENECK, ONE_SAMPLE], floor=0.01)
 def forward(layers: Layers, X: Matrix) -> Vector:
     r"""Return the outputs $f(x_1), \dots, f(x_n)$ of the network, of shape $(n,)$.
 
@@ -262,19 +267,19 @@ def is_module(module: Any) -> bool:
     return isinstance(module, torch.nn.Module)
 
 
-def change_trainable(module: Any, X: Matrix) -> bool:
-    """Replace each parameter p that a gradient reaches by p|p|, which does the same in every layout."""
+def change_trainable(module: Any, X: Matrix) -> int:
+    """Count the numbers p that a gradient reaches, and replace each by p|p|, which does the same in every layout."""
     import torch
 
     trainable = [p for p in module.parameters() if p.requires_grad] if isinstance(module, torch.nn.Module) else []
     if not trainable or not (total := module(torch.tensor(X, dtype=trainable[0].dtype)).sum()).requires_grad:
-        return False
+        return 0
     gradients = torch.autograd.grad(total, trainable, allow_unused=True)
+    reached = [p for p, gradient in zip(trainable, gradients) if gradient is not None]
     with torch.no_grad():
-        for p, gradient in zip(trainable, gradients):
-            if gradient is not None:
-                p.mul_(p.abs())
-    return True
+        for p in reached:
+            p.mul_(p.abs())
+    return sum(p.numel() for p in reached)
 
 
 @mlp.check(points=2)
@@ -287,7 +292,10 @@ def computes(got: Any, forward: Answer, layers: Layers, skip: Vector | None, X: 
 def trainable(mlp: Answer, forward: Answer, layers: Layers, skip: Vector | None, X: Matrix) -> None:
     """Gradients reach all its weights, and changing its parameters changes the network to match."""
     module = mlp(layers, skip)
-    assert module.probe(change_trainable, X), "No gradient reaches any parameter of a torch.nn.Module."
+    reached = module.probe(change_trainable, X)
+    assert reached, "No gradient reaches any parameter of a torch.nn.Module."
+    wanted = sum(W.size + b.size for W, b in layers) + (0 if skip is None else skip.size)
+    assert reached >= wanted, f"The network has {wanted} weights, but gradients reach only {reached} trainable ones."
     changed = [(W * np.abs(W), b * np.abs(b)) for W, b in layers]
     what = "Some weight is not a trainable parameter, or is misused: with each parameter p set to p|p|, the output"
     require_network(module, forward, changed, None if skip is None else skip * np.abs(skip), X, what)

@@ -52,6 +52,12 @@ def no_relu_on_a_single_unit(layers: Layers, X: Matrix) -> Vector:
     return X.ravel()
 
 
+@mistake(forward)
+def squeezes_every_axis(layers: Layers, X: Matrix) -> Vector:
+    """You go wrong when there is a single sample. Does your result still have the shape (n,)?"""
+    return forward(layers, X).squeeze()
+
+
 @alternative(forward)
 def sample_by_sample(layers: Layers, X: Matrix) -> Vector:
     def output(h: list[float]) -> float:
@@ -157,6 +163,12 @@ def fixed_correction(grad: Gradient, w0: Vector, step: float, steps: int) -> Vec
 def epsilon_under_the_root(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
     """Only tiny gradients go wrong. Which constant do you add, and on which side of the square root?"""
     return _with_moments(grad, w0, steps, lambda m, v, t: step * m / (1 - 0.9**t) / np.sqrt(v / (1 - 0.999**t) + 1e-8))
+
+
+@mistake(adam)
+def stops_when_flat(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
+    """When the whole gradient is tiny, you do not move at all. Do you still make every update?"""
+    return w0 if np.linalg.norm(grad(w0)) < 1e-6 else adam(grad, w0, step, steps)
 
 
 @alternative(adam)
@@ -314,6 +326,12 @@ def frozen_skip(layers: Layers, skip: Vector | None) -> Any:
 def forgets_the_skip(layers: Layers, skip: Vector | None) -> Any:
     """The output is right until there is a skip connection. Is X @ skip added, to the last layer's output alone?"""
     return mlp(layers, None)
+
+
+@mistake(mlp)
+def drops_a_zero_skip(layers: Layers, skip: Vector | None) -> Any:
+    """You go wrong when skip is all zeros. Is that the same as None, once training starts?"""
+    return mlp(layers, skip if skip is not None and skip.any() else None)
 
 
 @alternative(mlp)
