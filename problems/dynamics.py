@@ -93,6 +93,16 @@ def any_margins(rng: Rng, size: int) -> Case:
     return case | dict(weights=weights, rho=rho, X=X, y=y, step=case["step"] / 1000)
 
 
+WELL_SEPARATED = dict(
+    weights=[np.array([[2.0, 1.0], [-1.0, -3.0]]), np.array([[2.0, -2.0]])],
+    X=np.array([[3.0, 2.5], [-1.5, -2.5]]),
+    y=np.array([1.0, -1.0]),
+    step=1e5,
+    steps=3,
+)
+"""The loss is below 1e-7 from the start, and the steps are long enough to move the weights all the same."""
+
+
 def aligned(rng: Rng, size: int) -> Case:
     """One sample, and layers of rank one that carry it straight to its label: no direction does better."""
     x, y = unit(rng.normal(size=3)), rng.choice([-1.0, 1.0], 1)
@@ -152,7 +162,7 @@ def rank_one(rng: Rng, size: int) -> Case:
     """Each row and each column hides two entries of ten. The factors are wide enough for any matrix."""
     truth = np.outer(*(rng.choice([-1, 1], (2, 10)) * rng.uniform(0.8, 1.2, (2, 10))))
     seen = (np.add.outer(rng.permutation(10), rng.permutation(10)) % 10 > 1).astype(float)
-    U, V = 1e-3 * rng.normal(size=(2, 10, 10))
+    U, V = 1e-5 * rng.normal(size=(2, 10, 10))
     return dict(M=seen * truth, seen=seen, U=U, V=V, truth=truth)
 
 
@@ -278,7 +288,7 @@ def same_critical_points(got: tuple[Vector, list[Matrix]]) -> None:
     stationary([norm(velocity) for velocity in velocities], multipliers.max(), what="The condition dV/dt = 0")
 
 
-@problem(points=2, inputs=any_margins, cases=7, float64=True, tolerance=1e-5)
+@problem(points=2, inputs=any_margins, examples=[WELL_SEPARATED], cases=7, float64=True, tolerance=1e-5)
 def train(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> list[Matrix]:
     r"""Return the weights of the ReLU network after `steps` $\ge 0$ updates
     $W_k \leftarrow W_k - \text{step} \cdot \partial L/\partial W_k$, each made to all layers at once. Keep to
@@ -382,7 +392,7 @@ def complete_matrix(M: Tensor, seen: Tensor, U: Tensor, V: Tensor, step: float, 
 @complete_matrix.check(points=1, inputs=rank_one, cases=1)
 def prefers_low_rank(complete_matrix: Answer, M: Matrix, seen: Matrix, U: Matrix, V: Matrix, truth: Matrix) -> None:
     """From small factors of full width, it recovers the hidden entries of a matrix of rank one."""
-    close(complete_matrix(M, seen, U, V, 0.05, 50), truth, tolerance=0.02, what="The result after 50 steps")
+    close(complete_matrix(M, seen, U, V, 0.05, 65), truth, tolerance=0.02, what="The result after 65 steps")
 
 
 @problem(points=2, inputs=weak_learners, examples=[QUICKLY_SEPARATED], float64=True)

@@ -236,6 +236,12 @@ def clamped_exponent(weights: Layers, X: Tensor, y: Tensor, step: float, steps: 
     return descend(lambda layers: (-y * network(layers, X)).clamp(max=10).exp().sum(), weights, step, steps)
 
 
+@mistake(train)
+def stops_at_a_small_loss(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Layers:
+    """When the loss is already tiny, your weights do not move. Do you still take every step?"""
+    return weights if exponential(X, y)(weights) < 1e-6 else train(weights, X, y, step, steps)
+
+
 @alternative(train)
 def by_backpropagation(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Layers:
     for _ in range(steps):
