@@ -48,6 +48,21 @@ def mark_threshold(ax: Any, n: int) -> None:
     ax.legend()
 
 
+UNEVEN = dict(X=np.array([[2.0, 0], [0, 0.0015], [1, 0]]), y=np.array([1.0, 0.003, -0.5]), w=np.array([0.5, -1]))
+"""The second feature is in far smaller units than the first. They share no sample, so float32 loses nothing."""
+UNEVEN_DESIGN = dict(X=UNEVEN["X"], w=UNEVEN["w"], variance=0.25)
+UNEVEN_NORMS = dict(X=UNEVEN["X"], y=UNEVEN["y"], sizes=np.array([1, 2]))
+UNEVEN_RISKS = UNEVEN_NORMS | dict(w=UNEVEN["w"])
+UNEVEN_FEATURES = dict(
+    X=UNEVEN["X"],
+    y=UNEVEN["y"],
+    X_test=np.array([[0.5, 1.0], [-1.0, -0.5]]),
+    y_test=np.array([1.0, -1.0]),
+    W=np.diag([1.0, 0.6]),
+    widths=np.array([1, 2]),
+)
+
+
 def fixed_design(rng: Rng, size: int) -> Case:
     """X is wide for an odd size and tall for an even one. The fifth is in small units, and the sixth is square."""
     short = 2 + size
@@ -102,7 +117,8 @@ def roomy(rng: Rng, size: int) -> Case:
 def labelled(rng: Rng, size: int) -> Case:
     """Two classes so far apart that the minimum-norm fit gets every test point right.
 
-    From the third case on, one test point is far out, and the last lies on the other side of its class from it.
+    The second case is in small units. From the third on, one test point is far out, and the last lies on the other
+    side of its class from it.
     """
     n, m = 3 + 2 * size, 2 + size
     d = 4 * (n + m)
@@ -110,7 +126,7 @@ def labelled(rng: Rng, size: int) -> Case:
     noise, lengths = rng.normal(size=(n + m, d)), np.ones(n + m)
     if size >= 3:
         noise[-1], lengths[-2] = 0.6 * noise[-1] - 0.8 * noise[-2], 10
-    X = (lengths * y)[:, None] * (rng.choice([-1, 1], d) + noise)
+    X = (lengths * y)[:, None] * (rng.choice([-1, 1], d) + noise) * (0.001 if size == 2 else 1)
     return dict(X=X[:n], y=y[:n], X_test=X[n:], y_test=y[n:])
 
 
@@ -180,7 +196,7 @@ def long_training(rng: Rng, size: int) -> Case:
     return clusters(rng, 20, 10, 4, [1, 12], 200)
 
 
-@problem(points={"bias": 1, "variance": 2}, inputs=fixed_design, floor=0.1)
+@problem(points={"bias": 1, "variance": 2}, inputs=fixed_design, examples=[UNEVEN_DESIGN], floor=0.1)
 def risk_given_design(X: Matrix, w: Vector, variance: float) -> tuple[float, float]:
     r"""Hold $X$ fixed, and let $y = Xw + \varepsilon$, where the entries of $\varepsilon$ are independent, with mean 0
     and the given `variance`. For the minimum-norm fit $\hat w$, return the squared bias
@@ -212,14 +228,15 @@ def agrees_with_simulation(expected_risk: Answer, risk_given_design: Answer, sig
         close(expected_risk(n, p, signal, 0.5), average, tolerance=0.25, what="The risk, against a simulation,")
 
 
-@problem(points=2, inputs=nested)
+@problem(points=2, inputs=nested, examples=[UNEVEN_RISKS])
 def risk_curve(X: Matrix, y: Vector, w: Vector, sizes: Indices) -> Vector:
     r"""For each $p$ in `sizes`, with $1 \le p \le d$, take the minimum-norm fit to the first $p$ columns of $X$, and
     give the other $d - p$ features the weight zero. Return the excess risks $\|\hat w - w\|^2$ against the true
     weights $w$, of shape $(d,)$, as a vector with one entry for each size.
 
-    The sizes come in any order. The features left out act as extra noise. For Gaussian data, the typical risk climbs
-    to a peak at $p = n$ and then falls. It also falls before it climbs if the first few features are strong enough.
+    The sizes come in any order, and for each the first $p$ columns have full rank. The features left out act as extra
+    noise. For Gaussian data, the typical risk climbs to a peak at $p = n$ and then falls. It also falls before it
+    climbs if the first few features are strong enough.
     """
 
 
@@ -251,10 +268,10 @@ def exact_curve(ax: Any, expected_risk: Answer) -> None:
     ax.semilogy(sizes, risks, "k", label="theory")
 
 
-@problem(points=2, inputs=nested)
+@problem(points=2, inputs=nested, examples=[UNEVEN_NORMS])
 def norm_curve(X: Matrix, y: Vector, sizes: Indices) -> Vector:
     r"""For each $p$ in `sizes`, return the Euclidean norm $\|\hat w\|$ of the minimum-norm fit to the first $p$
-    columns of $X$, as a vector with one entry for each size.
+    columns of $X$, as a vector with one entry for each size. Each such matrix has full rank.
 
     At $p = n$ just one solution fits the data, however long it is. Each further feature offers shorter ones, so past
     the threshold a model with more parameters is a simpler one.
@@ -361,7 +378,7 @@ def peak_removed(ax: Any, ridge_curve: Answer, risk_curve: Answer, rng: Rng) -> 
     mark_threshold(ax, SAMPLES)
 
 
-@problem(points=3, inputs=features, cases=4)
+@problem(points=3, inputs=features, examples=[UNEVEN_FEATURES], cases=4)
 def random_features(
     X: Matrix, y: Vector, X_test: Matrix, y_test: Vector, W: Matrix, widths: Indices
 ) -> tuple[Vector, Vector]:
@@ -369,7 +386,8 @@ def random_features(
     of `W`, and take the minimum-norm fit to $y$ on those features. Return two vectors, with one entry for each width:
     the mean squared errors on the training set, and those on the test set.
 
-    This is a network whose hidden layer stays random. Its peak is at $m = n$, whatever the dimension of $x$.
+    Each $(n, m)$ matrix of training features has full rank. This is a network whose hidden layer stays random. Its
+    peak is at $m = n$, whatever the dimension of $x$.
     """
 
 

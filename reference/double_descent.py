@@ -127,6 +127,12 @@ def any_interpolant(X: Matrix, y: Vector, sizes: Indices) -> Vector:
     return norm_curve(X, y, np.minimum(sizes, len(X)))
 
 
+@mistake(norm_curve)
+def cuts_the_spectrum(X: Matrix, y: Vector, sizes: Indices) -> Vector:
+    """You go wrong when one feature is far smaller than another. Does your fit keep every singular value in full?"""
+    return np.array([norm(pinv(X[:, :p], 1e-3) @ y) for p in sizes])
+
+
 @alternative(norm_curve)
 def from_the_spectrum(X: Matrix, y: Vector, sizes: Indices) -> Vector:
     return np.array([norm(y @ U / s) for U, s, _ in (svd(X[:, :p], full_matrices=False) for p in sizes)])
@@ -192,6 +198,12 @@ def spoils_the_fit(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector) -> Vect
 def fixed_shift(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector) -> Vector:
     """You fit the training set, but some test points stay right. Does your change reach each, and go far enough?"""
     return pinv(X) @ y + bad_minimum(X, 0 * y, X_test, 2 * y_test)
+
+
+@mistake(bad_minimum)
+def penalised_fit(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector) -> Vector:
+    """You go wrong when the entries of X are tiny. Does your method have a penalty or a step of a fixed size?"""
+    return ridge(np.vstack([X, X_test]), np.append(y, -y_test), 1e-6)
 
 
 @alternative(bad_minimum)
