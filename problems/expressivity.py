@@ -201,6 +201,10 @@ def noisy_classes(rng: Rng, size: int) -> Case:
 
 TURNING = [noisy_classes(np.random.default_rng(seed), 1) | dict(steps=20) for seed in (57, 73)]
 """In the first, the validation loss is least halfway. In the second, it rises before it falls."""
+OUTLIER = TURNING[0] | dict(validation=(np.array([[1.0, 0, 0], [0, 1, 1], [0, 19, 0]]), np.array([1.0, 1, -1])))
+"""One validation point is so far on the wrong side that a clipped probability understates its loss."""
+LONG_STEPS = noisy_classes(np.random.default_rng(9), 1) | dict(step=1.5, steps=10)
+"""The loss still falls at every update, but it shows in each output whether the weights move together or in turn."""
 
 
 @problem(points=2, inputs=random_network, examples=[AROUND_THE_STEP, ONE_POINT], cases=8)
@@ -467,7 +471,7 @@ def sigmoid_bound(ax: Any) -> None:
 @problem(
     points={"training losses": 2, "validation losses": 1, "outputs": 1},
     inputs=noisy_classes,
-    examples=TURNING,
+    examples=[*TURNING, OUTLIER, LONG_STEPS],
     cases=4,
     float64=True,
 )

@@ -141,3 +141,16 @@ def test_a_grid_that_ignores_the_constant_misses_the_fourth_function(rng):
     for _ in range(20):
         f, _, eps = public.lipschitz_function(rng, 4).values()
         assert np.abs(reference.network(reference.approximate(f, 1, eps), x[:, None], "relu") - f(x)).max() > eps
+
+
+def test_the_outlier_has_a_probability_that_a_clip_would_raise():
+    _, losses, outputs = reference.early_stopping(**public.OUTLIER)
+    assert outputs[-1] > -np.log(1e-9)
+    assert 1e-14 < np.exp(-len(outputs) * losses.max()) < 1e-12
+
+
+def test_with_long_steps_the_network_kept_is_a_late_one_and_wins_clearly():
+    on_train, on_validation, _ = reference.early_stopping(**public.LONG_STEPS)
+    assert np.diff(on_train).max() < -1e-3
+    assert on_validation.argmin() > 5
+    assert np.diff(np.sort(on_validation))[0] > 1e-3
