@@ -89,7 +89,7 @@ def mimics(rng: Rng, size: int) -> Case:
     copies[:2, 1] += signs[:2] * [0.8, -0.8]
     order = rng.permutation(k + others)
     X = np.hstack([inside, inside @ copies + basis[:, k:]])
-    return dict(X=X[:, order] * (0.01 if size == 5 else 1), signs=np.pad(signs, (0, others))[order])
+    return dict(X=X[:, order] * (1e-5 if size == 5 else 1), signs=np.pad(signs, (0, others))[order])
 
 
 OFF_CENTRE = dict(X=np.array([[1.0, 3], [2, 3], [1, 2], [2, 2]]), signs=np.array([1, 0]))
@@ -130,7 +130,7 @@ def scored_study(rng: Rng, size: int) -> Case:
     """The third is in tiny units, and has a gene that is switched off in one class."""
     case = small_study(rng, size)
     if size == 3:
-        case["X"] *= 1e-4
+        case["X"] *= 1e-9
         case["X"][case["y"] < 0, 0] = 0
     return case
 

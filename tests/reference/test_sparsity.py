@@ -101,7 +101,7 @@ def test_a_short_descent_misses_the_support_of_the_example():
 
 def test_one_study_has_tiny_spreads_and_a_gene_with_none_in_one_class(rng):
     X, y, *_ = public.scored_study(rng, 3).values()
-    assert X.std(axis=0).max() < 1e-3
+    assert X.std(axis=0).max() < 1e-8
     assert X[y < 0, 0].std() == 0 < reference.signal_to_noise(X, y)[0]
 
 
@@ -115,3 +115,9 @@ def test_the_first_weights_that_are_not_zero_miss_the_support_of_the_example():
     X, y, k, support = public.FALSE_FEATURES.values()
     w = reference.lasso(X, y, 0.2)
     assert set(np.flatnonzero(np.abs(w) > 0.01)[:k]) != set(support) == set(reference.largest(w, k))
+
+
+def test_a_small_ridge_changes_the_regression_in_small_units(rng):
+    X, signs = public.mimics(rng, 5).values()
+    ridged = np.vstack([X, np.sqrt(1e-8) * np.eye(len(signs))])
+    assert reference.irrepresentable(ridged, signs) != pytest.approx(reference.irrepresentable(X, signs), rel=0.01)
