@@ -55,8 +55,10 @@ def placed(thing: Array, shape: tuple[int, int], row: int, column: int) -> Array
 
 
 def textured(rng: Rng, size: int) -> Case:
+    """The fifth image is only as tall as a patch."""
     side = 2 * (1 + size % 3)
-    return dict(image=rng.random((side + 1 + size, side + 3 + 2 * size)), size=side)
+    rows = side if size == 5 else side + 1 + size
+    return dict(image=rng.random((rows, side + 3 + 2 * size)), size=side)
 
 
 def training_patches(rng: Rng, size: int) -> Case:
@@ -98,9 +100,14 @@ def tuning(rng: Rng, size: int) -> Case:
 
 
 def filter_bank(rng: Rng, size: int) -> Case:
-    """The image has a black corner, which holds patches that are all zero. The third image is very dark."""
+    """The image has a black corner, which holds patches that are all zero. The third image is very dark.
+
+    The fourth case has a single filter, which is taller than the image.
+    """
     image = rng.uniform(0.2, 1, (5 + size, 6 + 2 * size)) * (1e-4 if size == 3 else 1)
     image[:3, :3] = 0
+    if size == 4:
+        return dict(image=image[:4, :8], filters=[rng.normal(size=(5, 5))])
     return dict(image=image, filters=[rng.normal(size=(side, side)) for side in (3, 5, 3)[: 2 + size % 2]])
 
 
@@ -141,15 +148,20 @@ def complex_maps(rng: Rng, size: int) -> Case:
 
 
 def convolution(rng: Rng, size: int) -> Case:
-    """In the fifth case the filter and the targets are faint, so the loss and its gradient are small from the start."""
+    """The second case has such bright images that the gradient is large, and a short step to match.
+
+    In the fifth, the filter and the targets are faint, so the loss and its gradient are small from the start.
+    """
     side = 2 + size % 2
     images, K0 = rng.normal(size=(2 + size, 5 + size, 7 + size)), 0.3 * rng.normal(size=(side, side))
     targets = rng.uniform(-1, 1, np.subtract(images.shape, (0, side - 1, side - 1)))
     steps, unit = (1, 4, 0, LONG, 3)[(size - 1) % 5], 1e-4 if size == 5 else 1
-    return dict(images=images, targets=unit * targets, K0=unit * K0) | schedule(rng.uniform(0.3, 0.8), steps)
+    light = 255 if size == 2 else 1
+    case = dict(images=light * images, targets=unit * targets, K0=unit * K0 / light)
+    return case | schedule(rng.uniform(0.3, 0.8) / light**2, steps)
 
 
-@problem(points=2, inputs=textured, cases=4)
+@problem(points=2, inputs=textured, cases=5)
 def haar_features(image: Matrix, size: int) -> Array:
     r"""Take each patch of the even side `size` that lies wholly in the image, with its top row and its left column
     both multiples of `size / 2`. Let $A$, $B$, $C$ and $D$ be the means of its top-left, top-right, bottom-left and
@@ -266,7 +278,7 @@ def gabor(size: int, theta: float, sigma: float, wavelength: float, gamma: float
     """
 
 
-@problem(points=3, inputs=filter_bank, cases=3)
+@problem(points=3, inputs=filter_bank, cases=4)
 def s1(image: Matrix, filters: list[Matrix]) -> Array:
     r"""Return the S1 layer, of shape (filters, $H$, $W$) for an $(H, W)$ image. Each filter $F$ is square, with an odd
     side of its own. Its response at a pixel is $|\langle F, P\rangle| / \|P\|$, where $P$ is the patch of that side

@@ -109,3 +109,13 @@ def test_giving_out_patches_by_absolute_differences_raises_the_total():
         for templates in (reference.learn_templates(patches, start, 1), start, moved)
     )
     assert right < before < wrong
+
+
+def test_the_cases_have_a_single_row_of_patches_and_a_single_filter(rng):
+    assert reference.haar_features(**public.textured(rng, 5)).shape[1] == 1
+    assert reference.s1(**public.filter_bank(rng, 4)).shape == (1, 4, 8)
+
+
+def test_bright_images_give_a_gradient_that_a_clip_would_shorten(rng):
+    case = public.convolution(rng, 2) | dict(steps=1)
+    assert np.linalg.norm(reference.train_convolution(**case) - case["K0"]) > 10 * case["step"]
