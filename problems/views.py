@@ -33,18 +33,27 @@ BEYOND_THE_VIEWS = dict(
 
 
 def morph_space(rng: Rng, size: int) -> Case:
+    """The third case has a single morph, and the fourth has tiny weights."""
     count, d = 3 + size % 2, 5 + size
     prototypes = rng.normal(size=(count, d)) / d**0.5
     preferred = rng.dirichlet(np.ones(count), 3 + size) @ prototypes + 0.1 * rng.normal(size=(3 + size, d))
-    blends = rng.uniform(0, 2, (5 + size, count)) * (0.01 if size == 4 else 1)
+    blends = rng.uniform(0, 2, (1 if size == 3 else 5 + size, count)) * (1e-7 if size == 4 else 1)
     return dict(blends=blends, prototypes=prototypes, preferred=preferred, sigma=rng.uniform(0.3, 0.6))
 
 
 def recordings(rng: Rng, size: int) -> Case:
-    """The third penalty is heavy, so that any charge on the bias shows."""
+    """The second case has a single new stimulus. The third penalty is heavy, so that any charge on the bias shows.
+
+    The fourth case has weak responses, and a light penalty to match.
+    """
     n, units, lam = 7 + size, 3 * size, rng.uniform(0.02, 0.1) * (300 if size == 3 else 1)
     y = rng.permutation(np.resize([1.0, 1, -1], n))
-    return dict(R=rng.random((n, units)), y=y, R_new=rng.random((3 + size, units)), lam=lam)
+    R, R_new = rng.random((n, units)), rng.random((3 + size, units))
+    if size == 2:  # a clear member of its category, so that the one score is far from zero
+        R_new = R[y > 0].mean(axis=0, keepdims=True)
+    if size == 4:
+        R, R_new, lam = R / 30, R_new / 30, lam / 30**2
+    return dict(R=R, y=y, R_new=R_new, lam=lam)
 
 
 def posed(rng: Rng, size: int) -> Case:
@@ -95,19 +104,25 @@ def lopsided_gallery(rng: Rng, size: int) -> Case:
 
 
 def turntable(rng: Rng, size: int) -> Case:
-    angles = rng.permutation(around(rng, 4 + size))
+    """The second case has a light penalty, and views from one side only. The fourth asks for a single view."""
+    angles = rng.permutation(around(rng, 4 + size)) / (2 if size == 2 else 1)
     views = orbit(rng.normal(size=(3, 4 + 2 * size)), angles)
-    new = rng.uniform(-2 * np.pi, 2 * np.pi, 3 + size)
-    return dict(angles=angles, views=views, new=new, sigma=rng.uniform(0.5, 0.8), lam=rng.uniform(0.02, 0.05))
+    new = rng.uniform(-2 * np.pi, 2 * np.pi, 1 if size == 4 else 3 + size)
+    lam = rng.uniform(0.02, 0.05) / (200 if size == 2 else 1)
+    return dict(angles=angles, views=views, new=new, sigma=rng.uniform(0.5, 0.8), lam=lam)
 
 
 def collection(rng: Rng, size: int) -> Case:
-    """The principal variances are well apart, but in the third case by only 3%."""
-    n, k, rank = 6 + 2 * size, 3 + size, 5
+    """The principal variances are well apart, but in the third case by only 3%.
+
+    The second case is in small units. The fourth has more shapes than a shape has numbers, and asks for one mode.
+    """
+    n, k, rank = 6 + 2 * size, 2 if size == 4 else 3 + size, 5
     centred = np.linalg.qr(np.column_stack([np.ones(n), rng.normal(size=(n, rank))]))[0][:, 1:]
     directions = np.linalg.qr(rng.normal(size=(3 * k, rank)))[0].T
     spread = centred * rng.uniform(3, 5) * (0.985 if size == 3 else 0.65) ** np.arange(rank) @ directions
-    return dict(shapes=rng.normal(size=(k, 3)) + spread.reshape(n, k, 3), m=2 + size % 3)
+    shapes = (rng.normal(size=(k, 3)) + spread.reshape(n, k, 3)) * (1e-4 if size == 2 else 1)
+    return dict(shapes=shapes, m=1 if size == 4 else 2 + size % 3)
 
 
 def model(rng: Rng, k: int, m: int) -> Case:
@@ -133,8 +148,9 @@ def storyboard(rng: Rng, size: int) -> Case:
     """In the second case, every key has a frame at its own time.
 
     In the third, the times are partly negative, the frames repeat in no order, and the turn is backwards.
+    The fourth has a single mode and a single frame.
     """
-    keys, m = 2 + size, 2 + size % 2
+    keys, m = 2 + size, 1 if size == 4 else 2 + size % 2
     times = np.cumsum(rng.permutation(np.geomspace(0.4, 2, keys)))
     frames = np.concatenate([times[:1] - 0.5, np.sort(rng.uniform(times[0], times[-1], 6)), times[-1:] + [0, 1]])
     path = np.column_stack([rng.normal(size=(keys, m)), np.cumsum(rng.uniform(1, 4, keys))])
@@ -142,6 +158,8 @@ def storyboard(rng: Rng, size: int) -> Case:
         frames = np.union1d(frames, times)
     if size == 3:
         times, frames, path = times - 3, rng.permutation(np.append(frames, frames[2])) - 3, -2 * path
+    if size == 4:
+        frames = frames[3:4]
     return model(rng, 3 + size, m) | dict(times=times, keys=path, frames=frames)
 
 
@@ -250,7 +268,7 @@ def generalizes_to_new_views(got: tuple[Indices, Vector], who: Indices, where: V
     at_most(np.abs(got[1] - where).max(), 0.2, "The largest error in an angle")
 
 
-@problem(points=2, inputs=turntable, cases=3)
+@problem(points=2, inputs=turntable, cases=4)
 def synthesize(angles: Vector, views: Matrix, new: Vector, sigma: float, lam: float) -> Matrix:
     r"""Row $i$ of `views` shows one and the same object at `angles[i]`. Fit an RBF network from the pose, given as the
     point $(\cos\theta, \sin\theta)$, to the view. Return its outputs at the angles `new`, one in each row.
@@ -284,7 +302,7 @@ def true_views(ax: Any, view: Answer, rng: Rng) -> None:
     ax.plot(angles, [view(shape, angle)[::2] for angle in angles], "k:", zorder=3)[0].set_label("theory")
 
 
-@problem(inputs=collection, cases=3, forbid=["sklearn.decomposition"])
+@problem(inputs=collection, cases=4, forbid=["sklearn.decomposition"])
 def morphable_model(shapes: Array, m: int) -> tuple[Matrix, Array]:
     r"""`shapes` has shape $(n, k, 3)$. Treat each shape as one vector of $3k$ numbers, and take their covariance,
     dividing by $n$. Return the mean shape, $(k, 3)$, and the $m$ leading *modes*, $(m, k, 3)$, the largest first. A
@@ -343,7 +361,7 @@ def from_the_side(ax: Any, fit_view: Answer, rng: Rng) -> None:
     ax.legend()
 
 
-@problem(points=2, inputs=storyboard, cases=3, builds_on=[view])
+@problem(points=2, inputs=storyboard, cases=4, builds_on=[view])
 def animate(mean: Matrix, modes: Array, times: Vector, keys: Matrix, frames: Vector) -> Matrix:
     r"""Row $i$ of `keys` holds the $m$ coefficients of a shape and then its angle, at `times[i]`. The times increase.
     Between two of them, each of those numbers changes linearly in time, with no wrapping of the angle. Before the

@@ -96,3 +96,23 @@ def test_a_point_that_rises_as_it_turns_traces_a_helix():
 def test_the_second_storyboard_has_a_frame_at_every_key(rng):
     case = public.storyboard(rng, 2)
     assert set(case["times"]) < set(case["frames"])
+
+
+def test_the_cases_have_results_of_a_single_row(rng):
+    assert len(reference.population(**public.morph_space(rng, 3))) == 1
+    assert len(reference.read_out(**public.recordings(rng, 2))) == 1
+    assert len(reference.synthesize(**public.turntable(rng, 4))) == 1
+    assert len(reference.morphable_model(**public.collection(rng, 4))[1]) == 1
+    assert len(reference.animate(**public.storyboard(rng, 4))) == 1
+
+
+def test_the_cases_have_weights_penalties_and_variances_that_a_small_constant_would_change(rng):
+    assert public.morph_space(rng, 4)["blends"].sum(axis=1).max() < 1e-6
+    assert public.recordings(rng, 4)["lam"] < 3e-4
+    assert public.turntable(rng, 2)["lam"] < 3e-4
+    assert public.collection(rng, 2)["shapes"].var(axis=0).sum() < 1e-7
+
+
+def test_the_fourth_collection_has_more_shapes_than_a_shape_has_numbers(rng):
+    shapes = public.collection(rng, 4)["shapes"]
+    assert len(shapes) > shapes[0].size
