@@ -21,6 +21,13 @@ from ._matrices import with_spectrum
 from ._runs import VERY_LONG, schedule
 
 PINV = ["numpy.linalg.pinv", "scipy.linalg.pinv", "scipy.linalg.pinvh", "torch.linalg.pinv", "torch.pinverse"]
+TINY = 2.0**-14
+"""A unit whose square is below the constants that are often added for safety."""
+SLIM = [np.array([[1.0], [-2], [0.5]]), np.array([[2.0, -1, 0.5]])]
+"""A single feature, and a single sample."""
+SLIM_SYSTEMS = [dict(X=X, y=np.arange(1.0, len(X) + 1)) for X in SLIM]
+EXACT_ZERO = dict(A=np.array([[0.0, 2, 0], [0, 0, 0]]), rcond=0.1)
+"""Its second singular value is zero without any rounding."""
 
 
 def sides(rng: Rng, size: int) -> tuple[int, int]:
@@ -55,12 +62,12 @@ def design(rng: Rng, size: int, narrow: bool = False, condition: float = 30) -> 
 
 
 def regression(rng: Rng, size: int) -> Case:
-    """The fourth penalty is heavy, and the seventh is faint. The eighth case is in small units."""
+    """The fourth penalty is heavy, and the seventh is faint. The eighth X is in tiny units."""
     X = design(rng, size)
     y = X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X))
     lam = rng.uniform(*{4: (20, 50), 7: (0.002, 0.004)}.get(size, (0.05, 0.8)))
-    unit = 1 / 128 if size == 8 else 1
-    return dict(X=unit * X, y=unit * y, lam=unit**2 * lam)
+    unit = TINY if size == 8 else 1
+    return dict(X=unit * X, y=y, lam=unit**2 * lam)
 
 
 def damped(rng: Rng, size: int, narrow: bool = False) -> Case:
@@ -89,16 +96,20 @@ def rank_deficient(rng: Rng, size: int) -> Case:
 
 
 def descent(rng: Rng, size: int) -> Case:
-    """The fourth step is nearly the longest that is stable. In the fifth case, the targets and the weights are tiny."""
+    """The fourth step is nearly the longest that is stable. In the fifth case, the targets and the weights are tiny.
+
+    The eighth start is as large as the solution for its tiny X.
+    """
     case = regression(rng, size)
     X = case["X"]
     step = rng.uniform(*((1.6, 1.9) if size == 4 else (0.3, 0.9))) / norm(X, 2) ** 2
     steps = (1, 2, 0, 5, 9, VERY_LONG)[size % 6 - 1]
     unit = 1e-4 if size == 5 else 1
-    return dict(X=X, y=unit * case["y"], w0=unit * rng.normal(size=X.shape[1])) | schedule(step, steps)
+    w0 = unit * rng.normal(size=X.shape[1]) / (TINY if size == 8 else 1)
+    return dict(X=X, y=unit * case["y"], w0=w0) | schedule(step, steps)
 
 
-@problem(points=3, inputs=regression, cases=8)
+@problem(points=3, inputs=regression, examples=[case | dict(lam=0.3) for case in SLIM_SYSTEMS], cases=8)
 def ridge(X: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return the $w$, of shape $(d,)$, that minimises $\frac1n \|Xw-y\|^2 + \lambda \|w\|^2$, for `lam` $> 0$.
 
@@ -128,7 +139,7 @@ def least_norm_weights(ax: Any, X: Matrix, y: Vector) -> None:
     limits[0].set_label("theory: $X^+y$")
 
 
-@problem(points=2, inputs=narrowly_damped, cases=8)
+@problem(points=2, inputs=narrowly_damped, examples=[dict(A=A, delta=0.3) for A in SLIM], cases=8)
 def ridge_operator(A: Matrix, delta: float) -> Matrix:
     r"""Return $(A^\top A + \delta I)^{-1} A^\top$, of shape $(d, n)$, for $\delta > 0$.
 
@@ -146,7 +157,11 @@ def tends_to_pseudoinverse(ridge_operator: Answer, pseudoinverse: Answer, A: Mat
 @problem(
     points=3,
     inputs=graded_spectrum,
-    examples=[dict(A=np.array([[0.0, 4], [1, 0], [0, 0]]), rcond=0.25)],
+    examples=[
+        dict(A=np.array([[0.0, 4], [1, 0], [0, 0]]), rcond=0.25),
+        EXACT_ZERO,
+        *(dict(A=A, rcond=0.1) for A in SLIM),
+    ],
     cases=8,
     forbid=PINV,
 )
@@ -159,7 +174,7 @@ def pseudoinverse(A: Matrix, rcond: float) -> Matrix:
     """
 
 
-@pseudoinverse.check(points=1, inputs=rank_deficient, cases=2)
+@pseudoinverse.check(points=1, inputs=rank_deficient, examples=[EXACT_ZERO], cases=2)
 def penrose(got: Matrix, A: Matrix) -> None:
     """It meets the four Penrose conditions on a rank-deficient matrix."""
     assert got.shape == A.T.shape, f"The result should have shape {A.T.shape}, but has {got.shape}."
@@ -184,7 +199,7 @@ def linear_in_delta(limit_gap: Answer, A: Matrix) -> None:
     converges(1 / deltas, [limit_gap(A, delta) for delta in deltas], power=1, slack=0.3, exactly=True, what="The gap")
 
 
-@problem(points=2, inputs=descent)
+@problem(points=2, inputs=descent, cases=8)
 def least_squares_gd(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ updates $w \leftarrow w - \text{step} \cdot X^\top (Xw - y)$ from `w0`.
 
@@ -199,7 +214,13 @@ def least_norm_from_zero(least_squares_gd: Answer, X: Matrix, y: Vector) -> None
     close(w, np.linalg.lstsq(X, y, rcond=1e-6)[0], what="The result after 150 steps")
 
 
-@problem(points=3, inputs=descent, cases=8, builds_on=[pseudoinverse, least_squares_gd])
+@problem(
+    points=3,
+    inputs=descent,
+    examples=[case | dict(w0=np.ones(case["X"].shape[1])) for case in SLIM_SYSTEMS],
+    cases=8,
+    builds_on=[pseudoinverse, least_squares_gd],
+)
 def gd_limit(X: Matrix, y: Vector, w0: Vector) -> Vector:
     r"""Return the point, of shape $(d,)$, at which the updates of `least_squares_gd` end, from any `w0`, when
     the step is small enough.

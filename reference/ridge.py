@@ -107,6 +107,13 @@ def keeps_the_cutoff(A: Matrix, rcond: float) -> Matrix:
     return pseudoinverse(A, rcond * (1 - 1e-9))
 
 
+@mistake(pseudoinverse)
+def divides_by_zero(A: Matrix, rcond: float) -> Matrix:
+    """A singular value may be exactly zero. Do you divide by it before you drop it?"""
+    U, s, Vt = svd(A, full_matrices=False)
+    return Vt.T * ((s > rcond * s.max()) / s) @ U.T
+
+
 @alternative(pseudoinverse)
 def by_eigenvectors(A: Matrix, rcond: float) -> Matrix:
     squares, V = np.linalg.eigh(A.T @ A)

@@ -6,7 +6,7 @@ import scipy.linalg
 from pytest import approx
 from sklearn.linear_model import Ridge
 
-from grader.problems.ridge import design, graded_spectrum, regression
+from grader.problems.ridge import descent, design, graded_spectrum, regression
 from grader.reference import ridge
 
 TALL = np.array([[1.0, 2], [3, 4], [5, 6]])
@@ -45,3 +45,10 @@ def test_scipys_default_cutoff_sees_the_rank_of_every_case():
     rng = np.random.default_rng(0)
     for A in (design(rng, 3) for _ in range(1500)):
         assert scipy.linalg.lstsq(A, A[:, 0])[2] == min(A.shape) - 1
+
+
+def test_a_constant_of_a_hundred_millionth_shows_on_the_tiny_case():
+    X, y, lam = regression(np.random.default_rng(0), 8).values()
+    assert ridge.ridge(X, y, max(lam, 1e-8)) != approx(ridge.ridge(X, y, lam), rel=0.1)
+    X, y, w0, *_ = descent(np.random.default_rng(0), 8).values()
+    assert w0 + ridge.ridge_operator(X, 1e-8) @ (y - X @ w0) != approx(ridge.gd_limit(X, y, w0), rel=0.1)
