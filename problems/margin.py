@@ -111,7 +111,7 @@ def margin(X: Matrix, y: Vector, w: Vector) -> float:
 @margin.check(points=1, cases=3)
 def depends_on_direction(margin: Answer, X: Matrix, y: Vector, best: Vector, gamma: float) -> None:
     """The max-margin direction attains the maximum margin, at any length."""
-    for length in (1e-4, 100):
+    for length in (1e-7, 100):
         close(margin(X, y, length * best), gamma, what=f"The margin of that direction at length {length}")
 
 
