@@ -27,8 +27,9 @@ def radius(rng: Rng, size: int) -> float:
 
 
 def balls(rng: Rng, size: int) -> Case:
+    """The fourth eps is tiny, and the fifth is nearly R."""
     R = radius(rng, size)
-    return dict(R=R, d=size, eps=R * rng.uniform(*{4: (1e-4, 1e-3), 5: (0.85, 0.95)}.get(size, (0.05, 0.7))))
+    return dict(R=R, d=size, eps=R * rng.uniform(*{4: (1e-8, 1e-7), 5: (0.85, 0.95)}.get(size, (0.05, 0.7))))
 
 
 def coarse_too(rng: Rng, size: int) -> Case:
@@ -49,8 +50,13 @@ def small_balls(rng: Rng, size: int) -> Case:
 
 
 def cloud(rng: Rng, size: int) -> Case:
-    """eps lies in a wide gap between two of the distances, so that rounding decides nothing."""
-    points = rng.normal(size=(3 * size**2 + 3, 1 + size // 2)) * (8 if size % 2 else 0.002)
+    """eps lies in a wide gap between two of the distances, so that rounding decides nothing.
+
+    The fourth cloud is in tiny units. From the fifth on, the second half of the points repeats the first.
+    """
+    points = rng.normal(size=(3 * size**2 + 3, 1 + size // 2)) * (8 if size % 2 else 1e-6 if size == 4 else 0.002)
+    if size >= 5:
+        points = np.resize(points[: len(points) // 2], points.shape)
     distances = np.unique(norm(points[:, None] - points, axis=2))
     short = distances[len(distances) // 12 : len(distances) // 5 + 2]
     gap = np.diff(short).argmax()
@@ -58,10 +64,14 @@ def cloud(rng: Rng, size: int) -> Case:
 
 
 def lattice(rng: Rng, size: int) -> Case:
-    """The coordinates are whole, so that ties are exact. Pairs at 0, 1, √2 and 2 times eps lie apart from the rest."""
+    """The coordinates are whole, so that ties are exact. Pairs at 0, 1, √2 and 2 times eps lie apart from the rest.
+
+    So do the first point and the last, which every cover must therefore hold.
+    """
     eps = 2.0**size
     apart = [[0, -3], [0, -3], [-3, 0], [-3, 1], [-6, -6], [-5, -5], [6, 0], [6, 2]]
-    return dict(points=eps * rng.permutation(np.vstack([rng.integers(3, size=(3 * size, 2)), apart])), eps=eps)
+    shuffled = rng.permutation(np.vstack([rng.integers(3, size=(3 * size, 2)), apart]))
+    return dict(points=eps * np.vstack([[-6, 6], shuffled, [6, -6]]), eps=eps)
 
 
 ONE_CENTRE = [
@@ -72,13 +82,16 @@ ONE_CENTRE = [
 
 
 def deviations(rng: Rng, size: int) -> Case:
-    """The fifth has a very steep loss. The last has a cover too large for a float, and a bound above 1."""
+    """The second cover has two centres, the fourth delta is tiny, and the fifth loss is very steep.
+
+    The last has a cover too large for a float, and a bound above 1.
+    """
     n = int(rng.integers(20, 60)) * size**2
     log_cover = rng.uniform(5000, 9000) if size % 6 == 0 else rng.uniform(1, 3) * size
     return dict(
-        log_cover=log_cover,
+        log_cover=float(np.log(2)) if size == 2 else log_cover,
         n=n,
-        delta=rng.uniform(0.01, 0.2),
+        delta=rng.uniform(0.01, 0.2) * (1e-10 if size == 4 else 1),
         lipschitz=radius(rng, size) * (100 if size == 5 else 1),
         eps=rng.uniform(0.01, 0.05),
     )

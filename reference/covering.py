@@ -32,6 +32,12 @@ def counts_the_grid(R: float, d: int, eps: float) -> float:
     return d * log(ceil(R * sqrt(d) / eps))
 
 
+@mistake(log_grid_bound)
+def padded_eps(R: float, d: int, eps: float) -> float:
+    """Your result is too small when eps is tiny. Does a fixed constant in your code outweigh it?"""
+    return log_grid_bound(R, d, eps + 1e-8)
+
+
 @alternative(log_grid_bound)
 def in_whole_numbers(R: float, d: int, eps: float) -> float:
     top, bottom = float(4 * R * R * d / eps**2).as_integer_ratio()
@@ -195,6 +201,12 @@ def logarithm_twice(log_cover: float, n: int, delta: float, lipschitz: float, ep
 def caps_the_move(log_cover: float, n: int, delta: float, lipschitz: float, eps: float) -> float:
     """Your result is too small when the loss is very steep. Does the statement cap its first term?"""
     return deviation_bound(log_cover, n, delta, min(lipschitz, 1 / eps), eps)
+
+
+@mistake(deviation_bound)
+def padded_delta(log_cover: float, n: int, delta: float, lipschitz: float, eps: float) -> float:
+    """Your result is too small when delta is tiny. Does a fixed constant in your code change it?"""
+    return deviation_bound(log_cover, n, delta + 1e-12, lipschitz, eps)
 
 
 @alternative(deviation_bound)

@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.stats import binom
 
 from grader.problems._certificate import uncovered_point
+from grader.problems.covering import cloud, deviations, lattice
 from grader.reference import covering
 
 
@@ -74,3 +75,12 @@ def test_the_deviation_bound_holds_for_coins():
     assert covering.deviation_bound(3, 50, 2 / np.e, 1.5, 0.1) == approx(0.3 + 0.2)
     deviation = covering.deviation_bound(np.log(20), 400, 0.1, 0, 0)
     assert 0.005 < 20 * 2 * binom.sf(400 * (0.5 + deviation), 400, 0.5) <= 0.1
+
+
+def test_the_cases_have_tiny_units_repeats_lone_ends_and_a_small_cover():
+    rng = np.random.default_rng(0)
+    assert cloud(rng, 4)["eps"] ** 2 < 1e-10
+    assert pdist(cloud(rng, 5)["points"]).min() == 0
+    points, eps = lattice(rng, 1).values()
+    assert (cdist(points[[0, -1]], points) <= eps).sum() == 2
+    assert deviations(rng, 2)["log_cover"] < 1
