@@ -28,7 +28,7 @@ def bandwidth(rng: Rng, size: int) -> float:
 
 def two_samples(rng: Rng, size: int) -> Case:
     """The fourth pair of samples have the same shape, and the fifth are in small units. The seventh Z is one point."""
-    d, sigma = 1 + size % 3, bandwidth(rng, size) * (0.01 if size == 5 else 1)
+    d, sigma = 1 + size % 3, bandwidth(rng, size) * (1e-4 if size == 5 else 1)
     X, Z = (0.8 * sigma * rng.normal(size=(n, d)) for n in (size + 3, {4: size + 3, 7: 1}.get(size, size + 2)))
     return dict(X=X, Z=Z, sigma=sigma)
 
@@ -51,7 +51,7 @@ def candidates(rng: Rng, size: int) -> Case:
     else:
         Q = np.linalg.qr(rng.normal(size=(n, n)))[0]
         K = Q * np.concatenate([[1, 0.005], rng.uniform(0.5, 1, n - 4), -rng.uniform(0.011, 0.015, 2)]) @ Q.T
-    return dict(K=(K + K.T) * 10.0 ** (0, 4, -4)[size % 3], indefinite=not size % 2)
+    return dict(K=(K + K.T) * 10.0 ** (0, 4, -8)[size % 3], indefinite=not size % 2)
 
 
 DIAGONAL_NOT_POSITIVE = [
@@ -70,7 +70,7 @@ def truncated(rng: Rng, size: int) -> Case:
     """The fourth matrix is in small units. In the sixth, the cut falls among equal eigenvalues."""
     if size == 6:
         return dict(K=tied(rng, 10), m=8)
-    return dict(K=gram(rng, size + 4, singular=False) * (1e-4 if size == 4 else 1), m=1 + size // 2)
+    return dict(K=gram(rng, size + 4, singular=False) * (1e-6 if size == 4 else 1), m=1 + size // 2)
 
 
 def untruncated(rng: Rng, size: int) -> Case:
@@ -114,7 +114,7 @@ def linear_regression(rng: Rng, size: int) -> Case:
 
 def two_functions(rng: Rng, size: int) -> Case:
     """The sixth pair of functions are tiny."""
-    case, unit = two_samples(rng, size), 1e-4 if size == 6 else 1
+    case, unit = two_samples(rng, size), 1e-6 if size == 6 else 1
     return case | dict(a=unit * rng.normal(1, size=len(case["X"])), b=unit * rng.normal(-0.5, size=len(case["Z"])))
 
 
@@ -147,6 +147,10 @@ def curve(rng: Rng, size: int) -> Case:
     t = rng.permutation(np.append(rng.uniform(-2, 2, size + 1), [-2.5, 2.5]))
     unit = 0.1 if size == 6 else 1
     return dict(x=unit * x, y=y, t=unit * t, lam=unit**3 * lam)
+
+
+THREE_KNOTS = dict(x=np.array([1.0, -1, 0.2]), y=np.array([0.5, -1, 2]), t=np.array([-1.5, 0, 0.6, 2]), lam=0.02)
+"""These are the fewest points on which a spline bends."""
 
 
 def require_one_amplitude(features: Matrix, m: int) -> None:
@@ -356,7 +360,7 @@ def kernel_ridge_around_its_bias(
     stationary((fitted - y).sum(), float(norm(y)), what="The sum of the residuals, which should be zero,")
 
 
-@problem(points=3, inputs=curve, forbid=["scipy.interpolate.make_smoothing_spline"])
+@problem(points=3, inputs=curve, examples=[THREE_KNOTS], forbid=["scipy.interpolate.make_smoothing_spline"])
 def smoothing_spline(x: Vector, y: Vector, t: Vector, lam: float) -> Vector:
     r"""Return the values at `t` of the function on the real line that minimises
     $\frac1n \sum_i (f(x_i) - y_i)^2 + \lambda \int f''(u)^2\,du$, for `lam` $> 0$.

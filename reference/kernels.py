@@ -60,6 +60,12 @@ def unsquared_distance(X: Matrix, Z: Matrix, sigma: float) -> Matrix:
     return np.exp(-norm(X[:, None] - Z, axis=2) / (2 * sigma**2))
 
 
+@mistake(gaussian_gram)
+def padded_bandwidth(X: Matrix, Z: Matrix, sigma: float) -> Matrix:
+    """Your entries are too large when the points and sigma are tiny. Does a fixed constant in your code change them?"""
+    return gaussian_gram(X, Z, (sigma**2 + 5e-9) ** 0.5)
+
+
 @alternative(gaussian_gram)
 def normalised_exponential(X: Matrix, Z: Matrix, sigma: float) -> Matrix:
     left, right = (np.exp(-0.5 * norm(A / sigma, axis=1) ** 2) for A in (X, Z))
@@ -329,6 +335,12 @@ def only_a_bias(x: Vector, y: Vector, t: Vector, lam: float) -> Vector:
 def floored_roughness(x: Vector, y: Vector, t: Vector, lam: float) -> Vector:
     """You are right until the points are close and the penalty tiny. Does a fixed constant in your code outweigh it?"""
     return smoothing_spline(x, y, t, max(lam, 1e-4))
+
+
+@mistake(smoothing_spline)
+def straight_for_few_points(x: Vector, y: Vector, t: Vector, lam: float) -> Vector:
+    """Three points are enough to bend a spline. What do you return for so few?"""
+    return np.polyval(np.polyfit(x, y, 1), t) if len(x) < 4 else smoothing_spline(x, y, t, lam)
 
 
 @alternative(smoothing_spline)

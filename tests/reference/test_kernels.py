@@ -5,7 +5,7 @@ from scipy.interpolate import RBFInterpolator, make_smoothing_spline
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import pairwise
 
-from grader.problems.kernels import truncated, two_samples, untruncated
+from grader.problems.kernels import candidates, truncated, two_functions, two_samples, untruncated
 from grader.reference import kernels
 
 rng = np.random.default_rng(0)
@@ -61,3 +61,10 @@ def test_smoothing_spline_matches_scipy():
     x = np.sort(X[:, 0])
     t = np.linspace(x[0], x[-1], 9)
     assert_allclose(kernels.smoothing_spline(x, y, t, 0.01), make_smoothing_spline(x, y, lam=12 * 0.01)(t))
+
+
+def test_the_cases_have_tiny_matrices_and_functions():
+    rng = np.random.default_rng(1)
+    assert np.abs(candidates(rng, 2)["K"]).max() < 1e-7
+    assert truncated(rng, 4)["K"].max() < 1e-5
+    assert kernels.rkhs_distance(**two_functions(rng, 6)) < 1e-4
