@@ -25,9 +25,11 @@ STAGGERED = np.array(list(product([3, 5], [3, 5], [8, 10])), dtype=float)
 """Each point has a gap of 2, but the third has it at another level than the first two."""
 CUBE = np.array(list(product([-1, 1], repeat=3)))
 """Every labelling of three points."""
+LARGEST_CUBE = np.array(list(product([-1, 1], repeat=6)))
+"""It shatters as many points as a table may have."""
 SPACED_CUBE = np.insert(list(product([-1, 1], repeat=4)), [1, 3], 1, axis=1)
 """The four points that it shatters are not neighbours in the table."""
-FAR_CUBE = np.vstack([np.full(3, -10.0), 30 + (CUBE > 0)])
+FAR_CUBE = np.vstack([np.full(3, -170.0), 30 + (CUBE > 0)])
 """It shatters three points only at levels close to 30.5, which is near one end of its range."""
 INNER_PAIR = np.array(2 * [[min(a, b), a, b, min(a, b)] for a, b in product([-1, 1], repeat=2)])
 """Only its middle two points are shattered, so a search that keeps an end point misses them. Every row repeats."""
@@ -63,12 +65,14 @@ def configuration(rng: Rng, size: int) -> Case:
 def scored(rng: Rng, size: int) -> Case:
     """The margins include a mistake, a zero, one inside gamma and one beyond 1.
 
-    The fourth gamma is above 1. In the fifth case, one score is confidently wrong.
+    The fourth gamma is above 1. In the fifth case, one score is confidently wrong. In the sixth, one is barely right.
     """
     gamma = rng.uniform(0.3, 0.7) * (6 if size == 4 else 1)
     margins = np.append(rng.normal(0.5, 1.5, size), [-rng.uniform(0.1, 2), 0, gamma / 3, rng.uniform(1.2, 3)])
     if size == 5:
         margins[0] = -rng.uniform(28, 30)
+    if size == 6:
+        margins[0] = 1e-9
     y = np.resize([1.0, -1.0], len(margins))
     return dict(scores=y * margins, y=y, gamma=gamma)
 
@@ -96,16 +100,18 @@ def logistic_chances(rng: Rng, size: int) -> Case:
 def clusters(rng: Rng, size: int) -> Case:
     """Points of the unit ball lie in two clusters, with one label in twenty flipped, and as many are held out.
 
-    The gammas are out of order, and range from one whose bound is useless to one above 1. The fourth w is short.
+    The gammas are out of order, and range from one whose bound is useless to one above 1. The fourth w is very
+    short, and the fifth delta is tiny.
     """
     n, d = 25 * 2**size, size + 1
     side, w = rng.choice([-1.0, 1.0], 2 * n), rng.normal(size=d)
-    w *= rng.uniform(2, 4) / norm(w) * (0.1 if size == 4 else 1)
+    w *= rng.uniform(2, 4) / norm(w) * (1e-7 if size == 4 else 1)
     X = 0.6 * np.outer(side, w / norm(w)) + rng.uniform(-0.4, 0.4, (2 * n, d)) / np.sqrt(d)
     y = side * rng.choice([1, -1], 2 * n, p=[0.95, 0.05])
     gammas = np.roll(np.geomspace(0.2, 1.3, size + 1) * rng.uniform(0.9, 1.1, size + 1), 1)
     unseen = np.mean(y[n:] * (X[n:] @ w) <= 0)
-    return dict(X=X[:n], y=y[:n], w=w, gammas=gammas, delta=rng.uniform(0.01, 0.05), unseen_error=unseen)
+    delta = rng.uniform(0.01, 0.05) * (1e-10 if size == 5 else 1)
+    return dict(X=X[:n], y=y[:n], w=w, gammas=gammas, delta=delta, unseen_error=unseen)
 
 
 @problem(points=2, inputs=sign_table, examples=[dict(H=INNER_PAIR, m=m) for m in (1, 2, 4)])
@@ -126,7 +132,7 @@ def intervals_grow_quadratically(growth: Answer, H: Matrix) -> None:
 @problem(
     points=2,
     inputs=sign_table,
-    examples=[dict(H=H) for H in (INTERVALS, CUBE, SPACED_CUBE, INNER_PAIR)],
+    examples=[dict(H=H) for H in (INTERVALS, CUBE, SPACED_CUBE, INNER_PAIR, LARGEST_CUBE)],
     builds_on=[growth],
 )
 def vc_dimension(H: Matrix) -> int:
@@ -176,7 +182,14 @@ def radon(got: Vector | None, expected: Vector | None, X: Matrix) -> None:
     inputs=value_table,
     examples=[
         dict(F=F, gamma=gamma)
-        for F, gamma in ((STAGGERED, 0.75), (STAGGERED, 1.25), (CUBE + 2.0, 0.75), (FAR_CUBE, 0.25), (UNEVEN, 2.25))
+        for F, gamma in (
+            (STAGGERED, 0.75),
+            (STAGGERED, 1.25),
+            (CUBE + 2.0, 0.75),
+            (FAR_CUBE, 0.25),
+            (UNEVEN, 2.25),
+            (LARGEST_CUBE + 1.0, 0.75),
+        )
     ],
     builds_on=[vc_dimension],
 )

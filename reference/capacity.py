@@ -84,6 +84,12 @@ def stops_one_short(H: Matrix) -> int:
     return min(vc_dimension(H), H.shape[1] - 1)
 
 
+@mistake(vc_dimension)
+def at_most_five(H: Matrix) -> int:
+    """A class may shatter six points. What is the largest size that you try?"""
+    return min(vc_dimension(H), 5)
+
+
 @alternative(vc_dimension)
 def by_splitting(H: Matrix) -> int:
     def most(parts: list[Matrix], start: int) -> int:
@@ -214,6 +220,12 @@ def capped_logistic(scores: Vector, y: Vector, gamma: float) -> Risks:
     return *surrogate_risks(scores, y, gamma)[:3], surrogate_risks(y * (y * scores).clip(np.log(1e-7)), y, gamma)[3]
 
 
+@mistake(surrogate_risks)
+def nearly_zero_is_wrong(scores: Vector, y: Vector, gamma: float) -> Risks:
+    """A margin may be tiny and still positive. Do you count it as an error?"""
+    return (y * scores <= 1e-8).mean(), *surrogate_risks(scores, y, gamma)[1:]
+
+
 @alternative(surrogate_risks)
 def from_hinges(scores: Vector, y: Vector, gamma: float) -> Risks:
     def hinge(at: float) -> float:
@@ -284,6 +296,12 @@ def unnormalised(X: Matrix, y: Vector, w: Vector, gammas: Vector, delta: float) 
 def sorts_the_gammas(X: Matrix, y: Vector, w: Vector, gammas: Vector, delta: float) -> Vector:
     """Your bounds are right, but not their order. Need the gammas increase?"""
     return margin_bounds(X, y, w, np.sort(gammas), delta)
+
+
+@mistake(margin_bounds)
+def padded_norm(X: Matrix, y: Vector, w: Vector, gammas: Vector, delta: float) -> Vector:
+    """A very short w gives the same classifier as a long one. Does a fixed constant in your code change its length?"""
+    return margin_bounds(X * norm(w) / (norm(w) + 1e-8), y, w, gammas, delta)
 
 
 @alternative(margin_bounds)

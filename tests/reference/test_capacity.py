@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import hinge_loss, log_loss
 
+from grader.problems.capacity import FAR_CUBE
 from grader.reference import capacity
 
 
@@ -52,3 +53,9 @@ def test_margin_bounds_when_every_margin_is_a_half():
     y = np.resize([1.0, -1], 400)
     bounds = capacity.margin_bounds(np.outer(y, [0.5, 0.3]), y, np.array([7, 0]), np.array([0.5, 1]), 2 * np.exp(-8))
     assert bounds == pytest.approx([0 + 0.2 + 0.1, 0.5 + 0.1 + 0.1])
+
+
+def test_a_hundred_even_levels_miss_the_far_cube():
+    levels = np.linspace(FAR_CUBE.min(), FAR_CUBE.max(), 100)
+    assert capacity.v_gamma_dimension(FAR_CUBE, 0.25) == 3
+    assert np.abs(levels - 30.5).min() > 0.25
