@@ -21,24 +21,31 @@ from ._grams import exponential_gram, gram
 
 
 def linear_model(rng: Rng, size: int) -> Case:
-    """The fourth has little noise and a broad prior."""
+    """The fourth has little noise and a broad prior. The fifth has targets in small units, and the sixth in large."""
     X = rng.normal(size=(size + 3, size + 5 if size % 2 else 3))
     noise, prior = rng.uniform(1.5, 3), rng.uniform(0.2, 0.6)
     if size == 4:
         noise, prior = noise / 10, prior * 10
     y = X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X))
-    return dict(X=X, y=y, noise=noise, prior=prior, Z=rng.normal(size=(4, X.shape[1])))
+    unit = {5: 0.001, 6: 1000}.get(size, 1)
+    return dict(X=X, y=unit * y, noise=unit**2 * noise, prior=unit**2 * prior, Z=rng.normal(size=(4, X.shape[1])))
 
 
 def process(rng: Rng, size: int) -> Case:
     """There are more new points than observed ones, as many, or fewer.
 
-    The noise ranges from faint to loud, and where it is faint the covariance is small too.
+    The noise ranges from faint to loud, and where it is faint the covariance is small too. The second case is in
+    small units, and the sixth in large ones.
     """
     n, m = size + 2, (4, 4, 2, 7, 3, 9)[size % 6 - 1]
     noise = rng.uniform(0.1, 0.5) * {4: 0.001, 5: 30}.get(size, 1)
     K = gram(rng, n + m, singular=size % 3 == 0) / (20 if size == 4 else 1)
-    return dict(K=K, y=rng.normal(size=n), noise=noise)
+    unit = {2: 0.003, 6: 30}.get(size, 1)
+    return dict(K=unit**2 * K, y=unit * rng.normal(size=n), noise=unit**2 * noise)
+
+
+ONE_OF_EACH = dict(K=np.array([[2.0, -1], [-1, 3]]), y=np.array([1.5]), noise=0.5)
+"""There is one observed point and one new one, and their values are negatively correlated."""
 
 
 def classes(rng: Rng, size: int) -> Case:
@@ -69,12 +76,14 @@ def dual_point(rng: Rng, size: int) -> Case:
 def off_centre(rng: Rng, size: int) -> Case:
     """The sixth sample lies so far from the origin that any charge on the bias shows.
 
-    No penalty is faint, as with so few features that would stall an honest solver in float32.
+    No penalty is faint, as with so few features that would stall an honest solver in float32. The seventh case is
+    in large units with a penalty to match, so that all its dual variables are small.
     """
     case = classes(rng, size)
     X = np.hstack([case["X"], 0.3 * rng.normal(size=(len(case["y"]), (1, 20, 0)[size % 3]))])
     X[:, :2] += rng.uniform(1.5, 2.5) * (15 if size == 6 else 1)
-    return dict(X=X, y=case["y"], lam=max(case["lam"], 0.02))
+    unit = 12 if size == 7 else 1
+    return dict(X=unit * X, y=case["y"], lam=unit**2 * max(case["lam"], 0.02))
 
 
 LINE = np.array([[1], [3.5], [4.5], [4.8], [5], [5.2]])
@@ -82,6 +91,8 @@ ALL_INSIDE = dict(X=LINE, K=LINE @ LINE.T, y=np.repeat([-1.0, 1], 3), lam=1.2)
 """No point lies on the margin. Drawn cases are so only now and then, which must not make a grade a matter of luck."""
 MOSTLY_INSIDE = ALL_INSIDE | dict(y=np.repeat([-1.0, 1], [4, 2]), lam=0.5)
 """Most of its support vectors lie inside the margin, so that even their median gives the wrong bias."""
+STEEP = ALL_INSIDE | dict(lam=0.002)
+"""The margin is narrow and far from the origin, so the bias is large."""
 TWINS = np.array([[2.0, 1], [2, 1], [1, 3], [1, 3], [3, 0], [4, 1]])
 BOTH_LABELS = dict(X=TWINS, K=TWINS @ TWINS.T, y=np.array([1.0, -1, 1, 1, -1, -1]), lam=0.1)
 """Two points occur twice, one of them with both labels. The dual has no curvature along such a pair."""
@@ -93,8 +104,8 @@ FAR_APART = FAINT_SIGNAL | dict(y=np.tile([1.0, -1], 2), lam=0.001)
 
 
 def scatter(rng: Rng, size: int) -> Case:
-    """From the fourth case on, a point occurs twice."""
-    sigma = rng.uniform(1.3, 2)
+    """From the fourth case on, a point occurs twice. The fifth is in small units, and the sixth in large ones."""
+    sigma = rng.uniform(1.3, 2) * {5: 0.0003, 6: 100}.get(size, 1)
     X = 0.7 * sigma * rng.normal(size=(size + 3, 1 + size % 3))
     return dict(X=np.vstack([X, X[1]]) if size >= 4 else X, sigma=sigma)
 
@@ -112,7 +123,10 @@ def neighbour_penalty(X: Matrix, reach: float) -> Matrix:
 
 
 def partly_labelled(rng: Rng, size: int) -> Case:
-    """In the fourth case a target is exactly zero, and in the fifth every point has a target."""
+    """In the fourth case a target is exactly zero, and in the fifth every point has a target.
+
+    The fifth penalty is heavy, and the sixth is faint.
+    """
     X = rng.uniform(-1.5, 1.5, size=(2 * size + 6, 2))
     labelled = len(X) if size == 5 else size + 1
     y = X[:labelled, 0] + rng.normal(size=labelled)
@@ -120,7 +134,8 @@ def partly_labelled(rng: Rng, size: int) -> Case:
         y[1] = 0
     K = X @ X.T if size == 3 else exponential_gram(X)
     gamma = 0.0 if size == 2 else rng.uniform(0.02, 0.08)
-    return dict(K=K, L=neighbour_penalty(X, 1.6), y=y, lam=rng.uniform(0.05, 0.2), gamma=gamma)
+    lam = rng.uniform(0.05, 0.2) * {5: 50, 6: 0.02}.get(size, 1)
+    return dict(K=K, L=neighbour_penalty(X, 1.6), y=y, lam=lam, gamma=gamma)
 
 
 def rings(rng: Rng, size: int) -> Case:
@@ -150,7 +165,7 @@ def is_ridge(got: tuple[Vector, float], X: Matrix, y: Vector) -> None:
     stationary(X.T @ (X @ w - y) + len(y) * lam * w, float(norm(X.T @ y)), what="The gradient of the ridge objective")
 
 
-@problem(points={"mean": 2, "variance": 1}, inputs=process, forbid=["sklearn"])
+@problem(points={"mean": 2, "variance": 1}, inputs=process, examples=[ONE_OF_EACH], forbid=["sklearn"])
 def gp_posterior(K: Matrix, y: Vector, noise: float) -> tuple[Vector, Vector]:
     r"""The values of $f$ at $n + m$ points are jointly normal, with mean zero and covariance `K`. At the first $n$,
     `y` holds those values plus independent normal noise of *variance* `noise` $> 0$.
@@ -184,7 +199,7 @@ def svm_objectives(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) ->
     """
 
 
-@problem(inputs=classes, examples=[ALL_INSIDE, MOSTLY_INSIDE, BOTH_LABELS], forbid=["sklearn"])
+@problem(inputs=classes, examples=[ALL_INSIDE, MOSTLY_INSIDE, STEEP, BOTH_LABELS], forbid=["sklearn"])
 def svm(K: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     r"""Train the soft-margin support vector machine on the $(n, n)$ Gram matrix `K`, with $n \le 30$.
 
@@ -224,7 +239,7 @@ def optimality(ax: Any, y: Vector, lam: float) -> None:
     ax.plot([-2, 1, 1, 5], [cap, cap, 0, 0], "k:", label="theory: optimality")
 
 
-@problem(inputs=off_centre, examples=[ALL_INSIDE, BOTH_LABELS], builds_on=[svm], forbid=["sklearn"])
+@problem(inputs=off_centre, cases=7, examples=[ALL_INSIDE, BOTH_LABELS], builds_on=[svm], forbid=["sklearn"])
 def linear_svm(X: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     r"""Return `(w, b)`, with `w` of shape $(d,)$, at which
     $\frac1n \sum_i \max(0,\, 1 - y_i(\langle w, x_i\rangle + b)) + \lambda\|w\|^2$ is within 1% of its least value.

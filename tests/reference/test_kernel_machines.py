@@ -8,7 +8,7 @@ from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from grader.problems.kernel_machines import BOTH_LABELS
+from grader.problems.kernel_machines import BOTH_LABELS, ONE_OF_EACH, STEEP, linear_model, off_centre, process, scatter
 from grader.reference import kernel_machines as machines
 
 rng = np.random.default_rng(0)
@@ -73,3 +73,20 @@ def test_manifold_ridge_matches_direct_minimisation():
 
     best = minimize(objective, np.zeros(20)).x
     assert_allclose(machines.manifold_ridge(K, L, y, 0.1, 0.02), features @ best, atol=1e-4)
+
+
+def test_some_cases_are_in_units_so_small_that_a_stray_epsilon_shows():
+    rng = np.random.default_rng(0)
+    assert linear_model(rng, 5)["prior"] < 1e-6
+    assert process(rng, 2)["noise"] < 1e-5
+    assert scatter(rng, 5)["sigma"] < 1e-3
+
+
+def test_one_new_point_has_the_known_posterior():
+    assert_allclose(machines.gp_posterior(**ONE_OF_EACH), [[-0.6], [2.6]])
+
+
+def test_one_case_has_a_large_bias_and_another_has_small_dual_variables():
+    assert machines.svm(STEEP["K"], STEEP["y"], STEEP["lam"])[1] < -10
+    case = off_centre(np.random.default_rng(0), 7)
+    assert machines.svm(case["X"] @ case["X"].T, case["y"], case["lam"])[0].max() < 0.01
