@@ -45,37 +45,54 @@ ON_A_LINE = dict(x=np.array([0.5, -1, 0, 1, -0.5]), y=np.array([2.0, -1, 1, 3, 0
 
 
 def predictor(rng: Rng, size: int) -> Case:
-    """Its degree is below that of the target, equal to it or above it. The fourth has a last coefficient of zero."""
+    """Its degree is below that of the target, equal to it or above it.
+
+    The fourth has a last coefficient of zero, and the sixth has no noise.
+    """
     target, w = (polynomial(rng, degree) for degree in ((3, 0), (4, 1), (2, 3), (3, 2), (7, 3), (2, 2))[size % 6 - 1])
     if size == 4:
         w[-1] = 0
-    return sample(rng, size + 3, target) | dict(w=w)
+    case = sample(rng, size + 3, target) | dict(w=w)
+    return case | dict(y=polyval(case["x"], target), noise=0.0) if size == 6 else case
 
 
 def quintic(rng: Rng, size: int) -> Case:
     return dict(target=polynomial(rng, 5))
 
 
-def quadratic_data(rng: Rng, size: int) -> Case:
-    return sample(rng, size + 4, polynomial(rng, 2))
+def few_points(rng: Rng, size: int) -> Case:
+    """The target is quadratic, but for the fourth, which has more coefficients than there are points.
+
+    The second sample is bunched near zero, so its fits of high degree have a huge expected risk.
+    """
+    case = sample(rng, size + 4, polynomial(rng, 9 if size == 4 else 2))
+    return case | dict(x=case["x"] / 8) if size == 2 else case
 
 
 def folded(rng: Rng, size: int) -> Case:
-    """Folds of unequal sizes, but for one case with a fold for each point. In the sixth, one fit interpolates."""
+    """The folds are of unequal sizes, but for one case with a fold for each point.
+
+    The second case is in large units, and the fifth in small ones. In the sixth, one fit interpolates.
+    """
     if size == 6:
         return sample(rng, 5, polynomial(rng, 3)) | dict(degree=1, k=2)
     k = 2 + size % 3
     n = k * (3 + size // 2) + 1
-    return sample(rng, n, polynomial(rng, 3)) | dict(degree=size % 3, k=n if size == 4 else k)
+    case = sample(rng, n, polynomial(rng, 3))
+    return case | dict(x=case["x"] * {2: 30, 5: 0.01}.get(size, 1), degree=size % 3, k=n if size == 4 else k)
 
 
 def regression(rng: Rng, size: int) -> Case:
-    """In the third case a row occurs twice. The fourth penalty is faint, and the fifth is heavy."""
+    """In the third case a row occurs twice. The fourth penalty is faint, and the fifth is heavy.
+
+    The sixth case has its features in small units, and a penalty to match.
+    """
     X = rng.normal(size=(size + 3, 2 if size % 2 else size + 5))
     if size == 3:
         X[-1] = X[1]
-    lam = rng.uniform(*{4: (0.005, 0.008), 5: (10, 20)}.get(size, (0.2, 0.8)))
-    return dict(X=X, y=X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X)), lam=lam)
+    lam = rng.uniform(*{4: (0.02, 0.03), 5: (10, 20)}.get(size, (0.2, 0.8)))
+    unit = 0.001 if size == 6 else 1
+    return dict(X=unit * X, y=X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X)), lam=unit**2 * lam)
 
 
 FAR_POINT = dict(X=np.array([[0.5], [-1], [48], [0.75]]), y=np.array([1, -1.5, 56, 1.25]), lam=0.0625)
@@ -98,15 +115,18 @@ def learners(rng: Rng, size: int) -> Case:
 
 
 def subjects(rng: Rng, size: int) -> Case:
-    """The mean is above chance or below it, by one to three standard errors."""
+    """The mean is above chance or below it, by one to three standard errors. The fourth sample hardly varies."""
     n, chance = (4, 7, 10, 2, 16, 40)[size % 6 - 1], (0.5, 0.25, 0.5)[size % 3]
     z = rng.normal(size=n)
     z = (z - z.mean()) / z.std() + (1 if size % 2 else -1) * rng.uniform(1, 3) / np.sqrt(n)
-    return dict(accuracies=chance + rng.uniform(0.02, 0.04) * z, chance=chance)
+    spread = rng.uniform(0.02, 0.04) / (40 if size == 4 else 1)
+    return dict(accuracies=chance + spread * z, chance=chance)
 
 
 NEARLY_PERFECT = dict(accuracies=np.array([0.95, 1, 1, 0.98]), chance=0.5)
 """Its p-value is tiny, and its interval reaches beyond 1."""
+TWO_POOR_SCORES = dict(accuracies=np.array([0.2, 0.3]), chance=0.1)
+"""Its interval reaches below 0."""
 
 
 @problem(
@@ -168,7 +188,7 @@ def consistency(error_split: Answer, fit_polynomial: Answer, target: Vector, rng
 
 @problem(
     points={"empirical risks": 1, "expected risks": 1},
-    inputs=quadratic_data,
+    inputs=few_points,
     float64=True,
     builds_on=[fit_polynomial, risks],
 )
@@ -252,7 +272,7 @@ def all_learners_tie(got: tuple[Vector, Vector], seen: int, unseen: int) -> None
 @problem(
     points={"statistic": 1, "p-value": 1, "interval": 1},
     inputs=subjects,
-    examples=[NEARLY_PERFECT],
+    examples=[NEARLY_PERFECT, TWO_POOR_SCORES],
     forbid=["scipy.stats.ttest_1samp"],
 )
 def t_test(accuracies: Vector, chance: float) -> tuple[float, float, Vector]:

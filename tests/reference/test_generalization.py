@@ -6,7 +6,7 @@ from scipy.stats import ttest_1samp
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
 
-from grader.problems.generalization import folded, predictor
+from grader.problems.generalization import few_points, folded, predictor, subjects
 from grader.reference import generalization
 
 rng = np.random.default_rng(0)
@@ -65,3 +65,16 @@ def test_a_target_is_beyond_a_rule_of_seven_nodes():
 def test_one_fold_leaves_just_enough_points_to_fit():
     case = folded(np.random.default_rng(0), 6)
     assert len(case["x"]) - len(case["x"][:: case["k"]]) == case["degree"] + 1
+
+
+def test_overfitting_meets_a_huge_risk_and_a_target_longer_than_the_sample():
+    rng = np.random.default_rng(0)
+    assert generalization.overfitting(**few_points(rng, 2))[1].max() > 1e6
+    case = few_points(rng, 4)
+    assert len(case["target"]) > len(case["x"])
+
+
+def test_some_cases_are_in_units_so_small_that_a_stray_epsilon_shows():
+    rng = np.random.default_rng(0)
+    assert np.abs(folded(rng, 5)["x"]).max() < 0.01
+    assert subjects(rng, 4)["accuracies"].var() < 1e-6
