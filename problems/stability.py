@@ -22,11 +22,15 @@ from ._matrices import with_spectrum
 
 
 def designs(rng: Rng, size: int) -> Case:
-    """X is tall for an odd size and wide for an even one. The third has no penalty, and the fifth lacks full rank."""
+    """X is tall for an odd size and wide for an even one. The third has no penalty, and the fifth lacks full rank.
+
+    The fourth is in small units and the sixth in large ones, each with a penalty to match.
+    """
     short, long = 2 + size // 2, size + 3
     n, d = (long, short) if size % 2 else (short, long)
     X = with_spectrum(rng, n, d, rng.uniform(2, 4) * np.geomspace(1, rng.uniform(0.05, 0.1), short - (size == 5)))
-    return dict(X=X, lam=0.0 if size == 3 else rng.uniform(0.1, 0.3))
+    unit = {4: 0.001, 6: 100}.get(size, 1)
+    return dict(X=unit * X, lam=0.0 if size == 3 else unit**2 * rng.uniform(0.1, 0.3))
 
 
 def in_the_ball(rng: Rng, n: int, d: int) -> Case:
@@ -51,6 +55,8 @@ ONE_POINT = dict(X=np.array([[0.6, 0.8]] * 3), y=np.array([1.0, 1, -1]), lam=0.0
 """The loss curves as sharply, beside the penalty, as the statement allows."""
 HEAVIEST = ONE_POINT | dict(lam=5.0)
 """The penalty is the heaviest that the statement allows, so gradient descent diverges with a step of 0.2."""
+ONE_CLASS = dict(X=np.array([[0.6, -0.7], [0.2, 0.9], [0.5, 0.1]]), y=-np.ones(3), lam=0.1)
+"""Every label is negative."""
 
 
 def constants(rng: Rng, size: int) -> Case:
@@ -65,7 +71,8 @@ def constants(rng: Rng, size: int) -> Case:
 def neighbours(rng: Rng, size: int) -> Case:
     """The second sample has one point moved a little and its label flipped.
 
-    In the second case only the label changes, and in the fifth only the point moves.
+    In the second case only the label changes, and in the fifth only the point moves. The fourth has so much noise that
+    the loss is tiny, and the sixth so little that the densities underflow.
     """
     case = labelled(rng, size)
     X2, y2, i = case["X"].copy(), case["y"].copy(), rng.integers(size + 4)
@@ -75,7 +82,7 @@ def neighbours(rng: Rng, size: int) -> Case:
         X2[i] = -X2[i]
     else:
         X2[i], y2[i] = 0.8 * X2[i] + rng.uniform(-0.1, 0.1, X2.shape[1]), -y2[i]
-    return case | dict(X2=X2, y2=y2, scale=rng.uniform(0.2, 0.6))
+    return case | dict(X2=X2, y2=y2, scale=rng.uniform(0.2, 0.6) * {4: 100, 6: 0.0001}.get(size, 1))
 
 
 def releases(rng: Rng, size: int) -> Case:
@@ -105,7 +112,7 @@ def penalty_caps_amplification(conditioning: Answer, X: Matrix, lam: float) -> N
     close(largest, cap, what="The largest amplification over several scales of X")
 
 
-@problem(points=2, inputs=labelled, examples=[ONE_POINT, HEAVIEST], forbid=["sklearn"])
+@problem(points=2, inputs=labelled, examples=[ONE_POINT, HEAVIEST, ONE_CLASS], forbid=["sklearn"])
 def logistic_erm(X: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return the $w$, of shape $(d,)$, that minimises
     $\frac1n \sum_i \ln(1 + e^{-y_i\langle w, x_i\rangle}) + \lambda\|w\|^2$, for `lam` from 0.05 to 5 and rows of norm

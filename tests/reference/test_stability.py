@@ -4,7 +4,7 @@ from numpy.linalg import norm
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 
-from grader.problems.stability import HEAVIEST, constants
+from grader.problems.stability import HEAVIEST, ONE_CLASS, constants, designs, neighbours
 from grader.reference import stability
 
 rng = np.random.default_rng(0)
@@ -53,3 +53,10 @@ def test_private_releases_have_the_mean_and_covariance_of_their_density():
 
 def test_one_case_asks_for_near_certainty():
     assert constants(np.random.default_rng(0), 5)["delta"] < 1e-8
+
+
+def test_the_cases_hold_a_tiny_penalty_a_single_class_and_a_huge_privacy_loss():
+    rng = np.random.default_rng(0)
+    assert 0 < designs(rng, 4)["lam"] < 1e-6
+    assert (ONE_CLASS["y"] == -1).all()
+    assert stability.privacy_loss(**neighbours(rng, 6)) > 750
