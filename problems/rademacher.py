@@ -25,9 +25,10 @@ from ._matrices import with_spectrum
 
 
 def table(rng: Rng, size: int) -> Case:
-    """The fourth table has a single point, and the fifth is square."""
+    """The fourth table has a single point, the fifth is square, and the sixth has tiny values."""
     n = 1 if size == 4 else size + 2
-    return dict(F=rng.normal(0.5, size=(n if size == 5 else n + (-1) ** size, n)))
+    F = rng.normal(0.5, size=(n if size == 5 else n + (-1) ** size, n))
+    return dict(F=F / 10_000 if size == 6 else F)
 
 
 def sampled_table(rng: Rng, size: int) -> Case:
@@ -55,11 +56,14 @@ def orthogonal_class(rng: Rng, size: int) -> Case:
 
 
 def points(rng: Rng, size: int) -> Case:
-    """In the third case each point occurs twice, and lies on a binary grid so that some signed sums are exactly 0."""
-    X = rng.normal(size=(size + 3, 2 + size % 3))
+    """In the third case each point occurs twice, and lies on a binary grid so that some signed sums are exactly 0.
+
+    The second radius is large and the fourth is small. The fifth X is square, and the sixth is wide and in small units.
+    """
+    X = rng.normal(size=(size + 3, {5: 8, 6: 12}.get(size, 2 + size % 3))) / (10_000 if size == 6 else 1)
     if size == 3:
         X = np.tile(np.round(64 * X[:3]) / 64, (2, 1))
-    return dict(X=X, radius=rng.uniform(1.5, 3) / (10 if size == 4 else 1))
+    return dict(X=X, radius=rng.uniform(1.5, 3) * {2: 20, 4: 0.1}.get(size, 1))
 
 
 def line(rng: Rng, size: int) -> Case:
@@ -98,13 +102,17 @@ def hidden_layer(rng: Rng, width: int, d: int) -> Matrix:
 
 
 def networks(rng: Rng, size: int) -> Case:
-    n, d = 3 * size + 3, size + 1
-    X, V = rng.normal(size=(n, d)), hidden_layer(rng, size + 2, d) * (4 if size == 4 else 1)
-    return dict(X=X, V=V, radius=rng.uniform(1.5, 3), noise=rng.normal(size=(size + 4, n)))
+    """In the third case every matrix is square. The fifth has one hidden unit, and the sixth one row of noise."""
+    shapes = (6, 2, 3, 5), (9, 3, 4, 6), (5, 5, 5, 5), (15, 5, 6, 8), (18, 6, 1, 9), (4, 7, 8, 1)
+    n, d, width, m = shapes[size % 6 - 1]
+    X, V = rng.normal(size=(n, d)), hidden_layer(rng, width, d) * (4 if size == 4 else 1)
+    return dict(X=X, V=V, radius=rng.uniform(1.5, 3) / (10 if size == 4 else 1), noise=rng.normal(size=(m, n)))
 
 
 def network_inputs(rng: Rng, size: int) -> Case:
-    X = rng.normal(size=(4 * size + 2, size)) * rng.uniform(0.5, 2, size)
+    """The fourth activation is steep, and the fifth X is square and in small units."""
+    X = rng.normal(size=(size if size == 5 else 4 * size + 2, size)) * rng.uniform(0.5, 2, size)
+    X /= 10_000 if size == 5 else 1
     return dict(X=X, lipschitz=rng.uniform(0.25, 0.8) * (10 if size == 4 else 1), radius=rng.uniform(1.5, 3))
 
 
@@ -172,12 +180,14 @@ def near_the_integral(got: float, F: Matrix, draws: int, gaussian: float) -> Non
 
 @gaussian_estimate.check(points=1, cases=1)
 def scatters_with_few_draws(got: float, gaussian_estimate: Answer, F: Matrix, draws: int, gaussian: float) -> None:
-    """It is that near with many draws, but scatters with few."""
+    """It is that near with many draws. With few it scatters, but is right on average."""
     near_the_integral(got, F, draws, gaussian)
-    shares = [gaussian_estimate(np.eye(n)[-1:], n) * n / 2 / (2 / np.pi) ** 0.5 for n in range(1, 17)]
-    assert np.abs(np.subtract(shares, 1)).max() > 0.1, (
-        "With 1 to 16 draws it is always within 10%. Does it use `draws`?"
-    )
+    counts = [1] * 22 + list(range(2, 17))
+    shares = np.array([gaussian_estimate(np.eye(n)[-1:], n) * n / 2 / (2 / np.pi) ** 0.5 for n in counts])
+    # One draw is within 40% with a chance of 0.37: a right answer fails less than once in 10⁹ times.
+    assert np.abs(shares - 1).max() > 0.4, "With 1 to 16 draws it is always within 40%. Does it use `draws`?"
+    what = "With 1 to 16 draws, its mean ratio to the exact value"
+    estimates(np.average(shares, weights=counts), 1, draws=sum(counts), deviation=(np.pi / 2) ** 0.5, what=what)
 
 
 @problem(points={"lower bound": 0.5, "upper bound": 0.5}, inputs=table, builds_on=[rademacher_exact])

@@ -101,6 +101,12 @@ def own_number_of_draws(F: Matrix, draws: int) -> float:
     return gaussian_estimate(F, 10_000)
 
 
+@mistake(gaussian_estimate)
+def whole_batches(F: Matrix, draws: int) -> float:
+    """With only a few draws, your estimate is 0. Does every draw count?"""
+    return sum(100 * gaussian_estimate(F, 100) for _ in range(draws // 100)) / draws
+
+
 @alternative(gaussian_estimate)
 def as_a_gaussian_process(F: Matrix, draws: int) -> float:
     sums = np.random.multivariate_normal(np.zeros(len(F)), F @ F.T, draws)

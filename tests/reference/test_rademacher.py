@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from grader.problems.rademacher import long_constant, small_world, summaries
+from grader.problems.rademacher import long_constant, networks, points, small_world, summaries
 from grader.reference import rademacher
 
 SIGNS = np.array(list(product([-1.0, 1], repeat=4)))
@@ -57,3 +57,10 @@ def test_the_cases_hold_a_square_table_a_poor_classifier_and_a_tiny_delta():
     assert small_world(rng, 3)["F"].shape == (3, 3)
     assert summaries(rng, 3)["error"] > 0.5
     assert summaries(rng, 5)["delta"] < 1e-8
+
+
+def test_the_cases_hold_a_square_hidden_layer_and_a_radius_beyond_every_signed_sum():
+    rng = np.random.default_rng(0)
+    assert networks(rng, 3)["V"].shape == (5, 5)
+    case = points(rng, 2)
+    assert case["radius"] > np.abs(case["X"]).sum()
