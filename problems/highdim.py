@@ -24,10 +24,16 @@ def happens(events: Vector, chance: float, what: str) -> None:
     estimates(float(events.mean()), chance, draws=len(events), deviation=deviation, spread=1, what=what)
 
 
+def scattered(uniforms: Vector, what: str) -> None:
+    """Require numbers in [0, 1] to be spaced as independent uniform ones are: neither evenly, nor in clumps."""
+    wide = np.diff(np.sort(uniforms), prepend=0) > 1 - 0.5 ** (1 / len(uniforms))
+    happens(wide, 0.5, f"The {what} do not look independent. In sorted order, the share of wide gaps between them")
+
+
 def shares(rng: Rng, size: int) -> Case:
-    """The second share is most of the cube, and the fifth is a few millionths of it."""
-    low, high = {2: (0.6, 0.9), 5: (1e-6, 3e-6)}.get(size, (0.01, 0.3))
-    return dict(share=rng.uniform(low, high), d=size**2 + int(rng.integers(1, 4)))
+    """The second share is most of the cube, and the fifth is a tiny part of a line."""
+    low, high = {2: (0.6, 0.9), 5: (1e-10, 3e-10)}.get(size, (0.01, 0.3))
+    return dict(share=rng.uniform(low, high), d=1 if size == 5 else size**2 + int(rng.integers(1, 4)))
 
 
 def draws(rng: Rng, size: int) -> Case:
@@ -35,7 +41,9 @@ def draws(rng: Rng, size: int) -> Case:
 
 
 def crowd(rng: Rng, size: int) -> Case:
-    return dict(n=size**3 + int(rng.integers(1, 4)), d=2 * size + int(rng.integers(2)))
+    """The fourth case is a single point, and the fifth lies on a line."""
+    n, d = size**3 + int(rng.integers(1, 4)), 2 * size + int(rng.integers(2))
+    return dict(n=n, d=d) | {4: dict(n=1), 5: dict(n=n // 8, d=1)}.get(size, {})
 
 
 def experiment(rng: Rng, size: int) -> Case:
@@ -44,10 +52,10 @@ def experiment(rng: Rng, size: int) -> Case:
 
 
 def angles(rng: Rng, size: int) -> Case:
-    """The fourth chance is too small to find as one minus another, and the fifth is about one in a million."""
+    """The second t is near 1. The fifth chance is about one in a million, which a subtraction from 1 still finds."""
     d = (3, 5, 10, 30, 100, 400)[size % 6 - 1] + int(rng.integers(size + 1))
     deviations = rng.uniform(4.5, 4.8) if size == 5 else rng.uniform(0.8, min(2.5, 0.9 * sqrt(d)))
-    return dict(t=rng.uniform(0.96, 0.97) if size == 4 else deviations / sqrt(d), d=d)
+    return dict(t=rng.uniform(0.96, 0.97) if size == 2 else deviations / sqrt(d), d=d)
 
 
 def many_directions(rng: Rng, size: int) -> Case:
@@ -70,6 +78,10 @@ def neighbourhoods(rng: Rng, size: int) -> Case:
             queries.append(query)
     unit = 0.01 if size == 5 else 1
     return dict(X=unit * X, y=rng.normal(1, 1, n), queries=unit * np.array(queries), k=3 * d + 1 + size)
+
+
+ONE_QUERY = dict(X=np.array([[7.0], [0], [12], [3], [1]]), y=np.array([2.0, -1, 9, 4, 0.5]), queries=np.array([[2.2]]))
+"""It has one query in one dimension, so no axis of length one may be dropped."""
 
 
 def one_or_all(rng: Rng, size: int) -> Case:
@@ -123,6 +135,7 @@ def volume_is_at_the_surface(got: Matrix, n: int, d: int) -> None:
     assert norm(got, axis=1).max() <= 1 + 1e-5, "A point lies outside the ball."
     for volume in (0.05, 0.25, 0.5, 0.75, 0.95):
         happens(norm(got, axis=1) ** d <= volume, volume, f"The share of points in the inner {volume:.0%} of the ball")
+    scattered(norm(got, axis=1) ** d, "radii")
 
 
 @sample_ball.check(points=1.5)
@@ -171,6 +184,7 @@ def follows_the_law(got: Vector, median_nearest: Answer, n: int, d: int, trials:
     assert 0 <= got.min() <= got.max() <= 1 + 1e-5, "A distance is not between 0 and 1."
     for m in (n, n // 2, 2 * n, 8 * n):
         happens(got > median_nearest(m, d), 0.5 ** (n / m), f"The share of distances above median_nearest({m}, {d})")
+    scattered((1 - got**d) ** n, "distances")
 
 
 @nearest_distances.plot
@@ -226,7 +240,7 @@ def nearly_at_right_angles(got: Matrix, m: int, d: int, eps: float) -> None:
     at_most(np.abs(np.triu(got @ got.T, 1)).max(), eps, "The largest size of an inner product")
 
 
-@problem(points=2, inputs=one_or_all, forbid=["sklearn"])
+@problem(points=2, inputs=one_or_all, examples=[ONE_QUERY | dict(k=2)], forbid=["sklearn"])
 def knn(X: Matrix, y: Vector, queries: Matrix, k: int) -> Vector:
     r"""For each row of `queries`, which has shape $(m, d)$, return the mean of $y_i$ over the $k$ samples that are
     nearest to it. The result has shape $(m,)$, $1 \le k \le n$, and there are no ties.
@@ -245,7 +259,7 @@ def cursed(knn: Answer, rng: Rng) -> None:
     at_least(error(knn, rng, 200, 10, 1), 5 * error(knn, rng, 200, 1, 1), "The error in ten dimensions")
 
 
-@problem(points=3, inputs=neighbourhoods, forbid=["sklearn"])
+@problem(points=3, inputs=neighbourhoods, examples=[ONE_QUERY | dict(k=k) for k in (4, 5)], forbid=["sklearn"])
 def local_linear(X: Matrix, y: Vector, queries: Matrix, k: int) -> Vector:
     r"""For each row $q$ of `queries`, fit $x \mapsto a + \langle b, x\rangle$ to the $k$ samples nearest to $q$ by
     unweighted least squares, and return its value at $q$. The result has shape $(m,)$, as in `knn`.

@@ -25,7 +25,7 @@ def missing_brackets(share: float, d: int) -> float:
 
 @mistake(subcube_edge)
 def guarded_share(share: float, d: int) -> float:
-    """Only a tiny share goes wrong. Do you add anything to it before you take the root?"""
+    """Only a tiny share goes wrong. Do you add anything to it, clip it, or round the result?"""
     return subcube_edge(share + 1e-6, d)
 
 
@@ -63,6 +63,12 @@ def directions_from_a_cube(n: int, d: int) -> Matrix:
 def loses_an_axis(n: int, d: int) -> Matrix:
     """What shape does your result have when n or d is 1?"""
     return sample_ball(n, d).squeeze()
+
+
+@mistake(sample_ball)
+def planned_radii(n: int, d: int) -> Matrix:
+    """Independent radii leave gaps of all sizes between them. Does each point draw a radius of its own?"""
+    return directions(n, d) * ((np.arange(n)[:, None] + 0.5) / n) ** (1 / d)
 
 
 @alternative(sample_ball)
@@ -141,9 +147,8 @@ def one_dimension_more(t: float, d: int) -> float:
     return cosine_tail(t, d + 1)
 
 
-@mistake(cosine_tail)
+@alternative(cosine_tail)
 def one_minus_the_rest(t: float, d: int) -> float:
-    """Only a tiny chance goes wrong. How many of its digits survive a subtraction from 1, or a cutoff?"""
     return float(1 - betainc(1 / 2, (d - 1) / 2, t**2))
 
 

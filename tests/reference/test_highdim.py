@@ -5,10 +5,11 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize_scalar
 from scipy.spatial.distance import pdist
-from scipy.stats import kstest
+from scipy.stats import beta, kstest
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 
+from grader.problems.highdim import angles
 from grader.reference import highdim
 
 
@@ -22,6 +23,14 @@ def test_known_values():
     assert highdim.subcube_edge(0.1, 10) == pytest.approx(0.7943282347242815)
     assert highdim.median_nearest(500, 10) == pytest.approx(0.5177921310810538)
     assert highdim.cosine_tail((np.log(100) / 100) ** 0.5, 100) == pytest.approx(0.031162031975977736)
+
+
+def test_one_minus_a_distribution_function_finds_every_tail_that_is_asked_for():
+    rng = np.random.default_rng(0)
+    for size in [1, 2, 3, 4, 5, 6] * 50:
+        t, d = angles(rng, size).values()
+        inside = beta.cdf((1 + t) / 2, (d - 1) / 2, (d - 1) / 2)
+        assert_allclose(2 * (1 - inside), highdim.cosine_tail(t, d), rtol=1e-6)
 
 
 def test_a_coordinate_in_the_ball_has_a_parabolic_density(seeded):
