@@ -1,4 +1,4 @@
-"""Objectives that answers see only through oracles: f(w) = level + sum of h(z), where z = A (w - best)."""
+"""Objectives that answers see only through oracles: f(w) = scale (level + sum of h(z)), where z = A (w - best)."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -49,28 +49,28 @@ PROFILES = {
 }
 
 
-def value(w: Vector, profile: str, A: Matrix, best: Vector, level: float) -> float:
-    return float(level + PROFILES[profile].height(A @ (w - best)).sum())
+def value(w: Vector, profile: str, A: Matrix, best: Vector, level: float, scale: float = 1) -> float:
+    return scale * float(level + PROFILES[profile].height(A @ (w - best)).sum())
 
 
-def gradient(w: Vector, profile: str, A: Matrix, best: Vector) -> Vector:
-    return PROFILES[profile].slope(A @ (w - best)) @ A
+def gradient(w: Vector, profile: str, A: Matrix, best: Vector, scale: float = 1) -> Vector:
+    return scale * PROFILES[profile].slope(A @ (w - best)) @ A
 
 
-def objective(rng: Rng, profile: str, A: Matrix, offset: Vector) -> Case:
+def objective(rng: Rng, profile: str, A: Matrix, offset: Vector, scale: float = 1) -> Case:
     """A function with a random minimiser `best`, and a start that is `offset` from it."""
     best = rng.normal(size=len(offset))
-    shape: Case = dict(profile=profile, A=A, best=best)
+    shape: Case = dict(profile=profile, A=A, best=best, scale=scale)
     return dict(
         f=oracle(value, budget=BUDGET, level=rng.uniform(1, 2), **shape),
         grad=oracle(gradient, budget=BUDGET, **shape),
-        L=PROFILES[profile].curvature * np.linalg.norm(A, 2) ** 2,
+        L=scale * PROFILES[profile].curvature * np.linalg.norm(A, 2) ** 2,
         w0=best + offset,
         **shape,
     )
 
 
-def bowl(rng: Rng, size: int, profile: str = "soft", kappa: float = 16) -> Case:
+def bowl(rng: Rng, size: int, profile: str = "soft", kappa: float = 16, scale: float = 1) -> Case:
     """An objective whose AᵀA has the condition number `kappa`, with some `steps` to take on it.
 
     The fifth is so flat that L is far below 1.
@@ -78,7 +78,7 @@ def bowl(rng: Rng, size: int, profile: str = "soft", kappa: float = 16) -> Case:
     d, largest = size + 1, rng.uniform(1.3, 2) * (0.1 if size == 5 else 1)
     A = with_spectrum(rng, d, d, largest * np.geomspace(1, kappa**-0.5, d))
     offset = np.linalg.solve(A, rng.choice([-1, 1], d) * rng.uniform(0.7, 1.5, d))
-    return objective(rng, profile, A, offset) | dict(steps=(2, 3, 0, 1, 6, LONG)[size % 6 - 1])
+    return objective(rng, profile, A, offset, scale) | dict(steps=(2, 3, 0, 1, 6, LONG)[size % 6 - 1])
 
 
 def whole_path(path: Matrix, w0: Vector, steps: int) -> Matrix:

@@ -26,6 +26,8 @@ from ._runs import LONG
 Hessian = Callable[[Vector], Matrix]
 SPREAD = np.diag(np.geomspace(1, 3e-3, 12))
 """The matrix of the quadratic in the plot of rates."""
+SCALES = {4: 1e4, 5: 1e-6}
+"""The fourth objective is in large units and the fifth in small ones, which changes no method's path."""
 
 
 def gaps(f: Value, best: Vector, path: Matrix) -> Vector:
@@ -62,7 +64,8 @@ def kinked(rng: Rng, size: int) -> Case:
     G, R = rng.uniform(1.2, 1.5) * norm(slopes), rng.uniform(2, 4)
     strides = rng.choice([-1, 1], d) * (rng.integers(int(steps**0.5), size=d) + rng.uniform(0.6, 0.9, d))
     offset = strides * slopes * R / (G * steps**0.5) @ axes
-    return objective(rng, "absolute", slopes[:, None] * axes, offset) | dict(G=G, R=R, steps=steps)
+    scale = SCALES.get(size, 1)
+    return objective(rng, "absolute", slopes[:, None] * axes, offset, scale) | dict(G=scale * G, R=R, steps=steps)
 
 
 def on_a_line(profile: str, start: float, **settings: float) -> Case:
@@ -76,16 +79,19 @@ RESTING = on_a_line("trough", 2.5, G=1.0, R=3.0, steps=5)
 """After two steps, its subgradient is exactly zero."""
 COASTING = on_a_line("basin", 5.0, L=2.0, steps=8)
 """Momentum carries it on across a flat bottom, where the gradient is zero."""
+ROUND = on_a_line("square", 3.0, mu=1.0, L=1.0, steps=3)
+"""Its mu equals its L, so the first step lands on the minimum."""
 
 
 def smooth(rng: Rng, size: int, profile: str = "soft", kappa: float = 16) -> Case:
     """The long run is ill-conditioned, so that a first-order method is still moving at its end."""
-    return bowl(rng, size, profile, 2000 if size % 6 == 0 else kappa)
+    return bowl(rng, size, profile, 2000 if size % 6 == 0 else kappa, SCALES.get(size, 1))
 
 
 def strongly_convex(rng: Rng, size: int) -> Case:
+    """The fifth mu is a very loose bound, so that the heavy ball's momentum is nearly 1."""
     case = smooth(rng, size, "firm", kappa=4)
-    return case | dict(mu=norm(case["A"], -2) ** 2 / 2)
+    return case | dict(mu=case["scale"] * norm(case["A"], -2) ** 2 / (1e6 if size == 5 else 2))
 
 
 def nonconvex(rng: Rng, size: int) -> Case:
@@ -98,7 +104,7 @@ def in_a_side_well(rng: Rng, size: int) -> Case:
 
 
 def wander(rng: Rng, size: int) -> Case:
-    case = bowl(rng, size)
+    case = bowl(rng, size, scale=SCALES.get(size, 1))
     return case | dict(path=case["best"] + rng.normal(size=(size + 2, size + 1)))
 
 
@@ -110,7 +116,8 @@ def flat_directions(rng: Rng, size: int) -> Case:
     """
     rank = 2 + size // 2
     n, d = ((rank + 1, rank + 3), (rank, rank + 2), (rank + 3, rank))[size % 3]
-    largest, least = rng.uniform(2, 4) * {4: 1e-3, 6: 10}.get(size, 1), 0.11 if size == 5 else rng.uniform(0.3, 0.45)
+    largest = rng.uniform(2, 4) * {4: 1e-3, 6: 10}.get(size, 1)
+    least = (0.44, 0.31, 0.38, 0.35, 0.11, 0.22)[size % 6 - 1]
     return dict(X=with_spectrum(rng, n, d, largest * np.geomspace(1, least, rank)))
 
 
@@ -141,13 +148,22 @@ def before_the_cycle(rng: Rng, size: int) -> Case:
     return dict(grad=oracle(three_slopes, budget=BUDGET), w0=rng.uniform(3.2, 3.4, 1), mu=1.0, L=25.0)
 
 
-def exponential_hessian(w: Vector, A: Matrix, best: Vector) -> Matrix:
-    return A.T * np.exp(A @ (w - best)) @ A
+def exponential_hessian(w: Vector, A: Matrix, best: Vector, scale: float = 1) -> Matrix:
+    return scale * A.T * np.exp(A @ (w - best)) @ A
+
+
+def exponential(A: Matrix, best: Vector, scale: float = 1) -> Case:
+    shape: Case = dict(budget=BUDGET, A=A, best=best, scale=scale)
+    return dict(grad=oracle(gradient, profile="exponential", **shape), hess=oracle(exponential_hessian, **shape))
 
 
 def curved(rng: Rng, size: int) -> Case:
     case = smooth(rng, size, "exponential", kappa=9)
-    return case | dict(hess=oracle(exponential_hessian, budget=BUDGET, A=case["A"], best=case["best"]))
+    return case | exponential(case["A"], case["best"], case["scale"])
+
+
+STIFF = exponential(np.diag([1.0, 300]), np.zeros(2)) | dict(w0=np.array([1, 0.003]), steps=3)
+"""Its condition number is about 100,000. Its Hessian is diagonal, so float32 loses nothing by that."""
 
 
 def egg_box(w: Vector, curvatures: Vector, axes: Matrix, centre: Vector) -> Vector:
@@ -221,7 +237,7 @@ def root_rate(
         at_most(gap, R * G / steps**0.5, f"With {steps} steps, f - f*")
 
 
-@problem(points=3, inputs=smooth)
+@problem(points=3, inputs=smooth, examples=[ROUND])
 def gradient_descent(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     r"""Return the path $w_0, \dots, w_T$ of $w_{t+1} = w_t - \nabla f(w_t) / L$, for an $L$-smooth $f$ and $T \ge 0$.
 
@@ -293,7 +309,7 @@ def never_rises(
     at_least(values[-1], 12 * (f(path[-1]) - f(best)), "The last value, which bounds T (f - f*),")
 
 
-@problem(points=2, inputs=flat_directions)
+@problem(points=2, inputs=flat_directions, examples=[dict(X=np.array([[3.0, 4]]))])
 def pl_constant(X: Matrix) -> float:
     r"""Return the largest $\mu$ with $\frac12 \|\nabla f(w)\|^2 \ge \mu\,(f(w) - f^*)$ for every $w$, where
     $f(w) = \frac1{2n} \|Xw - y\|^2$. It does not depend on $y$.
@@ -350,7 +366,7 @@ def guarantees(ax: Any) -> None:
     ax.loglog(t, 2 * len(SPREAD) / (t + 1) ** 2, ":", color="C1", label="theory: at most $2LR^2/(t+1)^2$")
 
 
-@problem(points=3, inputs=strongly_convex)
+@problem(points=3, inputs=strongly_convex, examples=[ROUND])
 def heavy_ball(grad: Gradient, w0: Vector, mu: float, L: float, steps: int) -> Matrix:
     r"""Return the path $w_0, \dots, w_T$ of $w_{t+1} = w_t - \alpha \nabla f(w_t) + q^2 (w_t - w_{t-1})$, for
     $T \ge 0$, with $w_{-1} = w_0$ and
@@ -378,7 +394,7 @@ def cycles(heavy_ball: Answer, grad: Gradient, w0: Vector, mu: float, L: float) 
     close(path[-3:], path[-6:-3], tolerance=0.01, what="The last lap, against the one before,")
 
 
-@problem(points=3, inputs=curved)
+@problem(points=3, inputs=curved, examples=[STIFF])
 def newton(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
     r"""Return the path $w_0, \dots, w_T$ of $w_{t+1} = w_t - \nabla^2 f(w_t)^{-1} \nabla f(w_t)$, for $T \ge 0$.
 

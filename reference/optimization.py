@@ -132,6 +132,18 @@ def steps_by_L(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     return gradient_descent(grad, w0, 1 / L, steps)
 
 
+@mistake(gradient_descent)
+def rests_too_soon(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
+    """If f is in tiny units, so are its gradient and L. Do you treat a faint gradient as zero?"""
+    return gradient_descent(lambda w: (g := grad(w)) * (norm(g) > 1e-6), w0, L, steps)
+
+
+@mistake(gradient_descent)
+def clips_the_gradient(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
+    """If f is in large units, so are its gradient and L. Do you use the gradient as it is given?"""
+    return gradient_descent(lambda w: np.clip(grad(w), -1000, 1000), w0, L, steps)
+
+
 @alternative(gradient_descent)
 def by_summing_gradients(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     sums = np.zeros((steps + 1, len(w0)))
@@ -276,6 +288,13 @@ def flying_start(grad: Gradient, w0: Vector, mu: float, L: float, steps: int) ->
     return roll(grad, w0, 0 * w0, alpha, q**2, steps)
 
 
+@mistake(heavy_ball)
+def capped_momentum(grad: Gradient, w0: Vector, mu: float, L: float, steps: int) -> Matrix:
+    """When mu is far below L, the weight of the momentum is nearly 1. Does anything in your code limit it?"""
+    alpha, q = tuning(mu, L)
+    return roll(grad, w0, w0, alpha, min(q**2, 0.99), steps)
+
+
 @alternative(heavy_ball)
 def by_discounted_gradients(grad: Gradient, w0: Vector, mu: float, L: float, steps: int) -> Matrix:
     q = 1 - 2 / (1 + (L / mu) ** 0.5)
@@ -301,6 +320,18 @@ def frozen_hessian(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Mat
 def diagonal_only(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
     """Dividing each entry of the gradient by its own curvature ignores how the coordinates interact."""
     return newton(grad, lambda w: np.diag(np.diag(hess(w))), w0, steps)
+
+
+@mistake(newton)
+def padded_hessian(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
+    """A positive definite Hessian can still be tiny. Do you add anything to it before you solve?"""
+    return newton(grad, lambda w: hess(w) + 1e-8 * np.eye(len(w)), w0, steps)
+
+
+@mistake(newton)
+def drops_gentle_curvatures(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
+    """One curvature may be far below another, and still count. Does your solver cut it off?"""
+    return gradient_descent(lambda w: np.linalg.pinv(hess(w), 1e-4) @ grad(w), w0, 1, steps)
 
 
 @alternative(newton)
