@@ -78,7 +78,7 @@ def interpolated(rng: Rng, size: int) -> Case:
 
 def noisy(rng: Rng, size: int) -> Case:
     """The fourth floor is tiny. The fifth step is so small that S takes thousands of rounds to settle."""
-    case = least_squares(rng, 3 * size + 5, 2 + size // 2)
+    case = least_squares(rng, 3 * size + 5, (2, 3, 1, 4, 4, 6)[size % 6 - 1])
     if size == 4:
         case |= dict(y=1e-4 * case["y"], best=1e-4 * case["best"])
     share = rng.uniform(0.007, 0.008) if size == 5 else rng.uniform(0.6, 0.95)
@@ -96,13 +96,13 @@ def robust(rng: Rng, size: int) -> Case:
 def backtracking(rng: Rng, size: int) -> Case:
     """A step passes the test when it is at most 1/|x|², which is kept between two of the steps tried.
 
-    For the first sample visited, one of them only just fails. The fifth case needs a dozen halvings more.
+    For the first sample visited, one of them only just fails. The fifth case needs 22 halvings more.
     """
     n, largest = size + 2, rng.uniform(1.5, 3)
     case = least_squares(rng, n, n + 2)
     squares = 2.0 ** (np.arange(n) % 4 - 1) * rng.uniform(1.15, 1.85, n) / largest
     squares[2] = 2 * 1.05 / largest
-    X = case["X"] * (squares**0.5 / norm(case["X"], axis=1))[:, None] * (64 if size == 5 else 1)
+    X = case["X"] * (squares**0.5 / norm(case["X"], axis=1))[:, None] * (2048 if size == 5 else 1)
     order = np.append([2, 0], visits(rng, size, n))
     return by_sample(X, case["y"], "square") | dict(w0=case["w0"], largest=largest, order=order)
 
@@ -130,9 +130,9 @@ def faint(grad: Gradient, w0: Vector, A: Matrix, best: Vector) -> Gradient:
 
 
 def stream(rng: Rng, size: int) -> Case:
-    """The entries are whole numbers or quarters, so that a score of zero is exact.
+    """The entries are whole numbers over a power of two, so that a score of zero is exact.
 
-    `separator` gets every label right, except in the fifth case.
+    `separator` gets every label right, except in the fifth case. In the sixth, every score is tiny.
     """
     d, n = 2 + size // 2, 6 * size
     separator = rng.choice([-2, -1, 1, 2], d)
@@ -141,7 +141,7 @@ def stream(rng: Rng, size: int) -> Case:
     y = np.sign(X @ separator)
     if size == 5:
         y[::4] *= -1
-    return dict(X=X / 4 if size >= 4 else X, y=y, separator=separator)
+    return dict(X=X / {4: 4, 5: 4, 6: 2**16}.get(size, 1), y=y, separator=separator)
 
 
 ON_THE_BOUNDARY = dict(X=np.array([[2.0, 0], [0, 1], [1, 2], [0, 0], [3, 1]]), y=np.array([1.0, -1, 1, 1, 1]))
@@ -152,6 +152,8 @@ NEARLY_FITTED = by_sample(np.eye(2), np.zeros(2), "square") | dict(w0=np.array([
 """Its losses are about 1e-8, so a step that is too long fails Armijo's test by no more than that."""
 CANCELLING = dict(costs=np.array([[1.0, 2], [-1, -2]]), plays=np.array([[0.0, 1], [1, 0]]), radius=2.0)
 """Its costs add up to zero, so that every fixed play is as good as any other."""
+ONE_ROUND = dict(costs=np.array([[3.0, -4]]), plays=np.array([[1.0, 0.5]]), radius=2.0, G=5.0)
+"""Its arrays have a single row."""
 
 
 def long_stream(rng: Rng, size: int) -> Case:
@@ -175,6 +177,12 @@ def game(rng: Rng, size: int) -> Case:
         plays = -costs / norm(costs, axis=1, keepdims=True)
     plays *= radius / norm(plays, axis=1).max()
     return dict(costs=costs, plays=plays, radius=radius, G=rng.uniform(1.2, 1.5) * norm(costs, axis=1).max())
+
+
+def game_in_any_units(rng: Rng, size: int) -> Case:
+    """The third game has large costs and the fifth tiny ones, which changes none of the plays."""
+    case, unit = game(rng, size), {3: 1e4, 5: 1e-7}.get(size, 1)
+    return case | dict(costs=unit * case["costs"], G=unit * case["G"])
 
 
 def seesaw(rng: Rng, size: int) -> Case:
@@ -384,7 +392,7 @@ def mistake_bound(got: tuple[Vector, int], X: Matrix, y: Vector, separator: Vect
     at_most(float(w @ w), mistakes * R**2, "The squared length of w")
 
 
-@problem(points=2, inputs=game, examples=[CANCELLING], floor=1)
+@problem(points=2, inputs=game, examples=[CANCELLING, ONE_ROUND], floor=1)
 def regret(costs: Matrix, plays: Matrix, radius: float) -> float:
     r"""In round $t$ a learner plays $w_t$, and then pays $\langle c_t, w_t\rangle$. Return its total payment, less that
     of the best single $w$ with $\|w\| \le$ `radius`, chosen in hindsight.
@@ -401,9 +409,11 @@ def no_fixed_play_does_better(regret: Answer, costs: Matrix, radius: float) -> N
     close(regret(costs, -worst, radius), 0.0, floor=1, what="The regret of the best fixed play")
     close(regret(costs, worst, radius), 2 * regret(costs, 0 * worst, radius), what="The regret of the worst one")
     assert regret(costs, worst, radius) > 0, "The worst fixed play should have a positive regret."
+    faint = 1e-3 * costs / norm(costs.sum(0))
+    close(regret(faint, 0 * worst, radius), 1e-3 * radius, tolerance=2e-3, what="With faint costs, the regret of zero")
 
 
-@problem(points=3, inputs=game)
+@problem(points=3, inputs=game_in_any_units, examples=[ONE_ROUND])
 def online_descent(costs: Matrix, radius: float, G: float) -> Matrix:
     r"""Return the plays $w_1, \dots, w_T$, of shape $(T, d)$, of online gradient descent against the rows
     $c_1, \dots, c_T$ of `costs`, each of norm at most $G$.

@@ -230,7 +230,7 @@ def never_resets(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: fl
 @mistake(line_search_sgd)
 def gives_up(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
     """A sharply curved sample needs many halvings. Can anything end your search before the test holds?"""
-    return walk(lambda w, i: max(armijo(loss, w, i, g := grad(w, i), largest), largest / 2**10) * g, w0, order)
+    return walk(lambda w, i: max(armijo(loss, w, i, g := grad(w, i), largest), largest / 2**20) * g, w0, order)
 
 
 @mistake(line_search_sgd)
@@ -398,6 +398,16 @@ def updates_on_every_sample(X: Matrix, y: Vector) -> tuple[Vector, int]:
     return y @ X, int((y * (before * X).sum(axis=1) <= 0).sum())
 
 
+@mistake(perceptron)
+def tiny_counts_as_zero(X: Matrix, y: Vector) -> tuple[Vector, int]:
+    """In small units, a score can be tiny and still have the right sign. Do you compare it with zero itself?"""
+    w, mistakes = np.zeros(X.shape[1]), 0
+    for x, label in zip(X, y):
+        if label * (x @ w) <= 1e-6:
+            w, mistakes = w + label * x, mistakes + 1
+    return w, mistakes
+
+
 @alternative(perceptron)
 def kernel_perceptron(X: Matrix, y: Vector) -> tuple[Vector, int]:
     gram, missed = np.outer(y, y) * (X @ X.T), np.zeros(len(X), dtype=bool)
@@ -433,6 +443,13 @@ def no_leader(costs: Matrix, plays: Matrix, radius: float) -> float:
     """If the costs add up to zero, the best play has no direction. Do you need the play, or only its payment?"""
     total = costs.sum(axis=0)
     return float((costs * (plays + radius * total / norm(total))).sum())
+
+
+@mistake(regret)
+def guarded_root(costs: Matrix, plays: Matrix, radius: float) -> float:
+    """The sum of the costs can be tiny, or zero. Do you add anything to it when you take its length?"""
+    total = costs.sum(axis=0)
+    return float((costs * plays).sum() + radius * (total @ total + EPSILON) ** 0.5)
 
 
 @alternative(regret)
@@ -483,6 +500,15 @@ def needs_a_direction(costs: Matrix, radius: float, G: float) -> Matrix:
     for t, cost in enumerate(costs[:-1], 1):
         w = plays[-1] - 2 * radius / (G * t**0.5) * cost
         plays.append(w / norm(w) * min(float(norm(w)), radius))
+    return np.array(plays)
+
+
+@mistake(online_descent)
+def guarded_step(costs: Matrix, radius: float, G: float) -> Matrix:
+    """If the costs are tiny, so is G. Do you add anything to the denominator of the step?"""
+    plays = [0 * costs[0]]
+    for t, cost in enumerate(costs[:-1], 1):
+        plays.append(project(plays[-1] - 2 * radius / (G * t**0.5 + EPSILON) * cost, radius))
     return np.array(plays)
 
 
