@@ -50,13 +50,19 @@ def with_skip(rng: Rng, size: int) -> Case:
 
 
 def off_the_kinks(rng: Rng, size: int) -> Case:
-    """Each bias is an odd multiple of half the unit that W h comes in, so W h + b is never 0, even in float32."""
+    """Each bias is an odd multiple of half the unit that W h comes in, so W h + b is never 0, even in float32.
+
+    The fourth network has large hidden values and small last weights, so its gradient is large.
+    """
     widths, unit = widths_of(size), 1 / 2
     layers = []
     for d, m in pairwise(widths):
         unit /= 8
         odd = 2 * np.floor(rng.uniform(-0.1, 0.3, m) / unit) + 1
         layers.append((rng.choice([-3, -2, -1, 1, 2, 3], (m, d)) / 4, odd * unit))
+    if size == 4:
+        (W, b), (last, bias) = layers[-2:]
+        layers[-2:] = (64 * W, 64 * b), (last / 64, bias)
     y = rng.permutation(np.resize([1.0, -1.0], size + 6))
     return dict(layers=layers, X=rng.integers(-3, 4, (len(y), widths[0])) / 2, y=y)
 
@@ -70,7 +76,6 @@ BOTTLENECK = dict(
     X=np.array([[0.5, 0.25], [-1.0, 0.5], [2.0, -1.0]]),
 )
 """A hidden layer has a single unit, which is off for the second sample."""
-ONE_SAMPLE = BOTTLENECK | dict(X=np.array([[0.5, 0.25]]))
 CONFIDENTLY_WRONG = BOTTLENECK | dict(y=np.array([1.0, -1.0, 1.0]))
 """The last sample has the output -18.25, at which float32 still holds the sigmoid, but a clamp at 1e-7 does not."""
 
@@ -128,7 +133,7 @@ def four_rotations(rng: Rng, size: int) -> Case:
     return dict(zip(("X", "y", "widths"), tasks[0]), tasks=tasks)
 
 
-@problem(points=2, inputs=network, examples=[BOTTLENECK, ONE_SAMPLE], floor=0.01)
+@problem(points=2, inputs=network, examples=[BOTTLENECK], floor=0.01)
 def forward(layers: Layers, X: Matrix) -> Vector:
     r"""Return the outputs $f(x_1), \dots, f(x_n)$ of the network, of shape $(n,)$.
 

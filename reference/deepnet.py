@@ -52,12 +52,6 @@ def no_relu_on_a_single_unit(layers: Layers, X: Matrix) -> Vector:
     return X.ravel()
 
 
-@mistake(forward)
-def squeezes_every_axis(layers: Layers, X: Matrix) -> Vector:
-    """You go wrong when there is a single sample. Does your result still have the shape (n,)?"""
-    return forward(layers, X).squeeze()
-
-
 @alternative(forward)
 def sample_by_sample(layers: Layers, X: Matrix) -> Vector:
     def output(h: list[float]) -> float:
@@ -117,6 +111,12 @@ def clamped_probability(layers: Layers, X: Matrix, y: Vector) -> Layers:
     """A sample that is very badly misclassified adds nothing to your gradient. Do you clamp anything?"""
     chances = expit(y * forward(layers, X))
     return _backwards(layers, _inputs(layers, X), -y * (1 - chances) * (chances > 1e-7) / len(y))
+
+
+@mistake(backprop)
+def clipped_gradient(layers: Layers, X: Matrix, y: Vector) -> Layers:
+    """Small derivatives are right, but large ones are cut short. Do you clip the gradient?"""
+    return [(dW.clip(-5, 5), db.clip(-5, 5)) for dW, db in backprop(layers, X, y)]
 
 
 @alternative(backprop)
