@@ -93,6 +93,14 @@ def any_margins(rng: Rng, size: int) -> Case:
     return case | dict(weights=weights, rho=rho, X=X, y=y, step=case["step"] / 1000)
 
 
+def any_sizes(rng: Rng, size: int) -> Case:
+    """The eighth case has two tiny layers, as at a small start, and long samples, so that the sizes still move."""
+    if size != 8:
+        return any_margins(rng, size)
+    case = relu_network(rng, 3)
+    return dict(rho=1e-4 * case["rho"], V=case["V"], X=100 * case["X"], y=case["y"])
+
+
 WELL_SEPARATED = dict(
     weights=[np.array([[2.0, 1.0], [-1.0, -3.0]]), np.array([[2.0, -2.0]])],
     X=np.array([[3.0, 2.5], [-1.5, -2.5]]),
@@ -173,7 +181,7 @@ def weak_learners(rng: Rng, size: int) -> Case:
     return dict(H=H, y=y) | schedule(rng.uniform(0.3, 0.6), min(3 * duration(size), LONG))
 
 
-QUICKLY_SEPARATED = dict(H=np.array([[0.9, 0.2], [-0.1, -0.7]]), y=np.array([1.0, -1]), step=0.5, steps=120)
+QUICKLY_SEPARATED = dict(H=np.array([[0.9, 0.2], [-0.1, -0.7]]), y=np.array([1.0, -1]), step=1.3, steps=120)
 """The first round gets every sample right, and the later ones must still be made, however small the loss gets."""
 
 
@@ -219,7 +227,7 @@ def homogeneous(normalized_margin: Answer, weights: list[Matrix], X: Matrix, y: 
     close(normalized_margin(weights, 3 * X, y), 3 * margin, floor=0.01, what="The margin with tripled samples")
 
 
-@problem(points=2, inputs=any_margins, cases=7, floor=0.02)
+@problem(points=2, inputs=any_sizes, cases=8, floor=0.02)
 def size_flow(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Vector:
     r"""The ReLU network has the weights $W_k = \rho_k V_k$, with $\|V_k\| = 1$, and they follow the gradient flow
     $dW_k/dt = -\partial L/\partial W_k$. Return the vector of the $d\rho_k/dt$ at this moment.
@@ -236,7 +244,7 @@ def conserves_differences(got: Vector, rho: Vector) -> None:
     close(rho * got, np.full(len(rho), rho[0] * got[0]), floor=0.02, what="ρ dρ/dt, against that of the first layer,")
 
 
-@problem(points=3, inputs=any_margins, cases=7, floor=0.02)
+@problem(points=3, inputs=any_sizes, cases=8, floor=0.02)
 def direction_flow(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> list[Matrix]:
     r"""Under the gradient flow of `size_flow`, return the list of the $dV_k/dt$, where $V_k = W_k / \|W_k\|$.
 
@@ -373,7 +381,7 @@ def diagonal_network(X: Tensor, y: Tensor, scale: float, step: float, steps: int
 @diagonal_network.check(points=1, inputs=sparse_truth, cases=1)
 def scale_picks_the_norm(diagonal_network: Answer, X: Matrix, y: Vector, truth: Vector) -> None:
     """A small start recovers a sparse vector from too few samples, and a large one gives the least 2-norm."""
-    close(diagonal_network(X, y, 1e-4, 0.1, 140), truth, tolerance=0.05, what="The result from a small start")
+    close(diagonal_network(X, y, 1e-6, 0.1, 210), truth, tolerance=0.05, what="The result from a small start")
     dense = np.linalg.lstsq(X, y, rcond=None)[0]
     close(diagonal_network(X, y, 5.0, 0.002, 15), dense, tolerance=0.05, what="The result from a large start")
 

@@ -140,6 +140,12 @@ def mean_loss(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Tensor:
     return size_flow(rho, V, X, y) / len(y)
 
 
+@mistake(size_flow)
+def padded_size(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Tensor:
+    """You go wrong when the layers are tiny. No size is zero: do you guard a division with a small constant?"""
+    return size_flow(rho, V, X, y) * rho / (rho + 1e-6)
+
+
 @alternative(size_flow)
 def by_homogeneity(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Tensor:
     margins = rho.prod() * y * network(V, X)
@@ -168,6 +174,12 @@ def size_held_fixed(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Layers:
 def descends_in_the_directions(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Layers:
     """It is W that follows the gradient, not V. How far does a given change in W turn a large layer?"""
     return constrained_flow(rho, V, X, y)[1]
+
+
+@mistake(direction_flow)
+def size_kept_from_zero(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Layers:
+    """Tiny layers turn too slowly. No size is zero: do you guard a division with a small constant?"""
+    return joined(rho / rho.clamp(min=1e-3), direction_flow(rho, V, X, y))
 
 
 @alternative(direction_flow)
@@ -321,6 +333,13 @@ def one_after_the_other(X: Tensor, y: Tensor, scale: float, step: float, steps: 
     return difference_of_squares(descend_in_turn(square(X, y, difference_of_squares), [start, start], step, steps))
 
 
+@mistake(diagonal_network)
+def stops_at_the_start(X: Tensor, y: Tensor, scale: float, step: float, steps: int) -> Tensor:
+    """From a tiny start your weights stay tiny. The first steps barely move them: do you still take every step?"""
+    settled = norm(diagonal_network(X, y, scale, step, 1)) < 1e-8
+    return diagonal_network(X, y, scale, step, 0 if settled else steps)
+
+
 @alternative(diagonal_network)
 def by_multiplicative_updates(X: Tensor, y: Tensor, scale: float, step: float, steps: int) -> Tensor:
     plus = minus = scale**2 + 0 * X[0]
@@ -411,6 +430,17 @@ def stops_when_flat(H: Tensor, y: Tensor, step: float, steps: int) -> Tensor:
         slopes = edges(H, y, w)
         j = slopes.abs().argmax()
         w[j] += step * slopes[j].sign() * (slopes[j].abs() > 1e-8)
+    return w
+
+
+@mistake(boost)
+def clipped_margins(H: Tensor, y: Tensor, step: float, steps: int) -> Tensor:
+    """You go wrong once the margins are very large. Do you clip the exponent, or pad the exponential?"""
+    w = H.new_zeros(H.shape[1])
+    for _ in range(steps):
+        slopes = (y * torch.exp(-y * (H @ w)).clamp(min=1e-21)) @ H
+        j = slopes.abs().argmax()
+        w[j] += step * slopes[j].sign()
     return w
 
 

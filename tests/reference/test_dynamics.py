@@ -7,6 +7,7 @@ from scipy.optimize import linprog
 
 torch = pytest.importorskip("torch")
 
+from grader.problems.dynamics import QUICKLY_SEPARATED  # noqa: E402
 from grader.reference import dynamics  # noqa: E402
 
 
@@ -68,6 +69,14 @@ def test_completion_finds_the_missing_product():
     truth, seen = np.outer([1, 2, -1], [1, 1, 2]), 1 - np.diag([0, 0, 1])
     U, V = tensor(1e-4 * np.random.default_rng(0).normal(size=(2, 3, 3)))
     assert_allclose(dynamics.complete_matrix(tensor(seen * truth), tensor(seen), U, V, 0.1, 200), truth, atol=0.01)
+
+
+def test_the_quickly_separated_run_meets_no_tie():
+    H, y, step, steps = QUICKLY_SEPARATED.values()
+    H, y = tensor(H), tensor(y)
+    for rounds in range(steps):
+        low, high = sorted(dynamics.edges(H, y, dynamics.boost(H, y, step, rounds)).abs())
+        assert low < 0.999 * high
 
 
 def test_boosting_nears_the_margin_of_a_linear_program():
