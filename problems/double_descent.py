@@ -53,6 +53,7 @@ UNEVEN = dict(X=np.array([[2.0, 0], [0, 0.0015], [1, 0]]), y=np.array([1.0, 0.00
 UNEVEN_DESIGN = dict(X=UNEVEN["X"], w=UNEVEN["w"], variance=0.25)
 UNEVEN_NORMS = dict(X=UNEVEN["X"], y=UNEVEN["y"], sizes=np.array([1, 2]))
 UNEVEN_RISKS = UNEVEN_NORMS | dict(w=UNEVEN["w"])
+UNEVEN_SAMPLES = dict(X=UNEVEN["X"].T, y=np.array([1.0, 0.003]), w=np.array([0.5, -1, 2]), radius=3.0)
 UNEVEN_FEATURES = dict(
     X=UNEVEN["X"],
     y=UNEVEN["y"],
@@ -73,10 +74,10 @@ def fixed_design(rng: Rng, size: int) -> Case:
 
 
 def dimensions(rng: Rng, size: int) -> Case:
-    """Far from the threshold, as near as the risk is finite, and at each place where it is not."""
+    """Far from the threshold, as near as the risk is finite, and wherever it is not. The third has no signal."""
     n = int(rng.integers(12, 40))
     gap = (-int(rng.integers(3, 10)), int(rng.integers(3, 60)), -2, 2, -1, 0, 1)[(size - 1) % 7]
-    return dict(n=n, p=n + gap, signal=rng.uniform(1.5, 4), variance=rng.uniform(0.1, 0.6))
+    return dict(n=n, p=n + gap, signal=rng.uniform(1.5, 4) * (size != 3), variance=rng.uniform(0.1, 0.6))
 
 
 def nested(rng: Rng, size: int) -> Case:
@@ -99,19 +100,23 @@ def nested(rng: Rng, size: int) -> Case:
     y, lam = X @ w + 0.3 * rng.normal(size=n), rng.uniform(0.05, 0.5) * (50 if size == 4 else 1)
     if size == 6:
         lam = rng.uniform(0.003, 0.005)
-    unit = 0.01 if size == 5 else 1
+    unit = 0.001 if size == 5 else 1
     return dict(X=unit * X, y=unit * y, w=w, sizes=sizes, lam=unit**2 * lam)
 
 
 def roomy(rng: Rng, size: int) -> Case:
-    """A radius that leaves room beyond the shortest interpolant. In the fifth case, the labels are pure noise."""
+    """A radius that leaves room beyond the shortest interpolant.
+
+    The fourth case is in small units. In the fifth, the labels are pure noise.
+    """
     n = 1 + size
     d = n + int(rng.integers(2, 6))
     X, w = with_spectrum(rng, n, d, rng.uniform(1, 3, n)), rng.normal(size=d)
     if size == 5:
         w = np.zeros(d)
     y = X @ w + 0.5 * rng.normal(size=n)
-    return dict(X=X, y=y, w=w, radius=rng.uniform(1.2, 2) * norm(y))
+    unit = 1e-4 if size == 4 else 1
+    return dict(X=unit * X, y=unit * y, w=w, radius=rng.uniform(1.2, 2) * norm(y))
 
 
 def labelled(rng: Rng, size: int) -> Case:
@@ -190,6 +195,17 @@ def small_training(rng: Rng, size: int) -> Case:
         X, labels = case["test"]
         case["test"] = X[labels < classes - 1], labels[labels < classes - 1]
     return case | schedule(case["step"], case["steps"])
+
+
+CONFIDENT = dict(
+    train=(np.array([[0.25, 0], [-0.25, 0.05]]), np.array([0, 1])),
+    test=(np.array([[3.0, 0.5], [-0.5, 0.25], [1.0, -1]]), np.array([1, 0, 0])),
+    W0=np.array([[1.0, 0.25], [-1.0, 0.5]]),
+    widths=np.array([1, 2]),
+    step=150.0,
+    steps=5,
+)
+"""One long step nearly fits the training set, and the later ones still count. A test label has a chance near 1e-16."""
 
 
 def long_training(rng: Rng, size: int) -> Case:
@@ -305,7 +321,7 @@ def triangle_inequality(ax: Any) -> None:
     ax.loglog(norms, (norms + norm(TRUTH)) ** 2, "k:", label=r"theory: at most $(\|\hat w\| + \|w\|)^2$")
 
 
-@problem(points=3, inputs=roomy)
+@problem(points=3, inputs=roomy, examples=[UNEVEN_SAMPLES])
 def worst_risk(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
     r"""Return the largest excess risk $\|v - w\|^2$ among all $v$ with $Xv = y$ and $\|v\| \le$ `radius`.
 
@@ -425,7 +441,7 @@ def matches_its_loss(softmax_loss: Answer, logits: Matrix, labels: Indices) -> N
     is_gradient(gradient, lambda Z: softmax_loss(Z, labels)[0], logits, step=0.05, tolerance=0.02)
 
 
-@problem(points=4, inputs=small_training, cases=4, builds_on=[softmax_loss])
+@problem(points=4, inputs=small_training, examples=[CONFIDENT], cases=4, floor=0.1, builds_on=[softmax_loss])
 def width_sweep(
     train: tuple[Matrix, Indices], test: tuple[Matrix, Indices], W0: Matrix, widths: Indices, step: float, steps: int
 ) -> tuple[Vector, Vector]:

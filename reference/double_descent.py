@@ -67,6 +67,12 @@ def adds_the_noise(n: int, p: int, signal: float, variance: float) -> float:
     return expected_risk(n, p, signal, variance) + variance
 
 
+@mistake(expected_risk)
+def nothing_to_learn(n: int, p: int, signal: float, variance: float) -> float:
+    """You go wrong when the signal is zero. Does the fit still pick up noise?"""
+    return expected_risk(n, p, signal, variance) if signal else 0
+
+
 @alternative(expected_risk)
 def by_chi_squares(n: int, p: int, signal: float, variance: float) -> float:
     """Each diagonal entry of the inverse Gram matrix is one over a chi-square."""
@@ -170,6 +176,14 @@ def needs_a_direction(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
     return worst_risk(X, y, w, radius) if w.any() else excess(pinv(X) @ y, w)
 
 
+@mistake(worst_risk)
+def padded_gram(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
+    """You go wrong when a row of X is tiny. Does your fit have a penalty or a cutoff?"""
+    inverse = X.T @ pinv(X @ X.T + 1e-6 * np.eye(len(X)))
+    shortest, seen = inverse @ y, inverse @ X @ w
+    return float(norm(shortest - seen) ** 2 + (np.sqrt(radius**2 - shortest @ shortest) + norm(w - seen)) ** 2)
+
+
 @alternative(worst_risk)
 def builds_the_worst(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
     null = svd(X)[2][len(X) :]
@@ -237,6 +251,12 @@ def unfinished_descent(X: Matrix, y: Vector, w: Vector, sizes: Indices, lam: flo
         left = np.linalg.matrix_power(np.eye(p) - curvature / norm(curvature, 2), 1000)  # after 1000 gradient steps
         risks.append(excess(best - left @ best, w))
     return np.array(risks)
+
+
+@mistake(ridge_curve)
+def least_penalty(X: Matrix, y: Vector, w: Vector, sizes: Indices, lam: float) -> Vector:
+    """You go wrong when the data and the penalty are both tiny. Do you use lam just as it is given?"""
+    return ridge_curve(X, y, w, sizes, max(lam, 1e-6))
 
 
 @alternative(ridge_curve)
@@ -347,6 +367,13 @@ def summed_gradient(train: Labelled, test: Labelled, W0: Matrix, widths: Indices
 def measured_too_soon(train: Labelled, test: Labelled, W0: Matrix, widths: Indices, step: float, steps: int) -> Curves:
     """Were the losses that you return measured before the last update, or after it?"""
     return width_sweep(train, test, W0, widths, step, steps - 1)
+
+
+@mistake(width_sweep)
+def stops_once_fitted(train: Labelled, test: Labelled, W0: Matrix, widths: Indices, step: float, steps: int) -> Curves:
+    """Your losses stop changing once the training loss is tiny. Do you still make every update?"""
+    first = width_sweep(train, test, W0, widths, step, 1)
+    return first if first[0].max() < 1e-3 else width_sweep(train, test, W0, widths, step, steps)
 
 
 @alternative(width_sweep)

@@ -90,6 +90,12 @@ def test_width_sweep_descends_a_numerical_gradient(rng):
     assert_allclose(reference.width_sweep(**case), theirs, rtol=1e-5)
 
 
+def test_a_padded_logarithm_would_show_in_the_confident_case():
+    X, labels = public.CONFIDENT["test"]
+    losses = reference.width_sweep(**public.CONFIDENT | dict(test=(X[:1], labels[:1])))[1]
+    assert losses.min() > -np.log(1e-15)
+
+
 def test_the_test_loss_of_a_network_peaks_at_a_middling_width(rng):
     narrow, middling, wide = reference.width_sweep(**public.clusters(rng, 40, 10, 4, [1, 3, 40], 600))[1]
     assert middling > max(narrow, wide)
