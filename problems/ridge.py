@@ -21,13 +21,20 @@ from ._matrices import with_spectrum
 from ._runs import VERY_LONG, schedule
 
 PINV = ["numpy.linalg.pinv", "scipy.linalg.pinv", "scipy.linalg.pinvh", "torch.linalg.pinv", "torch.pinverse"]
-TINY = 2.0**-14
-"""A unit whose square is below the constants that are often added for safety."""
-SLIM = [np.array([[1.0], [-2], [0.5]]), np.array([[2.0, -1, 0.5]])]
-"""A single feature, and a single sample."""
-SLIM_SYSTEMS = [dict(X=X, y=np.arange(1.0, len(X) + 1)) for X in SLIM]
+TINY = 2.0**-7
+"""A unit in which a fixed penalty of a millionth shows, but a customary jitter does not."""
+SPECIAL = [
+    np.array([[1.0], [-2], [0.5]]),
+    np.array([[2.0, -1, 0.5]]),
+    np.array([[1.0, 2], [2, -2]]),
+    np.array([[0.0, 0], [1, 2], [1, 2], [3, -1]]),
+]
+"""A single feature, a single sample, a symmetric matrix that is indefinite, and rows that are zero or repeat."""
+SPECIAL_SYSTEMS = [dict(X=X, y=np.arange(1.0, len(X) + 1)) for X in SPECIAL]
 EXACT_ZERO = dict(A=np.array([[0.0, 2, 0], [0, 0, 0]]), rcond=0.1)
 """Its second singular value is zero without any rounding."""
+SWAMPED = dict(A=np.array([[1.0, 2], [2, -1], [0, 4]]) / 4096, delta=0.3)
+"""Its singular values are small but not zero, and delta dwarfs them."""
 
 
 def sides(rng: Rng, size: int) -> tuple[int, int]:
@@ -70,16 +77,16 @@ def regression(rng: Rng, size: int) -> Case:
     return dict(X=unit * X, y=y, lam=unit**2 * lam)
 
 
-def damped(rng: Rng, size: int, narrow: bool = False) -> Case:
-    """The fourth case is in large units. The seventh is in small ones, is ill-conditioned, and has a faint delta."""
-    unit = {4: 32, 7: 1 / 128}.get(size, 1)  # powers of two, which change no rounding
+def damped(rng: Rng, size: int, narrow: bool = False, small: float = 1) -> Case:
+    """The fourth case is in large units. The seventh is in `small` ones, is ill-conditioned, and has a faint delta."""
+    unit = {4: 32, 7: small}.get(size, 1)  # powers of two, which change no rounding
     A = unit * design(rng, size, narrow, condition=250)
     return dict(A=A, delta=unit**2 * rng.uniform(*((0.01, 0.015) if size == 7 else (0.1, 0.7))))
 
 
 def narrowly_damped(rng: Rng, size: int) -> Case:
     """AᵀA with delta added to every entry is invertible, so that this mistake looks the same with any solver."""
-    return damped(rng, size, narrow=True)
+    return damped(rng, size, narrow=True, small=1 / 16)
 
 
 def graded_spectrum(rng: Rng, size: int) -> Case:
@@ -96,20 +103,20 @@ def rank_deficient(rng: Rng, size: int) -> Case:
 
 
 def descent(rng: Rng, size: int) -> Case:
-    """The fourth step is nearly the longest that is stable. In the fifth case, the targets and the weights are tiny.
+    """The second step is so long that the loss rises, and the fourth is nearly the longest that is stable.
 
-    The eighth start is as large as the solution for its tiny X.
+    The fifth targets and weights are tiny. The eighth start is as large as the solution for its tiny X.
     """
     case = regression(rng, size)
     X = case["X"]
-    step = rng.uniform(*((1.6, 1.9) if size == 4 else (0.3, 0.9))) / norm(X, 2) ** 2
+    step = rng.uniform(*{2: (4, 5), 4: (1.6, 1.9)}.get(size, (0.3, 0.9))) / norm(X, 2) ** 2
     steps = (1, 2, 0, 5, 9, VERY_LONG)[size % 6 - 1]
     unit = 1e-4 if size == 5 else 1
     w0 = unit * rng.normal(size=X.shape[1]) / (TINY if size == 8 else 1)
     return dict(X=X, y=unit * case["y"], w0=w0) | schedule(step, steps)
 
 
-@problem(points=3, inputs=regression, examples=[case | dict(lam=0.3) for case in SLIM_SYSTEMS], cases=8)
+@problem(points=3, inputs=regression, examples=[case | dict(lam=0.3) for case in SPECIAL_SYSTEMS], cases=8)
 def ridge(X: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return the $w$, of shape $(d,)$, that minimises $\frac1n \|Xw-y\|^2 + \lambda \|w\|^2$, for `lam` $> 0$.
 
@@ -139,7 +146,7 @@ def least_norm_weights(ax: Any, X: Matrix, y: Vector) -> None:
     limits[0].set_label("theory: $X^+y$")
 
 
-@problem(points=2, inputs=narrowly_damped, examples=[dict(A=A, delta=0.3) for A in SLIM], cases=8)
+@problem(points=2, inputs=narrowly_damped, examples=[dict(A=A, delta=0.3) for A in SPECIAL], cases=8)
 def ridge_operator(A: Matrix, delta: float) -> Matrix:
     r"""Return $(A^\top A + \delta I)^{-1} A^\top$, of shape $(d, n)$, for $\delta > 0$.
 
@@ -160,7 +167,7 @@ def tends_to_pseudoinverse(ridge_operator: Answer, pseudoinverse: Answer, A: Mat
     examples=[
         dict(A=np.array([[0.0, 4], [1, 0], [0, 0]]), rcond=0.25),
         EXACT_ZERO,
-        *(dict(A=A, rcond=0.1) for A in SLIM),
+        *(dict(A=A, rcond=0.1) for A in SPECIAL),
     ],
     cases=8,
     forbid=PINV,
@@ -184,7 +191,7 @@ def penrose(got: Matrix, A: Matrix) -> None:
     close(got @ A, (got @ A).T, what="A⁺ A, against its transpose,")
 
 
-@problem(points=2, inputs=damped, cases=8, builds_on=[ridge_operator, pseudoinverse])
+@problem(points=2, inputs=damped, examples=[SWAMPED], cases=8, builds_on=[ridge_operator, pseudoinverse])
 def limit_gap(A: Matrix, delta: float) -> float:
     r"""Return the spectral norm (the largest singular value) of `ridge_operator(A, delta)` $- A^+$.
 
@@ -217,7 +224,7 @@ def least_norm_from_zero(least_squares_gd: Answer, X: Matrix, y: Vector) -> None
 @problem(
     points=3,
     inputs=descent,
-    examples=[case | dict(w0=np.ones(case["X"].shape[1])) for case in SLIM_SYSTEMS],
+    examples=[case | dict(w0=np.ones(case["X"].shape[1])) for case in SPECIAL_SYSTEMS],
     cases=8,
     builds_on=[pseudoinverse, least_squares_gd],
 )

@@ -68,7 +68,7 @@ def delta_everywhere(A: Matrix, delta: float) -> Matrix:
 @mistake(ridge_operator)
 def jumps_to_the_limit(A: Matrix, delta: float) -> Matrix:
     """A tiny delta still matters when A is tiny too. Do you treat it as zero?"""
-    return pseudoinverse(A, ROUNDING) if delta < 1e-5 else ridge_operator(A, delta)
+    return pseudoinverse(A, ROUNDING) if delta < 1e-4 else ridge_operator(A, delta)
 
 
 @alternative(ridge_operator)

@@ -6,7 +6,7 @@ import scipy.linalg
 from pytest import approx
 from sklearn.linear_model import Ridge
 
-from grader.problems.ridge import descent, design, graded_spectrum, regression
+from grader.problems.ridge import SPECIAL, SWAMPED, descent, design, graded_spectrum, regression
 from grader.reference import ridge
 
 TALL = np.array([[1.0, 2], [3, 4], [5, 6]])
@@ -18,6 +18,7 @@ def test_known_values_of_ridge():
     assert ridge.ridge(TALL, y, 0.5) == approx([0.05837173579109063, 0.3379416282642089])
     assert ridge.ridge_operator(TALL, 0.5) @ y == approx([-0.10752688172043011, 0.4731182795698925])
     assert ridge.limit_gap(np.diag([3, 0.5, 0]), 0.01) == approx(1 / 13)
+    assert ridge.limit_gap(**SWAMPED) == approx(4096 / 5**0.5, rel=1e-5)
 
 
 def test_known_pseudoinverses():
@@ -47,8 +48,16 @@ def test_scipys_default_cutoff_sees_the_rank_of_every_case():
         assert scipy.linalg.lstsq(A, A[:, 0])[2] == min(A.shape) - 1
 
 
-def test_a_constant_of_a_hundred_millionth_shows_on_the_tiny_case():
+def test_a_customary_jitter_does_not_show_on_the_tiny_case():
     X, y, lam = regression(np.random.default_rng(0), 8).values()
-    assert ridge.ridge(X, y, max(lam, 1e-8)) != approx(ridge.ridge(X, y, lam), rel=0.1)
+    assert ridge.ridge(X, y, lam + 1e-10) == approx(ridge.ridge(X, y, lam), rel=1e-3)
     X, y, w0, *_ = descent(np.random.default_rng(0), 8).values()
-    assert w0 + ridge.ridge_operator(X, 1e-8) @ (y - X @ w0) != approx(ridge.gd_limit(X, y, w0), rel=0.1)
+    assert w0 + ridge.ridge_operator(X, 1e-10) @ (y - X @ w0) == approx(ridge.gd_limit(X, y, w0), rel=1e-3)
+
+
+def test_the_cases_have_a_rising_loss_an_indefinite_matrix_and_dependent_first_rows():
+    case = descent(np.random.default_rng(0), 2)
+    before, after = (np.linalg.norm(case["X"] @ w - case["y"]) for w in (case["w0"], ridge.least_squares_gd(**case)))
+    assert after > before
+    assert any(np.array_equal(A, A.T) and np.linalg.det(A) < 0 for A in SPECIAL)
+    assert any(not A[0].any() for A in SPECIAL)
