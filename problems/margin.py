@@ -81,6 +81,8 @@ THIN = dict(X=np.array([[1.9, -2.3], [1.1, -1.7], [-2.0, 2.2]]), y=np.array([1.0
 """Its margin is a twentieth of its radius, so a first-order solver needs thousands of steps."""
 ON_THE_BOUNDARY = dict(X=np.array([[1.0, 2], [3, 1], [-1, 1]]), y=np.array([1.0, 1, -1]), w=np.array([1.0, -0.5]))
 """The margin of its first point is exactly zero."""
+OVERSHOOT = dict(X=np.array([[3.0, 1], [2, -1], [3, 1]]), y=np.array([1.0, -1, 1]), w0=np.zeros(2), step=3.0, steps=2)
+"""A sample repeats, and the first step is so long that either loss rises."""
 
 
 def angle(w: Vector, best: Vector) -> float:
@@ -99,7 +101,7 @@ def draw_angles(ax: Any, descend: Answer, X: Matrix, y: Vector, best: Vector, st
     ax.legend()
 
 
-@problem(points=2, inputs=classifier)
+@problem(points=2, inputs=classifier, examples=[ON_THE_BOUNDARY], floor=0.01)
 def margin(X: Matrix, y: Vector, w: Vector) -> float:
     r"""Return the margin $\min_i y_i \langle w, x_i \rangle / \|w\|$ of $w \ne 0$, in the Euclidean norm.
 
@@ -111,7 +113,7 @@ def margin(X: Matrix, y: Vector, w: Vector) -> float:
 @margin.check(points=1, cases=3)
 def depends_on_direction(margin: Answer, X: Matrix, y: Vector, best: Vector, gamma: float) -> None:
     """The max-margin direction attains the maximum margin, at any length."""
-    for length in (1e-7, 100):
+    for length in (0.01, 100):
         close(margin(X, y, length * best), gamma, what=f"The margin of that direction at length {length}")
 
 
@@ -132,7 +134,7 @@ def stable(got: tuple[float, Vector], expected: tuple[float, Vector]) -> None:
     close(got[1], expected[1], what="The gradient")
 
 
-@problem(points=3, inputs=descent, builds_on=[logistic_loss])
+@problem(points=3, inputs=descent, examples=[OVERSHOOT], builds_on=[logistic_loss])
 def logistic_gd(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ updates $w \leftarrow w - \text{step} \cdot \nabla L(w)$ from `w0`, where
     $L$ is the mean logistic loss of `logistic_loss`.
@@ -164,7 +166,7 @@ def logarithmic_rate(ax: Any, logistic_gd: Answer, X: Matrix, y: Vector, best: V
     ax.loglog(times, last * np.log(3000) / np.log(times), "k:", label=r"theory: order $1/\ln t$ in the end")
 
 
-@problem(points=3, inputs=descent)
+@problem(points=3, inputs=descent, examples=[OVERSHOOT])
 def normalized_gd(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ updates $w \leftarrow w - \text{step} \cdot \nabla L(w) / L(w)$ from `w0`,
     for the mean exponential loss $L(w) = \frac1n \sum_i e^{-y_i \langle w, x_i \rangle}$.

@@ -33,7 +33,7 @@ def squared_norm(X: Matrix, y: Vector, w: Vector) -> float:
 @mistake(margin)
 def padded_norm(X: Matrix, y: Vector, w: Vector) -> float:
     """A very short w has the same margin as a long one. Do you add anything to its length, or put a floor under it?"""
-    return float((y * (X @ w)).min() / np.sqrt(w @ w + 1e-8))
+    return float((y * (X @ w)).min() / np.sqrt(w @ w + 1e-6))
 
 
 @alternative(margin)

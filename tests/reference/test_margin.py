@@ -9,6 +9,7 @@ from scipy.optimize import approx_fprime
 from sklearn.metrics import log_loss
 
 from grader.problems._separable import separable
+from grader.problems.margin import OVERSHOOT
 from grader.reference import margin
 
 X = np.array([[3.0, 0], [-1, -2], [4, 4]])
@@ -54,3 +55,9 @@ def test_generated_data_has_the_margin_that_it_claims(n, d, supports):
     X, y, best = separable(np.random.default_rng(n + d), n, d, 0.4, supports)
     assert by_trying_every_support(X, y) == approx(best / 0.4)
     assert set(y) == {-1, 1} and np.linalg.norm(X, axis=1).max() <= 1
+
+
+@pytest.mark.parametrize("descend", [margin.logistic_gd, margin.normalized_gd])
+def test_a_first_step_overshoots(descend):
+    w = descend(**OVERSHOOT | dict(steps=1))
+    assert margin.logistic_loss(OVERSHOOT["X"], OVERSHOOT["y"], w)[0] > np.log(2)
