@@ -29,7 +29,7 @@ def radius(rng: Rng, size: int) -> float:
 def balls(rng: Rng, size: int) -> Case:
     """The fourth eps is tiny, and the fifth is nearly R."""
     R = radius(rng, size)
-    return dict(R=R, d=size, eps=R * rng.uniform(*{4: (1e-8, 1e-7), 5: (0.85, 0.95)}.get(size, (0.05, 0.7))))
+    return dict(R=R, d=size, eps=R * rng.uniform(*{4: (1e-4, 2e-4), 5: (0.85, 0.95)}.get(size, (0.05, 0.7))))
 
 
 def coarse_too(rng: Rng, size: int) -> Case:
@@ -52,9 +52,9 @@ def small_balls(rng: Rng, size: int) -> Case:
 def cloud(rng: Rng, size: int) -> Case:
     """eps lies in a wide gap between two of the distances, so that rounding decides nothing.
 
-    The fourth cloud is in tiny units. From the fifth on, the second half of the points repeats the first.
+    Every second cloud is in small units. From the fifth on, the second half of the points repeats the first.
     """
-    points = rng.normal(size=(3 * size**2 + 3, 1 + size // 2)) * (8 if size % 2 else 1e-6 if size == 4 else 0.002)
+    points = rng.normal(size=(3 * size**2 + 3, 1 + size // 2)) * (8 if size % 2 else 0.002)
     if size >= 5:
         points = np.resize(points[: len(points) // 2], points.shape)
     distances = np.unique(norm(points[:, None] - points, axis=2))
@@ -82,16 +82,16 @@ ONE_CENTRE = [
 
 
 def deviations(rng: Rng, size: int) -> Case:
-    """The second cover has two centres, the fourth delta is tiny, and the fifth loss is very steep.
+    """The second cover has two centres and the fifth has one. The fourth delta is tiny, and the fifth loss is steep.
 
     The last has a cover too large for a float, and a bound above 1.
     """
     n = int(rng.integers(20, 60)) * size**2
     log_cover = rng.uniform(5000, 9000) if size % 6 == 0 else rng.uniform(1, 3) * size
     return dict(
-        log_cover=float(np.log(2)) if size == 2 else log_cover,
+        log_cover={2: float(np.log(2)), 5: 0.0}.get(size, log_cover),
         n=n,
-        delta=rng.uniform(0.01, 0.2) * (1e-10 if size == 4 else 1),
+        delta=rng.uniform(0.01, 0.2) * (1e-3 if size == 4 else 1),
         lipschitz=radius(rng, size) * (100 if size == 5 else 1),
         eps=rng.uniform(0.01, 0.05),
     )

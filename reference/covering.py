@@ -35,7 +35,7 @@ def counts_the_grid(R: float, d: int, eps: float) -> float:
 @mistake(log_grid_bound)
 def padded_eps(R: float, d: int, eps: float) -> float:
     """Your result is too small when eps is tiny. Does a fixed constant in your code outweigh it?"""
-    return log_grid_bound(R, d, eps + 1e-8)
+    return log_grid_bound(R, d, max(eps, 1e-3))
 
 
 @alternative(log_grid_bound)
@@ -194,7 +194,7 @@ def moves_once(log_cover: float, n: int, delta: float, lipschitz: float, eps: fl
 @mistake(deviation_bound)
 def logarithm_twice(log_cover: float, n: int, delta: float, lipschitz: float, eps: float) -> float:
     """Is the first argument the size of the cover?"""
-    return deviation_bound(log(log_cover), n, delta, lipschitz, eps)
+    return deviation_bound(np.log(log_cover), n, delta, lipschitz, eps)
 
 
 @mistake(deviation_bound)
@@ -206,7 +206,7 @@ def caps_the_move(log_cover: float, n: int, delta: float, lipschitz: float, eps:
 @mistake(deviation_bound)
 def padded_delta(log_cover: float, n: int, delta: float, lipschitz: float, eps: float) -> float:
     """Your result is too small when delta is tiny. Does a fixed constant in your code change it?"""
-    return deviation_bound(log_cover, n, delta + 1e-12, lipschitz, eps)
+    return deviation_bound(log_cover, n, delta + 1e-4, lipschitz, eps)
 
 
 @alternative(deviation_bound)

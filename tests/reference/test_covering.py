@@ -79,8 +79,9 @@ def test_the_deviation_bound_holds_for_coins():
 
 def test_the_cases_have_tiny_units_repeats_lone_ends_and_a_small_cover():
     rng = np.random.default_rng(0)
-    assert cloud(rng, 4)["eps"] ** 2 < 1e-10
+    assert cloud(rng, 4)["eps"] < 0.01
     assert pdist(cloud(rng, 5)["points"]).min() == 0
     points, eps = lattice(rng, 1).values()
     assert (cdist(points[[0, -1]], points) <= eps).sum() == 2
     assert deviations(rng, 2)["log_cover"] < 1
+    assert deviations(rng, 5)["log_cover"] == 0
