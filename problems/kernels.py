@@ -28,7 +28,7 @@ def bandwidth(rng: Rng, size: int) -> float:
 
 def two_samples(rng: Rng, size: int) -> Case:
     """The fourth pair of samples have the same shape, and the fifth are in small units. The seventh Z is one point."""
-    d, sigma = 1 + size % 3, bandwidth(rng, size) * (1e-4 if size == 5 else 1)
+    d, sigma = 1 + size % 3, bandwidth(rng, size) * (0.01 if size == 5 else 1)
     X, Z = (0.8 * sigma * rng.normal(size=(n, d)) for n in (size + 3, {4: size + 3, 7: 1}.get(size, size + 2)))
     return dict(X=X, Z=Z, sigma=sigma)
 
@@ -51,7 +51,7 @@ def candidates(rng: Rng, size: int) -> Case:
     else:
         Q = np.linalg.qr(rng.normal(size=(n, n)))[0]
         K = Q * np.concatenate([[1, 0.005], rng.uniform(0.5, 1, n - 4), -rng.uniform(0.011, 0.015, 2)]) @ Q.T
-    return dict(K=(K + K.T) * 10.0 ** (0, 4, -8)[size % 3], indefinite=not size % 2)
+    return dict(K=(K + K.T) * 10.0 ** (0, 4, -4)[size % 3], indefinite=not size % 2)
 
 
 DIAGONAL_NOT_POSITIVE = [
@@ -114,8 +114,13 @@ def linear_regression(rng: Rng, size: int) -> Case:
 
 def two_functions(rng: Rng, size: int) -> Case:
     """The sixth pair of functions are tiny."""
-    case, unit = two_samples(rng, size), 1e-6 if size == 6 else 1
+    case, unit = two_samples(rng, size), 1e-3 if size == 6 else 1
     return case | dict(a=unit * rng.normal(1, size=len(case["X"])), b=unit * rng.normal(-0.5, size=len(case["Z"])))
+
+
+CENTRES = np.array([[0.0], [1], [0]])
+SHARED_CENTRES = dict(X=CENTRES, a=np.array([2.0, 1, 3]), Z=CENTRES.copy(), b=np.array([1.0, -1, 0.5]), sigma=1.5)
+"""Both functions have the same centres, and one centre repeats."""
 
 
 def raised_wave(rng: Rng, size: int) -> Case:
@@ -138,13 +143,13 @@ REPEATED_ROWS = dict(
 def curve(rng: Rng, size: int) -> Case:
     """The fourth penalty is heavy, so that any charge on the line shows. The fifth is faint.
 
-    The sixth x is in small units, and the penalty goes with their cube.
+    The sixth x is in small units, and the penalty goes with their cube. One t is always a knot.
     """
     n = size + 4
     x = rng.permutation(np.linspace(-2, 2, n) + rng.uniform(-1, 1, n) / n)
     y = np.sin(2 * x + rng.normal()) + 0.2 * rng.normal(size=n)
     lam = rng.uniform(0.01, 0.04) * {4: 3000, 5: 0.05}.get(size, 1)
-    t = rng.permutation(np.append(rng.uniform(-2, 2, size + 1), [-2.5, 2.5]))
+    t = rng.permutation(np.append(rng.uniform(-2, 2, size + 1), [-2.5, x[0], 2.5]))
     unit = 0.1 if size == 6 else 1
     return dict(x=unit * x, y=y, t=unit * t, lam=unit**3 * lam)
 
@@ -318,7 +323,7 @@ def is_ridge_when_linear(kernel_ridge: Answer, X: Matrix, y: Vector, lam: float)
     stationary(slope, float(norm(X) * norm(y)) / len(y), what="The gradient of the ridge objective at w = Xᵀc")
 
 
-@problem(points=2, inputs=two_functions, builds_on=[gaussian_gram])
+@problem(points=2, inputs=two_functions, examples=[SHARED_CENTRES], builds_on=[gaussian_gram])
 def rkhs_distance(X: Matrix, a: Vector, Z: Matrix, b: Vector, sigma: float) -> float:
     r"""Return the RKHS norm $\|f - g\|$, not squared, of the difference between $f = \sum_i a_i k(x_i,\cdot)$ and
     $g = \sum_j b_j k(z_j,\cdot)$, for the Gaussian kernel of bandwidth `sigma`.

@@ -63,7 +63,7 @@ def unsquared_distance(X: Matrix, Z: Matrix, sigma: float) -> Matrix:
 @mistake(gaussian_gram)
 def padded_bandwidth(X: Matrix, Z: Matrix, sigma: float) -> Matrix:
     """Your entries are too large when the points and sigma are tiny. Does a fixed constant in your code change them?"""
-    return gaussian_gram(X, Z, (sigma**2 + 5e-9) ** 0.5)
+    return gaussian_gram(X, Z, (sigma**2 + 1e-5) ** 0.5)
 
 
 @alternative(gaussian_gram)

@@ -5,7 +5,15 @@ from scipy.interpolate import RBFInterpolator, make_smoothing_spline
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import pairwise
 
-from grader.problems.kernels import candidates, truncated, two_functions, two_samples, untruncated
+from grader.problems.kernels import (
+    SHARED_CENTRES,
+    candidates,
+    curve,
+    truncated,
+    two_functions,
+    two_samples,
+    untruncated,
+)
 from grader.reference import kernels
 
 rng = np.random.default_rng(0)
@@ -65,6 +73,12 @@ def test_smoothing_spline_matches_scipy():
 
 def test_the_cases_have_tiny_matrices_and_functions():
     rng = np.random.default_rng(1)
-    assert np.abs(candidates(rng, 2)["K"]).max() < 1e-7
+    assert np.abs(candidates(rng, 2)["K"]).max() < 1e-3
     assert truncated(rng, 4)["K"].max() < 1e-5
-    assert kernels.rkhs_distance(**two_functions(rng, 6)) < 1e-4
+    assert kernels.rkhs_distance(**two_functions(rng, 6)) < 0.1
+
+
+def test_the_cases_have_shared_centres_and_a_knot():
+    assert kernels.rkhs_distance(**SHARED_CENTRES) ** 2 == pytest.approx(3.5**2 + 2**2 + 14 * np.exp(-1 / 4.5))
+    case = curve(np.random.default_rng(1), 1)
+    assert np.isin(case["t"], case["x"]).any()
