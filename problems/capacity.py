@@ -27,6 +27,8 @@ CUBE = np.array(list(product([-1, 1], repeat=3)))
 """Every labelling of three points."""
 LARGEST_CUBE = np.array(list(product([-1, 1], repeat=6)))
 """It shatters as many points as a table may have."""
+SPARSE = LARGEST_CUBE[LARGEST_CUBE.sum(axis=1) <= 0]
+"""It meets Sauer's bound: every three points are shattered and no four, though it has rows enough for five."""
 SPACED_CUBE = np.insert(list(product([-1, 1], repeat=4)), [1, 3], 1, axis=1)
 """The four points that it shatters are not neighbours in the table."""
 FAR_CUBE = np.vstack([np.full(3, -170.0), 30 + (CUBE > 0)])
@@ -35,8 +37,14 @@ INNER_PAIR = np.array(2 * [[min(a, b), a, b, min(a, b)] for a, b in product([-1,
 """Only its middle two points are shattered, so a search that keeps an end point misses them. Every row repeats."""
 UNEVEN = np.array(list(product([0, 1, 5], repeat=2)), dtype=float)
 """At its largest scale, the level lies halfway between two values that are not neighbours."""
-ARRANGEMENTS = [[[2.0, 0], [0, 0], [0, 0]], [[1.0, 2], [1, 2]], [[0.0, 0], [6, 5], [5, 4]], [[3.0], [1], [2]]]
-"""Points that coincide, a very thin triangle, and points in one dimension."""
+ARRANGEMENTS = [
+    [[2.0, 0], [0, 0], [0, 0]],
+    [[1.0, 2], [1, 2]],
+    [[0.0, 0], [6, 5], [5, 4]],
+    [[3.0], [1], [2]],
+    [[0.0, 0, 3], [0, 0, 0], [1, 1, 0], [2, 2, 0], [0, 3, 0]],
+]
+"""Points that coincide, a very thin triangle, one dimension, and a dependence without the first and last points."""
 
 
 def sign_table(rng: Rng, size: int) -> Case:
@@ -70,9 +78,9 @@ def scored(rng: Rng, size: int) -> Case:
     gamma = rng.uniform(0.3, 0.7) * (6 if size == 4 else 1)
     margins = np.append(rng.normal(0.5, 1.5, size), [-rng.uniform(0.1, 2), 0, gamma / 3, rng.uniform(1.2, 3)])
     if size == 5:
-        margins[0] = -rng.uniform(28, 30)
+        margins[0] = -rng.uniform(20, 22)
     if size == 6:
-        margins[0] = 1e-9
+        margins[0] = 1e-4
     y = np.resize([1.0, -1.0], len(margins))
     return dict(scores=y * margins, y=y, gamma=gamma)
 
@@ -84,10 +92,15 @@ def convex_loss(margins: Array, name: str, steepness: float) -> Array:
 
 
 def chances(rng: Rng, size: int) -> Case:
-    """The seventh p is tiny, and its best score is near the end of the range. The eighth loss rises with the margin."""
+    """The seventh p is tiny, and its best score is near the end of the range. The eighth loss rises with the margin.
+
+    The fifth and ninth labels are certain, and their square loss still has a unique minimiser.
+    """
     name = ("exponential", "square", "hinge", "logistic")[size % 4]
     steepness = rng.uniform(*((1.5, 1.6) if size == 7 else (0.7, 1.4)))
     loss = oracle(convex_loss, budget=1000, name=name, steepness=-steepness if size == 8 else steepness)
+    if size in (5, 9):
+        return dict(loss=loss, p=float(size == 9))
     if size == 7:
         return dict(loss=loss, p=1 / (1 + np.exp(steepness * rng.uniform(3.6, 3.9))))
     return dict(loss=loss, p=0.5 + (-1 if size % 3 == 1 else 1) * rng.uniform(0.1, 0.4))
@@ -105,12 +118,12 @@ def clusters(rng: Rng, size: int) -> Case:
     """
     n, d = 25 * 2**size, size + 1
     side, w = rng.choice([-1.0, 1.0], 2 * n), rng.normal(size=d)
-    w *= rng.uniform(2, 4) / norm(w) * (1e-7 if size == 4 else 1)
+    w *= rng.uniform(2, 4) / norm(w) * (0.003 if size == 4 else 1)
     X = 0.6 * np.outer(side, w / norm(w)) + rng.uniform(-0.4, 0.4, (2 * n, d)) / np.sqrt(d)
     y = side * rng.choice([1, -1], 2 * n, p=[0.95, 0.05])
     gammas = np.roll(np.geomspace(0.2, 1.3, size + 1) * rng.uniform(0.9, 1.1, size + 1), 1)
     unseen = np.mean(y[n:] * (X[n:] @ w) <= 0)
-    delta = rng.uniform(0.01, 0.05) * (1e-10 if size == 5 else 1)
+    delta = rng.uniform(0.01, 0.05) * (1e-3 if size == 5 else 1)
     return dict(X=X[:n], y=y[:n], w=w, gammas=gammas, delta=delta, unseen_error=unseen)
 
 
@@ -132,7 +145,7 @@ def intervals_grow_quadratically(growth: Answer, H: Matrix) -> None:
 @problem(
     points=2,
     inputs=sign_table,
-    examples=[dict(H=H) for H in (INTERVALS, CUBE, SPACED_CUBE, INNER_PAIR, LARGEST_CUBE)],
+    examples=[dict(H=H) for H in (INTERVALS, CUBE, SPACED_CUBE, INNER_PAIR, LARGEST_CUBE, SPARSE)],
     builds_on=[growth],
 )
 def vc_dimension(H: Matrix) -> int:
@@ -231,7 +244,7 @@ def surrogates_dominate(surrogate_risks: Answer, scores: Vector, y: Vector, gamm
         assert min(others) > zero_one - 1e-4, f"At a margin of {score * label:.3g}, a surrogate is below the error."
 
 
-@problem(points=2, inputs=chances, cases=8, tolerance=0.021, floor=1)
+@problem(points=2, inputs=chances, cases=9, tolerance=0.021, floor=1)
 def best_score(loss: Callable[[Array], Array], p: float) -> float:
     r"""At some point, the label is $+1$ with probability `p`, and otherwise $-1$. Return, to within 0.02, the score $f$
     that minimises the expectation of `loss(y * f)`.

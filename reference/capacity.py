@@ -217,13 +217,13 @@ def zero_is_right(scores: Vector, y: Vector, gamma: float) -> Risks:
 @mistake(surrogate_risks)
 def capped_logistic(scores: Vector, y: Vector, gamma: float) -> Risks:
     """The logistic loss of a confident mistake grows without limit. Does a clip or a small constant cap yours?"""
-    return *surrogate_risks(scores, y, gamma)[:3], surrogate_risks(y * (y * scores).clip(np.log(1e-7)), y, gamma)[3]
+    return *surrogate_risks(scores, y, gamma)[:3], surrogate_risks(y * (y * scores).clip(np.log(1e-6)), y, gamma)[3]
 
 
 @mistake(surrogate_risks)
 def nearly_zero_is_wrong(scores: Vector, y: Vector, gamma: float) -> Risks:
     """A margin may be tiny and still positive. Do you count it as an error?"""
-    return (y * scores <= 1e-8).mean(), *surrogate_risks(scores, y, gamma)[1:]
+    return (y * scores <= 1e-3).mean(), *surrogate_risks(scores, y, gamma)[1:]
 
 
 @alternative(surrogate_risks)
@@ -301,7 +301,7 @@ def sorts_the_gammas(X: Matrix, y: Vector, w: Vector, gammas: Vector, delta: flo
 @mistake(margin_bounds)
 def padded_norm(X: Matrix, y: Vector, w: Vector, gammas: Vector, delta: float) -> Vector:
     """A very short w gives the same classifier as a long one. Does a fixed constant in your code change its length?"""
-    return margin_bounds(X * norm(w) / (norm(w) + 1e-8), y, w, gammas, delta)
+    return margin_bounds(X * norm(w) / (norm(w) + 1e-3), y, w, gammas, delta)
 
 
 @alternative(margin_bounds)

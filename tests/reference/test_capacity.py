@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import hinge_loss, log_loss
 
-from grader.problems.capacity import FAR_CUBE
+from grader.problems.capacity import ARRANGEMENTS, FAR_CUBE, SPARSE, chances
 from grader.reference import capacity
 
 
@@ -59,3 +59,9 @@ def test_a_hundred_even_levels_miss_the_far_cube():
     levels = np.linspace(FAR_CUBE.min(), FAR_CUBE.max(), 100)
     assert capacity.v_gamma_dimension(FAR_CUBE, 0.25) == 3
     assert np.abs(levels - 30.5).min() > 0.25
+
+
+def test_the_cases_have_a_tight_sauer_class_certain_labels_and_idle_points():
+    assert (capacity.vc_dimension(SPARSE), len(SPARSE)) == (3, 42)
+    assert [chances(np.random.default_rng(0), size)["p"] for size in (5, 9)] == [0, 1]
+    assert capacity.impossible_labels(np.array(ARRANGEMENTS[-1][1:-1])) is not None
