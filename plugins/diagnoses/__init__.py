@@ -3,20 +3,22 @@
 A hint from here states only what the public cases show. Each output of a tuple is diagnosed on its own.
 """
 
-from itertools import permutations
-
 from grader import hookimpl
 from grader.api.diagnoses import Diagnosis, Evidence
 
-from . import cases, entries, errors, relations
+from . import arguments, cases, entries, errors, exceptions, forms, penalties, relations
 from .outputs import Output, split
 
 DIAGNOSES = [
     relations.rearranged,
     relations.transformed,
-    relations.other_argument,
+    arguments.other_argument,
     relations.scaled,
     relations.shifted,
+    relations.scaled_power,
+    arguments.scaled_for_other_argument,
+    penalties.extra_penalty,
+    arguments.one_term_scaled,
     cases.not_finite,
     relations.unchanging,
     relations.clipped,
@@ -24,11 +26,14 @@ DIAGNOSES = [
     entries.reordered,
     entries.some_signs,
     entries.wrong_length,
+    entries.out_of_step,
     entries.wrong_shape,
+    forms.extra_axis,
     entries.offset,
     entries.right_but_for_scales,
     cases.set_apart,
     errors.confined,
+    errors.wrong_start,
     errors.one_sided,
     errors.small,
     errors.sparse,
@@ -40,14 +45,14 @@ DIAGNOSES = [
 @hookimpl(trylast=True)
 def grader_diagnose(evidence: Evidence) -> Diagnosis | None:
     whole, *parts = split(evidence)
-    if _swapped(parts):
-        return Diagnosis("swapped", "The outputs are right, but in another order than the statement gives.")
+    if plain := exceptions.well_known(whole) or forms.nothing_returned(whole) or forms.wrong_outputs(whole, parts):
+        return plain
     wrong = [part for part in parts if part.wrong]
     if not wrong:
         return _diagnose(whole)
     found = [diagnosis for part in wrong if (diagnosis := _diagnose(part))]
     if not found:
-        return None
+        return _right_outputs(parts)
     names = list(dict.fromkeys(name for name, _ in found))
     if len(found) == len(parts) and (shared := _diagnose(whole)) and names == [shared.name]:
         return shared
@@ -58,11 +63,9 @@ def _diagnose(output: Output) -> Diagnosis | None:
     return next((found for diagnosis in DIAGNOSES if output.wrong and (found := diagnosis(output))), None)
 
 
-def _swapped(parts: list[Output]) -> bool:
-    def holds(part: Output, other: Output) -> bool:
-        return all(part.same(ours.got, theirs.expected) for ours, theirs in zip(part.results, other.results))
-
-    if len(parts) > 4 or not any(part.has_pattern for part in parts):
-        return False
-    orders = list(permutations(parts))[1:]
-    return any(all(map(holds, parts, order)) for order in orders)
+def _right_outputs(parts: list[Output]) -> Diagnosis | None:
+    """Say which outputs are right, as that narrows the search."""
+    right = [f"{part.subject} is right on every public case." for part in parts if part.all_right]
+    if not right:
+        return None
+    return Diagnosis("some_outputs", f"{' '.join(right)} Look at what only the rest of your result depends on.")

@@ -1,6 +1,7 @@
 """Describes the errors of a wrong result: where they are, which way they go, and how large they are."""
 
 from collections.abc import Callable
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from .outputs import Output
 REGIONS: dict[str, Callable[[Any], Any]] = {
     "in its last entry": lambda a: _rows(a) == len(a) - 1,
     "in its first entry": lambda a: _rows(a) == 0,
+    "in its last column": lambda a: _columns(a) == a.shape[-1] - 1,
+    "in its first column": lambda a: _columns(a) == 0,
     "on its diagonal": lambda a: np.eye(len(a), dtype=bool),
     "where it should be zero": lambda a: a == 0,
     "where it should be negative": lambda a: a < 0,
@@ -21,6 +24,8 @@ SMALL = 0.05
 """The largest relative error that counts as nearly right."""
 ENOUGH = 4
 """The number of wrong cases from which errors that all go one way are unlikely to be chance."""
+CHANCE = 0.02
+"""The probability below which the place of the errors is taken to be no accident."""
 
 
 def confined(output: Output) -> Diagnosis | None:
@@ -30,14 +35,37 @@ def confined(output: Output) -> Diagnosis | None:
         return None
     masks = [_wrong_entries(output, got, expected) for got, expected in arrays]
     for place, region in REGIONS.items():
-        regions = [region(expected) for _, expected in arrays]
-        if all(np.shape(inside) == mask.shape and inside[mask].all() for inside, mask in zip(regions, masks)):
-            return Diagnosis("partly_right", f"{output.subject} is wrong only {place}.")
+        if _lie_within(masks, [region(expected) for _, expected in arrays]):
+            return Diagnosis("partly_right", f"{output.subject} is wrong only {place}, on the public cases.")
     first = min(_rows(mask)[mask].min() for mask in masks)
-    if first and len(arrays) > 2:
+    if first and len(arrays) > 2 and _lie_within(masks, [_rows(mask) >= first for mask in masks]):
         unit = "row" if max(mask.ndim for mask in masks) > 1 else "entry"
-        hint = f"{output.subject} starts right. The first {unit} that can go wrong is {unit} {first}, counting from 0."
+        hint = f"{output.subject} starts right: no public case goes wrong before {unit} {first}, counting from 0."
         return Diagnosis("starts_right", hint)
+    return None
+
+
+def _lie_within(masks: list[Any], regions: list[Any]) -> bool:
+    """Say whether all the wrong entries lie in the regions, where as many scattered at random would hardly do so."""
+    if not all(np.shape(inside) == mask.shape and inside[mask].all() for inside, mask in zip(regions, masks)):
+        return False
+    return prod(inside.mean() ** mask.sum() for inside, mask in zip(regions, masks)) < CHANCE
+
+
+def wrong_start(output: Output) -> Diagnosis | None:
+    """Give a hint if a series should begin with zeros or with an argument, and never does."""
+    arrays = output.arrays if _pairs(output) and not output.right else []
+    if len(arrays) < 3 or max(expected.ndim for _, expected in arrays) != 2:
+        return None
+    arrays = [(np.atleast_2d(got), np.atleast_2d(expected)) for got, expected in arrays]
+    if not all(_wrong_entries(output, got, expected)[0].any() for got, expected in arrays):
+        return None
+    starts: list[list[Any]] = [
+        [result.arguments.get(name) for result in output.wrong] for name in output.wrong[0].arguments
+    ]
+    starts.append([np.zeros(expected.shape[1]) for _, expected in arrays])
+    if any(all(np.array_equal(row, expected[0]) for row, (_, expected) in zip(rows, arrays)) for rows in starts):
+        return Diagnosis("wrong_start", f"{output.subject} is wrong already in its first row. What should that be?")
     return None
 
 
@@ -69,13 +97,12 @@ def small(output: Output) -> Diagnosis | None:
 
 
 def sparse(output: Output) -> Diagnosis | None:
-    """Many entries are right, even on the cases where the result is wrong."""
-    pairs = _pairs(output)
-    right = sum(np.sum(~_wrong_entries(output, got, expected) & (expected != 0)) for got, expected in pairs)
-    total = sum(np.count_nonzero(expected) for _, expected in pairs)
-    if right <= total / 3:
+    """Give a hint if many entries are right on each case where the result is wrong. Zeros are not counted."""
+    pairs = [(got, expected) for got, expected in _pairs(output) if expected.any()]
+    shares = [np.mean(~_wrong_entries(output, got, expected)[expected != 0]) for got, expected in pairs]
+    if len(shares) < 2 or min(shares) < 1 / 4:
         return None
-    hint = f"{output.subject} has {right / total:.0%} of its entries right, even on the public cases where it is wrong."
+    hint = f"{output.subject} has at least {int(100 * min(shares))}% of its nonzero entries right on every public case."
     return Diagnosis("partly_right", f"{hint} What do the other entries have in common?")
 
 
@@ -96,6 +123,11 @@ def _wrong_entries(output: Output, got: Any, expected: Any) -> Any:
 def _rows(array: Any) -> Any:
     """Return each entry's position along the first axis."""
     return np.indices(array.shape)[0]
+
+
+def _columns(array: Any) -> Any:
+    """Return each entry's column, or -1 if the array is not a matrix."""
+    return np.indices(array.shape)[1] if array.ndim == 2 else np.full(array.shape, -1)
 
 
 def _percent(share: float) -> str:

@@ -1,7 +1,7 @@
 """Splits the evidence into outputs, each of which is a list of arrays on every public case."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -40,6 +40,13 @@ class Output:
     """Takes this output from anything that the reference returns."""
     one_answer: bool
     """Only the expected result is right, so that any difference from it is an error."""
+    others: list["Output"] = field(default_factory=list, repr=False)
+    """The other outputs of the same result."""
+
+    @property
+    def name(self) -> str:
+        """The words for it in the middle of a sentence."""
+        return self.subject[0].lower() + self.subject[1:]
 
     @cached_property
     def wrong(self) -> list[CaseOutput]:
@@ -48,6 +55,11 @@ class Output:
     @cached_property
     def right(self) -> list[CaseOutput]:
         return [result for result in self.results if result.right]
+
+    @property
+    def all_right(self) -> bool:
+        """Whether it is known to be right on every case. Words are not compared, so it must be made of numbers."""
+        return self.has_numbers and not self.wrong
 
     @cached_property
     def has_pattern(self) -> bool:
@@ -82,6 +94,15 @@ class Output:
         """Say whether the answer returned what `predict` says, on every case."""
         return self.has_pattern and all(self.same(result.got, predict(result)) for result in self.wrong + self.right)
 
+    def excess_in_units_of(self, terms: Arrays) -> float | None:
+        """Return the number c, if on each wrong case the result is the expected one plus c times that case's term."""
+        errors = [got - expected for got, expected in self.pairs]
+        if len(errors) < 3 or shapes(errors) != shapes(terms) or not np.any(terms[0]):
+            return None
+        factor = float(errors[0] @ terms[0] / (terms[0] @ terms[0]))
+        misses = [np.linalg.norm(error - factor * term) / np.linalg.norm(error) for error, term in zip(errors, terms)]
+        return factor if all(miss < 1e-3 for miss in misses) else None
+
     def is_image(self, change: Callable[[Any], Any]) -> bool:
         """Say whether the answer returned each expected array with that change, on every case."""
         return self.fits(lambda result: [change(array) for array in result.expected])
@@ -103,7 +124,14 @@ def split(evidence: Evidence) -> list[Output]:
     }
     if evidence.one_answer and len(counts) == 1 and counts != {1}:
         outputs += [_part(evidence, outputs[0], index) for index in range(*counts)]
+    for part in outputs[1:]:
+        part.others = [other for other in outputs[1:] if other is not part]
     return outputs
+
+
+def miscounted(outcome: Outcome) -> bool:
+    """Say whether the answer returned more or fewer outputs than the reference, so that they cannot be paired."""
+    return not outcome.raised and len(_items(outcome.got)) != len(_items(outcome.expected))
 
 
 def _part(evidence: Evidence, whole: Output, index: int) -> Output:
