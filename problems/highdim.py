@@ -31,9 +31,10 @@ def scattered(uniforms: Vector, what: str) -> None:
 
 
 def shares(rng: Rng, size: int) -> Case:
-    """The second share is most of the cube, and the fifth is a tiny part of a line."""
-    low, high = {2: (0.6, 0.9), 5: (1e-10, 3e-10)}.get(size, (0.01, 0.3))
-    return dict(share=rng.uniform(low, high), d=1 if size == 5 else size**2 + int(rng.integers(1, 4)))
+    """The second share is most of the cube, the fourth is tiny in many dimensions, and the fifth on a line."""
+    low, high = {2: (0.6, 0.9), 4: (1e-4, 3e-4), 5: (1e-4, 3e-4)}.get(size, (0.01, 0.3))
+    extra = 0 if size == 5 else int(rng.integers(3))
+    return dict(share=rng.uniform(low, high), d=(2, 5, 10, 100, 1, 40)[size % 6 - 1] + extra)
 
 
 def draws(rng: Rng, size: int) -> Case:

@@ -9,7 +9,7 @@ from scipy.stats import beta, kstest
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsRegressor
 
-from grader.problems.highdim import angles
+from grader.problems.highdim import angles, shares
 from grader.reference import highdim
 
 
@@ -23,6 +23,11 @@ def test_known_values():
     assert highdim.subcube_edge(0.1, 10) == pytest.approx(0.7943282347242815)
     assert highdim.median_nearest(500, 10) == pytest.approx(0.5177921310810538)
     assert highdim.cosine_tail((np.log(100) / 100) ** 0.5, 100) == pytest.approx(0.031162031975977736)
+
+
+def test_one_edge_is_far_from_its_first_order_expansion_in_many_dimensions():
+    share, d = shares(np.random.default_rng(0), 4).values()
+    assert d >= 100 and highdim.subcube_edge(share, d) > 1.002 * (1 + np.log(share) / d)
 
 
 def test_one_minus_a_distribution_function_finds_every_tail_that_is_asked_for():
