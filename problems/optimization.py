@@ -26,8 +26,8 @@ from ._runs import LONG
 Hessian = Callable[[Vector], Matrix]
 SPREAD = np.diag(np.geomspace(1, 3e-3, 12))
 """The matrix of the quadratic in the plot of rates."""
-SCALES = {4: 1e4, 5: 1e-6}
-"""The fourth objective is in large units and the fifth in small ones, which changes no method's path."""
+SCALES = {4: 1e-2, 5: 1e6}
+"""The fourth objective is in small units and the fifth in large ones, which changes no method's path."""
 
 
 def gaps(f: Value, best: Vector, path: Matrix) -> Vector:
@@ -55,6 +55,8 @@ LINE = dict(x=np.array([0.0, 1, 3, 4]), y=np.array([5.0, 3, -1, -3]))
 """Its points lie on one line, so their hull has no area."""
 CROWDED = dict(x=np.array([0.0, 1, 1.002, 3]), y=np.array([1.0, 5, 5.001, 2]))
 """Its two high points are so close that each lies barely above the chord between its neighbours."""
+RISING = dict(x=np.array([0.0, 1, 5, 6]), y=np.array([0.0, 2, 5, 9]))
+"""Each rise is larger than the last, yet it is not convex, because its points are unevenly spaced."""
 
 
 def kinked(rng: Rng, size: int) -> Case:
@@ -197,7 +199,7 @@ def near_a_saddle(rng: Rng, size: int) -> Case:
     points=2,
     inputs=bumpy,
     examples=[dict(x=np.array([0.0, 1, 3, 4])[:n], y=np.array([1.0, 4, 3, 2])[:n]) for n in (4, 2)]
-    + [ARCH, LINE, CROWDED],
+    + [ARCH, LINE, CROWDED, RISING],
 )
 def convex_envelope(x: Vector, y: Vector) -> Vector:
     r"""Return the values at $x_1 < \dots < x_n$ of the greatest convex function $g$ with every $g(x_i) \le y_i$.

@@ -48,6 +48,12 @@ def needs_an_area(x: Vector, y: Vector) -> Vector:
     return convex_envelope(x, y)
 
 
+@mistake(convex_envelope)
+def convex_by_its_rises(x: Vector, y: Vector) -> Vector:
+    """On an uneven grid, can each rise be larger than the last while the slope falls?"""
+    return y if (np.diff(y, 2) >= 0).all() else convex_envelope(x, y)
+
+
 @alternative(convex_envelope)
 def by_conjugating_twice(x: Vector, y: Vector) -> Vector:
     i, j = np.triu_indices(len(x), 1)
@@ -130,12 +136,6 @@ def leaves_out_the_start(grad: Gradient, w0: Vector, L: float, steps: int) -> Ma
 def steps_by_L(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     """Should a more sharply curved function get longer steps or shorter ones?"""
     return gradient_descent(grad, w0, 1 / L, steps)
-
-
-@mistake(gradient_descent)
-def rests_too_soon(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
-    """If f is in tiny units, so are its gradient and L. Do you treat a faint gradient as zero?"""
-    return gradient_descent(lambda w: (g := grad(w)) * (norm(g) > 1e-6), w0, L, steps)
 
 
 @mistake(gradient_descent)
@@ -325,13 +325,18 @@ def diagonal_only(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matr
 @mistake(newton)
 def padded_hessian(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
     """A positive definite Hessian can still be tiny. Do you add anything to it before you solve?"""
-    return newton(grad, lambda w: hess(w) + 1e-8 * np.eye(len(w)), w0, steps)
+    return newton(grad, lambda w: hess(w) + 1e-4 * np.eye(len(w)), w0, steps)
 
 
 @mistake(newton)
 def drops_gentle_curvatures(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
     """One curvature may be far below another, and still count. Does your solver cut it off?"""
     return gradient_descent(lambda w: np.linalg.pinv(hess(w), 1e-4) @ grad(w), w0, 1, steps)
+
+
+@alternative(newton)
+def with_a_jitter(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
+    return newton(grad, lambda w: hess(w) + 1e-8 * np.eye(len(w)), w0, steps)
 
 
 @alternative(newton)
