@@ -20,23 +20,24 @@ from grader.checks import at_least, at_most, close, converges
 
 from ._matrices import with_spectrum
 from ._objectives import BUDGET, PROFILES, Gradient, bowl, gradient, whole_path
-from ._runs import schedule
+from ._runs import LONG, schedule
 
 SampleLoss = Callable[[Vector, int], float]
 SampleGradient = Callable[[Vector, int], Vector]
 
 
-def sample_loss(w: Vector, i: int, X: Matrix, y: Vector, profile: str) -> float:
-    return float(PROFILES[profile].height(X[i] @ w - y[i]))
+def sample_loss(w: Vector, i: int, X: Matrix, y: Vector, profile: str, level: float) -> float:
+    return level + float(PROFILES[profile].height(X[i] @ w - y[i]))
 
 
 def sample_gradient(w: Vector, i: int, X: Matrix, y: Vector, profile: str) -> Vector:
     return PROFILES[profile].slope(X[i] @ w - y[i]) * X[i]
 
 
-def by_sample(X: Matrix, y: Vector, profile: str) -> Case:
+def by_sample(X: Matrix, y: Vector, profile: str, level: float = 0) -> Case:
+    """Each sample's loss has the least value `level`."""
     data: Case = dict(budget=BUDGET, X=X, y=y, profile=profile)
-    return dict(loss=oracle(sample_loss, **data), grad=oracle(sample_gradient, **data))
+    return dict(loss=oracle(sample_loss, level=level, **data), grad=oracle(sample_gradient, **data))
 
 
 def least_squares(rng: Rng, n: int, d: int) -> Case:
@@ -61,7 +62,7 @@ def regression(rng: Rng, size: int) -> Case:
 
     The third takes a step that is too long to be safe.
     """
-    n, unit = size + 2, {4: 30, 5: 1e-3}.get(size, 1)
+    n, unit = size + 2, {4: 30, 5: 0.01}.get(size, 1)
     case = least_squares(rng, n, n - 1 if size % 2 else n + 2)
     step = rng.uniform(0.1, 0.22) / unit**2
     X, y, order = unit * case["X"], unit * case["y"], visits(rng, size, n)
@@ -77,19 +78,19 @@ def interpolated(rng: Rng, size: int) -> Case:
 
 
 def noisy(rng: Rng, size: int) -> Case:
-    """The fourth floor is tiny. The fifth step is so small that S takes thousands of rounds to settle."""
+    """The fourth floor is low. The fifth step is so small that S takes thousands of rounds to settle."""
     case = least_squares(rng, 3 * size + 5, (2, 3, 1, 4, 4, 6)[size % 6 - 1])
     if size == 4:
-        case |= dict(y=1e-4 * case["y"], best=1e-4 * case["best"])
+        case |= dict(y=0.1 * case["y"], best=0.1 * case["best"])
     share = rng.uniform(0.007, 0.008) if size == 5 else rng.uniform(0.6, 0.95)
     return case | dict(step=share / norm(case["X"], axis=1).max() ** 2)
 
 
 def robust(rng: Rng, size: int) -> Case:
-    """The fifth case is in small units, so that its gradients are faint but not zero."""
-    case, unit = least_squares(rng, size + 2, size + 4), 1e-3 if size == 5 else 1
-    cap = rng.uniform(0.3, 0.5) * (1, 20)[size % 2] / unit**2
-    data = by_sample(unit * case["X"], unit * case["y"], "soft")
+    """The cap is loose and tight in turn."""
+    case = least_squares(rng, size + 2, size + 4)
+    cap = rng.uniform(0.3, 0.5) * (1, 20)[size % 2]
+    data = by_sample(case["X"], case["y"], "soft")
     return data | dict(w0=case["w0"], cap=cap, order=visits(rng, size, size + 2))
 
 
@@ -141,15 +142,37 @@ def stream(rng: Rng, size: int) -> Case:
     y = np.sign(X @ separator)
     if size == 5:
         y[::4] *= -1
-    return dict(X=X / {4: 4, 5: 4, 6: 2**16}.get(size, 1), y=y, separator=separator)
+    return dict(X=X / {4: 4, 5: 4, 6: 2**12}.get(size, 1), y=y, separator=separator)
 
 
 ON_THE_BOUNDARY = dict(X=np.array([[2.0, 0], [0, 1], [1, 2], [0, 0], [3, 1]]), y=np.array([1.0, -1, 1, 1, 1]))
 """Its first four samples each have a score of zero."""
 ALREADY_FITTED = by_sample(np.eye(2), np.ones(2), "square") | dict(w0=np.array([1.0, 3]), order=np.array([0, 1]))
 """The gradient of its first sample is exactly zero."""
-NEARLY_FITTED = by_sample(np.eye(2), np.zeros(2), "square") | dict(w0=np.array([1e-4, 2e-4]), order=np.array([0, 1]))
-"""Its losses are about 1e-8, so a step that is too long fails Armijo's test by no more than that."""
+NEARLY_FITTED = by_sample(np.eye(2), np.zeros(2), "square") | dict(w0=np.array([5e-4, 1e-3]), order=np.array([0, 1]))
+"""Its losses are below 1e-6, so a step that is too long fails Armijo's test by no more than that."""
+BELOW_ZERO = by_sample(np.array([[3.0, 0], [1, 2]]), np.zeros(2), "soft", level=-8) | dict(
+    w0=np.array([3.0, -4]), order=np.array([0, 1, 0])
+)
+"""Its losses are negative, and are not quadratic."""
+PARTLY_FITTED = dict(X=np.array([[1.0], [1], [1], [2], [0]]), y=np.array([1.0, 2, 3, 4, 5]), step=0.25)
+"""Two of its residuals are zero, one of its samples is zero, and its step is the largest allowed."""
+PARTLY_FLAT = dict(
+    grad=oracle(gradient, budget=BUDGET, profile="basin", A=np.eye(3), best=np.zeros(3)),
+    w0=np.array([1.1, 0.5, -4]),
+    step=0.2,
+    steps=6,
+    decay=0.1,
+)
+"""The first entry of its gradient is zero after one step, and the second is zero throughout."""
+FADING = dict(
+    grad=oracle(gradient, budget=BUDGET, profile="exponential", A=np.eye(1), best=np.zeros(1)),
+    w0=np.array([8.0]),
+    step=0.3,
+    steps=LONG,
+    decay=0.0,
+)
+"""Its gradient fades so fast that v falls for most of the run, while w is still moving."""
 CANCELLING = dict(costs=np.array([[1.0, 2], [-1, -2]]), plays=np.array([[0.0, 1], [1, 0]]), radius=2.0)
 """Its costs add up to zero, so that every fixed play is as good as any other."""
 ONE_ROUND = dict(costs=np.array([[3.0, -4]]), plays=np.array([[1.0, 0.5]]), radius=2.0, G=5.0)
@@ -180,8 +203,8 @@ def game(rng: Rng, size: int) -> Case:
 
 
 def game_in_any_units(rng: Rng, size: int) -> Case:
-    """The third game has large costs and the fifth tiny ones, which changes none of the plays."""
-    case, unit = game(rng, size), {3: 1e4, 5: 1e-7}.get(size, 1)
+    """The third game has large costs and the fifth small ones, which changes none of the plays."""
+    case, unit = game(rng, size), {3: 1e4, 5: 1e-3}.get(size, 1)
     return case | dict(costs=unit * case["costs"], G=unit * case["G"])
 
 
@@ -235,7 +258,7 @@ def is_the_edge(got: float, sgd: Answer, X: Matrix) -> None:
     assert growth(1.01 * got) > 1, "A slightly larger step is safe too."
 
 
-@problem(points=3, inputs=noisy, tolerance=0.01)
+@problem(points=3, inputs=noisy, examples=[PARTLY_FITTED], tolerance=0.01)
 def noise_floor(X: Matrix, y: Vector, step: float) -> float:
     r"""Return the limit of $\mathbb E\|w_t - w^*\|^2$ for `sgd`, when each $i$ is drawn uniformly and independently.
 
@@ -303,7 +326,9 @@ def needs_no_tuning(polyak_sgd: Answer, X: Matrix, y: Vector, w0: Vector, best: 
         closes_in(polyak_sgd(data["loss"], data["grad"], w0, 1000.0, order), w0, best, order, 0.1)
 
 
-@problem(points=3, inputs=backtracking, examples=[c | dict(largest=1.4) for c in (ALREADY_FITTED, NEARLY_FITTED)])
+@problem(
+    points=3, inputs=backtracking, examples=[c | dict(largest=1.4) for c in (ALREADY_FITTED, NEARLY_FITTED, BELOW_ZERO)]
+)
 def line_search_sgd(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
     r"""Return the path of SGD from `w0` with Armijo's line search. For each $i$ in `order`, with $g =$ `grad(w, i)`,
     step to $w - \eta g$ for the first $\eta$ among `largest`, `largest`/2, `largest`/4, ... that has
@@ -322,7 +347,7 @@ def tames_a_large_step(line_search_sgd: Answer, X: Matrix, y: Vector, w0: Vector
     closes_in(line_search_sgd(data["loss"], data["grad"], w0, largest, order[:20]), w0, best, order[:20], 0.3)
 
 
-@problem(points=2, inputs=adaptive, forbid=["torch.optim"])
+@problem(points=2, inputs=adaptive, examples=[PARTLY_FLAT], forbid=["torch.optim"])
 def adagrad(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ updates of AdaGrad from `w0`. With $g =$ `grad(w)`, $s = 0$ at first, and
     every operation entry by entry,
@@ -344,7 +369,7 @@ def evens_out_coordinates(adagrad: Answer, grad: Gradient, w0: Vector, step: flo
     close(adagrad(uneven, w0, step, 6), adagrad(grad, w0, step, 6), floor=1, what="The result with scaled gradients")
 
 
-@problem(points=3, inputs=adaptive, forbid=["torch.optim"])
+@problem(points=3, inputs=adaptive, examples=[PARTLY_FLAT, FADING], forbid=["torch.optim"])
 def adamw(grad: Gradient, w0: Vector, step: float, decay: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ updates of AdamW from `w0`. For $t = 1, 2, \dots$, with $g =$ `grad(w)`,
     $m = v = 0$ at first, and every operation entry by entry,
@@ -409,8 +434,8 @@ def no_fixed_play_does_better(regret: Answer, costs: Matrix, radius: float) -> N
     close(regret(costs, -worst, radius), 0.0, floor=1, what="The regret of the best fixed play")
     close(regret(costs, worst, radius), 2 * regret(costs, 0 * worst, radius), what="The regret of the worst one")
     assert regret(costs, worst, radius) > 0, "The worst fixed play should have a positive regret."
-    faint = 1e-3 * costs / norm(costs.sum(0))
-    close(regret(faint, 0 * worst, radius), 1e-3 * radius, tolerance=2e-3, what="With faint costs, the regret of zero")
+    faint = 0.02 * costs / norm(costs.sum(0))
+    close(regret(faint, 0 * worst, radius), 0.02 * radius, tolerance=2e-3, what="With faint costs, the regret of zero")
 
 
 @problem(points=3, inputs=game_in_any_units, examples=[ONE_ROUND])

@@ -138,10 +138,10 @@ def small_step_limit(X: Matrix, y: Vector, step: float) -> float:
 
 @mistake(noise_floor)
 def settles_too_soon(X: Matrix, y: Vector, step: float) -> float:
-    """The floor itself can be tiny. Is your test of whether S has settled relative to its size?"""
+    """With a small step, S changes little in each round and still has far to go. When do you call it settled?"""
     B = np.eye(X.shape[1]) - step * np.einsum("ni,nj->nij", X, X)
     terms = [step**2 * noise(X, y)]
-    while terms[-1].max() > EPSILON:
+    while terms[-1].max() > 1e-5:
         terms.append((B @ terms[-1] @ B).mean(axis=0))
     return float(np.sum(terms, axis=0).trace())
 
@@ -181,9 +181,8 @@ def divides_by_zero(loss: SampleLoss, grad: SampleGradient, w0: Vector, cap: flo
     return walk(lambda w, i: np.minimum(loss(w, i) / norm(g := grad(w, i)) ** 2, cap) * g, w0, order)
 
 
-@mistake(polyak_sgd)
+@alternative(polyak_sgd)
 def guarded_norm(loss: SampleLoss, grad: SampleGradient, w0: Vector, cap: float, order: Indices) -> Matrix:
-    """A faint gradient is not a zero one. Does your guard against dividing by zero change its step?"""
     return walk(lambda w, i: min(loss(w, i) / ((g := grad(w, i)) @ g + EPSILON), cap) * g, w0, order)
 
 
@@ -246,6 +245,12 @@ def lenient_test(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: fl
     return walk(move, w0, order)
 
 
+@mistake(line_search_sgd)
+def rests_at_zero(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
+    """Only a negative loss goes wrong. Need the least loss be zero here?"""
+    return line_search_sgd(loss, lambda w, i: grad(w, i) * (loss(w, i) > 0), w0, largest, order)
+
+
 @alternative(line_search_sgd)
 def by_secant_slopes(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
     def move(w: Vector, i: int) -> Vector:
@@ -294,6 +299,12 @@ def no_guard(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
         squares = squares + g**2
         w = w - step * g / np.sqrt(squares)
     return w
+
+
+@mistake(adagrad)
+def one_zero_stops_all(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
+    """When one entry of the gradient is zero, do the other coordinates still move?"""
+    return adagrad(lambda w: (g := grad(w)) * g.all(), w0, step, steps)
 
 
 @alternative(adagrad)
@@ -353,6 +364,17 @@ def guard_before_correction(grad: Gradient, w0: Vector, step: float, decay: floa
         g = grad(w)
         m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
         w = w - step * ((1 - 0.999**t) ** 0.5 / (1 - 0.9**t) * m / (np.sqrt(v) + EPSILON) + decay * w)
+    return w
+
+
+@mistake(adamw)
+def never_forgets(grad: Gradient, w0: Vector, step: float, decay: float, steps: int) -> Vector:
+    """Only a long run goes wrong. Once the gradients have faded, can your v fall?"""
+    w, m, v = w0, 0 * w0, 0 * w0
+    for t in range(1, steps + 1):
+        g = grad(w)
+        m, v = 0.9 * m + 0.1 * g, np.maximum(v, 0.999 * v + 0.001 * g**2)
+        w = w - step * (m / (1 - 0.9**t) / (np.sqrt(v / (1 - 0.999**t)) + EPSILON) + decay * w)
     return w
 
 
@@ -445,9 +467,8 @@ def no_leader(costs: Matrix, plays: Matrix, radius: float) -> float:
     return float((costs * (plays + radius * total / norm(total))).sum())
 
 
-@mistake(regret)
+@alternative(regret)
 def guarded_root(costs: Matrix, plays: Matrix, radius: float) -> float:
-    """The sum of the costs can be tiny, or zero. Do you add anything to it when you take its length?"""
     total = costs.sum(axis=0)
     return float((costs * plays).sum() + radius * (total @ total + EPSILON) ** 0.5)
 
@@ -503,13 +524,9 @@ def needs_a_direction(costs: Matrix, radius: float, G: float) -> Matrix:
     return np.array(plays)
 
 
-@mistake(online_descent)
+@alternative(online_descent)
 def guarded_step(costs: Matrix, radius: float, G: float) -> Matrix:
-    """If the costs are tiny, so is G. Do you add anything to the denominator of the step?"""
-    plays = [0 * costs[0]]
-    for t, cost in enumerate(costs[:-1], 1):
-        plays.append(project(plays[-1] - 2 * radius / (G * t**0.5 + EPSILON) * cost, radius))
-    return np.array(plays)
+    return online_descent(costs, radius, G + EPSILON)
 
 
 @alternative(online_descent)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from grader.problems.stochastic import long_stream
+from grader.problems.stochastic import PARTLY_FITTED, long_stream
 from grader.reference import stochastic
 
 CURVATURES = np.array([3.0, 0.75])
@@ -36,6 +36,12 @@ def test_the_noise_floor_is_the_mean_over_every_order():
     best = np.linalg.lstsq(X, y, rcond=None)[0]
     ends = np.array([stochastic.sgd(X, y, best, 1, order)[-1] for order in product(range(3), repeat=8)])
     assert stochastic.noise_floor(X, y, 1) == pytest.approx(((ends - best) ** 2).sum(axis=1).mean(), rel=0.02)
+
+
+def test_samples_that_are_fitted_still_shape_the_noise_floor():
+    X, y, step = PARTLY_FITTED.values()
+    missed = y != 2 * X[:, 0]
+    assert stochastic.noise_floor(X[missed], y[missed], step) > 2 * stochastic.noise_floor(X, y, step)
 
 
 def test_polyaks_step_halves_the_distance_on_a_parabola_unless_capped():
