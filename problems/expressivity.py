@@ -149,11 +149,14 @@ def tight_network(rng: Rng, size: int) -> Case:
 
 
 def whole_network(rng: Rng, size: int) -> Case:
-    """No slope before the last layer exceeds 256, so no piece is shorter than 1 / (4 * 256**2)."""
+    """Each layer's biases have a denominator of their own, a power of 2, so that two layers hardly ever share a kink.
+
+    Slopes are small and whole, and so kinks that differ lie well apart.
+    """
     W = rng.choice([-4.0, -3, -2, 2, 3, 4], (4, 1))
     layers = [(W, -np.round(4 * W[:, 0] * rng.uniform(-0.1, 1.1, 4)) / 4)]
-    for out in [4] * (size % 3) + [1]:
-        layers.append((rng.choice([-2.0, -1, 1, 2], (out, 4)), rng.integers(-4, 5, out) / 4))
+    for out, offset in [(4, 1 / 32), (4, 1 / 256)][: size % 3] + [(1, 0)]:
+        layers.append((rng.choice([-2.0, -1, 1, 2], (out, 4)), rng.integers(-4, 4, out) / 4 + offset))
     return dict(layers=layers)
 
 
@@ -173,6 +176,14 @@ SHARED_KINKS = dict(
     ]
 )
 """Several units switch at the same points, which rounding tells apart."""
+STACKED_KINKS = dict(
+    layers=[
+        (np.array([[2.0], [4]]), np.array([-1.0, -1])),
+        (np.array([[1.0, 1], [1, 0], [0, -1]]), np.array([-1.0, 0, 2])),
+        (np.array([[1.0, 2, 1]]), np.zeros(1)),
+    ]
+)
+"""Both layers switch at exactly 1/2, and one unit of the second sits at zero until then."""
 
 
 def deep_chain(rng: Rng, size: int) -> Case:
@@ -201,8 +212,8 @@ def noisy_classes(rng: Rng, size: int) -> Case:
 
 TURNING = [noisy_classes(np.random.default_rng(seed), 1) | dict(steps=20) for seed in (57, 73)]
 """In the first, the validation loss is least halfway. In the second, it rises before it falls."""
-OUTLIER = TURNING[0] | dict(validation=(np.array([[1.0, 0, 0], [0, 1, 1], [0, 19, 0]]), np.array([1.0, 1, -1])))
-"""One validation point is so far on the wrong side that a clipped probability understates its loss."""
+OUTLIER = TURNING[0] | dict(validation=(np.array([[1.0, 0, 0], [0, 1, 1], [0, 8, 0]]), np.array([1.0, 1, -1])))
+"""One validation point lies far on the wrong side, where the loss grows linearly."""
 LONG_STEPS = noisy_classes(np.random.default_rng(9), 1) | dict(step=1.5, steps=10)
 """The loss still falls at every update, but it shows in each output whether the weights move together or in turn."""
 
@@ -386,6 +397,7 @@ def is_a_sawtooth(got: Layers, network: Answer, k: int, rng: Rng) -> None:
         shallow([2**19] * 3, [-157_286, -157_287, -157_288], [1, -2, 1]),
         shallow([2**19, 1], [0, -0.5], [1, 1]),
         SHARED_KINKS,
+        STACKED_KINKS,
     ],
     float64=True,
     builds_on=[network],

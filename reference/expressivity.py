@@ -303,7 +303,7 @@ def in_exact_arithmetic(layers: Layers) -> int:
 
     def slopes(low: Fraction, high: Fraction, lines: Matrix, depth: int) -> list[int]:
         W, b = layers[depth]
-        lines = (W @ lines + np.outer(b, [0, 4])).astype(int)
+        lines = (W @ lines + np.outer(b, [0, 256])).astype(int)
         if depth == len(layers) - 1:
             return [lines[0, 0]]
         roots = {Fraction(-c, s) for s, c in lines.tolist() if s}
@@ -311,7 +311,7 @@ def in_exact_arithmetic(layers: Layers) -> int:
         active = [lines * (lines @ [float(a + b), 2] > 0)[:, None] for a, b in zip(cuts, cuts[1:])]
         return [slope for a, b, on in zip(cuts, cuts[1:], active) for slope in slopes(a, b, on, depth + 1)]
 
-    return 1 + int(np.count_nonzero(np.diff(slopes(Fraction(0), Fraction(1), np.array([[4, 0]]), 0))))
+    return 1 + int(np.count_nonzero(np.diff(slopes(Fraction(0), Fraction(1), np.array([[256, 0]]), 0))))
 
 
 def jacobians(weights: list[Matrix], h: Vector, activation: str, skip: bool) -> list[Matrix]:

@@ -143,10 +143,10 @@ def test_a_grid_that_ignores_the_constant_misses_the_fourth_function(rng):
         assert np.abs(reference.network(reference.approximate(f, 1, eps), x[:, None], "relu") - f(x)).max() > eps
 
 
-def test_the_outlier_has_a_probability_that_a_clip_would_raise():
+def test_the_outlier_has_a_small_probability_that_a_customary_clip_leaves_alone():
     _, losses, outputs = reference.early_stopping(**public.OUTLIER)
-    assert outputs[-1] > -np.log(1e-9)
-    assert 1e-14 < np.exp(-len(outputs) * losses.max()) < 1e-12
+    assert outputs[-1] > -np.log(1e-4)
+    assert np.exp(-len(outputs) * losses.max()) > 1e-7
 
 
 def test_with_long_steps_the_network_kept_is_a_late_one_and_wins_clearly():
@@ -154,3 +154,12 @@ def test_with_long_steps_the_network_kept_is_a_late_one_and_wins_clearly():
     assert np.diff(on_train).max() < -1e-3
     assert on_validation.argmin() > 5
     assert np.diff(np.sort(on_validation))[0] > 1e-3
+
+
+def test_a_kink_that_two_layers_share_counts_once():
+    assert reference.linear_pieces(**public.STACKED_KINKS) == reference.in_exact_arithmetic(**public.STACKED_KINKS) == 4
+
+
+def test_the_kinks_of_drawn_networks_lie_well_apart(rng):
+    for size in range(600):
+        assert np.diff(reference.kinks(**public.whole_network(rng, size))).min() > 1e-6
