@@ -67,12 +67,14 @@ def candidate(rng: Rng, size: int) -> Case:
 
 NEARLY_PARALLEL = dict(X=np.array([[5.2, 4.8], [4.8, 5.2]]), y=np.array([3.6, -3.6]), lam=0.2)
 """Proximal descent needs 3,500 steps here, far more than on a drawn case, so an early stop always shows."""
-SMALL_PENALTY = dict(X=np.array([[2.0, 1], [1, 2]]), y=np.array([3.0, -1]), lam=0.005)
-"""The residuals have to be small against the penalty, so a loose fixed tolerance shows."""
+SMALL_PENALTY = dict(X=np.array([[2.0, 1], [1, 2]]), y=np.array([-3.0, 1]), lam=0.005)
+"""The residuals have to be small against the penalty, so a loose fixed tolerance shows. All of Xᵀy is negative."""
 LATE_ENTRY = dict(X=np.array([[5, 5, 0], [0.5, -0.5, 0.5], [0, 0, -1]]), y=np.array([0.0, 4, 2]), lam=0.2)
 """The last feature is orthogonal to y, and is needed only once the other weights have slowly grown."""
 CREEPING = SMALL_PENALTY | dict(w0=np.zeros(2), step=1e-5, steps=20)
 """Each update barely moves the weights, although they are far from the solution."""
+THROUGH_ZERO = SMALL_PENALTY | dict(w0=np.array([0.35, 0.15]), lam=0.5, step=0.1, steps=3)
+"""The first update sets every weight to zero, and the second moves on."""
 
 
 def mimics(rng: Rng, size: int) -> Case:
@@ -89,7 +91,7 @@ def mimics(rng: Rng, size: int) -> Case:
     copies[:2, 1] += signs[:2] * [0.8, -0.8]
     order = rng.permutation(k + others)
     X = np.hstack([inside, inside @ copies + basis[:, k:]])
-    return dict(X=X[:, order] * (1e-5 if size == 5 else 1), signs=np.pad(signs, (0, others))[order])
+    return dict(X=X[:, order] * (0.01 if size == 5 else 1), signs=np.pad(signs, (0, others))[order])
 
 
 OFF_CENTRE = dict(X=np.array([[1.0, 3], [2, 3], [1, 2], [2, 2]]), signs=np.array([1, 0]))
@@ -105,6 +107,8 @@ SLOW_TO_EMERGE = sensing(np.random.default_rng(191), 75, 150, 5)
 """Proximal descent needs over 120 steps to rank the true features first, which is rare in a drawn case."""
 FALSE_FEATURES = sensing(np.random.default_rng(31), 60, 120, 5)
 """The lasso also gives small weights to two false features, so it matters that the largest are taken."""
+NEEDS_A_REFIT = sensing(np.random.default_rng(6), 60, 120, 5)
+"""A greedy choice misses a true feature unless it fits the chosen ones again, together."""
 
 
 def diagnoses(rng: Rng, n: int) -> Vector:
@@ -127,10 +131,10 @@ def small_study(rng: Rng, size: int) -> Case:
 
 
 def scored_study(rng: Rng, size: int) -> Case:
-    """The third is in tiny units, and has a gene that is switched off in one class."""
+    """The third is in small units, and has a gene that is switched off in one class."""
     case = small_study(rng, size)
     if size == 3:
-        case["X"] *= 1e-9
+        case["X"] *= 1e-3
         case["X"][case["y"] < 0, 0] = 0
     return case
 
@@ -186,7 +190,7 @@ def soft_threshold(z: Vector, t: float) -> Vector:
     """
 
 
-@problem(points=2, inputs=descent, examples=[CREEPING], builds_on=[soft_threshold])
+@problem(points=2, inputs=descent, examples=[CREEPING, THROUGH_ZERO], builds_on=[soft_threshold])
 def ista(X: Matrix, y: Vector, w0: Vector, lam: float, step: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ proximal gradient updates on the lasso, from `w0`. An update first takes a
     gradient step of size $\eta$ = `step` on $\frac1{2n}\|Xw - y\|^2$, to a point $z$, and then moves to the $w$ that
@@ -293,7 +297,7 @@ def predicts_the_lasso(got: float, lasso: Answer, X: Matrix, signs: Indices) -> 
 
 @problem(
     inputs=lambda rng, size: sensing(rng, 60 + 5 * size, 120 + 10 * size, 2 + size),
-    examples=[SLOW_TO_EMERGE, FALSE_FEATURES],
+    examples=[SLOW_TO_EMERGE, FALSE_FEATURES, NEEDS_A_REFIT],
     cases=3,
     builds_on=[lasso],
 )

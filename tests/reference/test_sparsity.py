@@ -99,9 +99,9 @@ def test_a_short_descent_misses_the_support_of_the_example():
     assert set(reference.largest(w, k)) != set(support) == set(reference.recover_support(X, y, k))
 
 
-def test_one_study_has_tiny_spreads_and_a_gene_with_none_in_one_class(rng):
+def test_one_study_has_small_spreads_and_a_gene_with_none_in_one_class(rng):
     X, y, *_ = public.scored_study(rng, 3).values()
-    assert X.std(axis=0).max() < 1e-8
+    assert 1e-4 < X.std(axis=0).max() < 1e-2
     assert X[y < 0, 0].std() == 0 < reference.signal_to_noise(X, y)[0]
 
 
@@ -117,7 +117,32 @@ def test_the_first_weights_that_are_not_zero_miss_the_support_of_the_example():
     assert set(np.flatnonzero(np.abs(w) > 0.01)[:k]) != set(support) == set(reference.largest(w, k))
 
 
-def test_a_small_ridge_changes_the_regression_in_small_units(rng):
+def test_in_small_units_a_ridge_shows_and_a_jitter_does_not(rng):
     X, signs = public.mimics(rng, 5).values()
-    ridged = np.vstack([X, np.sqrt(1e-8) * np.eye(len(signs))])
-    assert reference.irrepresentable(ridged, signs) != pytest.approx(reference.irrepresentable(X, signs), rel=0.01)
+    exact, jittered, ridged = (
+        reference.irrepresentable(np.vstack([X, np.sqrt(ridge) * np.eye(len(signs))]), signs)
+        for ridge in (0, 1e-8, 1e-4)
+    )
+    assert jittered == pytest.approx(exact, rel=1e-4)
+    assert ridged != pytest.approx(exact, rel=0.01)
+
+
+def test_one_descent_passes_through_zero():
+    assert not reference.ista(**public.THROUGH_ZERO | dict(steps=1)).any()
+    assert reference.ista(**public.THROUGH_ZERO).any()
+
+
+def test_one_solution_is_not_zero_although_every_correlation_is_negative():
+    X, y, lam = public.SMALL_PENALTY.values()
+    assert (y @ X).max() < 0 < np.abs(reference.lasso(X, y, lam)).min()
+
+
+def test_a_greedy_choice_needs_a_refit_in_the_example():
+    X, y, k, support = public.NEEDS_A_REFIT.values()
+    chosen, residual = [], y
+    for _ in range(k):
+        j = next(j for j in np.argsort(-np.abs(residual @ X)) if j not in chosen)
+        chosen.append(j)
+        residual = residual - X[:, j] * (X[:, j] @ residual) / (X[:, j] @ X[:, j])
+    assert set(chosen) != set(support)
+    assert_array_equal(np.flatnonzero(OrthogonalMatchingPursuit(n_nonzero_coefs=k).fit(X, y).coef_), support)
