@@ -39,6 +39,10 @@ CHANGING_HANDS = dict(
     steps=3,
 )
 """In the second round, the second template loses all its patches, and the fourth gets its first."""
+TRADING_PATCHES = dict(
+    patches=np.array([[6.0, 7], [5, 5], [4, 4], [4, 5], [6, 3], [5, 0]]), start=np.array([[3.0, 3], [8, 4]]), steps=3
+)
+"""In the second round the templates trade patches, so their counts repeat although they have not settled."""
 VIEW = 16, 24
 """The shape of the images that pass through all the layers."""
 
@@ -100,11 +104,11 @@ def tuning(rng: Rng, size: int) -> Case:
 
 
 def filter_bank(rng: Rng, size: int) -> Case:
-    """The image has a black corner, which holds patches that are all zero. The third image is very dark.
+    """The image has a black corner, which holds patches that are all zero. The third image is dark.
 
     The fourth case has a single filter, which is taller than the image.
     """
-    image = rng.uniform(0.2, 1, (5 + size, 6 + 2 * size)) * (1e-4 if size == 3 else 1)
+    image = rng.uniform(0.2, 1, (5 + size, 6 + 2 * size)) * (0.01 if size == 3 else 1)
     image[:3, :3] = 0
     if size == 4:
         return dict(image=image[:4, :8], filters=[rng.normal(size=(5, 5))])
@@ -151,14 +155,15 @@ def convolution(rng: Rng, size: int) -> Case:
     """The second case has such bright images that the gradient is large, and a short step to match.
 
     In the fifth, the filter and the targets are faint, so the loss and its gradient are small from the start.
+    In the sixth, the step is so long that the loss rises.
     """
     side = 2 + size % 2
     images, K0 = rng.normal(size=(2 + size, 5 + size, 7 + size)), 0.3 * rng.normal(size=(side, side))
     targets = rng.uniform(-1, 1, np.subtract(images.shape, (0, side - 1, side - 1)))
-    steps, unit = (1, 4, 0, LONG, 3)[(size - 1) % 5], 1e-4 if size == 5 else 1
+    steps, unit = (1, 4, 0, LONG, 3, 3)[(size - 1) % 6], 1e-4 if size == 5 else 1
     light = 255 if size == 2 else 1
     case = dict(images=light * images, targets=unit * targets, K0=unit * K0 / light)
-    return case | schedule(rng.uniform(0.3, 0.8) / light**2, steps)
+    return case | schedule((rng.uniform(0.3, 0.8) + 5 * (size == 6)) / light**2, steps)
 
 
 @problem(points=2, inputs=textured, cases=5)
@@ -335,7 +340,11 @@ def tolerates_small_changes(c1: Answer, maps: Array, rng: Rng) -> None:
 
 
 @problem(
-    points=2, inputs=clustering, examples=[CHANGING_HANDS], float64=True, forbid=["sklearn.cluster", "scipy.cluster"]
+    points=2,
+    inputs=clustering,
+    examples=[CHANGING_HANDS, TRADING_PATCHES],
+    float64=True,
+    forbid=["sklearn.cluster", "scipy.cluster"],
 )
 def learn_templates(patches: Matrix, start: Matrix, steps: int) -> Matrix:
     r"""Each row of `patches` is a flattened patch of a C1 layer. Return the $k$ templates, shaped like `start`, after
@@ -410,7 +419,7 @@ def exact_invariance(ax: Any) -> None:
     ax.plot(range(0, 11, 2), np.ones(6), "k+", ms=14, label="theory")
 
 
-@problem(points=3, inputs=convolution, cases=5)
+@problem(points=3, inputs=convolution, cases=6)
 def train_convolution(images: Array, targets: Array, K0: Matrix, step: float, steps: int) -> Matrix:
     r"""A convolutional layer with a $(k, k)$ filter $K$ gives $\tanh\langle K, P\rangle$ for each patch $P$ that lies
     wholly in an image. For `images` of shape $(n, H, W)$, its outputs have shape $(n, H - k + 1, W - k + 1)$, as do

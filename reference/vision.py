@@ -233,9 +233,9 @@ def mirrors_the_edge(image: Matrix, filters: list[Matrix]) -> Array:
 
 @mistake(s1)
 def guards_the_division(image: Matrix, filters: list[Matrix]) -> Array:
-    """A very dark image should give the same responses as a bright one. Do you add anything to the norm?"""
+    """A dark image should give the same responses as a bright one. Do you add a sizeable constant to the norm?"""
     lengths = np.array([norm(windows(np.pad(image, len(F) // 2), len(F), 1), axis=(2, 3)) for F in filters])
-    return s1(image, filters) * lengths / (lengths + 1e-6)
+    return s1(image, filters) * lengths / (lengths + 1e-3)
 
 
 @alternative(s1)

@@ -119,3 +119,18 @@ def test_the_cases_have_a_single_row_of_patches_and_a_single_filter(rng):
 def test_bright_images_give_a_gradient_that_a_clip_would_shorten(rng):
     case = public.convolution(rng, 2) | dict(steps=1)
     assert np.linalg.norm(reference.train_convolution(**case) - case["K0"]) > 10 * case["step"]
+
+
+def test_two_templates_trade_patches_and_then_move_again():
+    patches, start, _ = public.TRADING_PATCHES.values()
+    rounds = [reference.learn_templates(patches, start, steps) for steps in range(3)]
+    assert [np.linalg.norm(patches[:, None] - each, axis=2).argmin(axis=1).sum() for each in rounds] == [2, 2, 3]
+
+
+def test_the_longest_step_raises_the_loss(rng):
+    images, targets, K0, step, _ = public.convolution(rng, 6).values()
+    before, after = (
+        np.mean((np.tanh([correlate2d(image, K, "valid") for image in images]) - targets) ** 2)
+        for K in (K0, reference.train_convolution(images, targets, K0, step, 1))
+    )
+    assert after > before
