@@ -33,11 +33,11 @@ BEYOND_THE_VIEWS = dict(
 
 
 def morph_space(rng: Rng, size: int) -> Case:
-    """The third case has a single morph, and the fourth has tiny weights."""
+    """The third case has a single morph, and the fourth has weights that add up to far less than 1."""
     count, d = 3 + size % 2, 5 + size
     prototypes = rng.normal(size=(count, d)) / d**0.5
     preferred = rng.dirichlet(np.ones(count), 3 + size) @ prototypes + 0.1 * rng.normal(size=(3 + size, d))
-    blends = rng.uniform(0, 2, (1 if size == 3 else 5 + size, count)) * (1e-7 if size == 4 else 1)
+    blends = rng.uniform(0, 2, (1 if size == 3 else 5 + size, count)) * (0.01 if size == 4 else 1)
     return dict(blends=blends, prototypes=prototypes, preferred=preferred, sigma=rng.uniform(0.3, 0.6))
 
 
@@ -121,7 +121,7 @@ def collection(rng: Rng, size: int) -> Case:
     centred = np.linalg.qr(np.column_stack([np.ones(n), rng.normal(size=(n, rank))]))[0][:, 1:]
     directions = np.linalg.qr(rng.normal(size=(3 * k, rank)))[0].T
     spread = centred * rng.uniform(3, 5) * (0.985 if size == 3 else 0.65) ** np.arange(rank) @ directions
-    shapes = (rng.normal(size=(k, 3)) + spread.reshape(n, k, 3)) * (1e-4 if size == 2 else 1)
+    shapes = (rng.normal(size=(k, 3)) + spread.reshape(n, k, 3)) * (0.01 if size == 2 else 1)
     return dict(shapes=shapes, m=1 if size == 4 else 2 + size % 3)
 
 
@@ -140,7 +140,7 @@ def photograph(rng: Rng, size: int) -> Case:
     case = model(rng, k, 3 if size % 2 else 2 * k + 1) | seen
     if size == 5:
         case["image"] *= 100
-        case |= {name: 1e-3 * case[name] for name in ("mean", "modes", "image", "noise")}
+        case |= {name: 0.01 * case[name] for name in ("mean", "modes", "image", "noise")}
     return case
 
 

@@ -106,11 +106,11 @@ def test_the_cases_have_results_of_a_single_row(rng):
     assert len(reference.animate(**public.storyboard(rng, 4))) == 1
 
 
-def test_the_cases_have_weights_penalties_and_variances_that_a_small_constant_would_change(rng):
-    assert public.morph_space(rng, 4)["blends"].sum(axis=1).max() < 1e-6
+def test_the_cases_have_weights_penalties_and_variances_that_are_small_but_far_above_a_customary_guard(rng):
+    assert 1e-3 < public.morph_space(rng, 4)["blends"].sum(axis=1).max() < 0.1
     assert public.recordings(rng, 4)["lam"] < 3e-4
     assert public.turntable(rng, 2)["lam"] < 3e-4
-    assert public.collection(rng, 2)["shapes"].var(axis=0).sum() < 1e-7
+    assert 1e-5 < public.collection(rng, 2)["shapes"].var(axis=0).sum() < 1e-3
 
 
 def test_the_fourth_collection_has_more_shapes_than_a_shape_has_numbers(rng):
