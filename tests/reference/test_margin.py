@@ -9,7 +9,7 @@ from scipy.optimize import approx_fprime
 from sklearn.metrics import log_loss
 
 from grader.problems._separable import separable
-from grader.problems.margin import OVERSHOOT
+from grader.problems.margin import OVERSHOOT, descent
 from grader.reference import margin
 
 X = np.array([[3.0, 0], [-1, -2], [4, 4]])
@@ -61,3 +61,9 @@ def test_generated_data_has_the_margin_that_it_claims(n, d, supports):
 def test_a_first_step_overshoots(descend):
     w = descend(**OVERSHOOT | dict(steps=1))
     assert margin.logistic_loss(OVERSHOOT["X"], OVERSHOOT["y"], w)[0] > np.log(2)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_descent_goes_on_from_weights_that_separate(seed):
+    case = descent(np.random.default_rng(seed), 5)
+    assert margin.margin(case["X"], case["y"], case["w0"]) > 0 and case["steps"] > 1
