@@ -85,3 +85,10 @@ def test_the_cases_have_tiny_units_repeats_lone_ends_and_a_small_cover():
     assert (cdist(points[[0, -1]], points) <= eps).sum() == 2
     assert deviations(rng, 2)["log_cover"] < 1
     assert deviations(rng, 5)["log_cover"] == 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_lattice_is_not_covered_by_the_points_that_are_far_from_all_earlier_ones(seed):
+    points, eps = lattice(np.random.default_rng(seed), 1).values()
+    near = cdist(points, points) <= eps
+    assert not near[~np.tril(near, -1).any(1)].any(0).all()
