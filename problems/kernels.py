@@ -66,14 +66,25 @@ def tied(rng: Rng, n: int) -> Matrix:
     return gram(rng, n, singular=True) + 3 * np.eye(n)
 
 
+def crowded(rng: Rng, n: int) -> Matrix:
+    """A Gram matrix whose eigenvalues fall by only 3% each, so that a short power iteration cannot part them."""
+    features = np.linalg.qr(rng.normal(size=(n, n)))[0] * np.sqrt(3 * 0.97 ** np.arange(n))
+    return features @ features.T
+
+
 def truncated(rng: Rng, size: int) -> Case:
-    """The fourth matrix is in small units. In the sixth, the cut falls among equal eigenvalues."""
+    """The fourth matrix is in small units. The cut falls among close eigenvalues in the fifth, and equal ones next."""
+    if size == 5:
+        return dict(K=crowded(rng, 9), m=3)
     if size == 6:
         return dict(K=tied(rng, 10), m=8)
     return dict(K=gram(rng, size + 4, singular=False) * (1e-6 if size == 4 else 1), m=1 + size // 2)
 
 
 def untruncated(rng: Rng, size: int) -> Case:
+    """The second matrix has equal eigenvalues, and the fourth has close ones. The others are singular."""
+    if size == 4:
+        return dict(K=crowded(rng, 6), m=6)
     return dict(K=tied(rng, size + 6) if size == 2 else gram(rng, size + 6, singular=True), m=size + 6)
 
 
@@ -241,7 +252,7 @@ def best_of_its_rank(got: Matrix, K: Matrix, m: int) -> None:
     within(error - least, 1e-4 * float(norm(K)), f"The error is {error:.4g}, but {least:.4g} can be reached.")
 
 
-@mercer_features.check(points=1, inputs=untruncated, cases=3)
+@mercer_features.check(points=1, inputs=untruncated, cases=4)
 def reproduces(got: Matrix, K: Matrix) -> None:
     """With n features, it reproduces the Gram matrix, even a singular one."""
     assert got.shape == K.shape, f"The result should have shape {K.shape}, but has {got.shape}."

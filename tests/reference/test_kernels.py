@@ -82,3 +82,9 @@ def test_the_cases_have_shared_centres_and_a_knot():
     assert kernels.rkhs_distance(**SHARED_CENTRES) ** 2 == pytest.approx(3.5**2 + 2**2 + 14 * np.exp(-1 / 4.5))
     case = curve(np.random.default_rng(1), 1)
     assert np.isin(case["t"], case["x"]).any()
+
+
+@pytest.mark.parametrize(("cases", "size"), [(truncated, 5), (untruncated, 4)])
+def test_the_cases_have_close_but_unequal_eigenvalues(cases, size):
+    values = np.linalg.eigvalsh(cases(np.random.default_rng(1), size)["K"])
+    assert_allclose(values[:-1] / values[1:], 0.97)
