@@ -43,8 +43,10 @@ def network(rng: Rng, size: int) -> Case:
 
 
 def with_skip(rng: Rng, size: int) -> Case:
-    """The fifth skip is zero, as it often is before training."""
+    """The fourth biases and the fifth skip are zero, as they often are before training."""
     case = network(rng, size)
+    if size == 4:
+        case["layers"] = [(W, np.zeros_like(b)) for W, b in case["layers"]]
     skip = rng.normal(size=case["X"].shape[1]) * (size != 5)
     return case | dict(skip=None if size % 3 == 1 else skip)
 
@@ -90,6 +92,14 @@ def fading_gradient(w: Vector, scales: Vector) -> Vector:
 
 def constant_gradient(w: Vector, slopes: Vector) -> Vector:
     return slopes
+
+
+def hinge_gradient(w: Vector, edges: Vector) -> Vector:
+    return np.where(w < edges, -1.0, 0.0)
+
+
+COASTING = dict(grad=oracle(hinge_gradient, edges=np.array([0.125, 0.625])), w0=np.zeros(2), step=0.25, steps=6)
+"""Each entry steps well past its edge, where its gradient is zero, and momentum carries it on."""
 
 
 def objective(rng: Rng, size: int) -> Case:
@@ -159,7 +169,7 @@ def backprop(layers: Layers, X: Matrix, y: Vector) -> Layers:
     """
 
 
-@problem(points=3, inputs=objective)
+@problem(points=3, inputs=objective, examples=[COASTING])
 def adam(grad: Callable[[Vector], Vector], w0: Vector, step: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ updates of Adam from the vector `w0`. `grad(w)` takes an array or a tensor,
     and returns the gradient $g$ at $w$ as an array.

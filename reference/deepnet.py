@@ -171,6 +171,15 @@ def stops_when_flat(grad: Gradient, w0: Vector, step: float, steps: int) -> Vect
     return w0 if np.linalg.norm(grad(w0)) < 1e-6 else adam(grad, w0, step, steps)
 
 
+@mistake(adam)
+def halts_without_a_gradient(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
+    """You go wrong once the gradient has become zero. Is m zero then too?"""
+    for t in range(min(steps, 10)):
+        if not grad(w := adam(grad, w0, step, t)).any():
+            return w
+    return adam(grad, w0, step, steps)
+
+
 @alternative(adam)
 def folded_corrections(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
     return _with_moments(
@@ -332,6 +341,15 @@ def forgets_the_skip(layers: Layers, skip: Vector | None) -> Any:
 def drops_a_zero_skip(layers: Layers, skip: Vector | None) -> Any:
     """You go wrong when skip is all zeros. Is that the same as None, once training starts?"""
     return mlp(layers, skip if skip is not None and skip.any() else None)
+
+
+@mistake(mlp)
+def freezes_zero_biases(layers: Layers, skip: Vector | None) -> Any:
+    """You go wrong when a bias is all zeros. Must it stay so, once training starts?"""
+    module = mlp(layers, skip)
+    for b in module.biases:
+        b.requires_grad = bool(b.any())
+    return module
 
 
 @alternative(mlp)
