@@ -74,9 +74,9 @@ def relu_network(rng: Rng, size: int) -> Case:
 
 
 def any_norms(rng: Rng, size: int) -> Case:
-    """The layers of the sixth case are tiny, as at a small start."""
+    """The layers of the sixth case are small, as at the start of training."""
     case = relu_network(rng, size)
-    return case | dict(weights=[W * (1e-4 if size == 6 else 1) for W in case["weights"]])
+    return case | dict(weights=[W * (0.03 if size == 6 else 1) for W in case["weights"]])
 
 
 def any_margins(rng: Rng, size: int) -> Case:
@@ -94,11 +94,11 @@ def any_margins(rng: Rng, size: int) -> Case:
 
 
 def any_sizes(rng: Rng, size: int) -> Case:
-    """The eighth case has two tiny layers, as at a small start, and long samples, so that the sizes still move."""
+    """The eighth case has two small layers, as at the start of training."""
     if size != 8:
         return any_margins(rng, size)
     case = relu_network(rng, 3)
-    return dict(rho=1e-4 * case["rho"], V=case["V"], X=100 * case["X"], y=case["y"])
+    return dict(rho=0.03 * case["rho"], V=case["V"], X=case["X"], y=case["y"])
 
 
 WELL_SEPARATED = dict(
@@ -109,6 +109,24 @@ WELL_SEPARATED = dict(
     steps=3,
 )
 """The loss is below 1e-7 from the start, and the steps are long enough to move the weights all the same."""
+ALL_UNITS_OFF = dict(
+    weights=[np.array([[2.0, 1.0], [-1.0, 3.0]]), np.array([[2.0, -2.0]])],
+    X=np.array([[1.0, -0.5], [-1.0, -1.0], [-1.0, 1.0]]),
+    y=np.array([1.0, 1.0, -1.0]),
+)
+"""Every hidden unit is clearly off for the second sample, so its margin is zero. The others are positive."""
+OVERSHOOT = dict(X=np.array([[2.0, 1.0], [1.0, 1.5]]), y=np.array([1.0, -1.0]), steps=2)
+"""With the steps that each problem adds, the first update raises the loss, and the second must still be made."""
+OVERSHOOT_LAYERS = OVERSHOOT | dict(weights=[np.array([[1.0, 0.5], [0.5, 1.0]]), np.array([[1.0, -0.5]])])
+OVERSHOOT_FACTORS = dict(
+    M=np.array([[3.0, 0.0], [1.0, -1.0]]),
+    seen=np.array([[1.0, 0.0], [1.0, 1.0]]),
+    U=np.array([[1.0], [0.5]]),
+    V=np.array([[1.0], [-0.5]]),
+    step=0.75,
+    steps=2,
+)
+"""The first update raises the loss here too."""
 
 
 def aligned(rng: Rng, size: int) -> Case:
@@ -183,6 +201,8 @@ def weak_learners(rng: Rng, size: int) -> Case:
 
 QUICKLY_SEPARATED = dict(H=np.array([[0.9, 0.2], [-0.1, -0.7]]), y=np.array([1.0, -1]), step=1.3, steps=120)
 """The first round gets every sample right, and the later ones must still be made, however small the loss gets."""
+TURNS_BACK = dict(H=np.array([[0.9, 0.1], [0.5, 0.05]]), y=np.array([1.0, -1]), step=1.3, steps=3)
+"""The first round goes too far, and the second takes it back."""
 
 
 def planted_vote(rng: Rng, size: int) -> Case:
@@ -210,7 +230,7 @@ def normalize(weights: Layers) -> tuple[Vector, list[Matrix]]:
     """
 
 
-@problem(points=2, inputs=any_norms, floor=0.01, builds_on=[normalize])
+@problem(points=2, inputs=any_norms, examples=[ALL_UNITS_OFF], floor=0.01, builds_on=[normalize])
 def normalized_margin(weights: Layers, X: Tensor, y: Tensor) -> float:
     r"""Return $\min_i y_i f(x_i) / (\|W_1\| \cdots \|W_K\|)$ for the ReLU network $f$.
 
@@ -296,7 +316,14 @@ def same_critical_points(got: tuple[Vector, list[Matrix]]) -> None:
     stationary([norm(velocity) for velocity in velocities], multipliers.max(), what="The condition dV/dt = 0")
 
 
-@problem(points=2, inputs=any_margins, examples=[WELL_SEPARATED], cases=7, float64=True, tolerance=1e-5)
+@problem(
+    points=2,
+    inputs=any_margins,
+    examples=[WELL_SEPARATED, OVERSHOOT_LAYERS | dict(step=0.12)],
+    cases=7,
+    float64=True,
+    tolerance=1e-5,
+)
 def train(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> list[Matrix]:
     r"""Return the weights of the ReLU network after `steps` $\ge 0$ updates
     $W_k \leftarrow W_k - \text{step} \cdot \partial L/\partial W_k$, each made to all layers at once. Keep to
@@ -351,7 +378,7 @@ def conserved(ax: Any, rng: Rng) -> None:
     ax.axhline(norm(first) ** 2 - norm(last) ** 2, color="k", ls=":", label="theory: a constant difference", zorder=3)
 
 
-@problem(points=2, inputs=linear_layers, floor=0.02)
+@problem(points=2, inputs=linear_layers, examples=[OVERSHOOT_LAYERS | dict(step=0.2)], floor=0.02)
 def linear_network(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Vector:
     r"""Without its ReLUs the network is $x \mapsto \langle w, x\rangle$, where $w^\top = W_K \cdots W_1$. Take `steps`
     $\ge 0$ gradient steps of size `step` on $\frac1{2n} \|Xw - y\|^2$ for real targets $y$, each in all the $W_k$
@@ -368,7 +395,7 @@ def least_two_norm(linear_network: Answer, weights: list[Matrix], X: Matrix, y: 
     close(linear_network(weights, X, y, 0.5, 120), best, tolerance=0.05, what="The result after 120 steps")
 
 
-@problem(points=2, inputs=wide, floor=0.02)
+@problem(points=2, inputs=wide, examples=[OVERSHOOT | dict(scale=0.5, step=1.2)], floor=0.02)
 def diagonal_network(X: Tensor, y: Tensor, scale: float, step: float, steps: int) -> Vector:
     r"""Write $w = u^2 - v^2$, entry by entry, with every entry of $u$ and $v$ equal to `scale` at first. Take `steps`
     $\ge 0$ gradient steps of size `step` on $\frac1{2n} \|Xw - y\|^2$, each in $u$ and $v$ at once, and return $w$.
@@ -386,7 +413,7 @@ def scale_picks_the_norm(diagonal_network: Answer, X: Matrix, y: Vector, truth: 
     close(diagonal_network(X, y, 5.0, 0.002, 15), dense, tolerance=0.05, what="The result from a large start")
 
 
-@problem(points=2, inputs=partly_seen)
+@problem(points=2, inputs=partly_seen, examples=[OVERSHOOT_FACTORS])
 def complete_matrix(M: Tensor, seen: Tensor, U: Tensor, V: Tensor, step: float, steps: int) -> Matrix:
     r"""Take `steps` $\ge 0$ gradient steps of size `step` on $\frac12 \sum_{ij} \text{seen}_{ij} (UV^\top - M)_{ij}^2$,
     each in $U$ and $V$ at once, and return $UV^\top$.
@@ -403,7 +430,7 @@ def prefers_low_rank(complete_matrix: Answer, M: Matrix, seen: Matrix, U: Matrix
     close(complete_matrix(M, seen, U, V, 0.05, 65), truth, tolerance=0.02, what="The result after 65 steps")
 
 
-@problem(points=2, inputs=weak_learners, examples=[QUICKLY_SEPARATED], float64=True)
+@problem(points=2, inputs=weak_learners, examples=[QUICKLY_SEPARATED, TURNS_BACK], float64=True)
 def boost(H: Tensor, y: Tensor, step: float, steps: int) -> Vector:
     r"""$H_{ij} \in [-1, 1]$ is the vote of weak learner $j$ on sample $i$, whose label is $y_i = \pm1$. Return the
     weights $w$, one for each learner, after `steps` $\ge 0$ rounds of boosting from zero.

@@ -73,7 +73,7 @@ def row_by_row(weights: Layers) -> tuple[Tensor, Layers]:
 @mistake(normalize)
 def padded_norm(weights: Layers) -> tuple[Tensor, Layers]:
     """For a tiny layer, your V does not have norm 1. No layer is zero: need you guard the division?"""
-    return normalize(weights)[0], [W / (norm(W) + 1e-6) for W in weights]
+    return normalize(weights)[0], [W / (norm(W) + 1e-3) for W in weights]
 
 
 @alternative(normalize)
@@ -101,7 +101,14 @@ def relu_on_the_output(weights: Layers, X: Tensor, y: Tensor) -> float:
 @mistake(normalized_margin)
 def padded_product(weights: Layers, X: Tensor, y: Tensor) -> float:
     """Your margin changes when the layers are made tiny. Do you guard a division with a small constant?"""
-    return float((y * network(weights, X)).min() / (normalize(weights)[0].prod() + 1e-8))
+    return float((y * network(weights, X)).min() / (normalize(weights)[0].prod() + 1e-3))
+
+
+@mistake(normalized_margin)
+def skips_zero_outputs(weights: Layers, X: Tensor, y: Tensor) -> float:
+    """You go wrong when the output for some sample is zero. Does that sample count in the minimum?"""
+    live = network(weights, X) != 0
+    return normalized_margin(weights, X[live], y[live])
 
 
 @alternative(normalized_margin)
@@ -143,7 +150,7 @@ def mean_loss(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Tensor:
 @mistake(size_flow)
 def padded_size(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Tensor:
     """You go wrong when the layers are tiny. No size is zero: do you guard a division with a small constant?"""
-    return size_flow(rho, V, X, y) * rho / (rho + 1e-6)
+    return size_flow(rho, V, X, y) * rho / (rho + 1e-3)
 
 
 @alternative(size_flow)
@@ -179,7 +186,7 @@ def descends_in_the_directions(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> 
 @mistake(direction_flow)
 def size_kept_from_zero(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Layers:
     """Tiny layers turn too slowly. No size is zero: do you guard a division with a small constant?"""
-    return joined(rho / rho.clamp(min=1e-3), direction_flow(rho, V, X, y))
+    return joined(rho / (rho + 1e-3), direction_flow(rho, V, X, y))
 
 
 @alternative(direction_flow)
@@ -338,6 +345,16 @@ def stops_at_the_start(X: Tensor, y: Tensor, scale: float, step: float, steps: i
     """From a tiny start your weights stay tiny. The first steps barely move them: do you still take every step?"""
     settled = norm(diagonal_network(X, y, scale, step, 1)) < 1e-8
     return diagonal_network(X, y, scale, step, 0 if settled else steps)
+
+
+@mistake(diagonal_network)
+def factors_kept_positive(X: Tensor, y: Tensor, scale: float, step: float, steps: int) -> Tensor:
+    """You go wrong when a long step takes an entry of u or v below zero. Does anything forbid that?"""
+    u = v = X.new_full((X.shape[1],), scale)
+    for _ in range(steps):
+        rate = 2 * step * (X @ (u**2 - v**2) - y) @ X / len(y)
+        u, v = (u - rate * u).relu(), (v + rate * v).relu()
+    return u**2 - v**2
 
 
 @alternative(diagonal_network)

@@ -7,7 +7,7 @@ from scipy.optimize import linprog
 
 torch = pytest.importorskip("torch")
 
-from grader.problems.dynamics import QUICKLY_SEPARATED  # noqa: E402
+from grader.problems.dynamics import OVERSHOOT, OVERSHOOT_FACTORS, OVERSHOOT_LAYERS, QUICKLY_SEPARATED, TURNS_BACK  # noqa: E402
 from grader.reference import dynamics  # noqa: E402
 
 
@@ -84,3 +84,21 @@ def test_boosting_nears_the_margin_of_a_linear_program():
     best = 1 / linprog(np.ones(16), A_ub=np.hstack([-H, H]), b_ub=-np.ones(5)).fun
     w = dynamics.boost(tensor(H), tensor(np.ones(5)), 0.05, 2000).numpy()
     assert best - 0.02 < (H @ w).min() / np.abs(w).sum() <= best
+
+
+def test_a_long_step_raises_each_loss():
+    X, y = tensor(OVERSHOOT["X"]), tensor(OVERSHOOT["y"])
+    weights = [tensor(W) for W in OVERSHOOT_LAYERS["weights"]]
+    M, seen, U, V = (tensor(OVERSHOOT_FACTORS[name]) for name in ("M", "seen", "U", "V"))
+    for loss in (
+        lambda steps: dynamics.exponential(X, y)(dynamics.train(weights, X, y, 0.12, steps)),
+        lambda steps: (X @ dynamics.linear_network(weights, X, y, 0.2, steps) - y).norm(),
+        lambda steps: (X @ dynamics.diagonal_network(X, y, 0.5, 1.2, steps) - y).norm(),
+        lambda steps: (seen * dynamics.complete_matrix(M, seen, U, V, 0.75, steps) - M).norm(),
+    ):
+        assert loss(1) > 1.05 * loss(0)
+
+
+def test_a_round_of_boosting_may_shrink_a_weight():
+    H, y, step, _ = TURNS_BACK.values()
+    assert not dynamics.boost(tensor(H), tensor(y), step, 2).any()
