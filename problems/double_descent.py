@@ -70,7 +70,7 @@ def fixed_design(rng: Rng, size: int) -> Case:
     long = short if size == 6 else short + int(rng.integers(2, 6))
     n, d = (short, long) if size % 2 else (long, short)
     X = with_spectrum(rng, n, d, rng.uniform(2, 4) * np.geomspace(1, rng.uniform(0.1, 0.3), short))
-    return dict(X=X * (0.003 if size == 5 else 1), w=rng.normal(size=d), variance=rng.uniform(0.1, 0.6))
+    return dict(X=X * (0.03 if size == 5 else 1), w=rng.normal(size=d), variance=rng.uniform(0.1, 0.6))
 
 
 def dimensions(rng: Rng, size: int) -> Case:
@@ -83,8 +83,9 @@ def dimensions(rng: Rng, size: int) -> Case:
 def nested(rng: Rng, size: int) -> Case:
     """The sizes lie below, at and above the threshold, and each is well conditioned.
 
-    From the third case on they are in no order, and one repeats. The fourth penalty is heavy, and the fifth case is
-    in small units. The sixth has a light penalty and a high peak, at which an iterative fit is slow.
+    In the second case they stop short of d. From the third on they are in no order, and one repeats. The fourth
+    penalty is heavy, and the fifth case is in small units. The sixth has a light penalty and a high peak, at which an
+    iterative fit is slow.
     """
     n = 3 + size
     d = 2 * n + int(rng.integers(1, 4))
@@ -95,12 +96,16 @@ def nested(rng: Rng, size: int) -> Case:
             X[:, :n] = with_spectrum(rng, n, n, 2 * n**0.5 * np.geomspace(1, 1 / 35, n))
         if all(cond(X[:, :p]) <= 40 for p in sizes):
             break
+    if size == 2:
+        sizes = sizes[sizes <= n + 1]
     if size >= 3:
         sizes = np.append(rng.permutation(sizes), 1)
     y, lam = X @ w + 0.3 * rng.normal(size=n), rng.uniform(0.05, 0.5) * (50 if size == 4 else 1)
     if size == 6:
         lam = rng.uniform(0.003, 0.005)
-    unit = 0.001 if size == 5 else 1
+    if size == 5:
+        lam = rng.uniform(0.04, 0.06)
+    unit = 0.03 if size == 5 else 1
     return dict(X=unit * X, y=unit * y, w=w, sizes=sizes, lam=unit**2 * lam)
 
 
@@ -115,7 +120,7 @@ def roomy(rng: Rng, size: int) -> Case:
     if size == 5:
         w = np.zeros(d)
     y = X @ w + 0.5 * rng.normal(size=n)
-    unit = 1e-4 if size == 4 else 1
+    unit = 0.01 if size == 4 else 1
     return dict(X=unit * X, y=unit * y, w=w, radius=rng.uniform(1.2, 2) * norm(y))
 
 
@@ -148,19 +153,20 @@ def feature_study(rng: Rng, n: int, widths: Any) -> Case:
 
 
 def features(rng: Rng, size: int) -> Case:
-    """Each matrix of features is well conditioned, and the widths are out of order. The second has tiny features."""
+    """Each matrix of features is well conditioned, and the widths are out of order. The second has small features."""
     n = 4 + size
     while True:
         case = feature_study(rng, n, [1, n, n // 2, 4 * n, n + 2])
-        case["W"] *= 0.001 if size == 2 else 1
+        case["W"] *= 0.05 if size == 2 else 1
         if all(cond(np.tanh(case["X"] @ case["W"][:m].T)) < 100 for m in case["widths"]):
             return case
 
 
 def scored(rng: Rng, size: int) -> Case:
-    """In the first two cases, no row has the last class for its label."""
+    """No row has the last class for its label in the first case, and none has class 0 in the second."""
     n, classes = 4 + size, 2 + size % 3
-    return dict(logits=2 * rng.normal(size=(n, classes)), labels=rng.integers(classes - (size <= 2), size=n))
+    labels = rng.integers(int(size == 2), classes - (size == 1), size=n)
+    return dict(logits=2 * rng.normal(size=(n, classes)), labels=labels)
 
 
 def extreme(rng: Rng, size: int) -> Case:
@@ -188,24 +194,25 @@ def clusters(rng: Rng, n: int, d: int, classes: int, widths: Any, steps: int) ->
 
 
 def small_training(rng: Rng, size: int) -> Case:
-    """The widths are out of order. In the second case, the test set lacks the last class."""
+    """The widths are out of order. The first test set lacks class 0, and the second lacks the last class."""
     classes = 2 + size % 3
     case = clusters(rng, 6 + 2 * size, 5, classes, [1, 5 + size, 2 + size % 2], (2, 5, 12, LONG)[(size - 1) % 4])
-    if size == 2:
+    if size <= 2:
         X, labels = case["test"]
-        case["test"] = X[labels < classes - 1], labels[labels < classes - 1]
+        kept = labels != (0 if size == 1 else classes - 1)
+        case["test"] = X[kept], labels[kept]
     return case | schedule(case["step"], case["steps"])
 
 
 CONFIDENT = dict(
     train=(np.array([[0.25, 0], [-0.25, 0.05]]), np.array([0, 1])),
-    test=(np.array([[3.0, 0.5], [-0.5, 0.25], [1.0, -1]]), np.array([1, 0, 0])),
+    test=(np.array([[0.25, 0.05], [-0.125, 0.1], [1.0, -1]]), np.array([1, 0, 0])),
     W0=np.array([[1.0, 0.25], [-1.0, 0.5]]),
     widths=np.array([1, 2]),
     step=150.0,
     steps=5,
 )
-"""One long step nearly fits the training set, and the later ones still count. A test label has a chance near 1e-16."""
+"""One long step nearly fits the training set, and the later ones still count. It is sure of a wrong test label."""
 
 
 def long_training(rng: Rng, size: int) -> Case:

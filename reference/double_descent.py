@@ -112,6 +112,12 @@ def sorts_the_sizes(X: Matrix, y: Vector, w: Vector, sizes: Indices) -> Vector:
     return risk_curve(X, y, w, np.sort(sizes))
 
 
+@mistake(risk_curve)
+def stops_at_the_largest_size(X: Matrix, y: Vector, w: Vector, sizes: Indices) -> Vector:
+    """You go wrong when every size is below d. Do the features past the largest size still count?"""
+    return risk_curve(X, y, w[: max(sizes)], sizes)
+
+
 @alternative(risk_curve)
 def by_normal_equations(X: Matrix, y: Vector, w: Vector, sizes: Indices) -> Vector:
     return np.array([norm(np.pad(fit_by_gram(X[:, :p], y), (0, len(w) - p)) - w) ** 2 for p in sizes])
@@ -255,8 +261,8 @@ def unfinished_descent(X: Matrix, y: Vector, w: Vector, sizes: Indices, lam: flo
 
 @mistake(ridge_curve)
 def least_penalty(X: Matrix, y: Vector, w: Vector, sizes: Indices, lam: float) -> Vector:
-    """You go wrong when the data and the penalty are both tiny. Do you use lam just as it is given?"""
-    return ridge_curve(X, y, w, sizes, max(lam, 1e-6))
+    """You go wrong when the data and the penalty are both small. Do you use lam just as it is given?"""
+    return ridge_curve(X, y, w, sizes, max(lam, 1e-4))
 
 
 @alternative(ridge_curve)
@@ -322,6 +328,12 @@ def logarithm_of_a_probability(logits: Matrix, labels: Indices) -> tuple[float, 
     """A probability can overflow or round to zero where its logarithm is an ordinary number. Need you form it?"""
     chances = np.exp(log_softmax(logits, axis=1))[np.arange(len(labels)), labels]
     return -np.log(chances).mean(), softmax_loss(logits, labels)[1]
+
+
+@mistake(softmax_loss)
+def renumbers_the_labels(logits: Matrix, labels: Indices) -> tuple[float, Matrix]:
+    """You go wrong when some class is the label of no row. Is a label still the number of its column?"""
+    return softmax_loss(logits, np.unique(labels, return_inverse=True)[1])
 
 
 @alternative(softmax_loss)

@@ -90,10 +90,15 @@ def test_width_sweep_descends_a_numerical_gradient(rng):
     assert_allclose(reference.width_sweep(**case), theirs, rtol=1e-5)
 
 
-def test_a_padded_logarithm_would_show_in_the_confident_case():
-    X, labels = public.CONFIDENT["test"]
-    losses = reference.width_sweep(**public.CONFIDENT | dict(test=(X[:1], labels[:1])))[1]
-    assert losses.min() > -np.log(1e-15)
+def test_a_guarded_logarithm_does_not_show_in_the_confident_case():
+    for x, label in zip(*public.CONFIDENT["test"]):
+        losses = reference.width_sweep(**public.CONFIDENT | dict(test=(x[None], label[None])))[1]
+        assert losses.max() < -np.log(1e-6)
+
+
+def test_a_test_set_may_lack_the_first_or_the_last_class(rng):
+    assert set(public.small_training(rng, 1)["test"][1]) == {1, 2}
+    assert set(public.small_training(rng, 2)["test"][1]) == {0, 1, 2}
 
 
 def test_the_test_loss_of_a_network_peaks_at_a_middling_width(rng):
