@@ -21,13 +21,18 @@ from ._grams import exponential_gram, gram
 
 
 def linear_model(rng: Rng, size: int) -> Case:
-    """The fourth has little noise and a broad prior. The fifth has targets in small units, and the sixth in large."""
+    """The third has a row of zeros, so it lacks full rank. The fourth has little noise and a broad prior.
+
+    The fifth has targets in small units, and the sixth in large ones.
+    """
     X = rng.normal(size=(size + 3, size + 5 if size % 2 else 3))
+    if size == 3:
+        X[1] = 0
     noise, prior = rng.uniform(1.5, 3), rng.uniform(0.2, 0.6)
     if size == 4:
         noise, prior = noise / 10, prior * 10
     y = X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X))
-    unit = {5: 0.001, 6: 1000}.get(size, 1)
+    unit = {5: 0.03, 6: 1000}.get(size, 1)
     return dict(X=X, y=unit * y, noise=unit**2 * noise, prior=unit**2 * prior, Z=rng.normal(size=(4, X.shape[1])))
 
 
@@ -40,7 +45,7 @@ def process(rng: Rng, size: int) -> Case:
     n, m = size + 2, (4, 4, 2, 7, 3, 9)[size % 6 - 1]
     noise = rng.uniform(0.1, 0.5) * {4: 0.001, 5: 30}.get(size, 1)
     K = gram(rng, n + m, singular=size % 3 == 0) / (20 if size == 4 else 1)
-    unit = {2: 0.003, 6: 30}.get(size, 1)
+    unit = {2: 0.05, 6: 30}.get(size, 1)
     return dict(K=unit**2 * K, y=unit * rng.normal(size=n), noise=unit**2 * noise)
 
 
@@ -101,12 +106,17 @@ FAINT_SIGNAL = dict(K=SLAB @ SLAB.T, y=np.repeat([1.0, -1], 2), lam=0.002)
 """The labels follow the direction of least spread, along which descent needs a thousand steps."""
 FAR_APART = FAINT_SIGNAL | dict(y=np.tile([1.0, -1], 2), lam=0.001)
 """The classes are far apart and the penalty is the faintest, so Newton's method needs more than five steps."""
+LARGE_KERNEL = dict(K=LINE @ LINE.T, y=MOSTLY_INSIDE["y"], lam=0.5)
+"""The kernel's values are far above 1, so the loss curves more sharply than any Gaussian kernel allows."""
 
 
 def scatter(rng: Rng, size: int) -> Case:
-    """From the fourth case on, a point occurs twice. The fifth is in small units, and the sixth in large ones."""
-    sigma = rng.uniform(1.3, 2) * {5: 0.0003, 6: 100}.get(size, 1)
-    X = 0.7 * sigma * rng.normal(size=(size + 3, 1 + size % 3))
+    """From the fourth case on, a point occurs twice. The fifth is in small units, and the sixth in large ones.
+
+    The sixth has so many points that a graph of nearest neighbours would leave out some edges.
+    """
+    sigma = rng.uniform(1.3, 2) * {5: 0.02, 6: 100}.get(size, 1)
+    X = 0.7 * sigma * rng.normal(size=(24 if size == 6 else size + 3, 1 + size % 3))
     return dict(X=np.vstack([X, X[1]]) if size >= 4 else X, sigma=sigma)
 
 
@@ -259,7 +269,7 @@ def least_hinge_objective(
     optimal(value, least, tolerance=0.0101)
 
 
-@problem(inputs=classes, examples=[FAINT_SIGNAL, FAR_APART], forbid=["sklearn"])
+@problem(inputs=classes, examples=[FAINT_SIGNAL, FAR_APART, LARGE_KERNEL], forbid=["sklearn"])
 def kernel_logistic(K: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return $c$, of shape $(n,)$, such that at $f = \sum_i c_i k(x_i,\cdot)$ the objective
     $\frac1n \sum_i \ln(1 + e^{-y_i f(x_i)}) + \lambda\|f\|^2$ is within 0.01% of its least value.

@@ -8,7 +8,16 @@ from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
-from grader.problems.kernel_machines import BOTH_LABELS, ONE_OF_EACH, STEEP, linear_model, off_centre, process, scatter
+from grader.problems.kernel_machines import (
+    BOTH_LABELS,
+    LARGE_KERNEL,
+    ONE_OF_EACH,
+    STEEP,
+    linear_model,
+    off_centre,
+    process,
+    scatter,
+)
 from grader.reference import kernel_machines as machines
 
 rng = np.random.default_rng(0)
@@ -75,11 +84,11 @@ def test_manifold_ridge_matches_direct_minimisation():
     assert_allclose(machines.manifold_ridge(K, L, y, 0.1, 0.02), features @ best, atol=1e-4)
 
 
-def test_some_cases_are_in_units_so_small_that_a_stray_epsilon_shows():
+def test_small_units_leave_room_for_a_customary_guard():
     rng = np.random.default_rng(0)
-    assert linear_model(rng, 5)["prior"] < 1e-6
-    assert process(rng, 2)["noise"] < 1e-5
-    assert scatter(rng, 5)["sigma"] < 1e-3
+    assert 1e-4 < linear_model(rng, 5)["prior"] < 1e-3
+    assert 1e-4 < process(rng, 2)["noise"] < 1e-2
+    assert 0.01 < scatter(rng, 5)["sigma"] < 0.1
 
 
 def test_one_new_point_has_the_known_posterior():
@@ -90,3 +99,10 @@ def test_one_case_has_a_large_bias_and_another_has_small_dual_variables():
     assert machines.svm(STEEP["K"], STEEP["y"], STEEP["lam"])[1] < -10
     case = off_centre(np.random.default_rng(0), 7)
     assert machines.svm(case["X"] @ case["X"].T, case["y"], case["lam"])[0].max() < 0.01
+
+
+def test_the_cases_hold_a_row_of_zeros_a_large_graph_and_a_large_kernel():
+    rng = np.random.default_rng(0)
+    assert not linear_model(rng, 3)["X"].any(axis=1).all()
+    assert len(scatter(rng, 6)["X"]) > 20
+    assert LARGE_KERNEL["K"].diagonal().mean() > 10
