@@ -37,7 +37,7 @@ def fitting(rng: Rng, size: int) -> Case:
     """The third fit interpolates. The sixth is in large units, and the seventh in small ones."""
     degree = size % 5
     case = sample(rng, degree + (1 if size == 3 else size + 2), polynomial(rng, 3))
-    return case | dict(x=case["x"] * {6: 30, 7: 0.03}.get(size, 1), degree=degree)
+    return case | dict(x=case["x"] * {6: 30, 7: 0.2}.get(size, 1), degree=degree)
 
 
 ON_A_LINE = dict(x=np.array([0.5, -1, 0, 1, -0.5]), y=np.array([2.0, -1, 1, 3, 0]), degree=3)
@@ -47,12 +47,13 @@ ON_A_LINE = dict(x=np.array([0.5, -1, 0, 1, -0.5]), y=np.array([2.0, -1, 1, 3, 0
 def predictor(rng: Rng, size: int) -> Case:
     """Its degree is below that of the target, equal to it or above it.
 
-    The fourth has a last coefficient of zero, and the sixth has no noise.
+    The fourth has a last coefficient of zero, the fifth has fewer points than either polynomial has coefficients, and
+    the sixth has no noise.
     """
     target, w = (polynomial(rng, degree) for degree in ((3, 0), (4, 1), (2, 3), (3, 2), (7, 3), (2, 2))[size % 6 - 1])
     if size == 4:
         w[-1] = 0
-    case = sample(rng, size + 3, target) | dict(w=w)
+    case = sample(rng, 3 if size == 5 else size + 3, target) | dict(w=w)
     return case | dict(y=polyval(case["x"], target), noise=0.0) if size == 6 else case
 
 
@@ -63,10 +64,17 @@ def quintic(rng: Rng, size: int) -> Case:
 def few_points(rng: Rng, size: int) -> Case:
     """The target is quadratic, but for the fourth, which has more coefficients than there are points.
 
-    The second sample is bunched near zero, so its fits of high degree have a huge expected risk.
+    The first sample is bunched near zero, so its fits of high degree have a large expected risk. None has
+    more than eight points, which keeps even the normal equations well conditioned.
     """
-    case = sample(rng, size + 4, polynomial(rng, 9 if size == 4 else 2))
-    return case | dict(x=case["x"] / 8) if size == 2 else case
+    case = sample(rng, min(size + 4, 8), polynomial(rng, 9 if size == 4 else 2))
+    return case | dict(x=case["x"] / 3) if size == 1 else case
+
+
+SYMMETRIC = dict(
+    x=np.array([0.5, -1, 0, 1, -0.5]), y=np.array([0.5, 2, 1, 2, 0.5]), target=np.array([0.5, 0, 1.5]), noise=0.2
+)
+"""The sample is even, so an odd degree fits no better than the one before it, and yet the next degree does."""
 
 
 def folded(rng: Rng, size: int) -> Case:
@@ -79,7 +87,7 @@ def folded(rng: Rng, size: int) -> Case:
     k = 2 + size % 3
     n = k * (3 + size // 2) + 1
     case = sample(rng, n, polynomial(rng, 3))
-    return case | dict(x=case["x"] * {2: 30, 5: 0.01}.get(size, 1), degree=size % 3, k=n if size == 4 else k)
+    return case | dict(x=case["x"] * {2: 30, 5: 0.2}.get(size, 1), degree=size % 3, k=n if size == 4 else k)
 
 
 def regression(rng: Rng, size: int) -> Case:
@@ -91,7 +99,7 @@ def regression(rng: Rng, size: int) -> Case:
     if size == 3:
         X[-1] = X[1]
     lam = rng.uniform(*{4: (0.02, 0.03), 5: (10, 20)}.get(size, (0.2, 0.8)))
-    unit = 0.001 if size == 6 else 1
+    unit = 0.03 if size == 6 else 1
     return dict(X=unit * X, y=X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X)), lam=unit**2 * lam)
 
 
@@ -115,11 +123,11 @@ def learners(rng: Rng, size: int) -> Case:
 
 
 def subjects(rng: Rng, size: int) -> Case:
-    """The mean is above chance or below it, by one to three standard errors. The fourth sample hardly varies."""
+    """The mean is above chance or below it, by one to three standard errors. The fourth sample varies little."""
     n, chance = (4, 7, 10, 2, 16, 40)[size % 6 - 1], (0.5, 0.25, 0.5)[size % 3]
     z = rng.normal(size=n)
     z = (z - z.mean()) / z.std() + (1 if size % 2 else -1) * rng.uniform(1, 3) / np.sqrt(n)
-    spread = rng.uniform(0.02, 0.04) / (40 if size == 4 else 1)
+    spread = rng.uniform(0.02, 0.04) / (4 if size == 4 else 1)
     return dict(accuracies=chance + spread * z, chance=chance)
 
 
@@ -189,6 +197,7 @@ def consistency(error_split: Answer, fit_polynomial: Answer, target: Vector, rng
 @problem(
     points={"empirical risks": 1, "expected risks": 1},
     inputs=few_points,
+    examples=[SYMMETRIC],
     float64=True,
     builds_on=[fit_polynomial, risks],
 )

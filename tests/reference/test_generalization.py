@@ -6,7 +6,7 @@ from scipy.stats import ttest_1samp
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
 
-from grader.problems.generalization import few_points, folded, predictor, subjects
+from grader.problems.generalization import SYMMETRIC, few_points, folded, predictor, subjects
 from grader.reference import generalization
 
 rng = np.random.default_rng(0)
@@ -67,14 +67,23 @@ def test_one_fold_leaves_just_enough_points_to_fit():
     assert len(case["x"]) - len(case["x"][:: case["k"]]) == case["degree"] + 1
 
 
-def test_overfitting_meets_a_huge_risk_and_a_target_longer_than_the_sample():
+def test_overfitting_meets_a_large_risk_and_a_target_longer_than_the_sample():
     rng = np.random.default_rng(0)
-    assert generalization.overfitting(**few_points(rng, 2))[1].max() > 1e6
+    assert generalization.overfitting(**few_points(rng, 1))[1].max() > 100
     case = few_points(rng, 4)
     assert len(case["target"]) > len(case["x"])
 
 
-def test_some_cases_are_in_units_so_small_that_a_stray_epsilon_shows():
+def test_small_units_leave_room_for_a_customary_guard():
     rng = np.random.default_rng(0)
-    assert np.abs(folded(rng, 5)["x"]).max() < 0.01
-    assert subjects(rng, 4)["accuracies"].var() < 1e-6
+    assert 0.1 < np.abs(folded(rng, 5)["x"]).max() < 0.2
+    assert 1e-5 < subjects(rng, 4)["accuracies"].var() < 1e-4
+
+
+def test_the_empirical_risk_may_pause_before_it_falls_again():
+    assert_allclose(generalization.overfitting(**SYMMETRIC)[0][[0, 1, 4]], [0.46, 0.46, 0], atol=1e-9)
+
+
+def test_one_sample_is_too_small_to_size_a_rule_of_integration():
+    case = predictor(np.random.default_rng(0), 5)
+    assert len(case["x"]) < len(case["w"])
