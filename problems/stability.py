@@ -29,8 +29,12 @@ def designs(rng: Rng, size: int) -> Case:
     short, long = 2 + size // 2, size + 3
     n, d = (long, short) if size % 2 else (short, long)
     X = with_spectrum(rng, n, d, rng.uniform(2, 4) * np.geomspace(1, rng.uniform(0.05, 0.1), short - (size == 5)))
-    unit = {4: 0.001, 6: 100}.get(size, 1)
+    unit = {4: 0.03, 6: 100}.get(size, 1)
     return dict(X=unit * X, lam=0.0 if size == 3 else unit**2 * rng.uniform(0.1, 0.3))
+
+
+SQUARE = dict(X=np.array([[1.2, 1.6], [-0.24, 0.18]]), lam=0.5)
+"""X is square and invertible. Its singular values are 2 and 0.3, and the one farther from √(nλ) amplifies more."""
 
 
 def in_the_ball(rng: Rng, n: int, d: int) -> Case:
@@ -64,7 +68,7 @@ def constants(rng: Rng, size: int) -> Case:
     lipschitz, kappa, largest = rng.uniform(1.2, 2), rng.uniform(0.4, 0.8), rng.uniform(2, 4)
     if size == 4:
         lipschitz, kappa = lipschitz / 3, kappa * 30
-    n, delta = int(rng.integers(10, 30)) * 2**size, rng.uniform(0.01, 0.1) * (1e-7 if size == 5 else 1)
+    n, delta = int(rng.integers(10, 30)) * 2**size, rng.uniform(0.01, 0.1) * (1e-3 if size == 5 else 1)
     return dict(lipschitz=lipschitz, kappa=kappa, lam=rng.uniform(0.2, 0.8), n=n, largest=largest, delta=delta)
 
 
@@ -72,7 +76,7 @@ def neighbours(rng: Rng, size: int) -> Case:
     """The second sample has one point moved a little and its label flipped.
 
     In the second case only the label changes, and in the fifth only the point moves. The fourth has so much noise that
-    the loss is tiny, and the sixth so little that the densities underflow.
+    the loss is tiny, and the sixth has little.
     """
     case = labelled(rng, size)
     X2, y2, i = case["X"].copy(), case["y"].copy(), rng.integers(size + 4)
@@ -82,7 +86,7 @@ def neighbours(rng: Rng, size: int) -> Case:
         X2[i] = -X2[i]
     else:
         X2[i], y2[i] = 0.8 * X2[i] + rng.uniform(-0.1, 0.1, X2.shape[1]), -y2[i]
-    return case | dict(X2=X2, y2=y2, scale=rng.uniform(0.2, 0.6) * {4: 100, 6: 0.0001}.get(size, 1))
+    return case | dict(X2=X2, y2=y2, scale=rng.uniform(0.2, 0.6) * {4: 100, 6: 0.2}.get(size, 1))
 
 
 def releases(rng: Rng, size: int) -> Case:
@@ -91,7 +95,7 @@ def releases(rng: Rng, size: int) -> Case:
     return case | dict(X=case["X"] / 2, epsilon=case["epsilon"] / 10) if size == 3 else case
 
 
-@problem(points={"condition number": 1, "amplification": 1}, inputs=designs)
+@problem(points={"condition number": 1, "amplification": 1}, inputs=designs, examples=[SQUARE])
 def conditioning(X: Matrix, lam: float) -> tuple[float, float]:
     r"""Ridge regression maps targets $y$ to the $w$ that minimises $\frac1n \|Xw-y\|^2 + \lambda\|w\|^2$. Return
     `(condition, amplification)`.

@@ -4,7 +4,7 @@ from numpy.linalg import norm
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 
-from grader.problems.stability import HEAVIEST, ONE_CLASS, constants, designs, neighbours
+from grader.problems.stability import HEAVIEST, ONE_CLASS, SQUARE, constants, designs, neighbours
 from grader.reference import stability
 
 rng = np.random.default_rng(0)
@@ -52,11 +52,15 @@ def test_private_releases_have_the_mean_and_covariance_of_their_density():
 
 
 def test_one_case_asks_for_near_certainty():
-    assert constants(np.random.default_rng(0), 5)["delta"] < 1e-8
+    assert 1e-5 <= constants(np.random.default_rng(0), 5)["delta"] < 1e-4
 
 
-def test_the_cases_hold_a_tiny_penalty_a_single_class_and_a_huge_privacy_loss():
+def test_the_cases_hold_a_small_penalty_a_single_class_and_a_moderate_privacy_loss():
     rng = np.random.default_rng(0)
-    assert 0 < designs(rng, 4)["lam"] < 1e-6
+    assert 1e-5 < designs(rng, 4)["lam"] < 1e-3
     assert (ONE_CLASS["y"] == -1).all()
-    assert stability.privacy_loss(**neighbours(rng, 6)) > 750
+    assert 0.5 < stability.privacy_loss(**neighbours(rng, 6)) < 20
+
+
+def test_a_square_matrix_amplifies_most_along_its_larger_singular_value():
+    assert stability.conditioning(**SQUARE) == pytest.approx((5 / 1.09, 2 / 5))
