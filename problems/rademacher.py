@@ -25,14 +25,27 @@ from ._matrices import with_spectrum
 
 
 def table(rng: Rng, size: int) -> Case:
-    """The fourth table has a single point, the fifth is square, and the sixth has tiny values."""
+    """The fourth table has a single point. The fifth is square, and all its functions vanish at one point.
+
+    The sixth holds classifiers in small units, on a sample in which a point occurs twice.
+    """
     n = 1 if size == 4 else size + 2
     F = rng.normal(0.5, size=(n if size == 5 else n + (-1) ** size, n))
-    return dict(F=F / 10_000 if size == 6 else F)
+    if size == 5:
+        F[:, 1] = 0
+    if size == 6:
+        F[:, -1] = F[:, 0]
+        F = np.sign(F) / 100
+    return dict(F=F)
 
 
 def sampled_table(rng: Rng, size: int) -> Case:
-    return dict(F=rng.uniform(0.5, 2) * rng.uniform(-0.5, 1, size=(size + 1, 2 * size + 1)), draws=8000 + size)
+    """In the fourth the functions differ only in their signs, but for one that is everywhere a little larger."""
+    F = rng.uniform(-0.5, 1, size=(size + 1, 2 * size + 1))
+    if size == 4:
+        F = np.sign(F)
+        F[0] *= 1.1
+    return dict(F=rng.uniform(0.5, 2) * F, draws=8000 + size)
 
 
 def long_constant(rng: Rng, size: int) -> Case:
@@ -55,12 +68,29 @@ def orthogonal_class(rng: Rng, size: int) -> Case:
     return dict(F=np.vstack([F, F.mean(axis=0) / 2, F[0]]), draws=8000 + size, gaussian=gaussian)
 
 
+def gaussian_class(rng: Rng, size: int) -> Case:
+    """The fifth holds two functions at a narrow angle, one of them everywhere smaller. The others are orthogonal.
+
+    The larger of |a| and |b| is the mean of |a + b| and |a - b|, which gives the exact value for two functions.
+    """
+    if size != 5:
+        return orthogonal_class(rng, size)
+    n = 16
+    first = rng.uniform(0.5, 3) * rng.choice([-1, 1], n)
+    second = 0.9 * np.append(-first[0], first[1:])
+    gaussian = (2 / np.pi) ** 0.5 * (norm(first + second) + norm(first - second)) / n
+    return dict(F=np.array([first, second]), draws=8000 + size, gaussian=gaussian)
+
+
 def points(rng: Rng, size: int) -> Case:
     """In the third case each point occurs twice, and lies on a binary grid so that some signed sums are exactly 0.
 
-    The second radius is large and the fourth is small. The fifth X is square, and the sixth is wide and in small units.
+    The second radius is large and the fourth is small. The fifth X is square and holds the origin, and the sixth is
+    wide and in small units.
     """
-    X = rng.normal(size=(size + 3, {5: 8, 6: 12}.get(size, 2 + size % 3))) / (10_000 if size == 6 else 1)
+    X = rng.normal(size=(size + 3, {5: 8, 6: 12}.get(size, 2 + size % 3))) / (100 if size == 6 else 1)
+    if size == 5:
+        X[1] = 0
     if size == 3:
         X = np.tile(np.round(64 * X[:3]) / 64, (2, 1))
     return dict(X=X, radius=rng.uniform(1.5, 3) * {2: 20, 4: 0.1}.get(size, 1))
@@ -74,10 +104,13 @@ def line(rng: Rng, size: int) -> Case:
 
 
 def small_world(rng: Rng, size: int) -> Case:
-    """The third table is square."""
+    """The third table is square. In the fifth, no function tells two of the points apart."""
     m = 2 + size % 2
     p = rng.permutation(np.geomspace(1, rng.uniform(2, 4), m))
-    return dict(F=rng.uniform(-1, 1, size=(m if size == 3 else size + 1, m)), p=p / p.sum(), n=1 + size // 2)
+    F = rng.uniform(-1, 1, size=(m if size == 3 else size + 1, m))
+    if size == 5:
+        F[:, -1] = F[:, 0]
+    return dict(F=F, p=p / p.sum(), n=1 + size // 2)
 
 
 NEVER_DRAWN = dict(F=np.array([[0.5, 3, -1], [1, -2, 0.25]]), p=np.array([0.75, 0, 0.25]), n=2)
@@ -91,7 +124,7 @@ def summaries(rng: Rng, size: int) -> Case:
     if size in (3, 4):
         error = 1 - error
     if size >= 5:
-        delta *= 1e-7
+        delta *= 1e-3
     return dict(error=error, complexity=complexity, n=n, delta=delta, from_sample=size % 2 == 0)
 
 
@@ -110,9 +143,15 @@ def networks(rng: Rng, size: int) -> Case:
 
 
 def network_inputs(rng: Rng, size: int) -> Case:
-    """The fourth activation is steep, and the fifth X is square and in small units."""
-    X = rng.normal(size=(size if size == 5 else 4 * size + 2, size)) * rng.uniform(0.5, 2, size)
-    X /= 10_000 if size == 5 else 1
+    """In the third X the largest entry is not in the longest column. The fourth activation is steep.
+
+    The fifth X is square and in small units, and the sixth is wide.
+    """
+    X = rng.normal(size=({5: 5, 6: 3}.get(size, 4 * size + 2), size)) * rng.uniform(0.5, 2, size)
+    if size == 3:
+        X[:, 1] = np.abs(X).max() * np.sign(X[:, 1])
+        X[0, 0] = 1.2 * X[0, 1]
+    X /= 50 if size == 5 else 1
     return dict(X=X, lipschitz=rng.uniform(0.25, 0.8) * (10 if size == 4 else 1), radius=rng.uniform(1.5, 3))
 
 
@@ -162,7 +201,7 @@ def averages_its_draws(rademacher_estimate: Answer, n: int, draws: int) -> None:
         assert any(differ), "Two draws always give the same maximum. Are they independent?"
 
 
-@problem(inputs=orthogonal_class, cases=4)
+@problem(inputs=gaussian_class, cases=5)
 def gaussian_estimate(F: Matrix, draws: int) -> float:
     r"""Estimate the Gaussian complexity $\hat G$ of the class `F`, of shape $(k, n)$: return the mean of
     $\max_f |\frac2n \sum_i g_i F_{fi}|$ over `draws` independent vectors $g$ of standard normals.
@@ -174,7 +213,7 @@ def gaussian_estimate(F: Matrix, draws: int) -> float:
 
 @gaussian_estimate.check(points=2)
 def near_the_integral(got: float, F: Matrix, draws: int, gaussian: float) -> None:
-    """For orthogonal functions, it is as near to the exact value as so many draws should be."""
+    """Where the exact value is known, it is as near to it as so many draws should be."""
     estimates(got, gaussian, draws=draws, deviation=2 / F.shape[1] * norm(F, axis=1).max())
 
 

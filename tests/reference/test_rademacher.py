@@ -3,7 +3,17 @@ from itertools import product
 import numpy as np
 import pytest
 
-from grader.problems.rademacher import long_constant, networks, points, small_world, summaries
+from grader.problems.rademacher import (
+    gaussian_class,
+    long_constant,
+    network_inputs,
+    networks,
+    points,
+    sampled_table,
+    small_world,
+    summaries,
+    table,
+)
 from grader.reference import rademacher
 
 SIGNS = np.array(list(product([-1.0, 1], repeat=4)))
@@ -56,7 +66,7 @@ def test_the_cases_hold_a_square_table_a_poor_classifier_and_a_tiny_delta():
     rng = np.random.default_rng(0)
     assert small_world(rng, 3)["F"].shape == (3, 3)
     assert summaries(rng, 3)["error"] > 0.5
-    assert summaries(rng, 5)["delta"] < 1e-8
+    assert 1e-5 <= summaries(rng, 5)["delta"] < 1e-4
 
 
 def test_the_cases_hold_a_square_hidden_layer_and_a_radius_beyond_every_signed_sum():
@@ -64,3 +74,21 @@ def test_the_cases_hold_a_square_hidden_layer_and_a_radius_beyond_every_signed_s
     assert networks(rng, 3)["V"].shape == (5, 5)
     case = points(rng, 2)
     assert case["radius"] > np.abs(case["X"]).sum()
+
+
+def test_the_cases_hold_zeros_repeated_points_and_wide_inputs():
+    rng = np.random.default_rng(0)
+    assert not table(rng, 5)["F"].any(axis=0).all()
+    assert not points(rng, 5)["X"].any(axis=1).all()
+    for F in (table(rng, 6)["F"], small_world(rng, 5)["F"]):
+        assert (F[:, 0] == F[:, -1]).all()
+    assert network_inputs(rng, 6)["X"].shape == (3, 6)
+
+
+def test_a_function_that_is_everywhere_smaller_still_counts():
+    rng = np.random.default_rng(0)
+    F = sampled_table(rng, 4)["F"]
+    assert rademacher.rademacher_exact(F) > 1.3 * rademacher.rademacher_exact(F[:1])
+    case = gaussian_class(rng, 5)
+    assert rademacher.gaussian_estimate(case["F"], 100_000) == pytest.approx(case["gaussian"], rel=0.02)
+    assert rademacher.gaussian_estimate(case["F"][:1], 100_000) < 0.9 * case["gaussian"]
