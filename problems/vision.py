@@ -58,11 +58,16 @@ def placed(thing: Array, shape: tuple[int, int], row: int, column: int) -> Array
     return canvas
 
 
+def oriented(images: Array, size: int) -> Array:
+    """The second case swaps rows and columns, so that images are tall as well as wide."""
+    return images.swapaxes(-1, -2).copy() if size == 2 else images
+
+
 def textured(rng: Rng, size: int) -> Case:
     """The fifth image is only as tall as a patch."""
     side = 2 * (1 + size % 3)
     rows = side if size == 5 else side + 1 + size
-    return dict(image=rng.random((rows, side + 3 + 2 * size)), size=side)
+    return dict(image=oriented(rng.random((rows, side + 3 + 2 * size)), size), size=side)
 
 
 def training_patches(rng: Rng, size: int) -> Case:
@@ -88,7 +93,11 @@ def scene(rng: Rng, size: int) -> Case:
     image += 20 * (1 not in scales) * rng.normal(size=shape)  # so that no one pixel can stand for its block
     w, b = rng.normal(size=(3, count, count)), rng.normal() - (300 if size == 3 else 3)
     rows = side * (count + 1) // 2 if size == 5 else len(image)
-    return dict(image=image[:rows], w=w, b=b, size=side, scales=np.array(scales))
+    return dict(image=oriented(image[:rows], size), w=w, b=b, size=side, scales=np.array(scales))
+
+
+TWO_PEAKS = scene(np.random.default_rng(68), 2) | dict(scales=np.array([1, 2, 3]))
+"""The best score falls at the second scale, and is highest at the third."""
 
 
 def scene_or_strip(rng: Rng, size: int) -> Case:
@@ -112,14 +121,16 @@ def filter_bank(rng: Rng, size: int) -> Case:
     image[:3, :3] = 0
     if size == 4:
         return dict(image=image[:4, :8], filters=[rng.normal(size=(5, 5))])
-    return dict(image=image, filters=[rng.normal(size=(side, side)) for side in (3, 5, 3)[: 2 + size % 2]])
+    return dict(
+        image=oriented(image, size), filters=[rng.normal(size=(side, side)) for side in (3, 5, 3)[: 2 + size % 2]]
+    )
 
 
 def simple_maps(rng: Rng, size: int) -> Case:
     """The fifth case has gaps between its windows, the last of which touches the right edge."""
     pool, stride = ((2, 2), (3, 2), (4, 3), (3, 1), (2, 3))[(size - 1) % 5]
     width = 11 if size == 5 else 7 + size
-    return dict(maps=rng.random((3 + size % 2, 2, 4 + size, width)), pool=pool, stride=stride)
+    return dict(maps=oriented(rng.random((3 + size % 2, 2, 4 + size, width)), size), pool=pool, stride=stride)
 
 
 def clustering(rng: Rng, size: int) -> Case:
@@ -144,9 +155,14 @@ def crowded_start(rng: Rng, size: int) -> Case:
 
 
 def complex_maps(rng: Rng, size: int) -> Case:
-    """The last template is faint, so that zeros beyond the edge would match it better than any patch does."""
+    """The last template is faint, so that zeros beyond the edge would match it better than any patch does.
+
+    The first is close to the very last patch, which a search that stops short would miss.
+    """
     side = 2 + size % 2
     bands, templates = rng.random((2 + size % 2, 2, 4 + size, 6 + size)), rng.random((3 + size, 2, side, side))
+    bands = oriented(bands, size)
+    templates[0] = 0.8 * bands[-1, :, -side:, -side:] + 0.2 * templates[0]
     templates[-1] *= 0.1
     return dict(bands=bands, templates=templates, beta=rng.uniform(2, 4) / side**2)
 
@@ -162,7 +178,7 @@ def convolution(rng: Rng, size: int) -> Case:
     targets = rng.uniform(-1, 1, np.subtract(images.shape, (0, side - 1, side - 1)))
     steps, unit = (1, 4, 0, LONG, 3, 3)[(size - 1) % 6], 1e-4 if size == 5 else 1
     light = 255 if size == 2 else 1
-    case = dict(images=light * images, targets=unit * targets, K0=unit * K0 / light)
+    case = dict(images=light * oriented(images, size), targets=unit * oriented(targets, size), K0=unit * K0 / light)
     return case | schedule((rng.uniform(0.3, 0.8) + 5 * (size == 6)) / light**2, steps)
 
 
@@ -228,7 +244,7 @@ def shifts_with_the_image(window_scores: Answer, image: Matrix, w: Array, b: flo
     close(window_scores(image[1:, 2:], w, b, size), scores[1:, 2:], what="The result on the cropped image")
 
 
-@problem(points=3, inputs=scene, cases=5, builds_on=[window_scores])
+@problem(points=3, inputs=scene, examples=[TWO_PEAKS], cases=5, builds_on=[window_scores])
 def detect(image: Matrix, w: Array, b: float, size: int, scales: Indices) -> tuple[int, int, int]:
     r"""For each whole number $s$ in `scales`, shrink the image by replacing each $s \times s$ block with its mean.
     Blocks start at the top left, and incomplete ones are dropped. Take the `window_scores` of each shrunken image.

@@ -134,3 +134,14 @@ def test_the_longest_step_raises_the_loss(rng):
         for K in (K0, reference.train_convolution(images, targets, K0, step, 1))
     )
     assert after > before
+
+
+def test_the_best_scale_comes_after_a_worse_one():
+    assert reference.detect(**public.TWO_PEAKS | dict(scales=[1, 2]))[2] == 1
+    assert reference.detect(**public.TWO_PEAKS)[2] == 3
+
+
+def test_tall_bands_have_a_best_match_in_their_last_row(rng):
+    bands, templates, beta = public.complex_maps(rng, 2).values()
+    assert bands.shape[2] > bands.shape[3]
+    assert reference.c2(bands[:, :, :-1], templates, beta)[0] < reference.c2(bands, templates, beta)[0]
