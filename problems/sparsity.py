@@ -71,6 +71,8 @@ SMALL_PENALTY = dict(X=np.array([[2.0, 1], [1, 2]]), y=np.array([-3.0, 1]), lam=
 """The residuals have to be small against the penalty, so a loose fixed tolerance shows. All of Xᵀy is negative."""
 LATE_ENTRY = dict(X=np.array([[5, 5, 0], [0.5, -0.5, 0.5], [0, 0, -1]]), y=np.array([0.0, 4, 2]), lam=0.2)
 """The last feature is orthogonal to y, and is needed only once the other weights have slowly grown."""
+JUST_OUTSIDE = dict(X=np.array([[1, 0.0003], [0, 0.5]]), y=np.array([60, -0.42]), lam=0.1)
+"""One step settles the first weight and only then calls for the second, so the weights at zero need checking too."""
 CREEPING = SMALL_PENALTY | dict(w0=np.zeros(2), step=1e-5, steps=20)
 """Each update barely moves the weights, although they are far from the solution."""
 THROUGH_ZERO = SMALL_PENALTY | dict(w0=np.array([0.35, 0.15]), lam=0.5, step=0.1, steps=3)
@@ -237,7 +239,7 @@ def zero_is_optimal_for_large_lam(kkt_residuals: Answer, X: Matrix, y: Vector) -
 
 @problem(
     inputs=regression,
-    examples=[NEARLY_PARALLEL, SMALL_PENALTY, LATE_ENTRY],
+    examples=[NEARLY_PARALLEL, SMALL_PENALTY, LATE_ENTRY, JUST_OUTSIDE],
     forbid=["sklearn"],
     builds_on=[soft_threshold, ista, kkt_residuals],
 )

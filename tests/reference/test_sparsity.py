@@ -146,3 +146,11 @@ def test_a_greedy_choice_needs_a_refit_in_the_example():
         residual = residual - X[:, j] * (X[:, j] @ residual) / (X[:, j] @ X[:, j])
     assert set(chosen) != set(support)
     assert_array_equal(np.flatnonzero(OrthogonalMatchingPursuit(n_nonzero_coefs=k).fit(X, y).coef_), support)
+
+
+def test_one_step_settles_the_first_weight_and_leaves_the_second_wrongly_at_zero():
+    X, y, lam = public.JUST_OUTSIDE.values()
+    w = reference.ista(X, y, np.zeros(2), lam, 2 / np.linalg.norm(X, 2) ** 2, 1)
+    first, second = reference.kkt_residuals(X, y, w, lam) / lam
+    assert w[1] == 0
+    assert first < 1e-4 < 0.04 < second
