@@ -148,16 +148,27 @@ def tight_network(rng: Rng, size: int) -> Case:
     return dict(H=H, a=a, m=36)
 
 
+def switch_apart(layers: Layers) -> bool:
+    """No two units past the first layer switch in the same cell of a grid. It has a prime number of cells, so that no
+    kink lies between two of them."""
+    h, switches = np.linspace(0, 1, 1032)[:, None], []
+    for W, b in layers[:-1]:
+        h = np.maximum(h @ W.T + b, 0)
+        switches.append(np.diff(h > 0, axis=0).sum(axis=1))
+    return bool(np.max(sum(switches[1:])) <= 1)
+
+
 def whole_network(rng: Rng, size: int) -> Case:
     """Each layer's biases have a denominator of their own, a power of 2, so that two layers hardly ever share a kink.
 
-    Slopes are small and whole, and so kinks that differ lie well apart.
+    Slopes are small and whole, and so kinks that differ lie well apart. A network is drawn again if two later units
+    switch together, as rounding could split their kink in two.
     """
     W = rng.choice([-4.0, -3, -2, 2, 3, 4], (4, 1))
     layers = [(W, -np.round(4 * W[:, 0] * rng.uniform(-0.1, 1.1, 4)) / 4)]
     for out, offset in [(4, 1 / 32), (4, 1 / 256)][: size % 3] + [(1, 0)]:
         layers.append((rng.choice([-2.0, -1, 1, 2], (out, 4)), rng.integers(-4, 4, out) / 4 + offset))
-    return dict(layers=layers)
+    return dict(layers=layers) if switch_apart(layers) else whole_network(rng, size)
 
 
 def shallow(slopes: list[float], biases: list[float], weights: list[float]) -> Case:

@@ -163,3 +163,8 @@ def test_a_kink_that_two_layers_share_counts_once():
 def test_the_kinks_of_drawn_networks_lie_well_apart(rng):
     for size in range(600):
         assert np.diff(reference.kinks(**public.whole_network(rng, size))).min() > 1e-6
+
+
+def test_later_units_that_share_a_kink_are_noticed():
+    assert not public.switch_apart(**public.SHARED_KINKS)
+    assert public.switch_apart(reference.tent_network(2))
