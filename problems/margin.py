@@ -84,6 +84,11 @@ NARROW = dict(X=np.array([[3.0, 0], [-1, -2], [4, 4]]) / 500, y=np.array([1.0, -
 """Its largest dual variable is about 40,000. It is small and fixed, as general solvers grow erratic at this scale."""
 THIN = dict(X=np.array([[1.9, -2.3], [1.1, -1.7], [-2.0, 2.2]]), y=np.array([1.0, -1, -1]))
 """Its margin is a twentieth of its radius, so a first-order solver needs thousands of steps."""
+DECOYS = dict(
+    X=np.array([[3.0, -2, -4], [-1, 0, 2], [1, 0, 1], [-4, 4, -3], [3, -1, 3], [-3, -4, 1]]),
+    y=np.array([1.0, -1, 1, -1, 1, -1]),
+)
+"""A search for its support vectors goes astray if it only ever drops points, or only ever adds them."""
 ON_THE_BOUNDARY = dict(X=np.array([[1.0, 2], [3, 1], [-1, 1]]), y=np.array([1.0, 1, -1]), w=np.array([1.0, -0.5]))
 """The margin of its first point is exactly zero."""
 OVERSHOOT = dict(X=np.array([[3.0, 1], [2, -1], [3, 1]]), y=np.array([1.0, -1, 1]), w0=np.zeros(2), step=3.0, steps=2)
@@ -200,7 +205,7 @@ def polynomial_rate(ax: Any, normalized_gd: Answer, X: Matrix, y: Vector, best: 
     ax.loglog(times, last * 500 / times, "k:", label="theory: order $1/t$ in the end")
 
 
-@problem(points=4, inputs=rescaled, examples=[NARROW, THIN])
+@problem(points=4, inputs=rescaled, examples=[NARROW, THIN, DECOYS])
 def hard_margin_svm(X: Matrix, y: Vector) -> Vector:
     r"""Return the $w^*$ of least Euclidean norm with $y_i \langle w^*, x_i \rangle \ge 1$ for every $i$.
 

@@ -9,7 +9,7 @@ from scipy.optimize import approx_fprime
 from sklearn.metrics import log_loss
 
 from grader.problems._separable import separable
-from grader.problems.margin import OVERSHOOT, descent
+from grader.problems.margin import DECOYS, OVERSHOOT, descent
 from grader.reference import margin
 
 X = np.array([[3.0, 0], [-1, -2], [4, 4]])
@@ -67,3 +67,14 @@ def test_a_first_step_overshoots(descend):
 def test_a_descent_goes_on_from_weights_that_separate(seed):
     case = descent(np.random.default_rng(seed), 5)
     assert margin.margin(case["X"], case["y"], case["w0"]) > 0 and case["steps"] > 1
+
+
+def test_the_decoys_defeat_searches_that_only_drop_or_only_add():
+    Z, best = DECOYS["y"][:, None] * DECOYS["X"], by_trying_every_support(**DECOYS)
+    kept, added = Z, Z[[2]]
+    while (multipliers := np.linalg.pinv(kept @ kept.T).sum(1)).min() < 0:
+        kept = np.delete(kept, multipliers.argmin(), 0)
+    for _ in range(2):
+        added = np.vstack([added, Z[(Z @ np.linalg.pinv(added).sum(1)).argmin()]])
+    assert best == approx([1, 0, 0])
+    assert all(np.linalg.norm(np.linalg.pinv(rows).sum(1) - best) > 0.1 for rows in (kept, added))
