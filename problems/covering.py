@@ -67,11 +67,13 @@ def lattice(rng: Rng, size: int) -> Case:
     """The coordinates are whole, so that ties are exact. Pairs at 0, 1, √2 and 2 times eps lie apart from the rest.
 
     So do the first point and the last, which every cover must therefore hold. So does a chain of three points
-    in order, whose ends are near only its middle.
+    in order, whose ends are near only its middle, and so do two neighbouring hubs with three spokes each.
+    The units are large, so that a guard of 1e-12 is lost in rounding and breaks no tie.
     """
-    eps = 2.0**size
+    eps = 2.0 ** (7 + size)
     apart = [[0, -3], [0, -3], [-3, 0], [-3, 1], [-6, -6], [-5, -5], [6, 0], [6, 2]]
-    shuffled = rng.permutation(np.vstack([rng.integers(3, size=(3 * size, 2)), apart]))
+    hubs = [[5, 5], [4, 5], [5, 4], [5, 6], [6, 5], [7, 5], [6, 4], [6, 6]]
+    shuffled = rng.permutation(np.vstack([rng.integers(3, size=(3 * size, 2)), apart, hubs]))
     chain = [[0, 6], [1, 6], [2, 6]]
     return dict(points=eps * np.vstack([[-6, 6], shuffled, chain, [6, -6]]), eps=eps)
 

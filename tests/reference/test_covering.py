@@ -92,3 +92,18 @@ def test_the_lattice_is_not_covered_by_the_points_that_are_far_from_all_earlier_
     points, eps = lattice(np.random.default_rng(seed), 1).values()
     near = cdist(points, points) <= eps
     assert not near[~np.tril(near, -1).any(1)].any(0).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_greedy_set_cover_does_not_pack_the_lattice(seed):
+    points, eps = lattice(np.random.default_rng(seed), 1).values()
+    near, chosen = cdist(points, points) <= eps, []
+    while (left := ~near[chosen].any(0)).any():
+        chosen.append(near[:, left].sum(1).argmax())
+    assert pdist(points[chosen]).min() <= eps
+
+
+def test_a_guard_under_the_root_breaks_no_tie():
+    points, eps = lattice(np.random.default_rng(0), 1).values()
+    squares = cdist(points, points, "sqeuclidean")
+    assert ((np.sqrt(squares + 1e-12) <= eps) == (squares <= eps**2)).all()
