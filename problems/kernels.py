@@ -103,14 +103,16 @@ def gram_regression(rng: Rng, size: int) -> Case:
 
     The second kernel is in small units. The fourth penalty is heavy. The fifth is faint, and its kernel is nearly
     constant, and so ill-conditioned. The sixth has a point whose features are all zero, and so is exactly singular.
+    The seventh has many points and a light penalty, so that an iterative solver needs many steps.
     """
-    n = size + 3
+    n = 80 if size == 7 else size + 3
     K = gram(rng, n + 5, singular=size % 3 == 0)
     K = 1 + K / 100 if size == 5 else K
     if size == 6:
         K[0] = K[:, 0] = 0
-    lam = rng.uniform(*{4: (10, 20), 5: (0.001, 0.002)}.get(size, (0.05, 0.3)))
+    lam = rng.uniform(*{4: (10, 20), 5: (0.001, 0.002), 7: (0.0003, 0.0005)}.get(size, (0.05, 0.3)))
     y = K[:n] @ rng.normal(size=n + 5) + 0.5 * rng.normal(size=n)
+    y = rng.normal(size=n) if size == 7 else y
     unit = 1e-5 if size == 2 else 1
     return dict(K=unit * K[:n, :n], y=y, lam=unit * lam, everywhere=unit * K[:, :n])
 
@@ -172,6 +174,12 @@ THREE_KNOTS = dict(x=np.array([1.0, -1, 0.2]), y=np.array([0.5, -1, 2]), t=np.ar
 def require_one_amplitude(features: Matrix, m: int) -> None:
     largest = np.abs(features).max()
     assert largest * np.sqrt(m) < 1.5, f"With m = {m}, some features are too large to be sinusoids of one amplitude."
+
+
+def require_pairs_or_phases(features: Matrix) -> None:
+    """The first row is that of the origin, where sines vanish. A cosine and its own sine have a constant norm."""
+    if 2 * (np.abs(features[0]) < 1e-6).sum() == len(features[0]):
+        assert np.ptp(norm(features, axis=1)) < 1e-3, "With no phases, each sine should share a cosine's frequency."
 
 
 @problem(points=2, inputs=polynomial_kernels, cases=7, forbid=["sklearn"])
@@ -290,6 +298,7 @@ def monte_carlo_rate(fourier_features: Answer, gaussian_gram: Answer, X: Matrix,
     features = [fourier_features(X, sigma, m) for m in counts]
     converges(counts, [norm(each @ each.T - K) for each in features], power=0.5, slack=0.3, exactly=True)
     require_one_amplitude(features[0], counts[0])
+    require_pairs_or_phases(fourier_features(X - X[0], sigma, counts[0]))
 
 
 @fourier_features.plot
@@ -309,7 +318,7 @@ def exact_kernel(ax: Any, sigma: float) -> None:
     ax.plot(sigma * x, np.exp(-0.5 * x**2), "k:", label="theory: the kernel", zorder=3)
 
 
-@problem(inputs=gram_regression, forbid=["sklearn"])
+@problem(inputs=gram_regression, cases=7, forbid=["sklearn"])
 def kernel_ridge(K: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return coefficients $c$, of shape $(n,)$, such that $f = \sum_i c_i k(x_i,\cdot)$ minimises
     $\frac1n \sum_i (f(x_i) - y_i)^2 + \lambda \|f\|^2$ over the RKHS, for `lam` $> 0$.

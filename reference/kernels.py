@@ -187,6 +187,13 @@ def rows_of_unit_length(X: Matrix, sigma: float, m: int) -> Matrix:
     return features / norm(features, axis=1, keepdims=True)
 
 
+@mistake(fourier_features)
+def unpaired_sines(X: Matrix, sigma: float, m: int) -> Matrix:
+    """With no phases, how many frequencies are drawn? Does each give both a cosine and a sine?"""
+    first, second = X @ np.random.normal(0, 1 / sigma, (2, X.shape[1], m // 2))
+    return np.hstack([np.cos(first), np.sin(second)]) / np.sqrt(m // 2)
+
+
 @alternative(fourier_features)
 def sines_and_cosines(X: Matrix, sigma: float, m: int) -> Matrix:
     waves = np.exp(1j * X @ np.random.normal(0, 1 / sigma, (X.shape[1], m // 2)))

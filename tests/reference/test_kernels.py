@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.interpolate import RBFInterpolator, make_smoothing_spline
+from scipy.sparse.linalg import cg
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import pairwise
 
@@ -9,6 +10,7 @@ from grader.problems.kernels import (
     SHARED_CENTRES,
     candidates,
     curve,
+    gram_regression,
     truncated,
     two_functions,
     two_samples,
@@ -88,3 +90,12 @@ def test_the_cases_have_shared_centres_and_a_knot():
 def test_the_cases_have_close_but_unequal_eigenvalues(cases, size):
     values = np.linalg.eigvalsh(cases(np.random.default_rng(1), size)["K"])
     assert_allclose(values[:-1] / values[1:], 0.97)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_regression_defeats_a_short_iteration_but_not_single_precision(seed):
+    K, y, lam, everywhere = gram_regression(np.random.default_rng(seed), 7).values()
+    system, right = K + len(y) * lam * np.eye(len(y)), everywhere @ kernels.kernel_ridge(K, y, lam)
+    short, single = cg(system, y, maxiter=20)[0], np.linalg.inv(system.astype("f")) @ y.astype("f")
+    assert np.abs(everywhere @ short - right).max() > 3e-3 * np.abs(right).max()
+    assert np.abs(everywhere @ single - right).max() < 1e-4 * np.abs(right).max()
