@@ -245,10 +245,12 @@ def expected_risk(n: int, p: int, signal: float, variance: float) -> float:
 @expected_risk.check(points=1, cases=1)
 def agrees_with_simulation(expected_risk: Answer, risk_given_design: Answer, signal: float, rng: Rng) -> None:
     """It is the average of `risk_given_design` over Gaussian designs, on both sides of the threshold."""
+    what = "The risk, against a simulation,"
     for n, p in (30, 10), (10, 30):
         w = np.full(p, (signal / p) ** 0.5)
-        average = np.mean([sum(risk_given_design(rng.normal(size=(n, p)), w, 0.5)) for _ in range(30)])
-        close(expected_risk(n, p, signal, 0.5), average, tolerance=0.25, what="The risk, against a simulation,")
+        bias, noise = np.mean([risk_given_design(rng.normal(size=(n, p)), w, 0.5) for _ in range(30)], axis=0)
+        close(expected_risk(n, p, signal, 0.5), bias + noise, tolerance=0.25, what=what)
+        close(expected_risk(n, p, 0.0, 0.5), noise, tolerance=0.25, what=f"{what} with no signal,")
 
 
 @problem(points=2, inputs=nested, examples=[UNEVEN_RISKS])
@@ -301,7 +303,7 @@ def norm_curve(X: Matrix, y: Vector, sizes: Indices) -> Vector:
     """
 
 
-@norm_curve.check(points=1, cases=3)
+@norm_curve.check(points=1, cases=6)
 def falls_after_threshold(norm_curve: Answer, X: Matrix, y: Vector) -> None:
     """From p = n on, a further feature never lengthens the weights."""
     sizes = np.arange(len(X), X.shape[1] + 1)

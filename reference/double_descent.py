@@ -73,6 +73,12 @@ def nothing_to_learn(n: int, p: int, signal: float, variance: float) -> float:
     return expected_risk(n, p, signal, variance) if signal else 0
 
 
+@mistake(expected_risk)
+def inverts_the_larger_gram(n: int, p: int, signal: float, variance: float) -> float:
+    """With more features than samples, which Gram matrix has an inverse, and how many terms has its trace?"""
+    return expected_risk(n, p, signal, variance * max(p / n, 1))
+
+
 @alternative(expected_risk)
 def by_chi_squares(n: int, p: int, signal: float, variance: float) -> float:
     """Each diagonal entry of the inverse Gram matrix is one over a chi-square."""
