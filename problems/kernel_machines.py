@@ -101,6 +101,9 @@ STEEP = ALL_INSIDE | dict(lam=0.002)
 TWINS = np.array([[2.0, 1], [2, 1], [1, 3], [1, 3], [3, 0], [4, 1]])
 BOTH_LABELS = dict(X=TWINS, K=TWINS @ TWINS.T, y=np.array([1.0, -1, 1, 1, -1, -1]), lam=0.1)
 """Two points occur twice, one of them with both labels. The dual has no curvature along such a pair."""
+STRIP = np.array([[3, 0.2], [-3, 0.2], [1.5, -0.2], [-1, -0.2]])
+ZIGZAG = dict(X=STRIP, K=STRIP @ STRIP.T, y=np.repeat([1.0, -1], 2), lam=0.002)
+"""The classes lie along the two sides of a thin strip, so moving one pair at a time can take hundreds of steps."""
 SLAB = np.array([[3, 0.1], [-3, 0.1], [3, -0.1], [-3, -0.1]])
 FAINT_SIGNAL = dict(K=SLAB @ SLAB.T, y=np.repeat([1.0, -1], 2), lam=0.002)
 """The labels follow the direction of least spread, along which descent needs a thousand steps."""
@@ -209,7 +212,7 @@ def svm_objectives(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) ->
     """
 
 
-@problem(inputs=classes, examples=[ALL_INSIDE, MOSTLY_INSIDE, STEEP, BOTH_LABELS], forbid=["sklearn"])
+@problem(inputs=classes, examples=[ALL_INSIDE, MOSTLY_INSIDE, STEEP, BOTH_LABELS, ZIGZAG], forbid=["sklearn"])
 def svm(K: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     r"""Train the soft-margin support vector machine on the $(n, n)$ Gram matrix `K`, with $n \le 30$.
 
@@ -249,7 +252,7 @@ def optimality(ax: Any, y: Vector, lam: float) -> None:
     ax.plot([-2, 1, 1, 5], [cap, cap, 0, 0], "k:", label="theory: optimality")
 
 
-@problem(inputs=off_centre, cases=7, examples=[ALL_INSIDE, BOTH_LABELS], builds_on=[svm], forbid=["sklearn"])
+@problem(inputs=off_centre, cases=7, examples=[ALL_INSIDE, BOTH_LABELS, ZIGZAG], builds_on=[svm], forbid=["sklearn"])
 def linear_svm(X: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     r"""Return `(w, b)`, with `w` of shape $(d,)$, at which
     $\frac1n \sum_i \max(0,\, 1 - y_i(\langle w, x_i\rangle + b)) + \lambda\|w\|^2$ is within 1% of its least value.

@@ -13,6 +13,7 @@ from grader.problems.kernel_machines import (
     LARGE_KERNEL,
     ONE_OF_EACH,
     STEEP,
+    ZIGZAG,
     linear_model,
     off_centre,
     process,
@@ -61,6 +62,14 @@ def test_a_public_case_needs_weight_on_a_pair_with_no_curvature():
     K, y, lam = (BOTH_LABELS[name] for name in ("K", "y", "lam"))
     assert K[0, 0] + K[1, 1] == 2 * K[0, 1]
     assert machines.svm(K, y, lam)[0][:2].min() > 0.5
+
+
+@pytest.mark.parametrize(("moves", "enough"), [(50, False), (1000, True)])
+def test_a_public_case_needs_many_moves_even_with_the_best_pairs(monkeypatch, moves, enough):
+    monkeypatch.setattr(machines, "MOST_MOVES", moves)
+    case = ZIGZAG["K"], ZIGZAG["y"], ZIGZAG["lam"]
+    primal, dual = machines.svm_objectives(*case, *machines.svm(*case))
+    assert (primal < 1.001 * dual) == enough
 
 
 def test_kernel_logistic_matches_scikit_learn_on_features():
