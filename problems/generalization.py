@@ -123,12 +123,15 @@ def learners(rng: Rng, size: int) -> Case:
 
 
 def subjects(rng: Rng, size: int) -> Case:
-    """The mean is above chance or below it, by one to three standard errors. The fourth sample varies little."""
+    """The mean is above chance or below it, by one to three standard errors.
+
+    The fourth sample varies little. The sixth is large and varies much, so its interval still tells t from normal.
+    """
     n, chance = (4, 7, 10, 2, 16, 40)[size % 6 - 1], (0.5, 0.25, 0.5)[size % 3]
     z = rng.normal(size=n)
     z = (z - z.mean()) / z.std() + (1 if size % 2 else -1) * rng.uniform(1, 3) / np.sqrt(n)
-    spread = rng.uniform(0.02, 0.04) / (4 if size == 4 else 1)
-    return dict(accuracies=chance + spread * z, chance=chance)
+    spread = rng.uniform(0.1, 0.12) if size == 6 else rng.uniform(0.02, 0.04) / (4 if size == 4 else 1)
+    return dict(accuracies=(chance + spread * z).clip(0, 1), chance=chance)
 
 
 NEARLY_PERFECT = dict(accuracies=np.array([0.95, 1, 1, 0.98]), chance=0.5)
@@ -295,7 +298,7 @@ def t_test(accuracies: Vector, chance: float) -> tuple[float, float, Vector]:
     """
 
 
-@t_test.check(points=1, cases=3)
+@t_test.check(points=1)
 def interval_inverts_the_test(got: tuple[float, float, Vector], t_test: Answer, accuracies: Vector) -> None:
     """Tested against either end of its own interval, the sample has p = 0.05."""
     for end in got[2][:2]:

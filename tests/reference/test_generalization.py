@@ -87,3 +87,11 @@ def test_the_empirical_risk_may_pause_before_it_falls_again():
 def test_one_sample_is_too_small_to_size_a_rule_of_integration():
     case = predictor(np.random.default_rng(0), 5)
     assert len(case["x"]) < len(case["w"])
+
+
+def test_the_interval_of_a_large_sample_is_visibly_wider_than_the_normal_one():
+    case = subjects(np.random.default_rng(0), 6)
+    scores = case["accuracies"]
+    normal_end = scores.mean() + 1.96 * scores.std(ddof=1) / np.sqrt(len(scores))
+    assert len(scores) > 30
+    assert generalization.t_test(**case)[2][1] > 1.0015 * normal_end
