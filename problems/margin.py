@@ -52,7 +52,7 @@ def extreme(rng: Rng, size: int) -> Case:
 def descent(rng: Rng, size: int) -> Case:
     """The second starts at margins down to -70, with long steps. The fourth has tiny units, and so tiny gradients.
 
-    The fifth starts at weights that already separate the data.
+    The fifth starts at weights that already separate the data, in units so large that every update is tiny.
     """
     case = sample(rng, size)
     step = rng.uniform(0.5, 0.9) / norm(case["X"], axis=1).max() ** 2
@@ -63,7 +63,8 @@ def descent(rng: Rng, size: int) -> Case:
         case |= dict(X=1e-6 * case["X"], gamma=1e-6 * case["gamma"])
         w0, step = 1e6 * w0, 1e12 * step
     if size == 5:
-        w0 = (case["best"] + 0.15 * w0 / norm(w0)) / case["gamma"]
+        case |= dict(X=1e3 * case["X"], gamma=1e3 * case["gamma"])
+        w0, step = (case["best"] + 0.15 * w0 / norm(w0)) / case["gamma"], 1e-6 * step
     return case | dict(w0=w0) | schedule(step, (1, 2, 0, 5, 12, VERY_LONG)[size % 6 - 1])
 
 

@@ -69,6 +69,15 @@ def test_a_descent_goes_on_from_weights_that_separate(seed):
     assert margin.margin(case["X"], case["y"], case["w0"]) > 0 and case["steps"] > 1
 
 
+@pytest.mark.parametrize("descend", [margin.logistic_gd, margin.normalized_gd])
+@pytest.mark.parametrize("seed", range(5))
+def test_tiny_updates_add_up(descend, seed):
+    case = descent(np.random.default_rng(seed), 5)
+    first, last = (descend(case["X"], case["y"], case["w0"], case["step"], steps) for steps in (1, case["steps"]))
+    assert 1e-7 < np.linalg.norm(first - case["w0"]) < 1e-4
+    assert np.linalg.norm(last - first) > 0.01 * np.linalg.norm(last)
+
+
 def test_the_decoys_defeat_searches_that_only_drop_or_only_add():
     Z, best = DECOYS["y"][:, None] * DECOYS["X"], by_trying_every_support(**DECOYS)
     kept, added = Z, Z[[2]]
