@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.linalg import cond, norm
+from numpy.linalg import cond, norm, pinv
 
 from grader import Answer, Case, Indices, Matrix, Rng, Vector, problem
 from grader.checks import at_least, at_most, close, is_gradient
@@ -127,16 +127,18 @@ def roomy(rng: Rng, size: int) -> Case:
 def labelled(rng: Rng, size: int) -> Case:
     """Two classes so far apart that the minimum-norm fit gets every test point right.
 
-    The second case is in small units. From the third on, one test point is far out, and the last lies on the other
-    side of its class from it.
+    The second case is in small units. From the third on, one test point is so far out that its margin under that fit
+    is 15, and the last lies on the other side of its class from it.
     """
     n, m = 3 + 2 * size, 2 + size
     d = 4 * (n + m)
     y = rng.permutation(np.resize([1.0, -1.0], n + m))
-    noise, lengths = rng.normal(size=(n + m, d)), np.ones(n + m)
+    noise = rng.normal(size=(n + m, d))
     if size >= 3:
-        noise[-1], lengths[-2] = 0.6 * noise[-1] - 0.8 * noise[-2], 10
-    X = (lengths * y)[:, None] * (rng.choice([-1, 1], d) + noise) * (0.001 if size == 2 else 1)
+        noise[-1] = 0.6 * noise[-1] - 0.8 * noise[-2]
+    X = y[:, None] * (rng.choice([-1, 1], d) + noise) * (0.001 if size == 2 else 1)
+    if size >= 3:
+        X[-2] *= 15 / abs(X[-2] @ pinv(X[:n]) @ y[:n])
     return dict(X=X[:n], y=y[:n], X_test=X[n:], y_test=y[n:])
 
 
@@ -213,6 +215,12 @@ CONFIDENT = dict(
     steps=5,
 )
 """One long step nearly fits the training set, and the later ones still count. It is sure of a wrong test label."""
+OVERSHOOT = CONFIDENT | dict(
+    train=(np.array([[1.0, 0.5], [0.5, -0.5], [-1.0, 0.25], [0.75, 0]]), np.array([0, 0, 1, 1])),
+    step=8.0,
+    steps=4,
+)
+"""The step is so long that some updates raise the training loss. The run is too short for rounding errors to grow."""
 
 
 def long_training(rng: Rng, size: int) -> Case:
@@ -450,7 +458,7 @@ def matches_its_loss(softmax_loss: Answer, logits: Matrix, labels: Indices) -> N
     is_gradient(gradient, lambda Z: softmax_loss(Z, labels)[0], logits, step=0.05, tolerance=0.02)
 
 
-@problem(points=4, inputs=small_training, examples=[CONFIDENT], cases=4, floor=0.1, builds_on=[softmax_loss])
+@problem(points=4, inputs=small_training, examples=[CONFIDENT, OVERSHOOT], cases=4, floor=0.1, builds_on=[softmax_loss])
 def width_sweep(
     train: tuple[Matrix, Indices], test: tuple[Matrix, Indices], W0: Matrix, widths: Indices, step: float, steps: int
 ) -> tuple[Vector, Vector]:

@@ -61,6 +61,12 @@ def test_one_push_against_all_the_test_points_spares_one(rng):
     assert y_test[-1] * X_test[-1] @ push > 0
 
 
+def test_a_shift_of_ten_spares_the_far_test_point(rng):
+    X, y, X_test, y_test = public.labelled(rng, 3).values()
+    v = np.linalg.pinv(X) @ y + reference.bad_minimum(X, 0 * y, X_test, 10 * y_test)
+    assert y_test[-2] * X_test[-2] @ v == pytest.approx(5)
+
+
 def test_random_features_agree_with_scikit_learn(rng):
     X, y, X_test, y_test, W, widths = public.features(rng, 3).values()
     for m, *errors in zip(widths, *reference.random_features(X, y, X_test, y_test, W, widths)):
@@ -90,10 +96,16 @@ def test_width_sweep_descends_a_numerical_gradient(rng):
     assert_allclose(reference.width_sweep(**case), theirs, rtol=1e-5)
 
 
-def test_a_guarded_logarithm_does_not_show_in_the_confident_case():
-    for x, label in zip(*public.CONFIDENT["test"]):
-        losses = reference.width_sweep(**public.CONFIDENT | dict(test=(x[None], label[None])))[1]
+@pytest.mark.parametrize("case", [public.CONFIDENT, public.OVERSHOOT])
+def test_a_guarded_logarithm_does_not_show_after_long_steps(case):
+    for x, label in zip(*case["test"]):
+        losses = reference.width_sweep(**case | dict(test=(x[None], label[None])))[1]
         assert losses.max() < -np.log(1e-6)
+
+
+def test_the_training_loss_rises_before_the_last_update_of_the_overshooting_case():
+    losses = [reference.width_sweep(**public.OVERSHOOT | dict(steps=k))[0] for k in range(public.OVERSHOOT["steps"])]
+    assert np.diff(losses, axis=0).max() > 0.01
 
 
 def test_a_test_set_may_lack_the_first_or_the_last_class(rng):
