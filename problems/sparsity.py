@@ -69,14 +69,16 @@ NEARLY_PARALLEL = dict(X=np.array([[5.2, 4.8], [4.8, 5.2]]), y=np.array([3.6, -3
 """Proximal descent needs 3,500 steps here, far more than on a drawn case, so an early stop always shows."""
 SMALL_PENALTY = dict(X=np.array([[2.0, 1], [1, 2]]), y=np.array([-3.0, 1]), lam=0.005)
 """The residuals have to be small against the penalty, so a loose fixed tolerance shows. All of Xᵀy is negative."""
-LATE_ENTRY = dict(X=np.array([[5, 5, 0], [0.5, -0.5, 0.5], [0, 0, -1]]), y=np.array([0.0, 4, 2]), lam=0.2)
-"""The last feature is orthogonal to y, and is needed only once the other weights have slowly grown."""
+LATE_ENTRY = dict(X=np.array([[5, 5, 0], [0.5, -0.5, 0.5], [0, 0, -1]]), y=np.array([0.0, 4, 2]), lam=0.32)
+"""The last feature is orthogonal to y, and is needed only once the other weights have nearly settled."""
 JUST_OUTSIDE = dict(X=np.array([[1, 0.0003], [0, 0.5]]), y=np.array([60, -0.42]), lam=0.1)
 """One step settles the first weight and only then calls for the second, so the weights at zero need checking too."""
 CREEPING = SMALL_PENALTY | dict(w0=np.zeros(2), step=1e-5, steps=20)
 """Each update barely moves the weights, although they are far from the solution."""
 THROUGH_ZERO = SMALL_PENALTY | dict(w0=np.array([0.35, 0.15]), lam=0.5, step=0.1, steps=3)
 """The first update sets every weight to zero, and the second moves on."""
+OVERSHOOTING = SMALL_PENALTY | dict(w0=np.zeros(2), step=0.7, steps=3)
+"""The step is so long that every update raises the objective."""
 
 
 def mimics(rng: Rng, size: int) -> Case:
@@ -143,12 +145,13 @@ def scored_study(rng: Rng, size: int) -> Case:
 
 def planted(rng: Rng, n: int, d: int, m: int) -> Case:
     """The SVM's direction is known: the support vectors of each class are centred on it. The other samples lie
-    farther out, and differ most in genes that do not matter."""
+    farther out, and differ most in genes that do not matter. One class is more spread out than the other."""
     sizes = np.concatenate([rng.uniform(1, 1.5, m), rng.uniform(0.7, 0.8, m), rng.uniform(0, 0.1, d - 2 * m)])
     best = rng.permutation(sizes * np.resize([1, -1], d)) / norm(sizes)
     y, noise = diagnoses(rng, n), rng.normal(size=(n, d))
     support = np.arange(n) < 8
     noise += np.outer(y * ~support, 4 * d**0.5 * sparse(rng, d, m, 1))
+    noise[y > 0] *= 3
     noise -= np.outer(noise @ best, best)
     for side in support & (y > 0), support & (y < 0):
         noise[side] -= noise[side].mean(axis=0)
@@ -192,7 +195,7 @@ def soft_threshold(z: Vector, t: float) -> Vector:
     """
 
 
-@problem(points=2, inputs=descent, examples=[CREEPING, THROUGH_ZERO], builds_on=[soft_threshold])
+@problem(points=2, inputs=descent, examples=[CREEPING, THROUGH_ZERO, OVERSHOOTING], builds_on=[soft_threshold])
 def ista(X: Matrix, y: Vector, w0: Vector, lam: float, step: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ proximal gradient updates on the lasso, from `w0`. An update first takes a
     gradient step of size $\eta$ = `step` on $\frac1{2n}\|Xw - y\|^2$, to a point $z$, and then moves to the $w$ that

@@ -107,8 +107,8 @@ def test_one_study_has_small_spreads_and_a_gene_with_none_in_one_class(rng):
 
 def test_a_feature_that_stays_at_zero_for_a_long_time_is_needed_in_the_end():
     X, y, lam = public.LATE_ENTRY.values()
-    assert reference.ista(X, y, np.zeros(3), lam, len(y) / np.linalg.norm(X, 2) ** 2, 50)[-1] == 0
-    assert reference.lasso(X, y, lam)[-1] < -0.5
+    assert reference.ista(X, y, np.zeros(3), lam, len(y) / np.linalg.norm(X, 2) ** 2, 200)[-1] == 0
+    assert reference.lasso(X, y, lam)[-1] < -0.05
 
 
 def test_the_first_weights_that_are_not_zero_miss_the_support_of_the_example():
@@ -154,3 +154,14 @@ def test_one_step_settles_the_first_weight_and_leaves_the_second_wrongly_at_zero
     first, second = reference.kkt_residuals(X, y, w, lam) / lam
     assert w[1] == 0
     assert first < 1e-4 < 0.04 < second
+
+
+def test_one_descent_raises_the_objective_at_every_update():
+    X, y, lam, w0, step, steps = public.OVERSHOOTING.values()
+    values = [public.objective(X, y, reference.ista(X, y, w0, lam, step, t), lam) for t in range(steps + 1)]
+    assert (np.diff(values) > 0).all()
+
+
+def test_scaling_each_sample_to_unit_length_changes_the_chosen_features(rng):
+    X, y, m, chosen = public.planted(rng, 38, 7100, 25).values()
+    assert set(reference.svm_select(X / np.linalg.norm(X, axis=1, keepdims=True), y, m)) != set(chosen)
