@@ -98,6 +98,10 @@ def scene(rng: Rng, size: int) -> Case:
 
 TWO_PEAKS = scene(np.random.default_rng(68), 2) | dict(scales=np.array([1, 2, 3]))
 """The best score falls at the second scale, and is highest at the third."""
+LAST_WINDOW = dict(
+    image=placed(np.ones((2, 2)), (10, 14), 8, 12), w=np.ones((3, 1, 1)), b=0.5, size=2, scales=np.array([3, 2])
+)
+"""The best window is the very last at its scale, and holds pixels that the other scale drops."""
 
 
 def scene_or_strip(rng: Rng, size: int) -> Case:
@@ -244,7 +248,7 @@ def shifts_with_the_image(window_scores: Answer, image: Matrix, w: Array, b: flo
     close(window_scores(image[1:, 2:], w, b, size), scores[1:, 2:], what="The result on the cropped image")
 
 
-@problem(points=3, inputs=scene, examples=[TWO_PEAKS], cases=5, builds_on=[window_scores])
+@problem(points=3, inputs=scene, examples=[TWO_PEAKS, LAST_WINDOW], cases=5, builds_on=[window_scores])
 def detect(image: Matrix, w: Array, b: float, size: int, scales: Indices) -> tuple[int, int, int]:
     r"""For each whole number $s$ in `scales`, shrink the image by replacing each $s \times s$ block with its mean.
     Blocks start at the top left, and incomplete ones are dropped. Take the `window_scores` of each shrunken image.

@@ -145,3 +145,8 @@ def test_tall_bands_have_a_best_match_in_their_last_row(rng):
     bands, templates, beta = public.complex_maps(rng, 2).values()
     assert bands.shape[2] > bands.shape[3]
     assert reference.c2(bands[:, :, :-1], templates, beta)[0] < reference.c2(bands, templates, beta)[0]
+
+
+def test_the_best_window_holds_pixels_that_another_scale_drops():
+    cropped = public.LAST_WINDOW | dict(image=public.LAST_WINDOW["image"][:9, :12])
+    assert reference.detect(**public.LAST_WINDOW) == (6, 10, 2) != reference.detect(**cropped)
