@@ -47,10 +47,12 @@ ON_A_LINE = dict(x=np.array([0.5, -1, 0, 1, -0.5]), y=np.array([2.0, -1, 1, 3, 0
 def predictor(rng: Rng, size: int) -> Case:
     """Its degree is below that of the target, equal to it or above it.
 
-    The fourth has a last coefficient of zero, the fifth has fewer points than either polynomial has coefficients, and
-    the sixth has no noise.
+    The second target has degree 20, with coefficients small enough for float32. The fourth `w` has a last coefficient
+    of zero, the fifth case has fewer points than either polynomial has coefficients, and the sixth has no noise.
     """
     target, w = (polynomial(rng, degree) for degree in ((3, 0), (4, 1), (2, 3), (3, 2), (7, 3), (2, 2))[size % 6 - 1])
+    if size == 2:
+        target = np.concatenate([target, np.zeros(20 - len(target)), [rng.uniform(4, 5)]])
     if size == 4:
         w[-1] = 0
     case = sample(rng, 3 if size == 5 else size + 3, target) | dict(w=w)

@@ -62,6 +62,14 @@ def test_a_target_is_beyond_a_rule_of_seven_nodes():
     assert len(predictor(np.random.default_rng(0), 5)["target"]) > 7
 
 
+@pytest.mark.parametrize("count", [8, 10])
+def test_a_target_of_high_degree_defeats_a_small_fixed_rule(count):
+    case = predictor(np.random.default_rng(0), 2)
+    nodes, weights = np.polynomial.legendre.leggauss(count)
+    excess = weights @ (Polynomial(case["w"]) - Polynomial(case["target"]))(nodes) ** 2 / 2
+    assert excess + case["noise"] < 0.998 * generalization.risks(**case)[1]
+
+
 def test_one_fold_leaves_just_enough_points_to_fit():
     case = folded(np.random.default_rng(0), 6)
     assert len(case["x"]) - len(case["x"][:: case["k"]]) == case["degree"] + 1
