@@ -52,7 +52,7 @@ def predictor(rng: Rng, size: int) -> Case:
     """
     target, w = (polynomial(rng, degree) for degree in ((3, 0), (4, 1), (2, 3), (3, 2), (7, 3), (2, 2))[size % 6 - 1])
     if size == 2:
-        target = np.concatenate([target, np.zeros(20 - len(target)), [rng.uniform(4, 5)]])
+        target = np.concatenate([target, rng.uniform(0, 0.1, 20 - len(target)), [rng.uniform(4, 5)]])
     if size == 4:
         w[-1] = 0
     case = sample(rng, 3 if size == 5 else size + 3, target) | dict(w=w)
