@@ -92,8 +92,8 @@ DECOYS = dict(
 """A search for its support vectors goes astray if it only ever drops points, or only ever adds them."""
 ON_THE_BOUNDARY = dict(X=np.array([[1.0, 2], [3, 1], [-1, 1]]), y=np.array([1.0, 1, -1]), w=np.array([1.0, -0.5]))
 """The margin of its first point is exactly zero."""
-OVERSHOOT = dict(X=np.array([[3.0, 1], [2, -1], [3, 1]]), y=np.array([1.0, -1, 1]), w0=np.zeros(2), step=3.0, steps=2)
-"""A sample repeats, and the first step is so long that either loss rises."""
+OVERSHOOT = dict(X=np.array([[3.0, 1], [4, -1], [3, 1]]), y=np.array([1.0, -1, 1]), w0=np.zeros(2), step=3.0, steps=2)
+"""A sample repeats, and the steps are so long that either loss rises at each, so the last iterate is the worst."""
 
 
 def angle(w: Vector, best: Vector) -> float:

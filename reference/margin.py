@@ -62,7 +62,7 @@ def weights_the_easy_points(X: Matrix, y: Vector, w: Vector) -> tuple[float, Vec
 
 @mistake(logistic_loss)
 def overflows(X: Matrix, y: Vector, w: Vector) -> tuple[float, Vector]:
-    """exp(1000) overflows, though ln(1 + exp(1000)) is a modest number. Can you get it without the large one?"""
+    """ln(1 + exp(1000)) is a modest number. On your way to it, does an exponential overflow, or underflow to 0?"""
     return np.log(1 + np.exp(-y * (X @ w))).mean(), logistic_loss(X, y, w)[1]
 
 

@@ -58,9 +58,11 @@ def test_generated_data_has_the_margin_that_it_claims(n, d, supports):
 
 
 @pytest.mark.parametrize("descend", [margin.logistic_gd, margin.normalized_gd])
-def test_a_first_step_overshoots(descend):
-    w = descend(**OVERSHOOT | dict(steps=1))
-    assert margin.logistic_loss(OVERSHOOT["X"], OVERSHOOT["y"], w)[0] > np.log(2)
+def test_every_step_overshoots(descend):
+    iterates = np.array([descend(**OVERSHOOT | dict(steps=steps)) for steps in range(OVERSHOOT["steps"] + 1)])
+    margins = OVERSHOOT["y"] * (iterates @ OVERSHOOT["X"].T)
+    for losses in (np.logaddexp(0, -margins), np.exp(-margins)):
+        assert (np.diff(losses.mean(1)) > 0.1).all()
 
 
 @pytest.mark.parametrize("seed", range(5))
