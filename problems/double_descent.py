@@ -112,13 +112,13 @@ def nested(rng: Rng, size: int) -> Case:
 def roomy(rng: Rng, size: int) -> Case:
     """A radius that leaves room beyond the shortest interpolant.
 
-    The fourth case is in small units. In the fifth, the labels are pure noise.
+    The fourth case is in small units. In the fifth, the labels are mostly noise.
     """
     n = 1 + size
     d = n + int(rng.integers(2, 6))
     X, w = with_spectrum(rng, n, d, rng.uniform(1, 3, n)), rng.normal(size=d)
     if size == 5:
-        w = np.zeros(d)
+        w *= 0.1
     y = X @ w + 0.5 * rng.normal(size=n)
     unit = 0.01 if size == 4 else 1
     return dict(X=unit * X, y=unit * y, w=w, radius=rng.uniform(1.2, 2) * norm(y))

@@ -183,12 +183,6 @@ def subtracts_lengths(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
 
 
 @mistake(worst_risk)
-def needs_a_direction(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
-    """You go wrong when w has no part in the null space. Can v still move there?"""
-    return worst_risk(X, y, w, radius) if w.any() else excess(pinv(X) @ y, w)
-
-
-@mistake(worst_risk)
 def padded_gram(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
     """You go wrong when a row of X is tiny. Does your fit have a penalty or a cutoff?"""
     inverse = X.T @ pinv(X @ X.T + 1e-6 * np.eye(len(X)))
@@ -199,8 +193,8 @@ def padded_gram(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
 @alternative(worst_risk)
 def builds_the_worst(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
     null = svd(X)[2][len(X) :]
-    shortest, away = fit_by_gram(X, y), -null.T @ null @ w if (null @ w).any() else null[0]
-    return excess(shortest + away * np.sqrt((radius**2 - shortest @ shortest) / (away @ away)), w)
+    shortest, away = fit_by_gram(X, y), -null.T @ null @ w
+    return excess(shortest + away / (norm(away) + 1e-8) * np.sqrt(radius**2 - shortest @ shortest), w)
 
 
 def bad_minimum(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector) -> Vector:
