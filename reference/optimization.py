@@ -325,7 +325,7 @@ def diagonal_only(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matr
 @mistake(newton)
 def padded_hessian(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
     """A positive definite Hessian can still be tiny. Do you add anything to it before you solve?"""
-    return newton(grad, lambda w: hess(w) + 1e-4 * np.eye(len(w)), w0, steps)
+    return newton(grad, lambda w: hess(w) + 1e-5 * np.eye(len(w)), w0, steps)
 
 
 @mistake(newton)
