@@ -25,12 +25,26 @@ STAGGERED = np.array(list(product([3, 5], [3, 5], [8, 10])), dtype=float)
 """Each point has a gap of 2, but the third has it at another level than the first two."""
 CUBE = np.array(list(product([-1, 1], repeat=3)))
 """Every labelling of three points."""
+LARGEST_CUBE = np.array(list(product([-1, 1], repeat=6)))
+"""It shatters as many points as a table may have."""
+SPARSE = LARGEST_CUBE[LARGEST_CUBE.sum(axis=1) <= 0]
+"""It meets Sauer's bound: every three points are shattered and no four, though it has rows enough for five."""
 SPACED_CUBE = np.insert(list(product([-1, 1], repeat=4)), [1, 3], 1, axis=1)
 """The four points that it shatters are not neighbours in the table."""
-FAR_CUBE = np.vstack([np.full(3, -10.0), 30 + (CUBE > 0)])
+FAR_CUBE = np.vstack([np.full(3, -170.0), 30 + (CUBE > 0)])
 """It shatters three points only at levels close to 30.5, which is near one end of its range."""
-ARRANGEMENTS = [[[2.0, 0], [0, 0], [0, 0]], [[1.0, 2], [1, 2]], [[0.0, 0], [6, 5], [5, 4]], [[3.0], [1], [2]]]
-"""Points that coincide, a very thin triangle, and points in one dimension."""
+INNER_PAIR = np.array(2 * [[min(a, b), a, b, min(a, b)] for a, b in product([-1, 1], repeat=2)])
+"""Only its middle two points are shattered, so a search that keeps an end point misses them. Every row repeats."""
+UNEVEN = np.array(list(product([0, 1, 5], repeat=2)), dtype=float)
+"""At its largest scale, the level lies halfway between two values that are not neighbours."""
+ARRANGEMENTS = [
+    [[2.0, 0], [0, 0], [0, 0]],
+    [[1.0, 2], [1, 2]],
+    [[0.0, 0], [6, 5], [5, 4]],
+    [[3.0], [1], [2]],
+    [[0.0, 0, 3], [0, 0, 0], [1, 1, 0], [2, 2, 0], [0, 3, 0]],
+]
+"""Points that coincide, a very thin triangle, one dimension, and a dependence without the first and last points."""
 
 
 def sign_table(rng: Rng, size: int) -> Case:
@@ -57,9 +71,16 @@ def configuration(rng: Rng, size: int) -> Case:
 
 
 def scored(rng: Rng, size: int) -> Case:
-    """The margins include a mistake, a zero, one inside gamma and one beyond 1. The fourth gamma is above 1."""
+    """The margins include a mistake, a zero, one inside gamma and one beyond 1.
+
+    The fourth gamma is above 1. In the fifth case, one score is confidently wrong. In the sixth, one is barely right.
+    """
     gamma = rng.uniform(0.3, 0.7) * (6 if size == 4 else 1)
     margins = np.append(rng.normal(0.5, 1.5, size), [-rng.uniform(0.1, 2), 0, gamma / 3, rng.uniform(1.2, 3)])
+    if size == 5:
+        margins[0] = -rng.uniform(20, 22)
+    if size == 6:
+        margins[0] = 1e-4
     y = np.resize([1.0, -1.0], len(margins))
     return dict(scores=y * margins, y=y, gamma=gamma)
 
@@ -71,9 +92,15 @@ def convex_loss(margins: Array, name: str, steepness: float) -> Array:
 
 
 def chances(rng: Rng, size: int) -> Case:
-    """In the seventh case, the best score is near the end of its range."""
-    name, steepness = ("exponential", "square", "hinge", "logistic")[size % 4], rng.uniform(0.7, 1.4)
-    loss = oracle(convex_loss, budget=1000, name=name, steepness=steepness)
+    """The seventh p is tiny, and its best score is near the end of the range. The eighth loss rises with the margin.
+
+    The fifth and ninth labels are certain, and their square loss still has a unique minimiser.
+    """
+    name = ("exponential", "square", "hinge", "logistic")[size % 4]
+    steepness = rng.uniform(*((1.5, 1.6) if size == 7 else (0.7, 1.4)))
+    loss = oracle(convex_loss, budget=1000, name=name, steepness=-steepness if size == 8 else steepness)
+    if size in (5, 9):
+        return dict(loss=loss, p=float(size == 9))
     if size == 7:
         return dict(loss=loss, p=1 / (1 + np.exp(steepness * rng.uniform(3.6, 3.9))))
     return dict(loss=loss, p=0.5 + (-1 if size % 3 == 1 else 1) * rng.uniform(0.1, 0.4))
@@ -86,19 +113,21 @@ def logistic_chances(rng: Rng, size: int) -> Case:
 def clusters(rng: Rng, size: int) -> Case:
     """Points of the unit ball lie in two clusters, with one label in twenty flipped, and as many are held out.
 
-    The gammas are out of order, and range from one whose bound is useless to one above 1. The fourth w is short.
+    The gammas are out of order, and range from one whose bound is useless to one above 1. The fourth w is very
+    short, and the fifth delta is tiny.
     """
     n, d = 25 * 2**size, size + 1
     side, w = rng.choice([-1.0, 1.0], 2 * n), rng.normal(size=d)
-    w *= rng.uniform(2, 4) / norm(w) * (0.1 if size == 4 else 1)
+    w *= rng.uniform(2, 4) / norm(w) * (0.003 if size == 4 else 1)
     X = 0.6 * np.outer(side, w / norm(w)) + rng.uniform(-0.4, 0.4, (2 * n, d)) / np.sqrt(d)
     y = side * rng.choice([1, -1], 2 * n, p=[0.95, 0.05])
     gammas = np.roll(np.geomspace(0.2, 1.3, size + 1) * rng.uniform(0.9, 1.1, size + 1), 1)
     unseen = np.mean(y[n:] * (X[n:] @ w) <= 0)
-    return dict(X=X[:n], y=y[:n], w=w, gammas=gammas, delta=rng.uniform(0.01, 0.05), unseen_error=unseen)
+    delta = rng.uniform(0.01, 0.05) * (1e-3 if size == 5 else 1)
+    return dict(X=X[:n], y=y[:n], w=w, gammas=gammas, delta=delta, unseen_error=unseen)
 
 
-@problem(points=2, inputs=sign_table)
+@problem(points=2, inputs=sign_table, examples=[dict(H=INNER_PAIR, m=m) for m in (1, 2, 4)])
 def growth(H: Matrix, m: int) -> int:
     r"""Return the largest number of different labellings that the class `H` gives to any $m$ of its points.
 
@@ -113,7 +142,12 @@ def intervals_grow_quadratically(growth: Answer, H: Matrix) -> None:
     close([growth(H, m) for m in range(1, 7)], [comb(m + 1, 2) + 1 for m in range(1, 7)], what="The list of counts")
 
 
-@problem(points=2, inputs=sign_table, examples=[dict(H=H) for H in (INTERVALS, CUBE, SPACED_CUBE)], builds_on=[growth])
+@problem(
+    points=2,
+    inputs=sign_table,
+    examples=[dict(H=H) for H in (INTERVALS, CUBE, SPACED_CUBE, INNER_PAIR, LARGEST_CUBE, SPARSE)],
+    builds_on=[growth],
+)
 def vc_dimension(H: Matrix) -> int:
     r"""Return the VC dimension $v$ of the class `H`, a table as in `growth`: the size of the largest set of points
     that it shatters, that is, labels in every possible way. It is 0 if no point gets both labels.
@@ -161,7 +195,14 @@ def radon(got: Vector | None, expected: Vector | None, X: Matrix) -> None:
     inputs=value_table,
     examples=[
         dict(F=F, gamma=gamma)
-        for F, gamma in ((STAGGERED, 0.75), (STAGGERED, 1.25), (CUBE + 2.0, 0.75), (FAR_CUBE, 0.25))
+        for F, gamma in (
+            (STAGGERED, 0.75),
+            (STAGGERED, 1.25),
+            (CUBE + 2.0, 0.75),
+            (FAR_CUBE, 0.25),
+            (UNEVEN, 2.25),
+            (LARGEST_CUBE + 1.0, 0.75),
+        )
     ],
     builds_on=[vc_dimension],
 )
@@ -203,7 +244,7 @@ def surrogates_dominate(surrogate_risks: Answer, scores: Vector, y: Vector, gamm
         assert min(others) > zero_one - 1e-4, f"At a margin of {score * label:.3g}, a surrogate is below the error."
 
 
-@problem(points=2, inputs=chances, cases=8, tolerance=0.021, floor=1)
+@problem(points=2, inputs=chances, cases=9, tolerance=0.021, floor=1)
 def best_score(loss: Callable[[Array], Array], p: float) -> float:
     r"""At some point, the label is $+1$ with probability `p`, and otherwise $-1$. Return, to within 0.02, the score $f$
     that minimises the expectation of `loss(y * f)`.

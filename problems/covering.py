@@ -27,8 +27,9 @@ def radius(rng: Rng, size: int) -> float:
 
 
 def balls(rng: Rng, size: int) -> Case:
+    """The fourth eps is tiny, and the fifth is nearly R."""
     R = radius(rng, size)
-    return dict(R=R, d=size, eps=R * rng.uniform(*{4: (1e-4, 1e-3), 5: (0.85, 0.95)}.get(size, (0.05, 0.7))))
+    return dict(R=R, d=size, eps=R * rng.uniform(*{4: (1e-4, 2e-4), 5: (0.85, 0.95)}.get(size, (0.05, 0.7))))
 
 
 def coarse_too(rng: Rng, size: int) -> Case:
@@ -49,8 +50,13 @@ def small_balls(rng: Rng, size: int) -> Case:
 
 
 def cloud(rng: Rng, size: int) -> Case:
-    """eps lies in a wide gap between two of the distances, so that rounding decides nothing."""
+    """eps lies in a wide gap between two of the distances, so that rounding decides nothing.
+
+    Every second cloud is in small units. From the fifth on, the second half of the points repeats the first.
+    """
     points = rng.normal(size=(3 * size**2 + 3, 1 + size // 2)) * (8 if size % 2 else 0.002)
+    if size >= 5:
+        points = np.resize(points[: len(points) // 2], points.shape)
     distances = np.unique(norm(points[:, None] - points, axis=2))
     short = distances[len(distances) // 12 : len(distances) // 5 + 2]
     gap = np.diff(short).argmax()
@@ -58,21 +64,39 @@ def cloud(rng: Rng, size: int) -> Case:
 
 
 def lattice(rng: Rng, size: int) -> Case:
-    """The coordinates are whole, so that ties are exact. Pairs at 0, 1, √2 and 2 times eps lie apart from the rest."""
-    eps = 2.0**size
+    """The coordinates are whole, so that ties are exact. Pairs at 0, 1, √2 and 2 times eps lie apart from the rest.
+
+    So do the first point and the last, which every cover must therefore hold. So does a chain of three points
+    in order, whose ends are near only its middle, and so do two neighbouring hubs with three spokes each.
+    The units are large, so that a guard of 1e-12 is lost in rounding and breaks no tie.
+    """
+    eps = 2.0 ** (7 + size)
     apart = [[0, -3], [0, -3], [-3, 0], [-3, 1], [-6, -6], [-5, -5], [6, 0], [6, 2]]
-    return dict(points=eps * rng.permutation(np.vstack([rng.integers(3, size=(3 * size, 2)), apart])), eps=eps)
+    hubs = [[5, 5], [4, 5], [5, 4], [5, 6], [6, 5], [7, 5], [6, 4], [6, 6]]
+    shuffled = rng.permutation(np.vstack([rng.integers(3, size=(3 * size, 2)), apart, hubs]))
+    chain = [[0, 6], [1, 6], [2, 6]]
+    return dict(points=eps * np.vstack([[-6, 6], shuffled, chain, [6, -6]]), eps=eps)
+
+
+ONE_CENTRE = [
+    dict(points=np.array([[1.0, 2]]), eps=0.5),
+    dict(points=np.array([[0.0, 0], [1, 0], [0, 1]]), eps=2.0),
+]
+"""A single point, and points that all lie within eps of each other."""
 
 
 def deviations(rng: Rng, size: int) -> Case:
-    """The last has a cover too large for a float, and a bound above 1."""
+    """The second cover has two centres and the fifth has one. The fourth delta is tiny, and the fifth loss is steep.
+
+    The last has a cover too large for a float, and a bound above 1.
+    """
     n = int(rng.integers(20, 60)) * size**2
     log_cover = rng.uniform(5000, 9000) if size % 6 == 0 else rng.uniform(1, 3) * size
     return dict(
-        log_cover=log_cover,
+        log_cover={2: float(np.log(2)), 5: 0.0}.get(size, log_cover),
         n=n,
-        delta=rng.uniform(0.01, 0.2),
-        lipschitz=radius(rng, size),
+        delta=rng.uniform(0.01, 0.2) * (1e-3 if size == 4 else 1),
+        lipschitz=radius(rng, size) * (100 if size == 5 else 1),
         eps=rng.uniform(0.01, 0.05),
     )
 
@@ -188,7 +212,7 @@ def ball(ax: Any, R: float, eps: float) -> None:
     ax.plot(rim.real, rim.imag, "k", label=f"the ball: theory needs\nat least {np.ceil((R / eps) ** 2):g} centres")
 
 
-@problem(inputs=cloud)
+@problem(inputs=cloud, examples=ONE_CENTRE)
 def greedy_net(points: Matrix, eps: float) -> Indices:
     r"""Return the indices, counted from 0 and in any order, of some rows of `points`, which has shape $(n, d)$.
     The chosen rows must be both

@@ -43,20 +43,43 @@ def network(rng: Rng, size: int) -> Case:
 
 
 def with_skip(rng: Rng, size: int) -> Case:
+    """The fourth biases and the fifth skip are zero, as they often are before training."""
     case = network(rng, size)
-    return case | dict(skip=None if size % 3 == 1 else rng.normal(size=case["X"].shape[1]))
+    if size == 4:
+        case["layers"] = [(W, np.zeros_like(b)) for W, b in case["layers"]]
+    skip = rng.normal(size=case["X"].shape[1]) * (size != 5)
+    return case | dict(skip=None if size % 3 == 1 else skip)
 
 
 def off_the_kinks(rng: Rng, size: int) -> Case:
-    """Each bias is an odd multiple of half the unit that W h comes in, so W h + b is never 0, even in float32."""
+    """Each bias is an odd multiple of half the unit that W h comes in, so W h + b is never 0, even in float32.
+
+    The fourth network has large hidden values and small last weights, so its gradient is large.
+    """
     widths, unit = widths_of(size), 1 / 2
     layers = []
     for d, m in pairwise(widths):
         unit /= 8
         odd = 2 * np.floor(rng.uniform(-0.1, 0.3, m) / unit) + 1
         layers.append((rng.choice([-3, -2, -1, 1, 2, 3], (m, d)) / 4, odd * unit))
+    if size == 4:
+        (W, b), (last, bias) = layers[-2:]
+        layers[-2:] = (64 * W, 64 * b), (last / 64, bias)
     y = rng.permutation(np.resize([1.0, -1.0], size + 6))
     return dict(layers=layers, X=rng.integers(-3, 4, (len(y), widths[0])) / 2, y=y)
+
+
+BOTTLENECK = dict(
+    layers=[
+        (np.array([[1.0, -2.0]]), np.array([0.5])),
+        (np.array([[2.0], [-1.0]]), np.array([0.25, 1.75])),
+        (np.array([[-2.0, 1.0]]), np.array([0.25])),
+    ],
+    X=np.array([[0.5, 0.25], [-1.0, 0.5], [2.0, -1.0]]),
+)
+"""A hidden layer has a single unit, which is off for the second sample."""
+CONFIDENTLY_WRONG = BOTTLENECK | dict(y=np.array([1.0, -1.0, 1.0]))
+"""The last sample has the output -18.25, at which float32 still holds the sigmoid, but a clamp at 1e-7 does not."""
 
 
 def bowl_gradient(w: Vector, curvature: Matrix, bottom: Vector) -> Vector:
@@ -69,6 +92,14 @@ def fading_gradient(w: Vector, scales: Vector) -> Vector:
 
 def constant_gradient(w: Vector, slopes: Vector) -> Vector:
     return slopes
+
+
+def hinge_gradient(w: Vector, edges: Vector) -> Vector:
+    return np.where(w < edges, -1.0, 0.0)
+
+
+COASTING = dict(grad=oracle(hinge_gradient, edges=np.array([0.125, 0.625])), w0=np.zeros(2), step=0.25, steps=6)
+"""Each entry steps well past its edge, where its gradient is zero, and momentum carries it on."""
 
 
 def objective(rng: Rng, size: int) -> Case:
@@ -84,7 +115,9 @@ def objective(rng: Rng, size: int) -> Case:
 
 
 def nearly_flat(rng: Rng, size: int) -> Case:
-    slopes = np.array([0, 1e-8, -1e-7, 1e-6, -1e-4]) * rng.uniform(1, 2, 5)
+    """In the second case the whole gradient is tiny, so that the run looks as if it had settled."""
+    slopes = np.array([0, 1e-8, -1e-7, 1e-6, -1e-4] if size == 1 else [0, 1e-8, -1e-8, 2e-8, -3e-8])
+    slopes *= rng.uniform(1, 2, 5)
     grad = oracle(constant_gradient, slopes=slopes)
     return dict(grad=grad, w0=np.zeros(5), step=rng.uniform(0.1, 0.3), steps=1, slopes=slopes)
 
@@ -110,7 +143,7 @@ def four_rotations(rng: Rng, size: int) -> Case:
     return dict(zip(("X", "y", "widths"), tasks[0]), tasks=tasks)
 
 
-@problem(points=2, inputs=network, floor=0.01)
+@problem(points=2, inputs=network, examples=[BOTTLENECK], floor=0.01)
 def forward(layers: Layers, X: Matrix) -> Vector:
     r"""Return the outputs $f(x_1), \dots, f(x_n)$ of the network, of shape $(n,)$.
 
@@ -126,7 +159,7 @@ def rescaling(forward: Answer, expected: Vector, layers: Layers, X: Matrix) -> N
     close(forward(rescaled, X), expected, floor=0.01, what="The output of the rescaled network")
 
 
-@problem(points=4, inputs=off_the_kinks, floor=0.01, builds_on=[forward])
+@problem(points=4, inputs=off_the_kinks, examples=[CONFIDENTLY_WRONG], floor=0.01, builds_on=[forward])
 def backprop(layers: Layers, X: Matrix, y: Vector) -> Layers:
     r"""Return the gradient of the mean logistic loss $\frac1n \sum_i \ln(1 + e^{-y_i f(x_i)})$ as a list of pairs
     $(\partial W, \partial b)$, in the order and with the shapes of `layers`.
@@ -136,7 +169,7 @@ def backprop(layers: Layers, X: Matrix, y: Vector) -> Layers:
     """
 
 
-@problem(points=3, inputs=objective)
+@problem(points=3, inputs=objective, examples=[COASTING])
 def adam(grad: Callable[[Vector], Vector], w0: Vector, step: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ updates of Adam from the vector `w0`. `grad(w)` takes an array or a tensor,
     and returns the gradient $g$ at $w$ as an array.
@@ -158,7 +191,7 @@ def epsilon(got: Vector, step: float, slopes: Vector) -> None:
         close(got, plain, what=f"The first step, for the gradient {slopes},")
 
 
-@problem(points=2, inputs=chain, tolerance=1e-2)
+@problem(points=2, inputs=chain, examples=[dict(x=-10.0, depth=2), dict(x=10.0, depth=1)], tolerance=1e-2)
 def sigmoid_chain_slope(x: float, depth: int) -> float:
     r"""Return the derivative at the number $x \in [-10, 10]$ of $\sigma \circ \dots \circ \sigma$, the composition
     of `depth` $\ge 1$ copies of $\sigma(z) = 1 / (1 + e^{-z})$.
@@ -227,7 +260,7 @@ def boundary(ax: Any, got: Layers, forward: Answer, X: Matrix, y: Vector, tasks:
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
-@problem(inputs=with_skip)
+@problem(inputs=with_skip, examples=[BOTTLENECK | dict(skip=None)])
 def mlp(layers: Layers, skip: Vector | None) -> Callable[[Matrix], Vector]:
     r"""Return a `torch.nn.Module` that takes a tensor $X$ of shape $(n, d)$ to the $n$ outputs of the network,
     plus `X @ skip` unless `skip`, of shape $(d,)$, is None.
@@ -249,19 +282,19 @@ def is_module(module: Any) -> bool:
     return isinstance(module, torch.nn.Module)
 
 
-def change_trainable(module: Any, X: Matrix) -> bool:
-    """Replace each parameter p that a gradient reaches by p|p|, which does the same in every layout."""
+def change_trainable(module: Any, X: Matrix) -> int:
+    """Count the numbers p that a gradient reaches, and replace each by p|p|, which does the same in every layout."""
     import torch
 
     trainable = [p for p in module.parameters() if p.requires_grad] if isinstance(module, torch.nn.Module) else []
     if not trainable or not (total := module(torch.tensor(X, dtype=trainable[0].dtype)).sum()).requires_grad:
-        return False
+        return 0
     gradients = torch.autograd.grad(total, trainable, allow_unused=True)
+    reached = [p for p, gradient in zip(trainable, gradients) if gradient is not None]
     with torch.no_grad():
-        for p, gradient in zip(trainable, gradients):
-            if gradient is not None:
-                p.mul_(p.abs())
-    return True
+        for p in reached:
+            p.mul_(p.abs())
+    return sum(p.numel() for p in reached)
 
 
 @mlp.check(points=2)
@@ -274,7 +307,10 @@ def computes(got: Any, forward: Answer, layers: Layers, skip: Vector | None, X: 
 def trainable(mlp: Answer, forward: Answer, layers: Layers, skip: Vector | None, X: Matrix) -> None:
     """Gradients reach all its weights, and changing its parameters changes the network to match."""
     module = mlp(layers, skip)
-    assert module.probe(change_trainable, X), "No gradient reaches any parameter of a torch.nn.Module."
+    reached = module.probe(change_trainable, X)
+    assert reached, "No gradient reaches any parameter of a torch.nn.Module."
+    wanted = sum(W.size + b.size for W, b in layers) + (0 if skip is None else skip.size)
+    assert reached >= wanted, f"The network has {wanted} weights, but gradients reach only {reached} trainable ones."
     changed = [(W * np.abs(W), b * np.abs(b)) for W, b in layers]
     what = "Some weight is not a trainable parameter, or is misused: with each parameter p set to p|p|, the output"
     require_network(module, forward, changed, None if skip is None else skip * np.abs(skip), X, what)

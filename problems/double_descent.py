@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.linalg import cond, norm
+from numpy.linalg import cond, norm, pinv
 
 from grader import Answer, Case, Indices, Matrix, Rng, Vector, problem
 from grader.checks import at_least, at_most, close, is_gradient
@@ -48,56 +48,97 @@ def mark_threshold(ax: Any, n: int) -> None:
     ax.legend()
 
 
+UNEVEN = dict(X=np.array([[2.0, 0], [0, 0.0015], [1, 0]]), y=np.array([1.0, 0.003, -0.5]), w=np.array([0.5, -1]))
+"""The second feature is in far smaller units than the first. They share no sample, so float32 loses nothing."""
+UNEVEN_DESIGN = dict(X=UNEVEN["X"], w=UNEVEN["w"], variance=0.25)
+UNEVEN_NORMS = dict(X=UNEVEN["X"], y=UNEVEN["y"], sizes=np.array([1, 2]))
+UNEVEN_RISKS = UNEVEN_NORMS | dict(w=UNEVEN["w"])
+UNEVEN_SAMPLES = dict(X=UNEVEN["X"].T, y=np.array([1.0, 0.003]), w=np.array([0.5, -1, 2]), radius=3.0)
+UNEVEN_FEATURES = dict(
+    X=UNEVEN["X"],
+    y=UNEVEN["y"],
+    X_test=np.array([[0.5, 1.0], [-1.0, -0.5]]),
+    y_test=np.array([1.0, -1.0]),
+    W=np.diag([1.0, 0.6]),
+    widths=np.array([1, 2]),
+)
+
+
 def fixed_design(rng: Rng, size: int) -> Case:
     """X is wide for an odd size and tall for an even one. The fifth is in small units, and the sixth is square."""
     short = 2 + size
     long = short if size == 6 else short + int(rng.integers(2, 6))
     n, d = (short, long) if size % 2 else (long, short)
     X = with_spectrum(rng, n, d, rng.uniform(2, 4) * np.geomspace(1, rng.uniform(0.1, 0.3), short))
-    return dict(X=X * (0.01 if size == 5 else 1), w=rng.normal(size=d), variance=rng.uniform(0.1, 0.6))
+    return dict(X=X * (0.03 if size == 5 else 1), w=rng.normal(size=d), variance=rng.uniform(0.1, 0.6))
 
 
 def dimensions(rng: Rng, size: int) -> Case:
-    """Far from the threshold, as near as the risk is finite, and at each place where it is not."""
+    """Far from the threshold, as near as the risk is finite, and wherever it is not. The third has no signal."""
     n = int(rng.integers(12, 40))
     gap = (-int(rng.integers(3, 10)), int(rng.integers(3, 60)), -2, 2, -1, 0, 1)[(size - 1) % 7]
-    return dict(n=n, p=n + gap, signal=rng.uniform(1.5, 4), variance=rng.uniform(0.1, 0.6))
+    return dict(n=n, p=n + gap, signal=rng.uniform(1.5, 4) * (size != 3), variance=rng.uniform(0.1, 0.6))
 
 
 def nested(rng: Rng, size: int) -> Case:
     """The sizes lie below, at and above the threshold, and each is well conditioned.
 
-    From the third case on they are in no order, and one repeats. The fourth penalty is heavy, and the fifth case is
-    in small units.
+    In the second case they stop short of d. From the third on they are in no order, and one repeats. The fourth
+    penalty is heavy, and the fifth case is in small units. The sixth has a light penalty and a high peak, at which an
+    iterative fit is slow.
     """
     n = 3 + size
     d = 2 * n + int(rng.integers(1, 4))
     sizes = np.array([1, n // 2, n - 1, n, n + 1, d - 2, d])
-    X, w = rng.normal(size=(n, d)), rng.normal(size=d) / d**0.5
-    while max(cond(X[:, :p]) for p in sizes) > 40:
-        X = rng.normal(size=(n, d))
+    while True:
+        X, w = rng.normal(size=(n, d)), rng.normal(size=d) / d**0.5
+        if size == 6:
+            X[:, :n] = with_spectrum(rng, n, n, 2 * n**0.5 * np.geomspace(1, 1 / 35, n))
+        if all(cond(X[:, :p]) <= 40 for p in sizes):
+            break
+    if size == 2:
+        sizes = sizes[sizes <= n + 1]
     if size >= 3:
         sizes = np.append(rng.permutation(sizes), 1)
     y, lam = X @ w + 0.3 * rng.normal(size=n), rng.uniform(0.05, 0.5) * (50 if size == 4 else 1)
-    unit = 0.01 if size == 5 else 1
+    if size == 6:
+        lam = rng.uniform(0.003, 0.005)
+    if size == 5:
+        lam = rng.uniform(0.04, 0.06)
+    unit = 0.03 if size == 5 else 1
     return dict(X=unit * X, y=unit * y, w=w, sizes=sizes, lam=unit**2 * lam)
 
 
 def roomy(rng: Rng, size: int) -> Case:
-    """A radius that leaves room beyond the shortest interpolant."""
+    """A radius that leaves room beyond the shortest interpolant.
+
+    The fourth case is in small units. In the fifth, the labels are mostly noise.
+    """
     n = 1 + size
     d = n + int(rng.integers(2, 6))
     X, w = with_spectrum(rng, n, d, rng.uniform(1, 3, n)), rng.normal(size=d)
+    if size == 5:
+        w *= 0.1
     y = X @ w + 0.5 * rng.normal(size=n)
-    return dict(X=X, y=y, w=w, radius=rng.uniform(1.2, 2) * norm(y))
+    unit = 0.01 if size == 4 else 1
+    return dict(X=unit * X, y=unit * y, w=w, radius=rng.uniform(1.2, 2) * norm(y))
 
 
 def labelled(rng: Rng, size: int) -> Case:
-    """Two classes so far apart that the minimum-norm fit gets every test point right."""
+    """Two classes so far apart that the minimum-norm fit gets every test point right.
+
+    The second case is in small units. From the third on, one test point is so far out that its margin under that fit
+    is 15, and the last lies on the other side of its class from it.
+    """
     n, m = 3 + 2 * size, 2 + size
     d = 4 * (n + m)
     y = rng.permutation(np.resize([1.0, -1.0], n + m))
-    X = np.outer(y, rng.choice([-1, 1], d)) + rng.normal(size=(n + m, d))
+    noise = rng.normal(size=(n + m, d))
+    if size >= 3:
+        noise[-1] = 0.6 * noise[-1] - 0.8 * noise[-2]
+    X = y[:, None] * (rng.choice([-1, 1], d) + noise) * (0.001 if size == 2 else 1)
+    if size >= 3:
+        X[-2] *= 15 / abs(X[-2] @ pinv(X[:n]) @ y[:n])
     return dict(X=X[:n], y=y[:n], X_test=X[n:], y_test=y[n:])
 
 
@@ -114,18 +155,20 @@ def feature_study(rng: Rng, n: int, widths: Any) -> Case:
 
 
 def features(rng: Rng, size: int) -> Case:
-    """Each matrix of features is well conditioned, and the widths are out of order."""
+    """Each matrix of features is well conditioned, and the widths are out of order. The second has small features."""
     n = 4 + size
     while True:
         case = feature_study(rng, n, [1, n, n // 2, 4 * n, n + 2])
+        case["W"] *= 0.05 if size == 2 else 1
         if all(cond(np.tanh(case["X"] @ case["W"][:m].T)) < 100 for m in case["widths"]):
             return case
 
 
 def scored(rng: Rng, size: int) -> Case:
-    """In the first two cases, no row has the last class for its label."""
+    """No row has the last class for its label in the first case, and none has class 0 in the second."""
     n, classes = 4 + size, 2 + size % 3
-    return dict(logits=2 * rng.normal(size=(n, classes)), labels=rng.integers(classes - (size <= 2), size=n))
+    labels = rng.integers(int(size == 2), classes - (size == 1), size=n)
+    return dict(logits=2 * rng.normal(size=(n, classes)), labels=labels)
 
 
 def extreme(rng: Rng, size: int) -> Case:
@@ -153,20 +196,38 @@ def clusters(rng: Rng, n: int, d: int, classes: int, widths: Any, steps: int) ->
 
 
 def small_training(rng: Rng, size: int) -> Case:
-    """The widths are out of order. In the second case, the test set lacks the last class."""
+    """The widths are out of order. The first test set lacks class 0, and the second lacks the last class."""
     classes = 2 + size % 3
     case = clusters(rng, 6 + 2 * size, 5, classes, [1, 5 + size, 2 + size % 2], (2, 5, 12, LONG)[(size - 1) % 4])
-    if size == 2:
+    if size <= 2:
         X, labels = case["test"]
-        case["test"] = X[labels < classes - 1], labels[labels < classes - 1]
+        kept = labels != (0 if size == 1 else classes - 1)
+        case["test"] = X[kept], labels[kept]
     return case | schedule(case["step"], case["steps"])
+
+
+CONFIDENT = dict(
+    train=(np.array([[0.25, 0], [-0.25, 0.05]]), np.array([0, 1])),
+    test=(np.array([[0.25, 0.05], [-0.125, 0.1], [1.0, -1]]), np.array([1, 0, 0])),
+    W0=np.array([[1.0, 0.25], [-1.0, 0.5]]),
+    widths=np.array([1, 2]),
+    step=150.0,
+    steps=5,
+)
+"""One long step nearly fits the training set, and the later ones still count. It is sure of a wrong test label."""
+OVERSHOOT = CONFIDENT | dict(
+    train=(np.array([[1.0, 0.5], [0.5, -0.5], [-1.0, 0.25], [0.75, 0]]), np.array([0, 0, 1, 1])),
+    step=8.0,
+    steps=4,
+)
+"""The step is so long that some updates raise the training loss. The run is too short for rounding errors to grow."""
 
 
 def long_training(rng: Rng, size: int) -> Case:
     return clusters(rng, 20, 10, 4, [1, 12], 200)
 
 
-@problem(points={"bias": 1, "variance": 2}, inputs=fixed_design, floor=0.1)
+@problem(points={"bias": 1, "variance": 2}, inputs=fixed_design, examples=[UNEVEN_DESIGN], floor=0.1)
 def risk_given_design(X: Matrix, w: Vector, variance: float) -> tuple[float, float]:
     r"""Hold $X$ fixed, and let $y = Xw + \varepsilon$, where the entries of $\varepsilon$ are independent, with mean 0
     and the given `variance`. For the minimum-norm fit $\hat w$, return the squared bias
@@ -192,20 +253,23 @@ def expected_risk(n: int, p: int, signal: float, variance: float) -> float:
 @expected_risk.check(points=1, cases=1)
 def agrees_with_simulation(expected_risk: Answer, risk_given_design: Answer, signal: float, rng: Rng) -> None:
     """It is the average of `risk_given_design` over Gaussian designs, on both sides of the threshold."""
+    what = "The risk, against a simulation,"
     for n, p in (30, 10), (10, 30):
         w = np.full(p, (signal / p) ** 0.5)
-        average = np.mean([sum(risk_given_design(rng.normal(size=(n, p)), w, 0.5)) for _ in range(30)])
-        close(expected_risk(n, p, signal, 0.5), average, tolerance=0.25, what="The risk, against a simulation,")
+        bias, noise = np.mean([risk_given_design(rng.normal(size=(n, p)), w, 0.5) for _ in range(30)], axis=0)
+        close(expected_risk(n, p, signal, 0.5), bias + noise, tolerance=0.25, what=what)
+        close(expected_risk(n, p, 0.0, 0.5), noise, tolerance=0.25, what=f"{what} with no signal,")
 
 
-@problem(points=2, inputs=nested)
+@problem(points=2, inputs=nested, examples=[UNEVEN_RISKS])
 def risk_curve(X: Matrix, y: Vector, w: Vector, sizes: Indices) -> Vector:
     r"""For each $p$ in `sizes`, with $1 \le p \le d$, take the minimum-norm fit to the first $p$ columns of $X$, and
     give the other $d - p$ features the weight zero. Return the excess risks $\|\hat w - w\|^2$ against the true
     weights $w$, of shape $(d,)$, as a vector with one entry for each size.
 
-    The sizes come in any order. The features left out act as extra noise. For Gaussian data, the typical risk climbs
-    to a peak at $p = n$ and then falls. It also falls before it climbs if the first few features are strong enough.
+    The sizes come in any order, and for each the first $p$ columns have full rank. The features left out act as extra
+    noise. For Gaussian data, the typical risk climbs to a peak at $p = n$ and then falls. It also falls before it
+    climbs if the first few features are strong enough.
     """
 
 
@@ -237,17 +301,17 @@ def exact_curve(ax: Any, expected_risk: Answer) -> None:
     ax.semilogy(sizes, risks, "k", label="theory")
 
 
-@problem(points=2, inputs=nested)
+@problem(points=2, inputs=nested, examples=[UNEVEN_NORMS])
 def norm_curve(X: Matrix, y: Vector, sizes: Indices) -> Vector:
     r"""For each $p$ in `sizes`, return the Euclidean norm $\|\hat w\|$ of the minimum-norm fit to the first $p$
-    columns of $X$, as a vector with one entry for each size.
+    columns of $X$, as a vector with one entry for each size. Each such matrix has full rank.
 
     At $p = n$ just one solution fits the data, however long it is. Each further feature offers shorter ones, so past
     the threshold a model with more parameters is a simpler one.
     """
 
 
-@norm_curve.check(points=1, cases=3)
+@norm_curve.check(points=1, cases=6)
 def falls_after_threshold(norm_curve: Answer, X: Matrix, y: Vector) -> None:
     """From p = n on, a further feature never lengthens the weights."""
     sizes = np.arange(len(X), X.shape[1] + 1)
@@ -274,7 +338,7 @@ def triangle_inequality(ax: Any) -> None:
     ax.loglog(norms, (norms + norm(TRUTH)) ** 2, "k:", label=r"theory: at most $(\|\hat w\| + \|w\|)^2$")
 
 
-@problem(points=3, inputs=roomy)
+@problem(points=3, inputs=roomy, examples=[UNEVEN_SAMPLES])
 def worst_risk(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
     r"""Return the largest excess risk $\|v - w\|^2$ among all $v$ with $Xv = y$ and $\|v\| \le$ `radius`.
 
@@ -347,7 +411,7 @@ def peak_removed(ax: Any, ridge_curve: Answer, risk_curve: Answer, rng: Rng) -> 
     mark_threshold(ax, SAMPLES)
 
 
-@problem(points=3, inputs=features, cases=4)
+@problem(points=3, inputs=features, examples=[UNEVEN_FEATURES], cases=4)
 def random_features(
     X: Matrix, y: Vector, X_test: Matrix, y_test: Vector, W: Matrix, widths: Indices
 ) -> tuple[Vector, Vector]:
@@ -355,7 +419,8 @@ def random_features(
     of `W`, and take the minimum-norm fit to $y$ on those features. Return two vectors, with one entry for each width:
     the mean squared errors on the training set, and those on the test set.
 
-    This is a network whose hidden layer stays random. Its peak is at $m = n$, whatever the dimension of $x$.
+    Each $(n, m)$ matrix of training features has full rank. This is a network whose hidden layer stays random. Its
+    peak is at $m = n$, whatever the dimension of $x$.
     """
 
 
@@ -393,7 +458,7 @@ def matches_its_loss(softmax_loss: Answer, logits: Matrix, labels: Indices) -> N
     is_gradient(gradient, lambda Z: softmax_loss(Z, labels)[0], logits, step=0.05, tolerance=0.02)
 
 
-@problem(points=4, inputs=small_training, cases=4, builds_on=[softmax_loss])
+@problem(points=4, inputs=small_training, examples=[CONFIDENT, OVERSHOOT], cases=4, floor=0.1, builds_on=[softmax_loss])
 def width_sweep(
     train: tuple[Matrix, Indices], test: tuple[Matrix, Indices], W0: Matrix, widths: Indices, step: float, steps: int
 ) -> tuple[Vector, Vector]:

@@ -73,6 +73,62 @@ def relu_network(rng: Rng, size: int) -> Case:
     )
 
 
+def any_norms(rng: Rng, size: int) -> Case:
+    """The layers of the sixth case are small, as at the start of training."""
+    case = relu_network(rng, size)
+    return case | dict(weights=[W * (0.03 if size == 6 else 1) for W in case["weights"]])
+
+
+def any_margins(rng: Rng, size: int) -> Case:
+    """The seventh case has a sample with the margin -11. Its layers are large, so that they still turn slowly."""
+    case = relu_network(rng, size)
+    if size != 7:
+        return case
+    rho, V, X, y = 100 * case["rho"], case["V"], case["X"], case["y"]
+    weights, hidden = [each * layer for each, layer in zip(rho, V)], X
+    for W in weights[:-1]:
+        hidden = (hidden @ W.T).clip(0)
+    largest = max(y * (hidden @ weights[-1][0]), key=abs)
+    X, y = 11 / abs(largest) * X, -np.sign(largest) * y
+    return case | dict(weights=weights, rho=rho, X=X, y=y, step=case["step"] / 1000)
+
+
+def any_sizes(rng: Rng, size: int) -> Case:
+    """The eighth case has two small layers, as at the start of training."""
+    if size != 8:
+        return any_margins(rng, size)
+    case = relu_network(rng, 3)
+    return dict(rho=0.03 * case["rho"], V=case["V"], X=case["X"], y=case["y"])
+
+
+WELL_SEPARATED = dict(
+    weights=[np.array([[2.0, 1.0], [-1.0, -3.0]]), np.array([[2.0, -2.0]])],
+    X=np.array([[3.0, 2.5], [-1.5, -2.5]]),
+    y=np.array([1.0, -1.0]),
+    step=1e5,
+    steps=3,
+)
+"""The loss is below 1e-7 from the start, and the steps are long enough to move the weights all the same."""
+ALL_UNITS_OFF = dict(
+    weights=[np.array([[2.0, 1.0], [-1.0, 3.0]]), np.array([[2.0, -2.0]])],
+    X=np.array([[1.0, -0.5], [-1.0, -1.0], [-1.0, 1.0]]),
+    y=np.array([1.0, 1.0, -1.0]),
+)
+"""Every hidden unit is clearly off for the second sample, so its margin is zero. The others are positive."""
+OVERSHOOT = dict(X=np.array([[2.0, 1.0], [1.0, 1.5]]), y=np.array([1.0, -1.0]), steps=2)
+"""With the steps that each problem adds, the first update raises the loss, and the second must still be made."""
+OVERSHOOT_LAYERS = OVERSHOOT | dict(weights=[np.array([[1.0, 0.5], [0.5, 1.0]]), np.array([[1.0, -0.5]])])
+OVERSHOOT_FACTORS = dict(
+    M=np.array([[3.0, 0.0], [1.0, -1.0]]),
+    seen=np.array([[1.0, 0.0], [1.0, 1.0]]),
+    U=np.array([[1.0], [0.5]]),
+    V=np.array([[1.0], [-0.5]]),
+    step=0.75,
+    steps=2,
+)
+"""The first update raises the loss here too."""
+
+
 def aligned(rng: Rng, size: int) -> Case:
     """One sample, and layers of rank one that carry it straight to its label: no direction does better."""
     x, y = unit(rng.normal(size=3)), rng.choice([-1.0, 1.0], 1)
@@ -98,9 +154,10 @@ def linear_layers(rng: Rng, size: int) -> Case:
 
 
 def small_start(rng: Rng, size: int) -> Case:
+    """The first gradients are so small that the run looks as if it had settled."""
     X = with_spectrum(rng, 4, 8, 2 * np.geomspace(1, 0.7, 4))
     best = unit(rng.normal(size=4) @ X)
-    return dict(weights=[0.003 * rng.normal(size=shape) for shape in [(6, 8), (1, 6)]], X=X, y=X @ best, best=best)
+    return dict(weights=[1e-7 * rng.normal(size=shape) for shape in [(6, 8), (1, 6)]], X=X, y=X @ best, best=best)
 
 
 def wide(rng: Rng, size: int) -> Case:
@@ -131,7 +188,7 @@ def rank_one(rng: Rng, size: int) -> Case:
     """Each row and each column hides two entries of ten. The factors are wide enough for any matrix."""
     truth = np.outer(*(rng.choice([-1, 1], (2, 10)) * rng.uniform(0.8, 1.2, (2, 10))))
     seen = (np.add.outer(rng.permutation(10), rng.permutation(10)) % 10 > 1).astype(float)
-    U, V = 1e-3 * rng.normal(size=(2, 10, 10))
+    U, V = 1e-5 * rng.normal(size=(2, 10, 10))
     return dict(M=seen * truth, seen=seen, U=U, V=V, truth=truth)
 
 
@@ -142,8 +199,10 @@ def weak_learners(rng: Rng, size: int) -> Case:
     return dict(H=H, y=y) | schedule(rng.uniform(0.3, 0.6), min(3 * duration(size), LONG))
 
 
-QUICKLY_SEPARATED = dict(H=np.array([[0.9, 0.2], [-0.1, -0.7]]), y=np.array([1.0, -1]), step=0.5, steps=4)
-"""The first round gets every sample right, and the later ones must still be made."""
+QUICKLY_SEPARATED = dict(H=np.array([[0.9, 0.2], [-0.1, -0.7]]), y=np.array([1.0, -1]), step=1.3, steps=120)
+"""The first round gets every sample right, and the later ones must still be made, however small the loss gets."""
+TURNS_BACK = dict(H=np.array([[0.9, 0.1], [0.5, 0.05]]), y=np.array([1.0, -1]), step=1.3, steps=3)
+"""The first round goes too far, and the second takes it back."""
 
 
 def planted_vote(rng: Rng, size: int) -> Case:
@@ -161,7 +220,7 @@ def tangent(velocities: list[Matrix], V: list[Matrix]) -> None:
     stationary(outward, max(speed, 0.1), what="The condition ⟨V, dV/dt⟩ = 0")
 
 
-@problem(points=dict(sizes=1, directions=1), inputs=relu_network)
+@problem(points=dict(sizes=1, directions=1), inputs=any_norms)
 def normalize(weights: Layers) -> tuple[Vector, list[Matrix]]:
     r"""Write each nonzero $W_k$ as $\rho_k V_k$ with $\rho_k > 0$ and $\|V_k\| = 1$. Return the vector of the $\rho_k$
     and the list of the $V_k$.
@@ -171,7 +230,7 @@ def normalize(weights: Layers) -> tuple[Vector, list[Matrix]]:
     """
 
 
-@problem(points=2, inputs=relu_network, floor=0.01, builds_on=[normalize])
+@problem(points=2, inputs=any_norms, examples=[ALL_UNITS_OFF], floor=0.01, builds_on=[normalize])
 def normalized_margin(weights: Layers, X: Tensor, y: Tensor) -> float:
     r"""Return $\min_i y_i f(x_i) / (\|W_1\| \cdots \|W_K\|)$ for the ReLU network $f$.
 
@@ -188,7 +247,7 @@ def homogeneous(normalized_margin: Answer, weights: list[Matrix], X: Matrix, y: 
     close(normalized_margin(weights, 3 * X, y), 3 * margin, floor=0.01, what="The margin with tripled samples")
 
 
-@problem(points=2, inputs=relu_network, floor=0.02)
+@problem(points=2, inputs=any_sizes, cases=8, floor=0.02)
 def size_flow(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Vector:
     r"""The ReLU network has the weights $W_k = \rho_k V_k$, with $\|V_k\| = 1$, and they follow the gradient flow
     $dW_k/dt = -\partial L/\partial W_k$. Return the vector of the $d\rho_k/dt$ at this moment.
@@ -205,7 +264,7 @@ def conserves_differences(got: Vector, rho: Vector) -> None:
     close(rho * got, np.full(len(rho), rho[0] * got[0]), floor=0.02, what="ρ dρ/dt, against that of the first layer,")
 
 
-@problem(points=3, inputs=relu_network, floor=0.02)
+@problem(points=3, inputs=any_sizes, cases=8, floor=0.02)
 def direction_flow(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> list[Matrix]:
     r"""Under the gradient flow of `size_flow`, return the list of the $dV_k/dt$, where $V_k = W_k / \|W_k\|$.
 
@@ -220,7 +279,11 @@ def stays_on_the_sphere(got: list[Matrix], V: list[Matrix]) -> None:
 
 
 @problem(
-    points=dict(multipliers=1, velocities=2), inputs=relu_network, floor=0.02, builds_on=[size_flow, direction_flow]
+    points=dict(multipliers=1, velocities=2),
+    inputs=any_margins,
+    cases=7,
+    floor=0.02,
+    builds_on=[size_flow, direction_flow],
 )
 def constrained_flow(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> tuple[Vector, list[Matrix]]:
     r"""Now treat the $\rho_k$ and the $V_k$ as separate variables of $L$, with $W_k = \rho_k V_k$, and let
@@ -253,7 +316,14 @@ def same_critical_points(got: tuple[Vector, list[Matrix]]) -> None:
     stationary([norm(velocity) for velocity in velocities], multipliers.max(), what="The condition dV/dt = 0")
 
 
-@problem(points=2, inputs=relu_network, float64=True, tolerance=1e-5)
+@problem(
+    points=2,
+    inputs=any_margins,
+    examples=[WELL_SEPARATED, OVERSHOOT_LAYERS | dict(step=0.12)],
+    cases=7,
+    float64=True,
+    tolerance=1e-5,
+)
 def train(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> list[Matrix]:
     r"""Return the weights of the ReLU network after `steps` $\ge 0$ updates
     $W_k \leftarrow W_k - \text{step} \cdot \partial L/\partial W_k$, each made to all layers at once. Keep to
@@ -308,7 +378,7 @@ def conserved(ax: Any, rng: Rng) -> None:
     ax.axhline(norm(first) ** 2 - norm(last) ** 2, color="k", ls=":", label="theory: a constant difference", zorder=3)
 
 
-@problem(points=2, inputs=linear_layers, floor=0.02)
+@problem(points=2, inputs=linear_layers, examples=[OVERSHOOT_LAYERS | dict(step=0.2)], floor=0.02)
 def linear_network(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Vector:
     r"""Without its ReLUs the network is $x \mapsto \langle w, x\rangle$, where $w^\top = W_K \cdots W_1$. Take `steps`
     $\ge 0$ gradient steps of size `step` on $\frac1{2n} \|Xw - y\|^2$ for real targets $y$, each in all the $W_k$
@@ -322,10 +392,10 @@ def linear_network(weights: Layers, X: Tensor, y: Tensor, step: float, steps: in
 @linear_network.check(points=1, inputs=small_start, cases=1)
 def least_two_norm(linear_network: Answer, weights: list[Matrix], X: Matrix, y: Vector, best: Vector) -> None:
     """From a small start it ends near the solution of least 2-norm."""
-    close(linear_network(weights, X, y, 0.5, 70), best, tolerance=0.05, what="The result after 70 steps")
+    close(linear_network(weights, X, y, 0.5, 120), best, tolerance=0.05, what="The result after 120 steps")
 
 
-@problem(points=2, inputs=wide, floor=0.02)
+@problem(points=2, inputs=wide, examples=[OVERSHOOT | dict(scale=0.5, step=1.2)], floor=0.02)
 def diagonal_network(X: Tensor, y: Tensor, scale: float, step: float, steps: int) -> Vector:
     r"""Write $w = u^2 - v^2$, entry by entry, with every entry of $u$ and $v$ equal to `scale` at first. Take `steps`
     $\ge 0$ gradient steps of size `step` on $\frac1{2n} \|Xw - y\|^2$, each in $u$ and $v$ at once, and return $w$.
@@ -338,12 +408,12 @@ def diagonal_network(X: Tensor, y: Tensor, scale: float, step: float, steps: int
 @diagonal_network.check(points=1, inputs=sparse_truth, cases=1)
 def scale_picks_the_norm(diagonal_network: Answer, X: Matrix, y: Vector, truth: Vector) -> None:
     """A small start recovers a sparse vector from too few samples, and a large one gives the least 2-norm."""
-    close(diagonal_network(X, y, 1e-4, 0.1, 140), truth, tolerance=0.05, what="The result from a small start")
+    close(diagonal_network(X, y, 1e-6, 0.1, 210), truth, tolerance=0.05, what="The result from a small start")
     dense = np.linalg.lstsq(X, y, rcond=None)[0]
     close(diagonal_network(X, y, 5.0, 0.002, 15), dense, tolerance=0.05, what="The result from a large start")
 
 
-@problem(points=2, inputs=partly_seen)
+@problem(points=2, inputs=partly_seen, examples=[OVERSHOOT_FACTORS])
 def complete_matrix(M: Tensor, seen: Tensor, U: Tensor, V: Tensor, step: float, steps: int) -> Matrix:
     r"""Take `steps` $\ge 0$ gradient steps of size `step` on $\frac12 \sum_{ij} \text{seen}_{ij} (UV^\top - M)_{ij}^2$,
     each in $U$ and $V$ at once, and return $UV^\top$.
@@ -357,10 +427,10 @@ def complete_matrix(M: Tensor, seen: Tensor, U: Tensor, V: Tensor, step: float, 
 @complete_matrix.check(points=1, inputs=rank_one, cases=1)
 def prefers_low_rank(complete_matrix: Answer, M: Matrix, seen: Matrix, U: Matrix, V: Matrix, truth: Matrix) -> None:
     """From small factors of full width, it recovers the hidden entries of a matrix of rank one."""
-    close(complete_matrix(M, seen, U, V, 0.05, 50), truth, tolerance=0.02, what="The result after 50 steps")
+    close(complete_matrix(M, seen, U, V, 0.05, 65), truth, tolerance=0.02, what="The result after 65 steps")
 
 
-@problem(points=2, inputs=weak_learners, examples=[QUICKLY_SEPARATED], float64=True)
+@problem(points=2, inputs=weak_learners, examples=[QUICKLY_SEPARATED, TURNS_BACK], float64=True)
 def boost(H: Tensor, y: Tensor, step: float, steps: int) -> Vector:
     r"""$H_{ij} \in [-1, 1]$ is the vote of weak learner $j$ on sample $i$, whose label is $y_i = \pm1$. Return the
     weights $w$, one for each learner, after `steps` $\ge 0$ rounds of boosting from zero.

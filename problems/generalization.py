@@ -37,37 +37,76 @@ def fitting(rng: Rng, size: int) -> Case:
     """The third fit interpolates. The sixth is in large units, and the seventh in small ones."""
     degree = size % 5
     case = sample(rng, degree + (1 if size == 3 else size + 2), polynomial(rng, 3))
-    return case | dict(x=case["x"] * {6: 30, 7: 0.03}.get(size, 1), degree=degree)
+    return case | dict(x=case["x"] * {6: 30, 7: 0.2}.get(size, 1), degree=degree)
+
+
+ON_A_LINE = dict(x=np.array([0.5, -1, 0, 1, -0.5]), y=np.array([2.0, -1, 1, 3, 0]), degree=3)
+"""The best cubic is a line, so its last two coefficients are zero."""
 
 
 def predictor(rng: Rng, size: int) -> Case:
-    """Its degree is below that of the target, equal to it or above it. The fourth has a last coefficient of zero."""
-    target, w = (polynomial(rng, degree) for degree in ((3, 0), (4, 1), (2, 3), (3, 2), (5, 3), (2, 2))[size % 6 - 1])
+    """Its degree is below that of the target, equal to it or above it.
+
+    The second target has degree 20, with coefficients small enough for float32. The fourth `w` has a last coefficient
+    of zero, the fifth case has fewer points than either polynomial has coefficients, and the sixth has no noise.
+    """
+    target, w = (polynomial(rng, degree) for degree in ((3, 0), (4, 1), (2, 3), (3, 2), (7, 3), (2, 2))[size % 6 - 1])
+    if size == 2:
+        target = np.concatenate([target, rng.uniform(0, 0.1, 20 - len(target)), [rng.uniform(4, 5)]])
     if size == 4:
         w[-1] = 0
-    return sample(rng, size + 3, target) | dict(w=w)
+    case = sample(rng, 3 if size == 5 else size + 3, target) | dict(w=w)
+    return case | dict(y=polyval(case["x"], target), noise=0.0) if size == 6 else case
 
 
 def quintic(rng: Rng, size: int) -> Case:
     return dict(target=polynomial(rng, 5))
 
 
-def quadratic_data(rng: Rng, size: int) -> Case:
-    return sample(rng, size + 4, polynomial(rng, 2))
+def few_points(rng: Rng, size: int) -> Case:
+    """The target is quadratic, but for the fourth, which has more coefficients than there are points.
+
+    The first sample is bunched near zero, so its fits of high degree have a large expected risk. None has
+    more than eight points, which keeps even the normal equations well conditioned.
+    """
+    case = sample(rng, min(size + 4, 8), polynomial(rng, 9 if size == 4 else 2))
+    return case | dict(x=case["x"] / 3) if size == 1 else case
+
+
+SYMMETRIC = dict(
+    x=np.array([0.5, -1, 0, 1, -0.5]), y=np.array([0.5, 2, 1, 2, 0.5]), target=np.array([0.5, 0, 1.5]), noise=0.2
+)
+"""The sample is even, so an odd degree fits no better than the one before it, and yet the next degree does."""
 
 
 def folded(rng: Rng, size: int) -> Case:
-    """Folds of unequal sizes, but for one case with a fold for each point."""
+    """The folds are of unequal sizes, but for one case with a fold for each point.
+
+    The second case is in large units, and the fifth in small ones. In the sixth, one fit interpolates.
+    """
+    if size == 6:
+        return sample(rng, 5, polynomial(rng, 3)) | dict(degree=1, k=2)
     k = 2 + size % 3
     n = k * (3 + size // 2) + 1
-    return sample(rng, n, polynomial(rng, 3)) | dict(degree=size % 3, k=n if size == 4 else k)
+    case = sample(rng, n, polynomial(rng, 3))
+    return case | dict(x=case["x"] * {2: 30, 5: 0.2}.get(size, 1), degree=size % 3, k=n if size == 4 else k)
 
 
 def regression(rng: Rng, size: int) -> Case:
-    """The fourth penalty is faint, and the fifth is heavy."""
+    """In the third case a row occurs twice. The fourth penalty is faint, and the fifth is heavy.
+
+    The sixth case has its features in small units, and a penalty to match.
+    """
     X = rng.normal(size=(size + 3, 2 if size % 2 else size + 5))
-    lam = rng.uniform(*{4: (0.005, 0.008), 5: (10, 20)}.get(size, (0.2, 0.8)))
-    return dict(X=X, y=X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X)), lam=lam)
+    if size == 3:
+        X[-1] = X[1]
+    lam = rng.uniform(*{4: (0.02, 0.03), 5: (10, 20)}.get(size, (0.2, 0.8)))
+    unit = 0.03 if size == 6 else 1
+    return dict(X=unit * X, y=X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X)), lam=unit**2 * lam)
+
+
+FAR_POINT = dict(X=np.array([[0.5], [-1], [48], [0.75]]), y=np.array([1, -1.5, 56, 1.25]), lam=0.0625)
+"""One point lies so far out that its own target makes up more than 99.9% of the fit there."""
 
 
 def weighted_vote(labels: Vector, votes: Matrix, leanings: Vector) -> Vector:
@@ -86,20 +125,27 @@ def learners(rng: Rng, size: int) -> Case:
 
 
 def subjects(rng: Rng, size: int) -> Case:
-    """The mean is above chance or below it, by one to three standard errors."""
+    """The mean is above chance or below it, by one to three standard errors.
+
+    The fourth sample varies little. The sixth is large and varies much, so its interval still tells t from normal.
+    """
     n, chance = (4, 7, 10, 2, 16, 40)[size % 6 - 1], (0.5, 0.25, 0.5)[size % 3]
     z = rng.normal(size=n)
     z = (z - z.mean()) / z.std() + (1 if size % 2 else -1) * rng.uniform(1, 3) / np.sqrt(n)
-    return dict(accuracies=chance + rng.uniform(0.02, 0.04) * z, chance=chance)
+    spread = rng.uniform(0.1, 0.12) if size == 6 else rng.uniform(0.02, 0.04) / (4 if size == 4 else 1)
+    return dict(accuracies=(chance + spread * z).clip(0, 1), chance=chance)
 
 
 NEARLY_PERFECT = dict(accuracies=np.array([0.95, 1, 1, 0.98]), chance=0.5)
 """Its p-value is tiny, and its interval reaches beyond 1."""
+TWO_POOR_SCORES = dict(accuracies=np.array([0.2, 0.3]), chance=0.1)
+"""Its interval reaches below 0."""
 
 
 @problem(
     points=2,
     inputs=fitting,
+    examples=[ON_A_LINE],
     cases=7,
     forbid=["numpy.polyfit", "numpy.polynomial.polynomial.polyfit", "numpy.polynomial.Polynomial.fit", "sklearn"],
 )
@@ -155,7 +201,8 @@ def consistency(error_split: Answer, fit_polynomial: Answer, target: Vector, rng
 
 @problem(
     points={"empirical risks": 1, "expected risks": 1},
-    inputs=quadratic_data,
+    inputs=few_points,
+    examples=[SYMMETRIC],
     float64=True,
     builds_on=[fit_polynomial, risks],
 )
@@ -200,7 +247,7 @@ def cross_validation(x: Vector, y: Vector, degree: int, k: int) -> float:
     """
 
 
-@problem(points=3, inputs=regression, forbid=["sklearn"])
+@problem(points=3, inputs=regression, examples=[FAR_POINT], forbid=["sklearn"])
 def leave_one_out(X: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return the $n$ leave-one-out predictions of ridge regression: entry $i$ is $\langle w, x_i\rangle$ for the $w$
     that minimises $\frac1n \sum_{j \ne i} (\langle w, x_j\rangle - y_j)^2 + \lambda\|w\|^2$.
@@ -239,7 +286,7 @@ def all_learners_tie(got: tuple[Vector, Vector], seen: int, unseen: int) -> None
 @problem(
     points={"statistic": 1, "p-value": 1, "interval": 1},
     inputs=subjects,
-    examples=[NEARLY_PERFECT],
+    examples=[NEARLY_PERFECT, TWO_POOR_SCORES],
     forbid=["scipy.stats.ttest_1samp"],
 )
 def t_test(accuracies: Vector, chance: float) -> tuple[float, float, Vector]:
@@ -253,7 +300,7 @@ def t_test(accuracies: Vector, chance: float) -> tuple[float, float, Vector]:
     """
 
 
-@t_test.check(points=1, cases=3)
+@t_test.check(points=1)
 def interval_inverts_the_test(got: tuple[float, float, Vector], t_test: Answer, accuracies: Vector) -> None:
     """Tested against either end of its own interval, the sample has p = 0.05."""
     for end in got[2][:2]:

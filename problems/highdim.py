@@ -24,8 +24,17 @@ def happens(events: Vector, chance: float, what: str) -> None:
     estimates(float(events.mean()), chance, draws=len(events), deviation=deviation, spread=1, what=what)
 
 
+def scattered(uniforms: Vector, what: str) -> None:
+    """Require numbers in [0, 1] to be spaced as independent uniform ones are: neither evenly, nor in clumps."""
+    wide = np.diff(np.sort(uniforms), prepend=0) > 1 - 0.5 ** (1 / len(uniforms))
+    happens(wide, 0.5, f"The {what} do not look independent. In sorted order, the share of wide gaps between them")
+
+
 def shares(rng: Rng, size: int) -> Case:
-    return dict(share=rng.uniform(*((0.6, 0.9) if size == 2 else (0.01, 0.3))), d=size**2 + int(rng.integers(1, 4)))
+    """The second share is most of the cube, the fourth is tiny in many dimensions, and the fifth on a line."""
+    low, high = {2: (0.6, 0.9), 4: (1e-4, 3e-4), 5: (1e-4, 3e-4)}.get(size, (0.01, 0.3))
+    extra = 0 if size == 5 else int(rng.integers(3))
+    return dict(share=rng.uniform(low, high), d=(2, 5, 10, 100, 1, 40)[size % 6 - 1] + extra)
 
 
 def draws(rng: Rng, size: int) -> Case:
@@ -33,7 +42,9 @@ def draws(rng: Rng, size: int) -> Case:
 
 
 def crowd(rng: Rng, size: int) -> Case:
-    return dict(n=size**3 + int(rng.integers(1, 4)), d=2 * size + int(rng.integers(2)))
+    """The fourth case is a single point, and the fifth lies on a line."""
+    n, d = size**3 + int(rng.integers(1, 4)), 2 * size + int(rng.integers(2))
+    return dict(n=n, d=d) | {4: dict(n=1), 5: dict(n=n // 8, d=1)}.get(size, {})
 
 
 def experiment(rng: Rng, size: int) -> Case:
@@ -42,10 +53,10 @@ def experiment(rng: Rng, size: int) -> Case:
 
 
 def angles(rng: Rng, size: int) -> Case:
-    """The fifth chance is about one in a million."""
+    """The second t is near 1. The fifth chance is about one in a million, which a subtraction from 1 still finds."""
     d = (3, 5, 10, 30, 100, 400)[size % 6 - 1] + int(rng.integers(size + 1))
     deviations = rng.uniform(4.5, 4.8) if size == 5 else rng.uniform(0.8, min(2.5, 0.9 * sqrt(d)))
-    return dict(t=deviations / sqrt(d), d=d)
+    return dict(t=rng.uniform(0.96, 0.97) if size == 2 else deviations / sqrt(d), d=d)
 
 
 def many_directions(rng: Rng, size: int) -> Case:
@@ -70,6 +81,10 @@ def neighbourhoods(rng: Rng, size: int) -> Case:
     return dict(X=unit * X, y=rng.normal(1, 1, n), queries=unit * np.array(queries), k=3 * d + 1 + size)
 
 
+ONE_QUERY = dict(X=np.array([[7.0], [0], [12], [3], [1]]), y=np.array([2.0, -1, 9, 4, 0.5]), queries=np.array([[2.2]]))
+"""It has one query in one dimension, so no axis of length one may be dropped."""
+
+
 def one_or_all(rng: Rng, size: int) -> Case:
     case = neighbourhoods(rng, size)
     return case | dict(k=(1, case["k"], 2, len(case["X"]))[size % 4])
@@ -80,6 +95,10 @@ def tradeoff(rng: Rng, size: int) -> Case:
     s = float(rng.uniform(1, 2)) * (0.4 if size == 4 else 1)
     n = 2 if size == 5 else int(rng.integers(100, 300)) * size**2
     return dict(n=n, d=(1, 6, 8, 10, 14, 20)[size % 6 - 1], s=s)
+
+
+NARROW = dict(n=20_000, d=1, s=0.4)
+"""Its best width is below 0.005."""
 
 
 def error(method: Answer, rng: Rng, n: int, d: int, k: int, queries: int = 100) -> float:
@@ -110,13 +129,14 @@ def sample_ball(n: int, d: int) -> Matrix:
     """
 
 
-@sample_ball.check(points=1.5)
+@sample_ball.check(points=1.5, inputs=draws, examples=[dict(n=2000, d=1), dict(n=1, d=3)])
 def volume_is_at_the_surface(got: Matrix, n: int, d: int) -> None:
     """Each smaller ball holds a share of the points that fits its volume."""
     assert got.shape == (n, d), f"The result should have shape {n, d}, but has {got.shape}."
     assert norm(got, axis=1).max() <= 1 + 1e-5, "A point lies outside the ball."
     for volume in (0.05, 0.25, 0.5, 0.75, 0.95):
         happens(norm(got, axis=1) ** d <= volume, volume, f"The share of points in the inner {volume:.0%} of the ball")
+    scattered(norm(got, axis=1) ** d, "radii")
 
 
 @sample_ball.check(points=1.5)
@@ -165,6 +185,7 @@ def follows_the_law(got: Vector, median_nearest: Answer, n: int, d: int, trials:
     assert 0 <= got.min() <= got.max() <= 1 + 1e-5, "A distance is not between 0 and 1."
     for m in (n, n // 2, 2 * n, 8 * n):
         happens(got > median_nearest(m, d), 0.5 ** (n / m), f"The share of distances above median_nearest({m}, {d})")
+    scattered((1 - got**d) ** n, "distances")
 
 
 @nearest_distances.plot
@@ -201,7 +222,7 @@ def concentrates(cosine_tail: Answer, t: float, d: int) -> None:
     at_least(cosine_tail(sqrt(log(d) / d), d), 1 / d, "The tail at √(ln d / d)")
 
 
-@problem(inputs=many_directions, cases=(3, 2))
+@problem(inputs=many_directions, examples=[dict(m=30, d=50, eps=0.42)], cases=(3, 2))
 def almost_orthogonal(m: int, d: int, eps: float) -> Matrix:
     r"""Return any $m$ unit vectors, as the rows of an array of shape $(m, d)$, with
     $|\langle u_i, u_j\rangle| \le$ `eps` for all $i \ne j$.
@@ -220,7 +241,7 @@ def nearly_at_right_angles(got: Matrix, m: int, d: int, eps: float) -> None:
     at_most(np.abs(np.triu(got @ got.T, 1)).max(), eps, "The largest size of an inner product")
 
 
-@problem(points=2, inputs=one_or_all, forbid=["sklearn"])
+@problem(points=2, inputs=one_or_all, examples=[ONE_QUERY | dict(k=2)], forbid=["sklearn"])
 def knn(X: Matrix, y: Vector, queries: Matrix, k: int) -> Vector:
     r"""For each row of `queries`, which has shape $(m, d)$, return the mean of $y_i$ over the $k$ samples that are
     nearest to it. The result has shape $(m,)$, $1 \le k \le n$, and there are no ties.
@@ -239,7 +260,7 @@ def cursed(knn: Answer, rng: Rng) -> None:
     at_least(error(knn, rng, 200, 10, 1), 5 * error(knn, rng, 200, 1, 1), "The error in ten dimensions")
 
 
-@problem(points=3, inputs=neighbourhoods, forbid=["sklearn"])
+@problem(points=3, inputs=neighbourhoods, examples=[ONE_QUERY | dict(k=k) for k in (4, 5)], forbid=["sklearn"])
 def local_linear(X: Matrix, y: Vector, queries: Matrix, k: int) -> Vector:
     r"""For each row $q$ of `queries`, fit $x \mapsto a + \langle b, x\rangle$ to the $k$ samples nearest to $q$ by
     unweighted least squares, and return its value at $q$. The result has shape $(m,)$, as in `knn`.
@@ -285,7 +306,7 @@ def slopes(ax: Any, local_linear: Answer, knn: Answer, rng: Rng) -> None:
         ax.loglog(sizes, law, ":", color=f"C{colour}", label=f"theory: slope $-{order}/{d}$")
 
 
-@problem(points=dict(width=1, risk=1), inputs=tradeoff, tolerance=0.01)
+@problem(points=dict(width=1, risk=1), inputs=tradeoff, examples=[NARROW], tolerance=0.01)
 def best_tradeoff(n: int, d: int, s: float) -> tuple[float, float]:
     r"""With noisy labels and a target with $s > 0$ derivatives, a local fit over a width $h$ has a squared bias of
     order $h^{2s}$, and a variance of order $1/(nh^d)$. Return the $h > 0$ that minimises the risk

@@ -21,20 +21,36 @@ from ._grams import exponential_gram, gram
 
 
 def linear_model(rng: Rng, size: int) -> Case:
-    """The fourth has little noise and a broad prior."""
+    """The third has a row of zeros, so it lacks full rank. The fourth has little noise and a broad prior.
+
+    The fifth has targets in small units, and the sixth in large ones.
+    """
     X = rng.normal(size=(size + 3, size + 5 if size % 2 else 3))
+    if size == 3:
+        X[1] = 0
     noise, prior = rng.uniform(1.5, 3), rng.uniform(0.2, 0.6)
     if size == 4:
         noise, prior = noise / 10, prior * 10
     y = X @ rng.normal(size=X.shape[1]) + rng.normal(size=len(X))
-    return dict(X=X, y=y, noise=noise, prior=prior, Z=rng.normal(size=(4, X.shape[1])))
+    unit = {5: 0.03, 6: 1000}.get(size, 1)
+    return dict(X=X, y=unit * y, noise=unit**2 * noise, prior=unit**2 * prior, Z=rng.normal(size=(4, X.shape[1])))
 
 
 def process(rng: Rng, size: int) -> Case:
-    """There are more new points than observed ones, as many, or fewer. The noise ranges from faint to loud."""
+    """There are more new points than observed ones, as many, or fewer.
+
+    The noise ranges from faint to loud, and where it is faint the covariance is small too. The second case is in
+    small units, and the sixth in large ones.
+    """
     n, m = size + 2, (4, 4, 2, 7, 3, 9)[size % 6 - 1]
-    noise = rng.uniform(0.1, 0.5) * {4: 0.03, 5: 30}.get(size, 1)
-    return dict(K=gram(rng, n + m, singular=size % 3 == 0), y=rng.normal(size=n), noise=noise)
+    noise = rng.uniform(0.1, 0.5) * {4: 0.001, 5: 30}.get(size, 1)
+    K = gram(rng, n + m, singular=size % 3 == 0) / (20 if size == 4 else 1)
+    unit = {2: 0.05, 6: 30}.get(size, 1)
+    return dict(K=unit**2 * K, y=unit * rng.normal(size=n), noise=unit**2 * noise)
+
+
+ONE_OF_EACH = dict(K=np.array([[2.0, -1], [-1, 3]]), y=np.array([1.5]), noise=0.5)
+"""There is one observed point and one new one, and their values are negatively correlated."""
 
 
 def classes(rng: Rng, size: int) -> Case:
@@ -49,26 +65,30 @@ def classes(rng: Rng, size: int) -> Case:
     return dict(X=X, K=K, y=y, lam=rng.uniform(*{4: (6, 9), 5: (0.005, 0.007)}.get(size, (0.02, 0.06))))
 
 
-def feasible(rng: Rng, size: int) -> Case:
-    """Two dual variables of each class are exactly zero."""
+def dual_point(rng: Rng, size: int) -> Case:
+    """Two dual variables of each class are exactly zero. In the fifth case the others break the dual's constraints."""
     case = classes(rng, size)
     y = case["y"]
     alpha = rng.uniform(size=len(y))
     alpha[np.flatnonzero(y > 0)[:2]] = alpha[np.flatnonzero(y < 0)[:2]] = 0
     alpha /= (y[:, None] == y) @ alpha
     alpha *= rng.uniform(0.3, 0.9) / (2 * len(y) * case["lam"] * alpha.max())
+    if size == 5:
+        alpha[y > 0] *= 4
     return case | dict(alpha=alpha, b=rng.normal(0, 0.5))
 
 
 def off_centre(rng: Rng, size: int) -> Case:
     """The sixth sample lies so far from the origin that any charge on the bias shows.
 
-    No penalty is faint, as with so few features that would stall an honest solver in float32.
+    No penalty is faint, as with so few features that would stall an honest solver in float32. The seventh case is
+    in large units with a penalty to match, so that all its dual variables are small.
     """
     case = classes(rng, size)
     X = np.hstack([case["X"], 0.3 * rng.normal(size=(len(case["y"]), (1, 20, 0)[size % 3]))])
     X[:, :2] += rng.uniform(1.5, 2.5) * (15 if size == 6 else 1)
-    return dict(X=X, y=case["y"], lam=max(case["lam"], 0.02))
+    unit = 12 if size == 7 else 1
+    return dict(X=unit * X, y=case["y"], lam=unit**2 * max(case["lam"], 0.02))
 
 
 LINE = np.array([[1], [3.5], [4.5], [4.8], [5], [5.2]])
@@ -76,15 +96,30 @@ ALL_INSIDE = dict(X=LINE, K=LINE @ LINE.T, y=np.repeat([-1.0, 1], 3), lam=1.2)
 """No point lies on the margin. Drawn cases are so only now and then, which must not make a grade a matter of luck."""
 MOSTLY_INSIDE = ALL_INSIDE | dict(y=np.repeat([-1.0, 1], [4, 2]), lam=0.5)
 """Most of its support vectors lie inside the margin, so that even their median gives the wrong bias."""
+STEEP = ALL_INSIDE | dict(lam=0.002)
+"""The margin is narrow and far from the origin, so the bias is large."""
+TWINS = np.array([[2.0, 1], [2, 1], [1, 3], [1, 3], [3, 0], [4, 1]])
+BOTH_LABELS = dict(X=TWINS, K=TWINS @ TWINS.T, y=np.array([1.0, -1, 1, 1, -1, -1]), lam=0.1)
+"""Two points occur twice, one of them with both labels. The dual has no curvature along such a pair."""
+STRIP = np.array([[3, 0.2], [-3, 0.2], [1.5, -0.2], [-1, -0.2]])
+ZIGZAG = dict(X=STRIP, K=STRIP @ STRIP.T, y=np.repeat([1.0, -1], 2), lam=0.002)
+"""The classes lie along the two sides of a thin strip, so moving one pair at a time can take hundreds of steps."""
 SLAB = np.array([[3, 0.1], [-3, 0.1], [3, -0.1], [-3, -0.1]])
 FAINT_SIGNAL = dict(K=SLAB @ SLAB.T, y=np.repeat([1.0, -1], 2), lam=0.002)
 """The labels follow the direction of least spread, along which descent needs a thousand steps."""
+FAR_APART = FAINT_SIGNAL | dict(y=np.tile([1.0, -1], 2), lam=0.001)
+"""The classes are far apart and the penalty is the faintest, so Newton's method needs more than five steps."""
+LARGE_KERNEL = dict(K=LINE @ LINE.T, y=MOSTLY_INSIDE["y"], lam=0.5)
+"""The kernel's values are far above 1, so the loss curves more sharply than any Gaussian kernel allows."""
 
 
 def scatter(rng: Rng, size: int) -> Case:
-    """From the fourth case on, a point occurs twice."""
-    sigma = rng.uniform(1.3, 2)
-    X = 0.7 * sigma * rng.normal(size=(size + 3, 1 + size % 3))
+    """From the fourth case on, a point occurs twice. The fifth is in small units, and the sixth in large ones.
+
+    The sixth has so many points that a graph of nearest neighbours would leave out some edges.
+    """
+    sigma = rng.uniform(1.3, 2) * {5: 0.02, 6: 100}.get(size, 1)
+    X = 0.7 * sigma * rng.normal(size=(24 if size == 6 else size + 3, 1 + size % 3))
     return dict(X=np.vstack([X, X[1]]) if size >= 4 else X, sigma=sigma)
 
 
@@ -101,7 +136,10 @@ def neighbour_penalty(X: Matrix, reach: float) -> Matrix:
 
 
 def partly_labelled(rng: Rng, size: int) -> Case:
-    """In the fourth case a target is exactly zero, and in the fifth every point has a target."""
+    """In the fourth case a target is exactly zero, and in the fifth every point has a target.
+
+    The fifth penalty is heavy, and the sixth is faint.
+    """
     X = rng.uniform(-1.5, 1.5, size=(2 * size + 6, 2))
     labelled = len(X) if size == 5 else size + 1
     y = X[:labelled, 0] + rng.normal(size=labelled)
@@ -109,7 +147,8 @@ def partly_labelled(rng: Rng, size: int) -> Case:
         y[1] = 0
     K = X @ X.T if size == 3 else exponential_gram(X)
     gamma = 0.0 if size == 2 else rng.uniform(0.02, 0.08)
-    return dict(K=K, L=neighbour_penalty(X, 1.6), y=y, lam=rng.uniform(0.05, 0.2), gamma=gamma)
+    lam = rng.uniform(0.05, 0.2) * {5: 50, 6: 0.02}.get(size, 1)
+    return dict(K=K, L=neighbour_penalty(X, 1.6), y=y, lam=lam, gamma=gamma)
 
 
 def rings(rng: Rng, size: int) -> Case:
@@ -139,7 +178,7 @@ def is_ridge(got: tuple[Vector, float], X: Matrix, y: Vector) -> None:
     stationary(X.T @ (X @ w - y) + len(y) * lam * w, float(norm(X.T @ y)), what="The gradient of the ridge objective")
 
 
-@problem(points={"mean": 2, "variance": 1}, inputs=process, forbid=["sklearn"])
+@problem(points={"mean": 2, "variance": 1}, inputs=process, examples=[ONE_OF_EACH], forbid=["sklearn"])
 def gp_posterior(K: Matrix, y: Vector, noise: float) -> tuple[Vector, Vector]:
     r"""The values of $f$ at $n + m$ points are jointly normal, with mean zero and covariance `K`. At the first $n$,
     `y` holds those values plus independent normal noise of *variance* `noise` $> 0$.
@@ -160,7 +199,7 @@ def is_map_when_linear(
     close(mean, Z @ map_estimate(X, y, noise, prior)[0], what="The mean")
 
 
-@problem(points={"primal value": 1, "dual value": 1}, inputs=feasible, floor=0.1)
+@problem(points={"primal value": 1, "dual value": 1}, inputs=dual_point, floor=0.1)
 def svm_objectives(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) -> tuple[float, float]:
     r"""Return `(primal, dual)`, the two objectives of the soft-margin support vector machine, at
     $f = \sum_i \alpha_i y_i k(x_i,\cdot)$ and the bias `b`:
@@ -173,7 +212,7 @@ def svm_objectives(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) ->
     """
 
 
-@problem(inputs=classes, examples=[ALL_INSIDE, MOSTLY_INSIDE], forbid=["sklearn"])
+@problem(inputs=classes, examples=[ALL_INSIDE, MOSTLY_INSIDE, STEEP, BOTH_LABELS, ZIGZAG], forbid=["sklearn"])
 def svm(K: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     r"""Train the soft-margin support vector machine on the $(n, n)$ Gram matrix `K`, with $n \le 30$.
 
@@ -213,7 +252,7 @@ def optimality(ax: Any, y: Vector, lam: float) -> None:
     ax.plot([-2, 1, 1, 5], [cap, cap, 0, 0], "k:", label="theory: optimality")
 
 
-@problem(inputs=off_centre, examples=[ALL_INSIDE], builds_on=[svm], forbid=["sklearn"])
+@problem(inputs=off_centre, cases=7, examples=[ALL_INSIDE, BOTH_LABELS, ZIGZAG], builds_on=[svm], forbid=["sklearn"])
 def linear_svm(X: Matrix, y: Vector, lam: float) -> tuple[Vector, float]:
     r"""Return `(w, b)`, with `w` of shape $(d,)$, at which
     $\frac1n \sum_i \max(0,\, 1 - y_i(\langle w, x_i\rangle + b)) + \lambda\|w\|^2$ is within 1% of its least value.
@@ -233,7 +272,7 @@ def least_hinge_objective(
     optimal(value, least, tolerance=0.0101)
 
 
-@problem(inputs=classes, examples=[FAINT_SIGNAL], forbid=["sklearn"])
+@problem(inputs=classes, examples=[FAINT_SIGNAL, FAR_APART, LARGE_KERNEL], forbid=["sklearn"])
 def kernel_logistic(K: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return $c$, of shape $(n,)$, such that at $f = \sum_i c_i k(x_i,\cdot)$ the objective
     $\frac1n \sum_i \ln(1 + e^{-y_i f(x_i)}) + \lambda\|f\|^2$ is within 0.01% of its least value.

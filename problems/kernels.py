@@ -27,9 +27,9 @@ def bandwidth(rng: Rng, size: int) -> float:
 
 
 def two_samples(rng: Rng, size: int) -> Case:
-    """The fourth pair of samples have the same shape, and the fifth are in small units."""
+    """The fourth pair of samples have the same shape, and the fifth are in small units. The seventh Z is one point."""
     d, sigma = 1 + size % 3, bandwidth(rng, size) * (0.01 if size == 5 else 1)
-    X, Z = (0.8 * sigma * rng.normal(size=(n, d)) for n in (size + 3, size + (3 if size == 4 else 2)))
+    X, Z = (0.8 * sigma * rng.normal(size=(n, d)) for n in (size + 3, {4: size + 3, 7: 1}.get(size, size + 2)))
     return dict(X=X, Z=Z, sigma=sigma)
 
 
@@ -54,19 +54,38 @@ def candidates(rng: Rng, size: int) -> Case:
     return dict(K=(K + K.T) * 10.0 ** (0, 4, -4)[size % 3], indefinite=not size % 2)
 
 
-ZEROS_ON_THE_DIAGONAL = [
+DIAGONAL_NOT_POSITIVE = [
     dict(K=np.array([[0.0, 1], [1, 0]]), indefinite=True),
     dict(K=np.array([[0.0, 0], [0, 1]]), indefinite=False),
+    dict(K=np.array([[-2.0, 1], [1, -2]]), indefinite=True),
 ]
 
 
+def tied(rng: Rng, n: int) -> Matrix:
+    """A Gram matrix whose eigenvalues, but for the largest two, are all equal."""
+    return gram(rng, n, singular=True) + 3 * np.eye(n)
+
+
+def crowded(rng: Rng, n: int) -> Matrix:
+    """A Gram matrix whose eigenvalues fall by only 3% each, so that a short power iteration cannot part them."""
+    features = np.linalg.qr(rng.normal(size=(n, n)))[0] * np.sqrt(3 * 0.97 ** np.arange(n))
+    return features @ features.T
+
+
 def truncated(rng: Rng, size: int) -> Case:
-    """The fourth matrix is in small units."""
-    return dict(K=gram(rng, size + 4, singular=False) * (1e-4 if size == 4 else 1), m=1 + size // 2)
+    """The fourth matrix is in small units. The cut falls among close eigenvalues in the fifth, and equal ones next."""
+    if size == 5:
+        return dict(K=crowded(rng, 9), m=3)
+    if size == 6:
+        return dict(K=tied(rng, 10), m=8)
+    return dict(K=gram(rng, size + 4, singular=False) * (1e-6 if size == 4 else 1), m=1 + size // 2)
 
 
 def untruncated(rng: Rng, size: int) -> Case:
-    return dict(K=gram(rng, size + 6, singular=size != 2), m=size + 6)
+    """The second matrix has equal eigenvalues, and the fourth has close ones. The others are singular."""
+    if size == 4:
+        return dict(K=crowded(rng, 6), m=6)
+    return dict(K=tied(rng, size + 6) if size == 2 else gram(rng, size + 6, singular=True), m=size + 6)
 
 
 def few_points(rng: Rng, size: int) -> Case:
@@ -75,30 +94,46 @@ def few_points(rng: Rng, size: int) -> Case:
 
 
 def cloud(rng: Rng, size: int) -> Case:
-    return dict(X=rng.normal(size=(30, 4)), sigma=rng.uniform(0.7, 0.9))
+    """It lies far from the origin, where the phases do not matter: `unbiased` judges those."""
+    return dict(X=rng.normal(3, size=(30, 4)), sigma=rng.uniform(0.7, 0.9))
 
 
 def gram_regression(rng: Rng, size: int) -> Case:
     """`everywhere` has a row for each training point and for five more.
 
-    The fourth penalty is heavy. The fifth is faint, and its kernel is nearly constant, and so ill-conditioned.
+    The second kernel is in small units. The fourth penalty is heavy. The fifth is faint, and its kernel is nearly
+    constant, and so ill-conditioned. The sixth has a point whose features are all zero, and so is exactly singular.
+    The seventh has many points and a light penalty, so that an iterative solver needs many steps.
     """
-    n = size + 3
+    n = 80 if size == 7 else size + 3
     K = gram(rng, n + 5, singular=size % 3 == 0)
     K = 1 + K / 100 if size == 5 else K
-    lam = rng.uniform(*{4: (10, 20), 5: (0.001, 0.002)}.get(size, (0.05, 0.3)))
+    if size == 6:
+        K[0] = K[:, 0] = 0
+    lam = rng.uniform(*{4: (10, 20), 5: (0.001, 0.002), 7: (0.0003, 0.0005)}.get(size, (0.05, 0.3)))
     y = K[:n] @ rng.normal(size=n + 5) + 0.5 * rng.normal(size=n)
-    return dict(K=K[:n, :n], y=y, lam=lam, everywhere=K[:, :n])
+    y = rng.normal(size=n) if size == 7 else y
+    unit = 1e-5 if size == 2 else 1
+    return dict(K=unit * K[:n, :n], y=y, lam=unit * lam, everywhere=unit * K[:, :n])
 
 
 def linear_regression(rng: Rng, size: int) -> Case:
+    """The second has a point at the origin, so that its Gram matrix is exactly singular."""
     X = rng.normal(size=(size + 3, 8 if size % 2 else 2))
+    if size == 2:
+        X[0] = 0
     return dict(X=X, y=rng.normal(size=len(X)), lam=rng.uniform(0.1, 0.5))
 
 
 def two_functions(rng: Rng, size: int) -> Case:
-    case = two_samples(rng, size)
-    return case | dict(a=rng.normal(1, size=len(case["X"])), b=rng.normal(-0.5, size=len(case["Z"])))
+    """The sixth pair of functions are tiny."""
+    case, unit = two_samples(rng, size), 1e-3 if size == 6 else 1
+    return case | dict(a=unit * rng.normal(1, size=len(case["X"])), b=unit * rng.normal(-0.5, size=len(case["Z"])))
+
+
+CENTRES = np.array([[0.0], [1], [0]])
+SHARED_CENTRES = dict(X=CENTRES, a=np.array([2.0, 1, 3]), Z=CENTRES.copy(), b=np.array([1.0, -1, 0.5]), sigma=1.5)
+"""Both functions have the same centres, and one centre repeats."""
 
 
 def raised_wave(rng: Rng, size: int) -> Case:
@@ -108,16 +143,46 @@ def raised_wave(rng: Rng, size: int) -> Case:
     return case | dict(y=y, lam=rng.uniform(*{4: (20, 40), 6: (0.002, 0.004)}.get(size, (0.02, 0.1))))
 
 
+REPEATED_ROWS = dict(
+    X=np.array([[0.0], [1], [0], [2], [1], [0]]),
+    y=np.array([1.0, 3, 2, 0, 4, 0.5]),
+    Z=np.array([[0.0], [0.5], [3]]),
+    sigma=0.7,
+    lam=0.05,
+)
+"""Its Gram matrix is singular, and its points have unequal weights."""
+
+
 def curve(rng: Rng, size: int) -> Case:
-    """The fourth penalty is heavy, so that any charge on the line shows. The fifth is faint."""
+    """The fourth penalty is heavy, so that any charge on the line shows. The fifth is faint.
+
+    The sixth x is in small units, and the penalty goes with their cube. One t is always a knot.
+    """
     n = size + 4
     x = rng.permutation(np.linspace(-2, 2, n) + rng.uniform(-1, 1, n) / n)
     y = np.sin(2 * x + rng.normal()) + 0.2 * rng.normal(size=n)
     lam = rng.uniform(0.01, 0.04) * {4: 3000, 5: 0.05}.get(size, 1)
-    return dict(x=x, y=y, t=rng.permutation(np.append(rng.uniform(-2, 2, size + 1), [-2.5, 2.5])), lam=lam)
+    t = rng.permutation(np.append(rng.uniform(-2, 2, size + 1), [-2.5, x[0], 2.5]))
+    unit = 0.1 if size == 6 else 1
+    return dict(x=unit * x, y=y, t=unit * t, lam=unit**3 * lam)
 
 
-@problem(points=2, inputs=polynomial_kernels, forbid=["sklearn"])
+THREE_KNOTS = dict(x=np.array([1.0, -1, 0.2]), y=np.array([0.5, -1, 2]), t=np.array([-1.5, 0, 0.6, 2]), lam=0.02)
+"""These are the fewest points on which a spline bends."""
+
+
+def require_one_amplitude(features: Matrix, m: int) -> None:
+    largest = np.abs(features).max()
+    assert largest * np.sqrt(m) < 1.5, f"With m = {m}, some features are too large to be sinusoids of one amplitude."
+
+
+def require_pairs_or_phases(features: Matrix) -> None:
+    """The first row is that of the origin, where sines vanish. A cosine and its own sine have a constant norm."""
+    if 2 * (np.abs(features[0]) < 1e-6).sum() == len(features[0]):
+        assert np.ptp(norm(features, axis=1)) < 1e-3, "With no phases, each sine should share a cosine's frequency."
+
+
+@problem(points=2, inputs=polynomial_kernels, cases=7, forbid=["sklearn"])
 def polynomial_gram(X: Matrix, Z: Matrix, degree: int, offset: float) -> Matrix:
     r"""Return the $(n, m)$ Gram matrix of $k(x,z) = (\text{offset} + \langle x,z\rangle)^{\text{degree}}$, for `X`
     of shape $(n, d)$, `Z` of shape $(m, d)$, `degree` $\ge 1$ and `offset` $\ge 0$.
@@ -136,7 +201,7 @@ def counts_monomials(polynomial_gram: Answer, X: Matrix) -> None:
         assert rank == monomials, f"With degree {degree} and offset {offset:g} the rank is {rank}, not {monomials}."
 
 
-@problem(points=2, inputs=two_samples, forbid=["sklearn"])
+@problem(points=2, inputs=two_samples, cases=7, forbid=["sklearn"])
 def gaussian_gram(X: Matrix, Z: Matrix, sigma: float) -> Matrix:
     r"""Return the $(n, m)$ Gram matrix of $k(x,z) = \exp(-\|x-z\|^2 / (2\sigma^2))$, for `X` of shape $(n, d)$ and
     `Z` of shape $(m, d)$.
@@ -156,7 +221,7 @@ def sees_only_distances(gaussian_gram: Answer, X: Matrix, sigma: float, rng: Rng
     close(gaussian_gram(moved, moved, 3 * sigma), K, what="The Gram matrix of the moved points")
 
 
-@problem(inputs=candidates, examples=ZEROS_ON_THE_DIAGONAL, cases=8)
+@problem(inputs=candidates, examples=DIAGONAL_NOT_POSITIVE, cases=8)
 def negative_direction(K: Matrix) -> Vector | None:
     r"""Return any $c$, of shape $(n,)$, with $c^\top K c < 0$, or `None` if the symmetric $(n, n)$ matrix `K` is
     positive semidefinite up to rounding.
@@ -195,7 +260,7 @@ def best_of_its_rank(got: Matrix, K: Matrix, m: int) -> None:
     within(error - least, 1e-4 * float(norm(K)), f"The error is {error:.4g}, but {least:.4g} can be reached.")
 
 
-@mercer_features.check(points=1, inputs=untruncated, cases=3)
+@mercer_features.check(points=1, inputs=untruncated, cases=4)
 def reproduces(got: Matrix, K: Matrix) -> None:
     """With n features, it reproduces the Gram matrix, even a singular one."""
     assert got.shape == K.shape, f"The result should have shape {K.shape}, but has {got.shape}."
@@ -223,7 +288,7 @@ def unbiased(got: Matrix, gaussian_gram: Answer, X: Matrix, sigma: float, m: int
     K = gaussian_gram(X, X, sigma)
     for i, j in combinations_with_replacement(range(len(X)), 2):
         estimates(got[i] @ got[j], K[i, j], draws=m, deviation=1, spread=4, what=f"Entry ({i}, {j}) of ΦΦᵀ")
-    assert np.abs(got).max() * np.sqrt(m) < 1.5, "Some features are too large to be sinusoids of one amplitude."
+    require_one_amplitude(got, m)
 
 
 @fourier_features.check(points=1, inputs=cloud, cases=1)
@@ -232,6 +297,8 @@ def monte_carlo_rate(fourier_features: Answer, gaussian_gram: Answer, X: Matrix,
     counts, K = [16, 64, 256, 1024, 4096], gaussian_gram(X, X, sigma)
     features = [fourier_features(X, sigma, m) for m in counts]
     converges(counts, [norm(each @ each.T - K) for each in features], power=0.5, slack=0.3, exactly=True)
+    require_one_amplitude(features[0], counts[0])
+    require_pairs_or_phases(fourier_features(X - X[0], sigma, counts[0]))
 
 
 @fourier_features.plot
@@ -251,7 +318,7 @@ def exact_kernel(ax: Any, sigma: float) -> None:
     ax.plot(sigma * x, np.exp(-0.5 * x**2), "k:", label="theory: the kernel", zorder=3)
 
 
-@problem(inputs=gram_regression, forbid=["sklearn"])
+@problem(inputs=gram_regression, cases=7, forbid=["sklearn"])
 def kernel_ridge(K: Matrix, y: Vector, lam: float) -> Vector:
     r"""Return coefficients $c$, of shape $(n,)$, such that $f = \sum_i c_i k(x_i,\cdot)$ minimises
     $\frac1n \sum_i (f(x_i) - y_i)^2 + \lambda \|f\|^2$ over the RKHS, for `lam` $> 0$.
@@ -276,7 +343,7 @@ def is_ridge_when_linear(kernel_ridge: Answer, X: Matrix, y: Vector, lam: float)
     stationary(slope, float(norm(X) * norm(y)) / len(y), what="The gradient of the ridge objective at w = Xᵀc")
 
 
-@problem(points=2, inputs=two_functions, builds_on=[gaussian_gram])
+@problem(points=2, inputs=two_functions, examples=[SHARED_CENTRES], builds_on=[gaussian_gram])
 def rkhs_distance(X: Matrix, a: Vector, Z: Matrix, b: Vector, sigma: float) -> float:
     r"""Return the RKHS norm $\|f - g\|$, not squared, of the difference between $f = \sum_i a_i k(x_i,\cdot)$ and
     $g = \sum_j b_j k(z_j,\cdot)$, for the Gaussian kernel of bandwidth `sigma`.
@@ -297,7 +364,7 @@ def bounds_every_value(
     close(bump, 2.0, what="The distance between bumps of heights 3 and 1 at one centre")
 
 
-@problem(points=3, inputs=raised_wave, builds_on=[gaussian_gram, kernel_ridge])
+@problem(points=3, inputs=raised_wave, examples=[REPEATED_ROWS], builds_on=[gaussian_gram, kernel_ridge])
 def rbf_network(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Vector:
     r"""Fit the network $f(x) + b$ with $f = \sum_i c_i k(x_i,\cdot)$, which has one Gaussian unit of bandwidth `sigma`
     on each row of `X`, and return its outputs at the $m$ rows of `Z`, with shape $(m,)$.
@@ -318,7 +385,7 @@ def kernel_ridge_around_its_bias(
     stationary((fitted - y).sum(), float(norm(y)), what="The sum of the residuals, which should be zero,")
 
 
-@problem(points=3, inputs=curve, forbid=["scipy.interpolate.make_smoothing_spline"])
+@problem(points=3, inputs=curve, examples=[THREE_KNOTS], forbid=["scipy.interpolate.make_smoothing_spline"])
 def smoothing_spline(x: Vector, y: Vector, t: Vector, lam: float) -> Vector:
     r"""Return the values at `t` of the function on the real line that minimises
     $\frac1n \sum_i (f(x_i) - y_i)^2 + \lambda \int f''(u)^2\,du$, for `lam` $> 0$.

@@ -50,9 +50,21 @@ def extreme(rng: Rng, size: int) -> Case:
 
 
 def descent(rng: Rng, size: int) -> Case:
+    """The second starts at margins down to -70, with long steps. The fourth has tiny units, and so tiny gradients.
+
+    The fifth starts at weights that already separate the data, in units so large that every update is tiny.
+    """
     case = sample(rng, size)
     step = rng.uniform(0.5, 0.9) / norm(case["X"], axis=1).max() ** 2
     w0 = rng.normal(size=len(case["best"])) / 4
+    if size == 2:
+        w0, step = -70 * case["best"] / np.abs(case["X"] @ case["best"]).max(), 10 * step
+    if size == 4:
+        case |= dict(X=1e-6 * case["X"], gamma=1e-6 * case["gamma"])
+        w0, step = 1e6 * w0, 1e12 * step
+    if size == 5:
+        case |= dict(X=1e3 * case["X"], gamma=1e3 * case["gamma"])
+        w0, step = (case["best"] + 0.15 * w0 / norm(w0)) / case["gamma"], 1e-6 * step
     return case | dict(w0=w0) | schedule(step, (1, 2, 0, 5, 12, VERY_LONG)[size % 6 - 1])
 
 
@@ -73,6 +85,15 @@ NARROW = dict(X=np.array([[3.0, 0], [-1, -2], [4, 4]]) / 500, y=np.array([1.0, -
 """Its largest dual variable is about 40,000. It is small and fixed, as general solvers grow erratic at this scale."""
 THIN = dict(X=np.array([[1.9, -2.3], [1.1, -1.7], [-2.0, 2.2]]), y=np.array([1.0, -1, -1]))
 """Its margin is a twentieth of its radius, so a first-order solver needs thousands of steps."""
+DECOYS = dict(
+    X=np.array([[3.0, -2, -4], [-1, 0, 2], [1, 0, 1], [-4, 4, -3], [3, -1, 3], [-3, -4, 1]]),
+    y=np.array([1.0, -1, 1, -1, 1, -1]),
+)
+"""A search for its support vectors goes astray if it only ever drops points, or only ever adds them."""
+ON_THE_BOUNDARY = dict(X=np.array([[1.0, 2], [3, 1], [-1, 1]]), y=np.array([1.0, 1, -1]), w=np.array([1.0, -0.5]))
+"""The margin of its first point is exactly zero."""
+OVERSHOOT = dict(X=np.array([[3.0, 1], [4, -1], [3, 1]]), y=np.array([1.0, -1, 1]), w0=np.zeros(2), step=3.0, steps=2)
+"""A sample repeats, and the steps are so long that either loss rises at each, so the last iterate is the worst."""
 
 
 def angle(w: Vector, best: Vector) -> float:
@@ -91,7 +112,7 @@ def draw_angles(ax: Any, descend: Answer, X: Matrix, y: Vector, best: Vector, st
     ax.legend()
 
 
-@problem(points=2, inputs=classifier)
+@problem(points=2, inputs=classifier, examples=[ON_THE_BOUNDARY], floor=0.01)
 def margin(X: Matrix, y: Vector, w: Vector) -> float:
     r"""Return the margin $\min_i y_i \langle w, x_i \rangle / \|w\|$ of $w \ne 0$, in the Euclidean norm.
 
@@ -107,7 +128,7 @@ def depends_on_direction(margin: Answer, X: Matrix, y: Vector, best: Vector, gam
         close(margin(X, y, length * best), gamma, what=f"The margin of that direction at length {length}")
 
 
-@problem(points={"loss": 1, "gradient": 2}, inputs=classifier)
+@problem(points={"loss": 1, "gradient": 2}, inputs=classifier, examples=[ON_THE_BOUNDARY])
 def logistic_loss(X: Matrix, y: Vector, w: Vector) -> tuple[float, Vector]:
     r"""Return the pair $(L(w), \nabla L(w))$, a number and a vector of shape $(d,)$, for the mean logistic loss
     $L(w) = \frac1n \sum_i \ln(1 + e^{-y_i \langle w, x_i \rangle})$.
@@ -124,7 +145,7 @@ def stable(got: tuple[float, Vector], expected: tuple[float, Vector]) -> None:
     close(got[1], expected[1], what="The gradient")
 
 
-@problem(points=3, inputs=descent, builds_on=[logistic_loss])
+@problem(points=3, inputs=descent, examples=[OVERSHOOT], builds_on=[logistic_loss])
 def logistic_gd(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ updates $w \leftarrow w - \text{step} \cdot \nabla L(w)$ from `w0`, where
     $L$ is the mean logistic loss of `logistic_loss`.
@@ -156,7 +177,7 @@ def logarithmic_rate(ax: Any, logistic_gd: Answer, X: Matrix, y: Vector, best: V
     ax.loglog(times, last * np.log(3000) / np.log(times), "k:", label=r"theory: order $1/\ln t$ in the end")
 
 
-@problem(points=3, inputs=descent)
+@problem(points=3, inputs=descent, examples=[OVERSHOOT])
 def normalized_gd(X: Matrix, y: Vector, w0: Vector, step: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ updates $w \leftarrow w - \text{step} \cdot \nabla L(w) / L(w)$ from `w0`,
     for the mean exponential loss $L(w) = \frac1n \sum_i e^{-y_i \langle w, x_i \rangle}$.
@@ -185,7 +206,7 @@ def polynomial_rate(ax: Any, normalized_gd: Answer, X: Matrix, y: Vector, best: 
     ax.loglog(times, last * 500 / times, "k:", label="theory: order $1/t$ in the end")
 
 
-@problem(points=4, inputs=rescaled, examples=[NARROW, THIN])
+@problem(points=4, inputs=rescaled, examples=[NARROW, THIN, DECOYS])
 def hard_margin_svm(X: Matrix, y: Vector) -> Vector:
     r"""Return the $w^*$ of least Euclidean norm with $y_i \langle w^*, x_i \rangle \ge 1$ for every $i$.
 

@@ -26,6 +26,8 @@ from ._runs import LONG
 Hessian = Callable[[Vector], Matrix]
 SPREAD = np.diag(np.geomspace(1, 3e-3, 12))
 """The matrix of the quadratic in the plot of rates."""
+SCALES = {4: 1e-2, 5: 1e6}
+"""The fourth objective is in small units and the fifth in large ones, which changes no method's path."""
 
 
 def gaps(f: Value, best: Vector, path: Matrix) -> Vector:
@@ -49,6 +51,12 @@ def bumpy(rng: Rng, size: int) -> Case:
 
 ARCH = dict(x=np.arange(20.0), y=np.sqrt(np.arange(20.0)) - 3)
 """Its envelope is one chord from end to end, and is partly negative."""
+LINE = dict(x=np.array([0.0, 1, 3, 4]), y=np.array([5.0, 3, -1, -3]))
+"""Its points lie on one line, so their hull has no area."""
+CROWDED = dict(x=np.array([0.0, 1, 1.002, 3]), y=np.array([1.0, 5, 5.001, 2]))
+"""Its two high points are so close that each lies barely above the chord between its neighbours."""
+RISING = dict(x=np.array([0.0, 1, 5, 6]), y=np.array([0.0, 2, 5, 9]))
+"""Each rise is larger than the last, yet it is not convex, because its points are unevenly spaced."""
 
 
 def kinked(rng: Rng, size: int) -> Case:
@@ -58,17 +66,34 @@ def kinked(rng: Rng, size: int) -> Case:
     G, R = rng.uniform(1.2, 1.5) * norm(slopes), rng.uniform(2, 4)
     strides = rng.choice([-1, 1], d) * (rng.integers(int(steps**0.5), size=d) + rng.uniform(0.6, 0.9, d))
     offset = strides * slopes * R / (G * steps**0.5) @ axes
-    return objective(rng, "absolute", slopes[:, None] * axes, offset) | dict(G=G, R=R, steps=steps)
+    scale = SCALES.get(size, 1)
+    return objective(rng, "absolute", slopes[:, None] * axes, offset, scale) | dict(G=scale * G, R=R, steps=steps)
+
+
+def on_a_line(profile: str, start: float, **settings: float) -> Case:
+    grad = oracle(gradient, budget=BUDGET, profile=profile, A=np.eye(1), best=np.zeros(1))
+    return dict(grad=grad, w0=np.array([start]), **settings)
+
+
+OVERSHOOTING = on_a_line("absolute", 0.95, G=1.0, R=1.0, steps=5)
+"""Its third step ends more than R from the start."""
+RESTING = on_a_line("trough", 2.5, G=1.0, R=3.0, steps=5)
+"""After two steps, its subgradient is exactly zero."""
+COASTING = on_a_line("basin", 5.0, L=2.0, steps=8)
+"""Momentum carries it on across a flat bottom, where the gradient is zero."""
+ROUND = on_a_line("square", 3.0, mu=1.0, L=1.0, steps=3)
+"""Its mu equals its L, so the first step lands on the minimum."""
 
 
 def smooth(rng: Rng, size: int, profile: str = "soft", kappa: float = 16) -> Case:
     """The long run is ill-conditioned, so that a first-order method is still moving at its end."""
-    return bowl(rng, size, profile, 2000 if size % 6 == 0 else kappa)
+    return bowl(rng, size, profile, 2000 if size % 6 == 0 else kappa, SCALES.get(size, 1))
 
 
 def strongly_convex(rng: Rng, size: int) -> Case:
+    """The fifth mu is a very loose bound, so that the heavy ball's momentum is nearly 1."""
     case = smooth(rng, size, "firm", kappa=4)
-    return case | dict(mu=norm(case["A"], -2) ** 2 / 2)
+    return case | dict(mu=case["scale"] * norm(case["A"], -2) ** 2 / (1e6 if size == 5 else 2))
 
 
 def nonconvex(rng: Rng, size: int) -> Case:
@@ -81,18 +106,20 @@ def in_a_side_well(rng: Rng, size: int) -> Case:
 
 
 def wander(rng: Rng, size: int) -> Case:
-    case = bowl(rng, size)
+    case = bowl(rng, size, scale=SCALES.get(size, 1))
     return case | dict(path=case["best"] + rng.normal(size=(size + 2, size + 1)))
 
 
 def flat_directions(rng: Rng, size: int) -> Case:
-    """X is wide, tall and rank-deficient in turn. The fourth is in small units, and the sixth in large ones.
+    """X is wide, tall and rank-deficient in turn. The fourth is in small units, and the sixth in larger ones.
 
-    The fifth is nearly as ill-conditioned as the statement allows.
+    In all of them, a cutoff from 1e-12 to 1e-8 tells the true eigenvalues from rounding. The fifth is nearly as
+    ill-conditioned as the statement allows.
     """
     rank = 2 + size // 2
     n, d = ((rank + 1, rank + 3), (rank, rank + 2), (rank + 3, rank))[size % 3]
-    largest, least = rng.uniform(2, 4) * {4: 1e-3, 6: 1e3}.get(size, 1), 0.11 if size == 5 else rng.uniform(0.3, 0.45)
+    largest = rng.uniform(2, 4) * {4: 1e-3, 6: 10}.get(size, 1)
+    least = (0.44, 0.31, 0.38, 0.35, 0.11, 0.22)[size % 6 - 1]
     return dict(X=with_spectrum(rng, n, d, largest * np.geomspace(1, least, rank)))
 
 
@@ -103,9 +130,15 @@ def valley(rng: Rng, size: int) -> Case:
 
 
 def quadratic(rng: Rng, size: int) -> Case:
+    """The start is the origin, so the rate is the same whether the point before it is taken to be w0 or zero.
+
+    The function is so flat that the step size is always far above 1.
+    """
     kappa = rng.uniform(40, 50)
     case = bowl(rng, size, "square", kappa)
-    return case | dict(mu=case["L"] / kappa)
+    best, A, L = case["best"] - case["w0"], case["A"] / 4, case["L"] / 16
+    grad = oracle(gradient, budget=BUDGET, profile="square", A=A, best=best)
+    return dict(grad=grad, w0=np.zeros(len(best)), best=best, mu=L / kappa, L=L)
 
 
 def three_slopes(w: Vector) -> Vector:
@@ -117,13 +150,22 @@ def before_the_cycle(rng: Rng, size: int) -> Case:
     return dict(grad=oracle(three_slopes, budget=BUDGET), w0=rng.uniform(3.2, 3.4, 1), mu=1.0, L=25.0)
 
 
-def exponential_hessian(w: Vector, A: Matrix, best: Vector) -> Matrix:
-    return A.T * np.exp(A @ (w - best)) @ A
+def exponential_hessian(w: Vector, A: Matrix, best: Vector, scale: float = 1) -> Matrix:
+    return scale * A.T * np.exp(A @ (w - best)) @ A
+
+
+def exponential(A: Matrix, best: Vector, scale: float = 1) -> Case:
+    shape: Case = dict(budget=BUDGET, A=A, best=best, scale=scale)
+    return dict(grad=oracle(gradient, profile="exponential", **shape), hess=oracle(exponential_hessian, **shape))
 
 
 def curved(rng: Rng, size: int) -> Case:
     case = smooth(rng, size, "exponential", kappa=9)
-    return case | dict(hess=oracle(exponential_hessian, budget=BUDGET, A=case["A"], best=case["best"]))
+    return case | exponential(case["A"], case["best"], case["scale"])
+
+
+STIFF = exponential(np.diag([1.0, 300]), np.zeros(2)) | dict(w0=np.array([1, 0.003]), steps=3)
+"""Its condition number is about 100,000. Its Hessian is diagonal, so float32 loses nothing by that."""
 
 
 def egg_box(w: Vector, curvatures: Vector, axes: Matrix, centre: Vector) -> Vector:
@@ -138,13 +180,14 @@ HADAMARD = np.kron([[1, 1], [1, -1]], [[1, 1], [1, -1]]) / 2
 def near_a_saddle(rng: Rng, size: int) -> Case:
     """The start is on a saddle, or slides straight into one. That is exact in float32, so rounding is no way out.
 
-    In the third case, the gradient is still within eps after a kick. In the fourth, neither a coordinate axis nor
-    the diagonal curves downwards. The fifth starts beside a minimum, with no saddle on its way.
+    In the third case, the way down is as gentle as can be, and the gradient stays within eps for some steps after a
+    kick. In the fourth, neither a coordinate axis nor the diagonal curves downwards. The fifth starts beside a
+    minimum, with no saddle on its way.
     """
     d, downward = ((3, 1), (5, 1), (7, 2), (4, 1), (10, 0))[size % 5 - 1]
     L = rng.uniform(2, 6) * {2: 20, 5: 0.02}.get(size, 1)
     curvatures = L * rng.uniform(0.5, 1, d)
-    curvatures[1 : 1 + downward] *= -1
+    curvatures[1 : 1 + downward] = -L / 2 if size == 3 else -curvatures[1 : 1 + downward]
     axes = np.eye(d) if size <= 2 else HADAMARD if size == 4 else with_spectrum(rng, d, d, np.ones(d))
     box: Case = dict(curvatures=curvatures, axes=axes, centre=np.full(d, rng.integers(4, 17) / 8))
     offset = (curvatures > 0) * rng.uniform(0.5, 1, d) @ axes if size in (2, 5) else 0
@@ -155,7 +198,8 @@ def near_a_saddle(rng: Rng, size: int) -> Case:
 @problem(
     points=2,
     inputs=bumpy,
-    examples=[dict(x=np.array([0.0, 1, 3, 4])[:n], y=np.array([1.0, 4, 3, 2])[:n]) for n in (4, 2)] + [ARCH],
+    examples=[dict(x=np.array([0.0, 1, 3, 4])[:n], y=np.array([1.0, 4, 3, 2])[:n]) for n in (4, 2)]
+    + [ARCH, LINE, CROWDED, RISING],
 )
 def convex_envelope(x: Vector, y: Vector) -> Vector:
     r"""Return the values at $x_1 < \dots < x_n$ of the greatest convex function $g$ with every $g(x_i) \le y_i$.
@@ -175,7 +219,7 @@ def local_is_global(got: Vector, x: Vector, y: Vector) -> None:
     close(dips, np.full(len(dips), y.min()), floor=1, what="Its value at a local minimum")
 
 
-@problem(points=3, inputs=kinked)
+@problem(points=3, inputs=kinked, examples=[OVERSHOOTING, RESTING])
 def subgradient_descent(grad: Gradient, w0: Vector, G: float, R: float, steps: int) -> Vector:
     r"""Run $w_{t+1} = w_t - \eta\, \mathrm{grad}(w_t)$ with $\eta = R / (G \sqrt T)$, and return the average of
     $w_0, \dots, w_{T-1}$, for $T \ge 1$.
@@ -195,7 +239,7 @@ def root_rate(
         at_most(gap, R * G / steps**0.5, f"With {steps} steps, f - f*")
 
 
-@problem(points=3, inputs=smooth)
+@problem(points=3, inputs=smooth, examples=[ROUND])
 def gradient_descent(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     r"""Return the path $w_0, \dots, w_T$ of $w_{t+1} = w_t - \nabla f(w_t) / L$, for an $L$-smooth $f$ and $T \ge 0$.
 
@@ -267,7 +311,7 @@ def never_rises(
     at_least(values[-1], 12 * (f(path[-1]) - f(best)), "The last value, which bounds T (f - f*),")
 
 
-@problem(points=2, inputs=flat_directions)
+@problem(points=2, inputs=flat_directions, examples=[dict(X=np.array([[3.0, 4]]))])
 def pl_constant(X: Matrix) -> float:
     r"""Return the largest $\mu$ with $\frac12 \|\nabla f(w)\|^2 \ge \mu\,(f(w) - f^*)$ for every $w$, where
     $f(w) = \frac1{2n} \|Xw - y\|^2$. It does not depend on $y$.
@@ -287,7 +331,7 @@ def predicts_the_rate(got: float, gradient_descent: Answer, X: Matrix) -> None:
     close(got, observed, tolerance=0.1, what="Your mu, against the one that 25 steps of descent show,")
 
 
-@problem(points=3, inputs=smooth)
+@problem(points=3, inputs=smooth, examples=[COASTING])
 def nesterov(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     r"""Return the path $w_0, \dots, w_T$ of Nesterov's method, for $T \ge 0$. With $w_{-1} = w_0$, for
     $t = 0, 1, \dots$
@@ -324,7 +368,7 @@ def guarantees(ax: Any) -> None:
     ax.loglog(t, 2 * len(SPREAD) / (t + 1) ** 2, ":", color="C1", label="theory: at most $2LR^2/(t+1)^2$")
 
 
-@problem(points=3, inputs=strongly_convex)
+@problem(points=3, inputs=strongly_convex, examples=[ROUND])
 def heavy_ball(grad: Gradient, w0: Vector, mu: float, L: float, steps: int) -> Matrix:
     r"""Return the path $w_0, \dots, w_T$ of $w_{t+1} = w_t - \alpha \nabla f(w_t) + q^2 (w_t - w_{t-1})$, for
     $T \ge 0$, with $w_{-1} = w_0$ and
@@ -352,7 +396,7 @@ def cycles(heavy_ball: Answer, grad: Gradient, w0: Vector, mu: float, L: float) 
     close(path[-3:], path[-6:-3], tolerance=0.01, what="The last lap, against the one before,")
 
 
-@problem(points=3, inputs=curved)
+@problem(points=3, inputs=curved, examples=[STIFF])
 def newton(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
     r"""Return the path $w_0, \dots, w_T$ of $w_{t+1} = w_t - \nabla^2 f(w_t)^{-1} \nabla f(w_t)$, for $T \ge 0$.
 

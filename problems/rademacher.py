@@ -25,16 +25,33 @@ from ._matrices import with_spectrum
 
 
 def table(rng: Rng, size: int) -> Case:
-    """The fifth table is square."""
-    n = size + 2
-    return dict(F=rng.normal(0.5, size=(n if size == 5 else n + (-1) ** size, n)))
+    """The fourth table has a single point. The fifth is square, and all its functions vanish at one point.
+
+    The sixth holds classifiers in small units, on a sample in which a point occurs twice.
+    """
+    n = 1 if size == 4 else size + 2
+    F = rng.normal(0.5, size=(n if size == 5 else n + (-1) ** size, n))
+    if size == 5:
+        F[:, 1] = 0
+    if size == 6:
+        F[:, -1] = F[:, 0]
+        F = np.sign(F) / 100
+    return dict(F=F)
 
 
 def sampled_table(rng: Rng, size: int) -> Case:
-    return dict(F=rng.uniform(0.5, 2) * rng.uniform(-0.5, 1, size=(size + 1, 2 * size + 1)), draws=8000 + size)
+    """In the fourth the functions differ only in their signs, but for one that is everywhere a little larger."""
+    F = rng.uniform(-0.5, 1, size=(size + 1, 2 * size + 1))
+    if size == 4:
+        F = np.sign(F)
+        F[0] *= 1.1
+    return dict(F=rng.uniform(0.5, 2) * F, draws=8000 + size)
 
 
 def long_constant(rng: Rng, size: int) -> Case:
+    """The fifth is the exception: it has so few points that the draws outnumber the vectors of signs."""
+    if size == 5:
+        return dict(n=3, draws=101)
     return dict(n=int(rng.integers(15, 25)) * 2 + 1, draws=1009 if size == 6 else size + 1)
 
 
@@ -51,8 +68,32 @@ def orthogonal_class(rng: Rng, size: int) -> Case:
     return dict(F=np.vstack([F, F.mean(axis=0) / 2, F[0]]), draws=8000 + size, gaussian=gaussian)
 
 
+def gaussian_class(rng: Rng, size: int) -> Case:
+    """The fifth holds two functions at a narrow angle, one of them everywhere smaller. The others are orthogonal.
+
+    The larger of |a| and |b| is the mean of |a + b| and |a - b|, which gives the exact value for two functions.
+    """
+    if size != 5:
+        return orthogonal_class(rng, size)
+    n = 16
+    first = rng.uniform(0.5, 3) * rng.choice([-1, 1], n)
+    second = 0.9 * np.append(-first[0], first[1:])
+    gaussian = (2 / np.pi) ** 0.5 * (norm(first + second) + norm(first - second)) / n
+    return dict(F=np.array([first, second]), draws=8000 + size, gaussian=gaussian)
+
+
 def points(rng: Rng, size: int) -> Case:
-    return dict(X=rng.normal(size=(size + 3, 2 + size % 3)), radius=rng.uniform(1.5, 3) / (10 if size == 4 else 1))
+    """In the third case each point occurs twice, and lies on a binary grid so that some signed sums are exactly 0.
+
+    The second radius is large and the fourth is small. The fifth X is square and holds the origin, and the sixth is
+    wide and in small units.
+    """
+    X = rng.normal(size=(size + 3, {5: 8, 6: 12}.get(size, 2 + size % 3))) / (100 if size == 6 else 1)
+    if size == 5:
+        X[1] = 0
+    if size == 3:
+        X = np.tile(np.round(64 * X[:3]) / 64, (2, 1))
+    return dict(X=X, radius=rng.uniform(1.5, 3) * {2: 20, 4: 0.1}.get(size, 1))
 
 
 def line(rng: Rng, size: int) -> Case:
@@ -63,14 +104,27 @@ def line(rng: Rng, size: int) -> Case:
 
 
 def small_world(rng: Rng, size: int) -> Case:
+    """The third table is square. In the fifth, no function tells two of the points apart."""
     m = 2 + size % 2
     p = rng.permutation(np.geomspace(1, rng.uniform(2, 4), m))
-    return dict(F=rng.uniform(-1, 1, size=(size + 1, m)), p=p / p.sum(), n=1 + size // 2)
+    F = rng.uniform(-1, 1, size=(m if size == 3 else size + 1, m))
+    if size == 5:
+        F[:, -1] = F[:, 0]
+    return dict(F=F, p=p / p.sum(), n=1 + size // 2)
+
+
+NEVER_DRAWN = dict(F=np.array([[0.5, 3, -1], [1, -2, 0.25]]), p=np.array([0.75, 0, 0.25]), n=2)
+"""One of its points has a probability of zero."""
 
 
 def summaries(rng: Rng, size: int) -> Case:
+    """In the third and fourth cases the classifier is worse than chance, and from the fifth on delta is tiny."""
     n = int(rng.integers(20, 50)) * 2**size
     error, complexity, delta = rng.uniform(0, 0.2), rng.uniform(2, 5) / np.sqrt(n), rng.uniform(0.01, 0.1)
+    if size in (3, 4):
+        error = 1 - error
+    if size >= 5:
+        delta *= 1e-3
     return dict(error=error, complexity=complexity, n=n, delta=delta, from_sample=size % 2 == 0)
 
 
@@ -81,13 +135,23 @@ def hidden_layer(rng: Rng, width: int, d: int) -> Matrix:
 
 
 def networks(rng: Rng, size: int) -> Case:
-    n, d = 3 * size + 3, size + 1
-    X, V = rng.normal(size=(n, d)), hidden_layer(rng, size + 2, d) * (4 if size == 4 else 1)
-    return dict(X=X, V=V, radius=rng.uniform(1.5, 3), noise=rng.normal(size=(size + 4, n)))
+    """In the third case every matrix is square. The fifth has one hidden unit, and the sixth one row of noise."""
+    shapes = (6, 2, 3, 5), (9, 3, 4, 6), (5, 5, 5, 5), (15, 5, 6, 8), (18, 6, 1, 9), (4, 7, 8, 1)
+    n, d, width, m = shapes[size % 6 - 1]
+    X, V = rng.normal(size=(n, d)), hidden_layer(rng, width, d) * (4 if size == 4 else 1)
+    return dict(X=X, V=V, radius=rng.uniform(1.5, 3) / (10 if size == 4 else 1), noise=rng.normal(size=(m, n)))
 
 
 def network_inputs(rng: Rng, size: int) -> Case:
-    X = rng.normal(size=(4 * size + 2, size)) * rng.uniform(0.5, 2, size)
+    """In the third X the largest entry is not in the longest column. The fourth activation is steep.
+
+    The fifth X is square and in small units, and the sixth is wide.
+    """
+    X = rng.normal(size=({5: 5, 6: 3}.get(size, 4 * size + 2), size)) * rng.uniform(0.5, 2, size)
+    if size == 3:
+        X[:, 1] = np.abs(X).max() * np.sign(X[:, 1])
+        X[0, 0] = 1.2 * X[0, 1]
+    X /= 50 if size == 5 else 1
     return dict(X=X, lipschitz=rng.uniform(0.25, 0.8) * (10 if size == 4 else 1), radius=rng.uniform(1.5, 3))
 
 
@@ -125,14 +189,19 @@ def near_the_exact_value(got: float, rademacher_exact: Answer, F: Matrix, draws:
 
 @rademacher_estimate.check(points=1, inputs=long_constant, cases=6)
 def averages_its_draws(rademacher_estimate: Answer, n: int, draws: int) -> None:
-    """For a constant on many points, it is a mean of `draws` random walks, and near their exact mean."""
+    """For a constant, it is a mean of `draws` independent random walks, and near their exact mean."""
     F = np.ones((1, n))
     total = rademacher_estimate(F, draws) * draws * n / 2
     assert abs((total - draws + 1) % 2 - 1) < 0.01, f"It is not 2/{n} times a mean of {draws} sums of {n} signs."
     estimates(rademacher_estimate(F, 500), comb(n - 1, n // 2) / 2 ** (n - 2), draws=500, deviation=2 / np.sqrt(n))
+    if draws == 2:
+        # On each pair of points, two draws differ with a chance of 1/2: a right answer fails less than once in 10⁹.
+        pairs = np.eye(n)[0] + np.eye(n)[1:]
+        differ = (abs(rademacher_estimate(pair[None], 2) * n - 2) < 1 for pair in pairs)
+        assert any(differ), "Two draws always give the same maximum. Are they independent?"
 
 
-@problem(inputs=orthogonal_class, cases=4)
+@problem(inputs=gaussian_class, cases=5)
 def gaussian_estimate(F: Matrix, draws: int) -> float:
     r"""Estimate the Gaussian complexity $\hat G$ of the class `F`, of shape $(k, n)$: return the mean of
     $\max_f |\frac2n \sum_i g_i F_{fi}|$ over `draws` independent vectors $g$ of standard normals.
@@ -144,18 +213,20 @@ def gaussian_estimate(F: Matrix, draws: int) -> float:
 
 @gaussian_estimate.check(points=2)
 def near_the_integral(got: float, F: Matrix, draws: int, gaussian: float) -> None:
-    """For orthogonal functions, it is as near to the exact value as so many draws should be."""
+    """Where the exact value is known, it is as near to it as so many draws should be."""
     estimates(got, gaussian, draws=draws, deviation=2 / F.shape[1] * norm(F, axis=1).max())
 
 
 @gaussian_estimate.check(points=1, cases=1)
 def scatters_with_few_draws(got: float, gaussian_estimate: Answer, F: Matrix, draws: int, gaussian: float) -> None:
-    """It is that near with many draws, but scatters with few."""
+    """It is that near with many draws. With few it scatters, but is right on average."""
     near_the_integral(got, F, draws, gaussian)
-    shares = [gaussian_estimate(np.eye(n)[-1:], n) * n / 2 / (2 / np.pi) ** 0.5 for n in range(1, 17)]
-    assert np.abs(np.subtract(shares, 1)).max() > 0.1, (
-        "With 1 to 16 draws it is always within 10%. Does it use `draws`?"
-    )
+    counts = [1] * 22 + list(range(2, 17))
+    shares = np.array([gaussian_estimate(np.eye(n)[-1:], n) * n / 2 / (2 / np.pi) ** 0.5 for n in counts])
+    # One draw is within 40% with a chance of 0.37: a right answer fails less than once in 10⁹ times.
+    assert np.abs(shares - 1).max() > 0.4, "With 1 to 16 draws it is always within 40%. Does it use `draws`?"
+    what = "With 1 to 16 draws, its mean ratio to the exact value"
+    estimates(np.average(shares, weights=counts), 1, draws=sum(counts), deviation=(np.pi / 2) ** 0.5, what=what)
 
 
 @problem(points={"lower bound": 0.5, "upper bound": 0.5}, inputs=table, builds_on=[rademacher_exact])
@@ -215,7 +286,7 @@ def square_root_rate(threshold_complexity: Answer, rng: Rng) -> None:
     converges(sizes, values, power=0.5, slack=0.5, exactly=True, what="The complexity")
 
 
-@problem(points={"gap": 1, "complexity": 1}, inputs=small_world, builds_on=[rademacher_exact])
+@problem(points={"gap": 1, "complexity": 1}, inputs=small_world, examples=[NEVER_DRAWN], builds_on=[rademacher_exact])
 def symmetrization(F: Matrix, p: Vector, n: int) -> tuple[float, float]:
     r"""A world has $m \le 3$ points with the probabilities `p`, and `F`, of shape $(k, m)$, holds the values of $k$
     functions there. A sample is $n \le 4$ independent draws from it, so a point may come up more than once.

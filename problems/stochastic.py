@@ -20,23 +20,24 @@ from grader.checks import at_least, at_most, close, converges
 
 from ._matrices import with_spectrum
 from ._objectives import BUDGET, PROFILES, Gradient, bowl, gradient, whole_path
-from ._runs import schedule
+from ._runs import LONG, schedule
 
 SampleLoss = Callable[[Vector, int], float]
 SampleGradient = Callable[[Vector, int], Vector]
 
 
-def sample_loss(w: Vector, i: int, X: Matrix, y: Vector, profile: str) -> float:
-    return float(PROFILES[profile].height(X[i] @ w - y[i]))
+def sample_loss(w: Vector, i: int, X: Matrix, y: Vector, profile: str, level: float) -> float:
+    return level + float(PROFILES[profile].height(X[i] @ w - y[i]))
 
 
 def sample_gradient(w: Vector, i: int, X: Matrix, y: Vector, profile: str) -> Vector:
     return PROFILES[profile].slope(X[i] @ w - y[i]) * X[i]
 
 
-def by_sample(X: Matrix, y: Vector, profile: str) -> Case:
+def by_sample(X: Matrix, y: Vector, profile: str, level: float = 0) -> Case:
+    """Each sample's loss has the least value `level`."""
     data: Case = dict(budget=BUDGET, X=X, y=y, profile=profile)
-    return dict(loss=oracle(sample_loss, **data), grad=oracle(sample_gradient, **data))
+    return dict(loss=oracle(sample_loss, level=level, **data), grad=oracle(sample_gradient, **data))
 
 
 def least_squares(rng: Rng, n: int, d: int) -> Case:
@@ -57,11 +58,19 @@ def epochs(rng: Rng, n: int, count: int) -> Indices:
 
 
 def regression(rng: Rng, size: int) -> Case:
-    """The fourth case is in large units, and the fifth in small ones."""
-    n, unit = size + 2, {4: 30, 5: 0.03}.get(size, 1)
+    """The fourth case is in large units, and the fifth in small ones. The sixth visits a sample that is zero.
+
+    The third takes a step that is too long to be safe.
+    """
+    n, unit = size + 2, {4: 30, 5: 0.01}.get(size, 1)
     case = least_squares(rng, n, n - 1 if size % 2 else n + 2)
     step = rng.uniform(0.1, 0.22) / unit**2
-    return case | dict(X=unit * case["X"], y=unit * case["y"], step=step, order=visits(rng, size, n))
+    X, y, order = unit * case["X"], unit * case["y"], visits(rng, size, n)
+    if size == 3:
+        step = rng.uniform(2.5, 3) / norm(X[order[0]]) ** 2
+    if size == 6:
+        X[order[1]], y[order[1]] = 0, 0
+    return dict(X=X, y=y, w0=case["w0"], step=step, order=order)
 
 
 def interpolated(rng: Rng, size: int) -> Case:
@@ -69,37 +78,46 @@ def interpolated(rng: Rng, size: int) -> Case:
 
 
 def noisy(rng: Rng, size: int) -> Case:
-    """The fifth step is so small that the second moment takes thousands of rounds to settle."""
-    case = least_squares(rng, 3 * size + 5, 2 + size // 2)
+    """The fourth floor is low. The fifth step is so small that S takes thousands of rounds to settle."""
+    case = least_squares(rng, 3 * size + 5, (2, 3, 1, 4, 4, 6)[size % 6 - 1])
+    if size == 4:
+        case |= dict(y=0.1 * case["y"], best=0.1 * case["best"])
     share = rng.uniform(0.007, 0.008) if size == 5 else rng.uniform(0.6, 0.95)
     return case | dict(step=share / norm(case["X"], axis=1).max() ** 2)
 
 
 def robust(rng: Rng, size: int) -> Case:
+    """The cap is loose and tight in turn."""
     case = least_squares(rng, size + 2, size + 4)
     cap = rng.uniform(0.3, 0.5) * (1, 20)[size % 2]
-    return case | by_sample(case["X"], case["y"], "soft") | dict(cap=cap, order=visits(rng, size, size + 2))
+    data = by_sample(case["X"], case["y"], "soft")
+    return data | dict(w0=case["w0"], cap=cap, order=visits(rng, size, size + 2))
 
 
 def backtracking(rng: Rng, size: int) -> Case:
     """A step passes the test when it is at most 1/|x|², which is kept between two of the steps tried.
 
-    For the first sample visited, one of them only just fails. The fifth case needs a dozen halvings more.
+    For the first sample visited, one of them only just fails. The fifth case needs 22 halvings more.
     """
     n, largest = size + 2, rng.uniform(1.5, 3)
     case = least_squares(rng, n, n + 2)
     squares = 2.0 ** (np.arange(n) % 4 - 1) * rng.uniform(1.15, 1.85, n) / largest
     squares[2] = 2 * 1.05 / largest
-    X = case["X"] * (squares**0.5 / norm(case["X"], axis=1))[:, None] * (64 if size == 5 else 1)
+    X = case["X"] * (squares**0.5 / norm(case["X"], axis=1))[:, None] * (2048 if size == 5 else 1)
     order = np.append([2, 0], visits(rng, size, n))
     return by_sample(X, case["y"], "square") | dict(w0=case["w0"], largest=largest, order=order)
 
 
 def adaptive(rng: Rng, size: int) -> Case:
-    """The gradient's entries start well away from zero, where a normalised step would be all rounding."""
+    """The gradient's entries start well away from zero, where a normalised step would be all rounding.
+
+    In the fifth case they are about as small as the guard in the denominator.
+    """
     case = bowl(rng, size)
     while np.abs(case["grad"](case["w0"])).min() < 0.03 * case["L"] ** 0.5:
         case = bowl(rng, size)
+    if size == 5:
+        case["grad"] = oracle(rescaled, budget=BUDGET, scales=np.full(size + 1, 1e-7), A=case["A"], best=case["best"])
     return case | schedule(rng.uniform(0.1, 0.3), case["steps"]) | dict(decay=rng.uniform(0.2, 0.6))
 
 
@@ -113,9 +131,9 @@ def faint(grad: Gradient, w0: Vector, A: Matrix, best: Vector) -> Gradient:
 
 
 def stream(rng: Rng, size: int) -> Case:
-    """The entries are whole numbers or quarters, so that a score of zero is exact.
+    """The entries are whole numbers over a power of two, so that a score of zero is exact.
 
-    `separator` gets every label right, except in the fifth case.
+    `separator` gets every label right, except in the fifth case. In the sixth, every score is tiny.
     """
     d, n = 2 + size // 2, 6 * size
     separator = rng.choice([-2, -1, 1, 2], d)
@@ -124,32 +142,70 @@ def stream(rng: Rng, size: int) -> Case:
     y = np.sign(X @ separator)
     if size == 5:
         y[::4] *= -1
-    return dict(X=X / 4 if size >= 4 else X, y=y, separator=separator)
+    return dict(X=X / {4: 4, 5: 4, 6: 2**12}.get(size, 1), y=y, separator=separator)
 
 
 ON_THE_BOUNDARY = dict(X=np.array([[2.0, 0], [0, 1], [1, 2], [0, 0], [3, 1]]), y=np.array([1.0, -1, 1, 1, 1]))
 """Its first four samples each have a score of zero."""
 ALREADY_FITTED = by_sample(np.eye(2), np.ones(2), "square") | dict(w0=np.array([1.0, 3]), order=np.array([0, 1]))
 """The gradient of its first sample is exactly zero."""
+NEARLY_FITTED = by_sample(np.eye(2), np.zeros(2), "square") | dict(w0=np.array([5e-4, 1e-3]), order=np.array([0, 1]))
+"""Its losses are below 1e-6, so a step that is too long fails Armijo's test by no more than that."""
+BELOW_ZERO = by_sample(np.array([[3.0, 0], [1, 2]]), np.zeros(2), "soft", level=-8) | dict(
+    w0=np.array([3.0, -4]), order=np.array([0, 1, 0])
+)
+"""Its losses are negative, and are not quadratic."""
+PARTLY_FITTED = dict(X=np.array([[1.0], [1], [1], [2], [0]]), y=np.array([1.0, 2, 3, 4, 5]), step=0.25)
+"""Two of its residuals are zero, one of its samples is zero, and its step is the largest allowed."""
+PARTLY_FLAT = dict(
+    grad=oracle(gradient, budget=BUDGET, profile="basin", A=np.eye(3), best=np.zeros(3)),
+    w0=np.array([1.1, 0.5, -4]),
+    step=0.2,
+    steps=6,
+    decay=0.1,
+)
+"""The first entry of its gradient is zero after one step, and the second is zero throughout."""
+FADING = dict(
+    grad=oracle(gradient, budget=BUDGET, profile="exponential", A=np.eye(1), best=np.zeros(1)),
+    w0=np.array([8.0]),
+    step=0.3,
+    steps=LONG,
+    decay=0.0,
+)
+"""Its gradient fades so fast that v falls for most of the run, while w is still moving."""
 CANCELLING = dict(costs=np.array([[1.0, 2], [-1, -2]]), plays=np.array([[0.0, 1], [1, 0]]), radius=2.0)
 """Its costs add up to zero, so that every fixed play is as good as any other."""
+ONE_ROUND = dict(costs=np.array([[3.0, -4]]), plays=np.array([[1.0, 0.5]]), radius=2.0, G=5.0)
+"""Its arrays have a single row."""
 
 
 def long_stream(rng: Rng, size: int) -> Case:
-    case = stream(rng, 2 * size)
+    """The second is in small units, so that every score stays far below 1."""
+    case, unit = stream(rng, 2 * size), 1 / 32 if size == 2 else 1
     order = rng.integers(len(case["y"]), size=300)
-    return case | dict(X=case["X"][order], y=case["y"][order])
+    return case | dict(X=unit * case["X"][order], y=case["y"][order])
 
 
 def game(rng: Rng, size: int) -> Case:
-    """Costs that drift one way and then the other, so that play both meets the boundary and leaves it."""
+    """Costs that drift one way and then the other, so that play both meets the boundary and leaves it.
+
+    The fourth game opens with a cost of zero.
+    """
     rounds, d = 2 * size + 1, 2 + size // 3
     costs = rng.normal(size=(rounds, d)) + np.outer(np.sign(np.arange(rounds) - 0.3 * rounds), rng.normal(size=d))
     radius, plays = rng.uniform(1.5, 3) * (0.1 if size == 5 else 1), rng.normal(size=(rounds, d))
+    if size == 4:
+        costs[0] = 0
     if size % 3 == 0:  # a learner that sees each cost coming, and so has a negative regret
         plays = -costs / norm(costs, axis=1, keepdims=True)
     plays *= radius / norm(plays, axis=1).max()
     return dict(costs=costs, plays=plays, radius=radius, G=rng.uniform(1.2, 1.5) * norm(costs, axis=1).max())
+
+
+def game_in_any_units(rng: Rng, size: int) -> Case:
+    """The third game has large costs and the fifth small ones, which changes none of the plays."""
+    case, unit = game(rng, size), {3: 1e4, 5: 1e-3}.get(size, 1)
+    return case | dict(costs=unit * case["costs"], G=unit * case["G"])
 
 
 def seesaw(rng: Rng, size: int) -> Case:
@@ -202,7 +258,7 @@ def is_the_edge(got: float, sgd: Answer, X: Matrix) -> None:
     assert growth(1.01 * got) > 1, "A slightly larger step is safe too."
 
 
-@problem(points=3, inputs=noisy, tolerance=0.01)
+@problem(points=3, inputs=noisy, examples=[PARTLY_FITTED], tolerance=0.01)
 def noise_floor(X: Matrix, y: Vector, step: float) -> float:
     r"""Return the limit of $\mathbb E\|w_t - w^*\|^2$ for `sgd`, when each $i$ is drawn uniformly and independently.
 
@@ -230,7 +286,7 @@ def proportional_to_step(noise_floor: Answer, X: Matrix, y: Vector, best: Vector
 def sgd_hovers_there(got: float, sgd: Answer, X: Matrix, y: Vector, best: Vector, step: float, rng: Rng) -> None:
     """A long run of SGD hovers at that squared distance."""
     errors = norm(sgd(X, y, best, step, rng.integers(len(X), size=3000))[100:] - best, axis=1) ** 2
-    close(got, errors.mean(), tolerance=0.4, what="Your floor, against the mean over a long run,")
+    close(got, errors.mean(), tolerance=0.5, what="Your floor, against the mean over a long run,")
 
 
 @noise_floor.plot
@@ -270,7 +326,9 @@ def needs_no_tuning(polyak_sgd: Answer, X: Matrix, y: Vector, w0: Vector, best: 
         closes_in(polyak_sgd(data["loss"], data["grad"], w0, 1000.0, order), w0, best, order, 0.1)
 
 
-@problem(points=3, inputs=backtracking, examples=[ALREADY_FITTED | dict(largest=1.5)])
+@problem(
+    points=3, inputs=backtracking, examples=[c | dict(largest=1.4) for c in (ALREADY_FITTED, NEARLY_FITTED, BELOW_ZERO)]
+)
 def line_search_sgd(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
     r"""Return the path of SGD from `w0` with Armijo's line search. For each $i$ in `order`, with $g =$ `grad(w, i)`,
     step to $w - \eta g$ for the first $\eta$ among `largest`, `largest`/2, `largest`/4, ... that has
@@ -289,7 +347,7 @@ def tames_a_large_step(line_search_sgd: Answer, X: Matrix, y: Vector, w0: Vector
     closes_in(line_search_sgd(data["loss"], data["grad"], w0, largest, order[:20]), w0, best, order[:20], 0.3)
 
 
-@problem(points=2, inputs=adaptive, forbid=["torch.optim"])
+@problem(points=2, inputs=adaptive, examples=[PARTLY_FLAT], forbid=["torch.optim"])
 def adagrad(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ updates of AdaGrad from `w0`. With $g =$ `grad(w)`, $s = 0$ at first, and
     every operation entry by entry,
@@ -311,7 +369,7 @@ def evens_out_coordinates(adagrad: Answer, grad: Gradient, w0: Vector, step: flo
     close(adagrad(uneven, w0, step, 6), adagrad(grad, w0, step, 6), floor=1, what="The result with scaled gradients")
 
 
-@problem(points=3, inputs=adaptive, forbid=["torch.optim"])
+@problem(points=3, inputs=adaptive, examples=[PARTLY_FLAT, FADING], forbid=["torch.optim"])
 def adamw(grad: Gradient, w0: Vector, step: float, decay: float, steps: int) -> Vector:
     r"""Return $w$ after `steps` $\ge 0$ updates of AdamW from `w0`. For $t = 1, 2, \dots$, with $g =$ `grad(w)`,
     $m = v = 0$ at first, and every operation entry by entry,
@@ -359,7 +417,7 @@ def mistake_bound(got: tuple[Vector, int], X: Matrix, y: Vector, separator: Vect
     at_most(float(w @ w), mistakes * R**2, "The squared length of w")
 
 
-@problem(points=2, inputs=game, examples=[CANCELLING], floor=1)
+@problem(points=2, inputs=game, examples=[CANCELLING, ONE_ROUND], floor=1)
 def regret(costs: Matrix, plays: Matrix, radius: float) -> float:
     r"""In round $t$ a learner plays $w_t$, and then pays $\langle c_t, w_t\rangle$. Return its total payment, less that
     of the best single $w$ with $\|w\| \le$ `radius`, chosen in hindsight.
@@ -376,9 +434,11 @@ def no_fixed_play_does_better(regret: Answer, costs: Matrix, radius: float) -> N
     close(regret(costs, -worst, radius), 0.0, floor=1, what="The regret of the best fixed play")
     close(regret(costs, worst, radius), 2 * regret(costs, 0 * worst, radius), what="The regret of the worst one")
     assert regret(costs, worst, radius) > 0, "The worst fixed play should have a positive regret."
+    faint = 0.02 * costs / norm(costs.sum(0))
+    close(regret(faint, 0 * worst, radius), 0.02 * radius, tolerance=2e-3, what="With faint costs, the regret of zero")
 
 
-@problem(points=3, inputs=game)
+@problem(points=3, inputs=game_in_any_units, examples=[ONE_ROUND])
 def online_descent(costs: Matrix, radius: float, G: float) -> Matrix:
     r"""Return the plays $w_1, \dots, w_T$, of shape $(T, d)$, of online gradient descent against the rows
     $c_1, \dots, c_T$ of `costs`, each of norm at most $G$.

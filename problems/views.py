@@ -21,20 +21,39 @@ from grader.checks import at_least, at_most, close
 
 from ._matrices import with_spectrum
 
+BEYOND_THE_VIEWS = dict(
+    views=np.array([[0.0, 0], [1, 0], [0, 1]]),
+    identities=np.arange(3),
+    angles=np.array([0.2, 0.5, 1.0]),
+    new=np.array([[1.8, 1.4], [1.4, 1.8], [0.1, 0.2]]),
+    sigma=4.0,
+    lam=0.001,
+)
+"""At the first two new views, the output that is largest in absolute value is negative."""
+
 
 def morph_space(rng: Rng, size: int) -> Case:
+    """The third case has a single morph, and the fourth has weights that add up to far less than 1."""
     count, d = 3 + size % 2, 5 + size
     prototypes = rng.normal(size=(count, d)) / d**0.5
     preferred = rng.dirichlet(np.ones(count), 3 + size) @ prototypes + 0.1 * rng.normal(size=(3 + size, d))
-    blends = rng.uniform(0, 2, (5 + size, count)) * (0.01 if size == 4 else 1)
+    blends = rng.uniform(0, 2, (1 if size == 3 else 5 + size, count)) * (0.01 if size == 4 else 1)
     return dict(blends=blends, prototypes=prototypes, preferred=preferred, sigma=rng.uniform(0.3, 0.6))
 
 
 def recordings(rng: Rng, size: int) -> Case:
-    """The third penalty is heavy, so that any charge on the bias shows."""
+    """The second case has a single new stimulus. The third penalty is heavy, so that any charge on the bias shows.
+
+    The fourth case has weak responses, and a light penalty to match.
+    """
     n, units, lam = 7 + size, 3 * size, rng.uniform(0.02, 0.1) * (300 if size == 3 else 1)
     y = rng.permutation(np.resize([1.0, 1, -1], n))
-    return dict(R=rng.random((n, units)), y=y, R_new=rng.random((3 + size, units)), lam=lam)
+    R, R_new = rng.random((n, units)), rng.random((3 + size, units))
+    if size == 2:  # a clear member of its category, so that the one score is far from zero
+        R_new = R[y > 0].mean(axis=0, keepdims=True)
+    if size == 4:
+        R, R_new, lam = R / 30, R_new / 30, lam / 30**2
+    return dict(R=R, y=y, R_new=R_new, lam=lam)
 
 
 def posed(rng: Rng, size: int) -> Case:
@@ -72,26 +91,38 @@ def gallery(rng: Rng, size: int) -> Case:
 
 
 def lopsided_gallery(rng: Rng, size: int) -> Case:
-    """Each object lacks some views from one side, so that the biases matter. The rest are in no order."""
+    """Each object lacks some views from one side, so that the biases matter. The rest are in no order.
+
+    The first object's views come twice, so it has the most views but not the greatest bias. One more new view lies
+    between two objects, and another is so far from them all that the biases alone decide.
+    """
     case = gallery(rng, size)
-    kept = rng.permutation(np.flatnonzero(np.arange(len(case["views"])) % 8 < 4 + case["identities"]))
-    return case | {name: case[name][kept] for name in ("views", "identities", "angles")}
+    views, identities = case["views"], case["identities"]
+    kept = rng.permutation(np.append(np.arange(4), np.flatnonzero(np.arange(len(views)) % 8 < 4 + identities)))
+    new = np.vstack([case["new"], 0.6 * views[3] + 0.4 * views[11], 4 * views[0]])
+    return case | {name: case[name][kept] for name in ("views", "identities", "angles")} | dict(new=new)
 
 
 def turntable(rng: Rng, size: int) -> Case:
-    angles = rng.permutation(around(rng, 4 + size))
+    """The second case has a light penalty, and views from one side only. The fourth asks for a single view."""
+    angles = rng.permutation(around(rng, 4 + size)) / (2 if size == 2 else 1)
     views = orbit(rng.normal(size=(3, 4 + 2 * size)), angles)
-    new = rng.uniform(-2 * np.pi, 2 * np.pi, 3 + size)
-    return dict(angles=angles, views=views, new=new, sigma=rng.uniform(0.5, 0.8), lam=rng.uniform(0.02, 0.05))
+    new = rng.uniform(-2 * np.pi, 2 * np.pi, 1 if size == 4 else 3 + size)
+    lam = rng.uniform(0.02, 0.05) / (200 if size == 2 else 1)
+    return dict(angles=angles, views=views, new=new, sigma=rng.uniform(0.5, 0.8), lam=lam)
 
 
 def collection(rng: Rng, size: int) -> Case:
-    """The principal variances are well apart."""
-    n, k, rank = 6 + 2 * size, 3 + size, 5
+    """The principal variances are well apart, but in the third case by only 3%.
+
+    The second case is in small units. The fourth has more shapes than a shape has numbers, and asks for one mode.
+    """
+    n, k, rank = 6 + 2 * size, 2 if size == 4 else 3 + size, 5
     centred = np.linalg.qr(np.column_stack([np.ones(n), rng.normal(size=(n, rank))]))[0][:, 1:]
     directions = np.linalg.qr(rng.normal(size=(3 * k, rank)))[0].T
-    spread = centred * rng.uniform(3, 5) * 0.65 ** np.arange(rank) @ directions
-    return dict(shapes=rng.normal(size=(k, 3)) + spread.reshape(n, k, 3), m=2 + size % 3)
+    spread = centred * rng.uniform(3, 5) * (0.985 if size == 3 else 0.65) ** np.arange(rank) @ directions
+    shapes = (rng.normal(size=(k, 3)) + spread.reshape(n, k, 3)) * (0.01 if size == 2 else 1)
+    return dict(shapes=shapes, m=1 if size == 4 else 2 + size % 3)
 
 
 def model(rng: Rng, k: int, m: int) -> Case:
@@ -100,20 +131,35 @@ def model(rng: Rng, k: int, m: int) -> Case:
 
 
 def photograph(rng: Rng, size: int) -> Case:
-    """For an even size, there are more modes than the view has numbers. The third view is very noisy."""
+    """For an even size, there are more modes than the view has numbers.
+
+    The third view is very noisy. The fifth is in small units, and shows a shape that is far from typical.
+    """
     k, noise = 2 + size, rng.uniform(0.2, 0.5) * (10 if size == 3 else 1)
     seen = dict(image=rng.normal(size=2 * k), angle=posed(rng, size)["angle"], noise=noise)
-    return model(rng, k, 3 if size % 2 else 2 * k + 1) | seen
+    case = model(rng, k, 3 if size % 2 else 2 * k + 1) | seen
+    if size == 5:
+        case["image"] *= 100
+        case |= {name: 0.01 * case[name] for name in ("mean", "modes", "image", "noise")}
+    return case
 
 
 def storyboard(rng: Rng, size: int) -> Case:
-    """In the third case the times are partly negative, the frames are in no order, and the shape turns backwards."""
-    keys, m = 2 + size, 2 + size % 2
+    """In the second case, every key has a frame at its own time.
+
+    In the third, the times are partly negative, the frames repeat in no order, and the turn is backwards.
+    The fourth has a single mode and a single frame.
+    """
+    keys, m = 2 + size, 1 if size == 4 else 2 + size % 2
     times = np.cumsum(rng.permutation(np.geomspace(0.4, 2, keys)))
     frames = np.concatenate([times[:1] - 0.5, np.sort(rng.uniform(times[0], times[-1], 6)), times[-1:] + [0, 1]])
     path = np.column_stack([rng.normal(size=(keys, m)), np.cumsum(rng.uniform(1, 4, keys))])
+    if size == 2:
+        frames = np.union1d(frames, times)
     if size == 3:
-        times, frames, path = times - 3, rng.permutation(frames) - 3, -2 * path
+        times, frames, path = times - 3, rng.permutation(np.append(frames, frames[2])) - 3, -2 * path
+    if size == 4:
+        frames = frames[3:4]
     return model(rng, 3 + size, m) | dict(times=times, keys=path, frames=frames)
 
 
@@ -200,7 +246,7 @@ def three_views_suffice(view: Answer, shape: Matrix, angle: float) -> None:
     close(view(shape, angle), combined, what="The view, against a combination of three others,")
 
 
-@problem(points={"identities": 1, "angles": 2}, inputs=lopsided_gallery, cases=3)
+@problem(points={"identities": 1, "angles": 2}, inputs=lopsided_gallery, examples=[BEYOND_THE_VIEWS], cases=3)
 def recognise(
     views: Matrix, identities: Indices, angles: Vector, new: Matrix, sigma: float, lam: float
 ) -> tuple[Indices, Vector]:
@@ -222,7 +268,7 @@ def generalizes_to_new_views(got: tuple[Indices, Vector], who: Indices, where: V
     at_most(np.abs(got[1] - where).max(), 0.2, "The largest error in an angle")
 
 
-@problem(points=2, inputs=turntable, cases=3)
+@problem(points=2, inputs=turntable, cases=4)
 def synthesize(angles: Vector, views: Matrix, new: Vector, sigma: float, lam: float) -> Matrix:
     r"""Row $i$ of `views` shows one and the same object at `angles[i]`. Fit an RBF network from the pose, given as the
     point $(\cos\theta, \sin\theta)$, to the view. Return its outputs at the angles `new`, one in each row.
@@ -256,7 +302,7 @@ def true_views(ax: Any, view: Answer, rng: Rng) -> None:
     ax.plot(angles, [view(shape, angle)[::2] for angle in angles], "k:", zorder=3)[0].set_label("theory")
 
 
-@problem(inputs=collection, cases=3, forbid=["sklearn.decomposition"])
+@problem(inputs=collection, cases=4, forbid=["sklearn.decomposition"])
 def morphable_model(shapes: Array, m: int) -> tuple[Matrix, Array]:
     r"""`shapes` has shape $(n, k, 3)$. Treat each shape as one vector of $3k$ numbers, and take their covariance,
     dividing by $n$. Return the mean shape, $(k, 3)$, and the $m$ leading *modes*, $(m, k, 3)$, the largest first. A
@@ -281,7 +327,7 @@ def has_the_modes(got: tuple[Matrix, Array], expected: tuple[Matrix, Array], m: 
     close(got[1].reshape(m, -1), expected[1].reshape(m, -1), up_to="row signs", what="The array of modes")
 
 
-@problem(points=3, inputs=photograph, cases=4, builds_on=[view])
+@problem(points=3, inputs=photograph, cases=5, builds_on=[view])
 def fit_view(mean: Matrix, modes: Array, image: Vector, angle: float, noise: float) -> Vector:
     r"""`image` is the `view` at a known `angle` of the shape $\text{mean} + \sum_j c_j\,\text{mode}_j$, plus
     independent Gaussian noise of standard deviation `noise` $> 0$ in each entry. Return the most probable $c$, of
@@ -315,7 +361,7 @@ def from_the_side(ax: Any, fit_view: Answer, rng: Rng) -> None:
     ax.legend()
 
 
-@problem(points=2, inputs=storyboard, cases=3, builds_on=[view])
+@problem(points=2, inputs=storyboard, cases=4, builds_on=[view])
 def animate(mean: Matrix, modes: Array, times: Vector, keys: Matrix, frames: Vector) -> Matrix:
     r"""Row $i$ of `keys` holds the $m$ coefficients of a shape and then its angle, at `times[i]`. The times increase.
     Between two of them, each of those numbers changes linearly in time, with no wrapping of the angle. Before the

@@ -33,6 +33,16 @@ FIGURE = np.array(
 """The object to detect. It may be lighter or darker than its background."""
 PREFERRED = 0, 45, 90, 135
 """The angles, in degrees, of the filters in the plot of orientation tuning."""
+CHANGING_HANDS = dict(
+    patches=np.array([[0.0], [1], [9], [10], [30], [40], [41]]),
+    start=np.array([[-3.0], [4], [15], [28], [31]]),
+    steps=3,
+)
+"""In the second round, the second template loses all its patches, and the fourth gets its first."""
+TRADING_PATCHES = dict(
+    patches=np.array([[6.0, 7], [5, 5], [4, 4], [4, 5], [6, 3], [5, 0]]), start=np.array([[3.0, 3], [8, 4]]), steps=3
+)
+"""In the second round the templates trade patches, so their counts repeat although they have not settled."""
 VIEW = 16, 24
 """The shape of the images that pass through all the layers."""
 
@@ -48,9 +58,16 @@ def placed(thing: Array, shape: tuple[int, int], row: int, column: int) -> Array
     return canvas
 
 
+def oriented(images: Array, size: int) -> Array:
+    """The second case swaps rows and columns, so that images are tall as well as wide."""
+    return images.swapaxes(-1, -2).copy() if size == 2 else images
+
+
 def textured(rng: Rng, size: int) -> Case:
+    """The fifth image is only as tall as a patch."""
     side = 2 * (1 + size % 3)
-    return dict(image=rng.random((side + 1 + size, side + 3 + 2 * size)), size=side)
+    rows = side if size == 5 else side + 1 + size
+    return dict(image=oriented(rng.random((rows, side + 3 + 2 * size)), size), size=side)
 
 
 def training_patches(rng: Rng, size: int) -> Case:
@@ -65,14 +82,31 @@ def training_patches(rng: Rng, size: int) -> Case:
 
 
 def scene(rng: Rng, size: int) -> Case:
-    """The image has texture at several scales, and the detector random weights. The third's scores are all negative."""
+    """The image has texture at several scales, and the detector random weights.
+
+    The third's scores are all negative, and the fifth image is only as tall as the window.
+    """
     side, count = 2 + 2 * (size % 2), 2 + size % 2
-    scales = ([2, 3], [1, 2], [3, 1, 2], [2])[(size - 1) % 4]
+    scales = ([2, 3], [1, 2], [3, 1, 2], [2], [1])[(size - 1) % 5]
     shape = 3 * side * (count + 1) // 2 + 6, 3 * side * (count + 1) // 2 + 11
     image = sum(enlarged(rng.normal(size=shape), scale)[: shape[0], : shape[1]] * scale for scale in (1, 2, 3))
     image += 20 * (1 not in scales) * rng.normal(size=shape)  # so that no one pixel can stand for its block
     w, b = rng.normal(size=(3, count, count)), rng.normal() - (300 if size == 3 else 3)
-    return dict(image=image, w=w, b=b, size=side, scales=np.array(scales))
+    rows = side * (count + 1) // 2 if size == 5 else len(image)
+    return dict(image=oriented(image[:rows], size), w=w, b=b, size=side, scales=np.array(scales))
+
+
+TWO_PEAKS = scene(np.random.default_rng(68), 2) | dict(scales=np.array([1, 2, 3]))
+"""The best score falls at the second scale, and is highest at the third."""
+LAST_WINDOW = dict(
+    image=placed(np.ones((2, 2)), (10, 14), 8, 12), w=np.ones((3, 1, 1)), b=0.5, size=2, scales=np.array([3, 2])
+)
+"""The best window is the very last at its scale, and holds pixels that the other scale drops."""
+
+
+def scene_or_strip(rng: Rng, size: int) -> Case:
+    """The third image has room for only one row of windows."""
+    return scene(rng, 5 if size == 3 else size)
 
 
 def tuning(rng: Rng, size: int) -> Case:
@@ -83,15 +117,24 @@ def tuning(rng: Rng, size: int) -> Case:
 
 
 def filter_bank(rng: Rng, size: int) -> Case:
-    """The image has a black corner, which holds patches that are all zero. The third image is very dark."""
+    """The image has a black corner, which holds patches that are all zero. The third image is dark.
+
+    The fourth case has a single filter, which is taller than the image.
+    """
     image = rng.uniform(0.2, 1, (5 + size, 6 + 2 * size)) * (0.01 if size == 3 else 1)
     image[:3, :3] = 0
-    return dict(image=image, filters=[rng.normal(size=(side, side)) for side in (3, 5, 3)[: 2 + size % 2]])
+    if size == 4:
+        return dict(image=image[:4, :8], filters=[rng.normal(size=(5, 5))])
+    return dict(
+        image=oriented(image, size), filters=[rng.normal(size=(side, side)) for side in (3, 5, 3)[: 2 + size % 2]]
+    )
 
 
 def simple_maps(rng: Rng, size: int) -> Case:
+    """The fifth case has gaps between its windows, the last of which touches the right edge."""
     pool, stride = ((2, 2), (3, 2), (4, 3), (3, 1), (2, 3))[(size - 1) % 5]
-    return dict(maps=rng.random((3 + size % 2, 2, 4 + size, 7 + size)), pool=pool, stride=stride)
+    width = 11 if size == 5 else 7 + size
+    return dict(maps=oriented(rng.random((3 + size % 2, 2, 4 + size, width)), size), pool=pool, stride=stride)
 
 
 def clustering(rng: Rng, size: int) -> Case:
@@ -103,6 +146,12 @@ def clustering(rng: Rng, size: int) -> Case:
     return dict(patches=patches, start=start, steps=(1, 2, 0, 3, 8, 1)[(size - 1) % 6])
 
 
+ON_THE_DIAGONAL = dict(
+    patches=np.repeat([[0, 0], [-3, -3], [3, 3], [8.5, 3]], [8, 1, 1, 8], axis=0), start=np.array([[0.2, 0], [8.5, 3]])
+)
+"""The patch (3, 3) is nearer to the first template, but nearer to the second by the sum of absolute differences."""
+
+
 def crowded_start(rng: Rng, size: int) -> Case:
     """Patches along a line, and templates that start at one end of it and take dozens of rounds to spread out."""
     patches = np.outer(np.arange(240) + rng.uniform(0, 0.5, 240), rng.uniform(2e-5, 4e-5, 2))
@@ -110,20 +159,34 @@ def crowded_start(rng: Rng, size: int) -> Case:
 
 
 def complex_maps(rng: Rng, size: int) -> Case:
+    """The last template is faint, so that zeros beyond the edge would match it better than any patch does.
+
+    The first is close to the very last patch, which a search that stops short would miss.
+    """
     side = 2 + size % 2
     bands, templates = rng.random((2 + size % 2, 2, 4 + size, 6 + size)), rng.random((3 + size, 2, side, side))
+    bands = oriented(bands, size)
+    templates[0] = 0.8 * bands[-1, :, -side:, -side:] + 0.2 * templates[0]
+    templates[-1] *= 0.1
     return dict(bands=bands, templates=templates, beta=rng.uniform(2, 4) / side**2)
 
 
 def convolution(rng: Rng, size: int) -> Case:
+    """The second case has such bright images that the gradient is large, and a short step to match.
+
+    In the fifth, the filter and the targets are faint, so the loss and its gradient are small from the start.
+    In the sixth, the step is so long that the loss rises.
+    """
     side = 2 + size % 2
     images, K0 = rng.normal(size=(2 + size, 5 + size, 7 + size)), 0.3 * rng.normal(size=(side, side))
     targets = rng.uniform(-1, 1, np.subtract(images.shape, (0, side - 1, side - 1)))
-    steps = (1, 4, 0, LONG)[(size - 1) % 4]
-    return dict(images=images, targets=targets, K0=K0) | schedule(rng.uniform(0.3, 0.8), steps)
+    steps, unit = (1, 4, 0, LONG, 3, 3)[(size - 1) % 6], 1e-4 if size == 5 else 1
+    light = 255 if size == 2 else 1
+    case = dict(images=light * oriented(images, size), targets=unit * oriented(targets, size), K0=unit * K0 / light)
+    return case | schedule((rng.uniform(0.3, 0.8) + 5 * (size == 6)) / light**2, steps)
 
 
-@problem(points=2, inputs=textured, cases=4)
+@problem(points=2, inputs=textured, cases=5)
 def haar_features(image: Matrix, size: int) -> Array:
     r"""Take each patch of the even side `size` that lies wholly in the image, with its top row and its left column
     both multiples of `size / 2`. Let $A$, $B$, $C$ and $D$ be the means of its top-left, top-right, bottom-left and
@@ -167,7 +230,7 @@ def minimises_the_objective(
     optimal(objective(*got), objective(*expected), tolerance=0.01)
 
 
-@problem(points=2, inputs=scene, cases=2, builds_on=[haar_features])
+@problem(points=2, inputs=scene_or_strip, cases=3, builds_on=[haar_features])
 def window_scores(image: Matrix, w: Array, b: float, size: int) -> Matrix:
     r"""`w` has shape $(3, r, r)$, so it fits the features of a square window of side $p = (r + 1) \cdot$ `size` $/ 2$.
     For each such window that lies wholly in the $(H, W)$ image, at every pixel, take its score: $b$ plus the inner
@@ -185,7 +248,7 @@ def shifts_with_the_image(window_scores: Answer, image: Matrix, w: Array, b: flo
     close(window_scores(image[1:, 2:], w, b, size), scores[1:, 2:], what="The result on the cropped image")
 
 
-@problem(points=3, inputs=scene, cases=4, builds_on=[window_scores])
+@problem(points=3, inputs=scene, examples=[TWO_PEAKS, LAST_WINDOW], cases=5, builds_on=[window_scores])
 def detect(image: Matrix, w: Array, b: float, size: int, scales: Indices) -> tuple[int, int, int]:
     r"""For each whole number $s$ in `scales`, shrink the image by replacing each $s \times s$ block with its mean.
     Blocks start at the top left, and incomplete ones are dropped. Take the `window_scores` of each shrunken image.
@@ -240,7 +303,7 @@ def gabor(size: int, theta: float, sigma: float, wavelength: float, gamma: float
     """
 
 
-@problem(points=3, inputs=filter_bank, cases=3)
+@problem(points=3, inputs=filter_bank, cases=4)
 def s1(image: Matrix, filters: list[Matrix]) -> Array:
     r"""Return the S1 layer, of shape (filters, $H$, $W$) for an $(H, W)$ image. Each filter $F$ is square, with an odd
     side of its own. Its response at a pixel is $|\langle F, P\rangle| / \|P\|$, where $P$ is the patch of that side
@@ -296,7 +359,13 @@ def tolerates_small_changes(c1: Answer, maps: Array, rng: Rng) -> None:
         close(c1(shown, 4, 4), np.full((1, 2, 1, 1), strength), what="The result for a single window")
 
 
-@problem(points=2, inputs=clustering, float64=True, forbid=["sklearn.cluster", "scipy.cluster"])
+@problem(
+    points=2,
+    inputs=clustering,
+    examples=[CHANGING_HANDS, TRADING_PATCHES],
+    float64=True,
+    forbid=["sklearn.cluster", "scipy.cluster"],
+)
 def learn_templates(patches: Matrix, start: Matrix, steps: int) -> Matrix:
     r"""Each row of `patches` is a flattened patch of a C1 layer. Return the $k$ templates, shaped like `start`, after
     `steps` $\ge 0$ rounds of $k$-means from the rows of `start`, in float64. A round gives each patch to its nearest
@@ -313,7 +382,7 @@ def spreads_out(got: Matrix, expected: Matrix) -> None:
     close(got, expected)
 
 
-@learn_templates.check(points=0.5, cases=2)
+@learn_templates.check(points=0.5, examples=[ON_THE_DIAGONAL], cases=2)
 def never_fits_worse(learn_templates: Answer, patches: Matrix, start: Matrix) -> None:
     """No round raises the total squared distance from the patches to their nearest templates."""
     rounds = [start, *(learn_templates(patches, start, steps) for steps in (1, 2, 3, 6))]
@@ -370,7 +439,7 @@ def exact_invariance(ax: Any) -> None:
     ax.plot(range(0, 11, 2), np.ones(6), "k+", ms=14, label="theory")
 
 
-@problem(points=3, inputs=convolution, cases=4)
+@problem(points=3, inputs=convolution, cases=6)
 def train_convolution(images: Array, targets: Array, K0: Matrix, step: float, steps: int) -> Matrix:
     r"""A convolutional layer with a $(k, k)$ filter $K$ gives $\tanh\langle K, P\rangle$ for each patch $P$ that lies
     wholly in an image. For `images` of shape $(n, H, W)$, its outputs have shape $(n, H - k + 1, W - k + 1)$, as do

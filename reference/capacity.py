@@ -31,6 +31,22 @@ def counts_functions(H: Matrix, m: int) -> int:
     return min(len(H), 2**m)
 
 
+@mistake(growth)
+def one_point_at_a_time(H: Matrix, m: int) -> int:
+    """The best m points need not include the best m - 1. Do you try every set of m points?"""
+    chosen: list[int] = []
+    for _ in range(m):
+        larger = ([*chosen, j] for j in range(H.shape[1]) if j not in chosen)
+        chosen = max(larger, key=lambda points: growth(H[:, points], len(points)))
+    return growth(H[:, chosen], m)
+
+
+@mistake(growth)
+def rows_taken_as_distinct(H: Matrix, m: int) -> int:
+    """Rows may repeat. What do you count when m is the number of all the points?"""
+    return min(len(H), 2**m) if m == H.shape[1] else growth(H, m)
+
+
 @alternative(growth)
 def by_bit_masks(H: Matrix, m: int) -> int:
     codes = (H > 0) @ 2 ** np.arange(H.shape[1])
@@ -66,6 +82,12 @@ def every_set_shattered(H: Matrix) -> int:
 def stops_one_short(H: Matrix) -> int:
     """What is the largest size that you try? A class may shatter all of its points."""
     return min(vc_dimension(H), H.shape[1] - 1)
+
+
+@mistake(vc_dimension)
+def at_most_five(H: Matrix) -> int:
+    """A class may shatter six points. What is the largest size that you try?"""
+    return min(vc_dimension(H), 5)
 
 
 @alternative(vc_dimension)
@@ -142,6 +164,14 @@ def a_level_for_each_point(F: Matrix, gamma: float) -> int:
     return max(v_gamma_dimension(F, gamma), v_gamma_dimension(F - F.min(axis=0), gamma))
 
 
+@mistake(v_gamma_dimension)
+def between_neighbours(F: Matrix, gamma: float) -> int:
+    """The only levels that work may lie halfway between two values with others between them. Do you try those?"""
+    values = np.unique(F)
+    levels = np.append(values, (values[1:] + values[:-1]) / 2)
+    return max(level_zero(F - level, gamma) for level in levels)
+
+
 @alternative(v_gamma_dimension)
 def by_the_definition(F: Matrix, gamma: float) -> int:
     levels = np.arange(F.min(), F.max() + 1, 0.2)[:, None, None]
@@ -184,6 +214,18 @@ def zero_is_right(scores: Vector, y: Vector, gamma: float) -> Risks:
     return (y * scores < 0).mean(), *surrogate_risks(scores, y, gamma)[1:]
 
 
+@mistake(surrogate_risks)
+def capped_logistic(scores: Vector, y: Vector, gamma: float) -> Risks:
+    """The logistic loss of a confident mistake grows without limit. Does a clip or a small constant cap yours?"""
+    return *surrogate_risks(scores, y, gamma)[:3], surrogate_risks(y * (y * scores).clip(np.log(1e-6)), y, gamma)[3]
+
+
+@mistake(surrogate_risks)
+def nearly_zero_is_wrong(scores: Vector, y: Vector, gamma: float) -> Risks:
+    """A margin may be tiny and still positive. Do you count it as an error?"""
+    return (y * scores <= 1e-3).mean(), *surrogate_risks(scores, y, gamma)[1:]
+
+
 @alternative(surrogate_risks)
 def from_hinges(scores: Vector, y: Vector, gamma: float) -> Risks:
     def hinge(at: float) -> float:
@@ -207,6 +249,19 @@ def classes_swapped(loss: Loss, p: float) -> float:
 def always_the_log_odds(loss: Loss, p: float) -> float:
     """That is the answer for one loss. Does your result depend on the loss that you are given?"""
     return np.log(p / (1 - p))
+
+
+@mistake(best_score)
+def sign_from_p(loss: Loss, p: float) -> float:
+    """For the usual surrogates, p decides the sign of the score. Does it do so for every convex loss?"""
+    score = best_score(loss, p)
+    return score if score * (p - 0.5) > 0 else 0.0
+
+
+@mistake(best_score)
+def clipped_chance(loss: Loss, p: float) -> float:
+    """Your score is too near zero when one label is very rare. Do you clip p, or search only part of the range?"""
+    return best_score(loss, min(max(p, 0.01), 0.99))
 
 
 @alternative(best_score)
@@ -241,6 +296,12 @@ def unnormalised(X: Matrix, y: Vector, w: Vector, gammas: Vector, delta: float) 
 def sorts_the_gammas(X: Matrix, y: Vector, w: Vector, gammas: Vector, delta: float) -> Vector:
     """Your bounds are right, but not their order. Need the gammas increase?"""
     return margin_bounds(X, y, w, np.sort(gammas), delta)
+
+
+@mistake(margin_bounds)
+def padded_norm(X: Matrix, y: Vector, w: Vector, gammas: Vector, delta: float) -> Vector:
+    """A very short w gives the same classifier as a long one. Does a fixed constant in your code change its length?"""
+    return margin_bounds(X * norm(w) / (norm(w) + 1e-3), y, w, gammas, delta)
 
 
 @alternative(margin_bounds)

@@ -32,6 +32,12 @@ def counts_the_grid(R: float, d: int, eps: float) -> float:
     return d * log(ceil(R * sqrt(d) / eps))
 
 
+@mistake(log_grid_bound)
+def padded_eps(R: float, d: int, eps: float) -> float:
+    """Your result is too small when eps is tiny. Does a fixed constant in your code outweigh it?"""
+    return log_grid_bound(R, d, max(eps, 1e-3))
+
+
 @alternative(log_grid_bound)
 def in_whole_numbers(R: float, d: int, eps: float) -> float:
     top, bottom = float(4 * R * R * d / eps**2).as_integer_ratio()
@@ -153,6 +159,13 @@ def disjoint_balls(points: Matrix, eps: float) -> Indices:
     return greedy_net(points, 2 * eps)
 
 
+@mistake(greedy_net)
+def at_least_two(points: Matrix, eps: float) -> Indices:
+    """One point may cover all the others. Do you test for that before you choose a second?"""
+    chosen = greedy_net(points, eps)
+    return chosen if len(chosen) > 1 else np.append(chosen, norm(points - points[0], axis=1).argmax())
+
+
 @alternative(greedy_net)
 def farthest_first(points: Matrix, eps: float) -> Indices:
     chosen, distances = [], np.full(len(points), np.inf)
@@ -181,7 +194,19 @@ def moves_once(log_cover: float, n: int, delta: float, lipschitz: float, eps: fl
 @mistake(deviation_bound)
 def logarithm_twice(log_cover: float, n: int, delta: float, lipschitz: float, eps: float) -> float:
     """Is the first argument the size of the cover?"""
-    return deviation_bound(log(log_cover), n, delta, lipschitz, eps)
+    return deviation_bound(np.log(log_cover), n, delta, lipschitz, eps)
+
+
+@mistake(deviation_bound)
+def caps_the_move(log_cover: float, n: int, delta: float, lipschitz: float, eps: float) -> float:
+    """Your result is too small when the loss is very steep. Does the statement cap its first term?"""
+    return deviation_bound(log_cover, n, delta, min(lipschitz, 1 / eps), eps)
+
+
+@mistake(deviation_bound)
+def padded_delta(log_cover: float, n: int, delta: float, lipschitz: float, eps: float) -> float:
+    """Your result is too small when delta is tiny. Does a fixed constant in your code change it?"""
+    return deviation_bound(log_cover, n, delta + 1e-4, lipschitz, eps)
 
 
 @alternative(deviation_bound)

@@ -44,6 +44,14 @@ def probabilities(layers: Layers, X: Matrix) -> Vector:
     return expit(forward(layers, X))
 
 
+@mistake(forward)
+def no_relu_on_a_single_unit(layers: Layers, X: Matrix) -> Vector:
+    """You go wrong when a hidden layer has a single unit. Does a ReLU follow it too?"""
+    for W, b in layers:
+        X = X @ W.T + b if len(b) == 1 else np.maximum(X @ W.T + b, 0)
+    return X.ravel()
+
+
 @alternative(forward)
 def sample_by_sample(layers: Layers, X: Matrix) -> Vector:
     def output(h: list[float]) -> float:
@@ -98,6 +106,19 @@ def last_layer_first(layers: Layers, X: Matrix, y: Vector) -> Layers:
     return backprop(layers, X, y)[::-1]
 
 
+@mistake(backprop)
+def clamped_probability(layers: Layers, X: Matrix, y: Vector) -> Layers:
+    """A sample that is very badly misclassified adds nothing to your gradient. Do you clamp anything?"""
+    chances = expit(y * forward(layers, X))
+    return _backwards(layers, _inputs(layers, X), -y * (1 - chances) * (chances > 1e-7) / len(y))
+
+
+@mistake(backprop)
+def clipped_gradient(layers: Layers, X: Matrix, y: Vector) -> Layers:
+    """Small derivatives are right, but large ones are cut short. Do you clip the gradient?"""
+    return [(dW.clip(-5, 5), db.clip(-5, 5)) for dW, db in backprop(layers, X, y)]
+
+
 @alternative(backprop)
 def by_autograd(layers: Layers, X: Matrix, y: Vector) -> Layers:
     import torch
@@ -144,6 +165,21 @@ def epsilon_under_the_root(grad: Gradient, w0: Vector, step: float, steps: int) 
     return _with_moments(grad, w0, steps, lambda m, v, t: step * m / (1 - 0.9**t) / np.sqrt(v / (1 - 0.999**t) + 1e-8))
 
 
+@mistake(adam)
+def stops_when_flat(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
+    """When the whole gradient is tiny, you do not move at all. Do you still make every update?"""
+    return w0 if np.linalg.norm(grad(w0)) < 1e-6 else adam(grad, w0, step, steps)
+
+
+@mistake(adam)
+def halts_without_a_gradient(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
+    """You go wrong once the gradient has become zero. Is m zero then too?"""
+    for t in range(min(steps, 10)):
+        if not grad(w := adam(grad, w0, step, t)).any():
+            return w
+    return adam(grad, w0, step, steps)
+
+
 @alternative(adam)
 def folded_corrections(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
     return _with_moments(
@@ -178,6 +214,12 @@ def finite_differences(x: float, depth: int) -> float:
     for _ in range(depth):
         ends = expit(ends)
     return (ends[1] - ends[0]) / 2e-5
+
+
+@mistake(sigmoid_chain_slope)
+def padded_slopes(x: float, depth: int) -> float:
+    """You go wrong near the ends of the range, where the first slope is tiny. Do you add a small constant to it?"""
+    return (sigmoid_chain_slope(x, 1) + 1e-6) * sigmoid_chain_slope(expit(x), depth - 1)
 
 
 @alternative(sigmoid_chain_slope)
@@ -293,6 +335,21 @@ def frozen_skip(layers: Layers, skip: Vector | None) -> Any:
 def forgets_the_skip(layers: Layers, skip: Vector | None) -> Any:
     """The output is right until there is a skip connection. Is X @ skip added, to the last layer's output alone?"""
     return mlp(layers, None)
+
+
+@mistake(mlp)
+def drops_a_zero_skip(layers: Layers, skip: Vector | None) -> Any:
+    """You go wrong when skip is all zeros. Is that the same as None, once training starts?"""
+    return mlp(layers, skip if skip is not None and skip.any() else None)
+
+
+@mistake(mlp)
+def freezes_zero_biases(layers: Layers, skip: Vector | None) -> Any:
+    """You go wrong when a bias is all zeros. Must it stay so, once training starts?"""
+    module = mlp(layers, skip)
+    for b in module.biases:
+        b.requires_grad = bool(b.any())
+    return module
 
 
 @alternative(mlp)

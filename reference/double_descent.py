@@ -67,6 +67,18 @@ def adds_the_noise(n: int, p: int, signal: float, variance: float) -> float:
     return expected_risk(n, p, signal, variance) + variance
 
 
+@mistake(expected_risk)
+def nothing_to_learn(n: int, p: int, signal: float, variance: float) -> float:
+    """You go wrong when the signal is zero. Does the fit still pick up noise?"""
+    return expected_risk(n, p, signal, variance) if signal else 0
+
+
+@mistake(expected_risk)
+def inverts_the_larger_gram(n: int, p: int, signal: float, variance: float) -> float:
+    """With more features than samples, which Gram matrix has an inverse, and how many terms has its trace?"""
+    return expected_risk(n, p, signal, variance * max(p / n, 1))
+
+
 @alternative(expected_risk)
 def by_chi_squares(n: int, p: int, signal: float, variance: float) -> float:
     """Each diagonal entry of the inverse Gram matrix is one over a chi-square."""
@@ -106,6 +118,12 @@ def sorts_the_sizes(X: Matrix, y: Vector, w: Vector, sizes: Indices) -> Vector:
     return risk_curve(X, y, w, np.sort(sizes))
 
 
+@mistake(risk_curve)
+def stops_at_the_largest_size(X: Matrix, y: Vector, w: Vector, sizes: Indices) -> Vector:
+    """You go wrong when every size is below d. Do the features past the largest size still count?"""
+    return risk_curve(X, y, w[: max(sizes)], sizes)
+
+
 @alternative(risk_curve)
 def by_normal_equations(X: Matrix, y: Vector, w: Vector, sizes: Indices) -> Vector:
     return np.array([norm(np.pad(fit_by_gram(X[:, :p], y), (0, len(w) - p)) - w) ** 2 for p in sizes])
@@ -125,6 +143,12 @@ def squared_norms(X: Matrix, y: Vector, sizes: Indices) -> Vector:
 def any_interpolant(X: Matrix, y: Vector, sizes: Indices) -> Vector:
     """Past p = n many weights fit exactly. Do yours use the extra columns to get shorter?"""
     return norm_curve(X, y, np.minimum(sizes, len(X)))
+
+
+@mistake(norm_curve)
+def cuts_the_spectrum(X: Matrix, y: Vector, sizes: Indices) -> Vector:
+    """You go wrong when one feature is far smaller than another. Does your fit keep every singular value in full?"""
+    return np.array([norm(pinv(X[:, :p], 1e-3) @ y) for p in sizes])
 
 
 @alternative(norm_curve)
@@ -158,11 +182,19 @@ def subtracts_lengths(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
     return worst_risk(X, y, w, np.hypot(used, radius - used))
 
 
+@mistake(worst_risk)
+def padded_gram(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
+    """You go wrong when a row of X is tiny. Does your fit have a penalty or a cutoff?"""
+    inverse = X.T @ pinv(X @ X.T + 1e-6 * np.eye(len(X)))
+    shortest, seen = inverse @ y, inverse @ X @ w
+    return float(norm(shortest - seen) ** 2 + (np.sqrt(radius**2 - shortest @ shortest) + norm(w - seen)) ** 2)
+
+
 @alternative(worst_risk)
 def builds_the_worst(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
     null = svd(X)[2][len(X) :]
     shortest, away = fit_by_gram(X, y), -null.T @ null @ w
-    return excess(shortest + away * np.sqrt((radius**2 - shortest @ shortest) / (away @ away)), w)
+    return excess(shortest + away / (norm(away) + 1e-8) * np.sqrt(radius**2 - shortest @ shortest), w)
 
 
 def bad_minimum(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector) -> Vector:
@@ -180,6 +212,18 @@ def spoils_the_fit(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector) -> Vect
     """Does the change that you made for the test points leave the training predictions alone?"""
     v = pinv(X) @ y
     return v - pinv(X_test) @ (X_test @ v + y_test)
+
+
+@mistake(bad_minimum)
+def fixed_shift(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector) -> Vector:
+    """You fit the training set, but some test points stay right. Does your change reach each, and go far enough?"""
+    return pinv(X) @ y + bad_minimum(X, 0 * y, X_test, 2 * y_test)
+
+
+@mistake(bad_minimum)
+def penalised_fit(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector) -> Vector:
+    """You go wrong when the entries of X are tiny. Does your method have a penalty or a step of a fixed size?"""
+    return ridge(np.vstack([X, X_test]), np.append(y, -y_test), 1e-6)
 
 
 @alternative(bad_minimum)
@@ -202,6 +246,23 @@ def summed_loss(X: Matrix, y: Vector, w: Vector, sizes: Indices, lam: float) -> 
 def fitted_features_only(X: Matrix, y: Vector, w: Vector, sizes: Indices, lam: float) -> Vector:
     """Does it cost nothing to leave out a feature whose true weight is not zero?"""
     return np.array([excess(ridge(X[:, :p], y, lam), w[:p]) for p in sizes])
+
+
+@mistake(ridge_curve)
+def unfinished_descent(X: Matrix, y: Vector, w: Vector, sizes: Indices, lam: float) -> Vector:
+    """You go wrong near p = n when the penalty is light. If you iterate, has the fit converged?"""
+    risks = []
+    for p in sizes:
+        curvature, best = X[:, :p].T @ X[:, :p] / len(y) + lam * np.eye(p), ridge(X[:, :p], y, lam)
+        left = np.linalg.matrix_power(np.eye(p) - curvature / norm(curvature, 2), 1000)  # after 1000 gradient steps
+        risks.append(excess(best - left @ best, w))
+    return np.array(risks)
+
+
+@mistake(ridge_curve)
+def least_penalty(X: Matrix, y: Vector, w: Vector, sizes: Indices, lam: float) -> Vector:
+    """You go wrong when the data and the penalty are both small. Do you use lam just as it is given?"""
+    return ridge_curve(X, y, w, sizes, max(lam, 1e-4))
 
 
 @alternative(ridge_curve)
@@ -234,6 +295,14 @@ def summed_errors(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector, W: Matri
     return len(y) * train, len(y_test) * test
 
 
+@mistake(random_features)
+def small_penalty(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector, W: Matrix, widths: Indices) -> Curves:
+    """You go wrong when the features are tiny. Does the minimum-norm fit have any penalty or cutoff of a fixed size?"""
+    H, n = np.tanh(np.vstack([X, X_test]) @ W.T), len(X)
+    squares = (np.array([H[:, :m] @ ridge(H[:n, :m], y, 1e-6 / n) for m in widths]) - np.append(y, y_test)) ** 2
+    return squares[:, :n].mean(axis=1), squares[:, n:].mean(axis=1)
+
+
 @alternative(random_features)
 def by_gram_matrices(X: Matrix, y: Vector, X_test: Matrix, y_test: Vector, W: Matrix, widths: Indices) -> Curves:
     H, n = np.tanh(np.vstack([X, X_test]) @ W.T), len(X)
@@ -259,6 +328,12 @@ def logarithm_of_a_probability(logits: Matrix, labels: Indices) -> tuple[float, 
     """A probability can overflow or round to zero where its logarithm is an ordinary number. Need you form it?"""
     chances = np.exp(log_softmax(logits, axis=1))[np.arange(len(labels)), labels]
     return -np.log(chances).mean(), softmax_loss(logits, labels)[1]
+
+
+@mistake(softmax_loss)
+def renumbers_the_labels(logits: Matrix, labels: Indices) -> tuple[float, Matrix]:
+    """You go wrong when some class is the label of no row. Is a label still the number of its column?"""
+    return softmax_loss(logits, np.unique(labels, return_inverse=True)[1])
 
 
 @alternative(softmax_loss)
@@ -304,6 +379,13 @@ def summed_gradient(train: Labelled, test: Labelled, W0: Matrix, widths: Indices
 def measured_too_soon(train: Labelled, test: Labelled, W0: Matrix, widths: Indices, step: float, steps: int) -> Curves:
     """Were the losses that you return measured before the last update, or after it?"""
     return width_sweep(train, test, W0, widths, step, steps - 1)
+
+
+@mistake(width_sweep)
+def stops_once_fitted(train: Labelled, test: Labelled, W0: Matrix, widths: Indices, step: float, steps: int) -> Curves:
+    """Your losses stop changing once the training loss is tiny. Do you still make every update?"""
+    first = width_sweep(train, test, W0, widths, step, 1)
+    return first if first[0].max() < 1e-3 else width_sweep(train, test, W0, widths, step, steps)
 
 
 @alternative(width_sweep)

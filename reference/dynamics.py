@@ -70,6 +70,12 @@ def row_by_row(weights: Layers) -> tuple[Tensor, Layers]:
     return normalize(weights)[0], [torch.nn.functional.normalize(W) for W in weights]
 
 
+@mistake(normalize)
+def padded_norm(weights: Layers) -> tuple[Tensor, Layers]:
+    """For a tiny layer, your V does not have norm 1. No layer is zero: need you guard the division?"""
+    return normalize(weights)[0], [W / (norm(W) + 1e-3) for W in weights]
+
+
 @alternative(normalize)
 def by_singular_values(weights: Layers) -> tuple[list[float], Layers]:
     sizes = [float(torch.linalg.svdvals(W).square().sum()) ** 0.5 for W in weights]
@@ -90,6 +96,19 @@ def one_norm_for_all(weights: Layers, X: Tensor, y: Tensor) -> float:
 def relu_on_the_output(weights: Layers, X: Tensor, y: Tensor) -> float:
     """Can your network ever predict the label -1?"""
     return float((y * network(normalize(weights)[1], X).relu()).min())
+
+
+@mistake(normalized_margin)
+def padded_product(weights: Layers, X: Tensor, y: Tensor) -> float:
+    """Your margin changes when the layers are made tiny. Do you guard a division with a small constant?"""
+    return float((y * network(weights, X)).min() / (normalize(weights)[0].prod() + 1e-3))
+
+
+@mistake(normalized_margin)
+def skips_zero_outputs(weights: Layers, X: Tensor, y: Tensor) -> float:
+    """You go wrong when the output for some sample is zero. Does that sample count in the minimum?"""
+    live = network(weights, X) != 0
+    return normalized_margin(weights, X[live], y[live])
 
 
 @alternative(normalized_margin)
@@ -128,6 +147,12 @@ def mean_loss(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Tensor:
     return size_flow(rho, V, X, y) / len(y)
 
 
+@mistake(size_flow)
+def padded_size(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Tensor:
+    """You go wrong when the layers are tiny. No size is zero: do you guard a division with a small constant?"""
+    return size_flow(rho, V, X, y) * rho / (rho + 1e-3)
+
+
 @alternative(size_flow)
 def by_homogeneity(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Tensor:
     margins = rho.prod() * y * network(V, X)
@@ -156,6 +181,12 @@ def size_held_fixed(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Layers:
 def descends_in_the_directions(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Layers:
     """It is W that follows the gradient, not V. How far does a given change in W turn a large layer?"""
     return constrained_flow(rho, V, X, y)[1]
+
+
+@mistake(direction_flow)
+def size_kept_from_zero(rho: Tensor, V: Layers, X: Tensor, y: Tensor) -> Layers:
+    """Tiny layers turn too slowly. No size is zero: do you guard a division with a small constant?"""
+    return joined(rho / (rho + 1e-3), direction_flow(rho, V, X, y))
 
 
 @alternative(direction_flow)
@@ -218,6 +249,18 @@ def gradients_pile_up(weights: Layers, X: Tensor, y: Tensor, step: float, steps:
     return weights
 
 
+@mistake(train)
+def clamped_exponent(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Layers:
+    """You go wrong when a sample is very badly misclassified. Do you clamp anything?"""
+    return descend(lambda layers: (-y * network(layers, X)).clamp(max=10).exp().sum(), weights, step, steps)
+
+
+@mistake(train)
+def stops_at_a_small_loss(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Layers:
+    """When the loss is already tiny, your weights do not move. Do you still take every step?"""
+    return weights if exponential(X, y)(weights) < 1e-6 else train(weights, X, y, step, steps)
+
+
 @alternative(train)
 def by_backpropagation(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Layers:
     for _ in range(steps):
@@ -256,6 +299,13 @@ def loss_not_halved(weights: Layers, X: Tensor, y: Tensor, step: float, steps: i
     return linear_network(weights, X, y, 2 * step, steps)
 
 
+@mistake(linear_network)
+def stops_at_the_saddle(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Tensor:
+    """From a tiny start your weights stay tiny. The gradient is small there too: do you still take every step?"""
+    flat = max(norm(move) for move in downhill(square(X, y, product), weights)) < 1e-5
+    return linear_network(weights, X, y, step, 0 if flat else steps)
+
+
 @alternative(linear_network)
 def by_outer_products(weights: Layers, X: Tensor, y: Tensor, step: float, steps: int) -> Tensor:
     for _ in range(steps):
@@ -288,6 +338,23 @@ def one_after_the_other(X: Tensor, y: Tensor, scale: float, step: float, steps: 
     """Does your update of v use the old u or the new one?"""
     start = X.new_full((X.shape[1],), scale)
     return difference_of_squares(descend_in_turn(square(X, y, difference_of_squares), [start, start], step, steps))
+
+
+@mistake(diagonal_network)
+def stops_at_the_start(X: Tensor, y: Tensor, scale: float, step: float, steps: int) -> Tensor:
+    """From a tiny start your weights stay tiny. The first steps barely move them: do you still take every step?"""
+    settled = norm(diagonal_network(X, y, scale, step, 1)) < 1e-8
+    return diagonal_network(X, y, scale, step, 0 if settled else steps)
+
+
+@mistake(diagonal_network)
+def factors_kept_positive(X: Tensor, y: Tensor, scale: float, step: float, steps: int) -> Tensor:
+    """You go wrong when a long step takes an entry of u or v below zero. Does anything forbid that?"""
+    u = v = X.new_full((X.shape[1],), scale)
+    for _ in range(steps):
+        rate = 2 * step * (X @ (u**2 - v**2) - y) @ X / len(y)
+        u, v = (u - rate * u).relu(), (v + rate * v).relu()
+    return u**2 - v**2
 
 
 @alternative(diagonal_network)
@@ -369,6 +436,28 @@ def step_times_slope(H: Tensor, y: Tensor, step: float, steps: int) -> Tensor:
     for _ in range(steps):
         slopes = edges(H, y, w)
         w[slopes.abs().argmax()] += step * slopes[slopes.abs().argmax()]
+    return w
+
+
+@mistake(boost)
+def stops_when_flat(H: Tensor, y: Tensor, step: float, steps: int) -> Tensor:
+    """Your weights stop growing once the loss is tiny. Does a small derivative make a round's move any shorter?"""
+    w = H.new_zeros(H.shape[1])
+    for _ in range(steps):
+        slopes = edges(H, y, w)
+        j = slopes.abs().argmax()
+        w[j] += step * slopes[j].sign() * (slopes[j].abs() > 1e-8)
+    return w
+
+
+@mistake(boost)
+def clipped_margins(H: Tensor, y: Tensor, step: float, steps: int) -> Tensor:
+    """You go wrong once the margins are very large. Do you clip the exponent, or pad the exponential?"""
+    w = H.new_zeros(H.shape[1])
+    for _ in range(steps):
+        slopes = (y * torch.exp(-y * (H @ w)).clamp(min=1e-21)) @ H
+        j = slopes.abs().argmax()
+        w[j] += step * slopes[j].sign()
     return w
 
 

@@ -23,6 +23,12 @@ def missing_brackets(share: float, d: int) -> float:
     return share**1 / d
 
 
+@mistake(subcube_edge)
+def guarded_share(share: float, d: int) -> float:
+    """Only a tiny share goes wrong. Do you add anything to it, clip it, or round the result?"""
+    return subcube_edge(share + 1e-6, d)
+
+
 @alternative(subcube_edge)
 def by_interpolation(share: float, d: int) -> float:
     edges = np.linspace(0, 1, 2000)
@@ -51,6 +57,18 @@ def uniform_radius(n: int, d: int) -> Matrix:
 def directions_from_a_cube(n: int, d: int) -> Matrix:
     """A cube has more volume towards its corners. Which distribution looks the same from every direction?"""
     return unit(np.random.default_rng().uniform(-1, 1, (n, d))) * norm(sample_ball(n, d), axis=1, keepdims=True)
+
+
+@mistake(sample_ball)
+def loses_an_axis(n: int, d: int) -> Matrix:
+    """What shape does your result have when n or d is 1?"""
+    return sample_ball(n, d).squeeze()
+
+
+@mistake(sample_ball)
+def planned_radii(n: int, d: int) -> Matrix:
+    """Independent radii leave gaps of all sizes between them. Does each point draw a radius of its own?"""
+    return directions(n, d) * ((np.arange(n)[:, None] + 0.5) / n) ** (1 / d)
 
 
 @alternative(sample_ball)
@@ -130,6 +148,11 @@ def one_dimension_more(t: float, d: int) -> float:
 
 
 @alternative(cosine_tail)
+def one_minus_the_rest(t: float, d: int) -> float:
+    return float(1 - betainc(1 / 2, (d - 1) / 2, t**2))
+
+
+@alternative(cosine_tail)
 def by_integrating_the_angle(t: float, d: int) -> float:
     def area(angle: float) -> float:
         return float(angle * np.mean(np.sin(angle * (np.arange(2000) + 0.5) / 2000) ** (d - 2)))
@@ -154,6 +177,12 @@ def trusts_to_luck(m: int, d: int, eps: float) -> Matrix:
 def only_a_basis(m: int, d: int, eps: float) -> Matrix:
     """Orthogonalising gives at most d vectors. How many are you asked for?"""
     return np.linalg.qr(directions(m, d).T)[0].T
+
+
+@mistake(almost_orthogonal)
+def at_least_a_basis(m: int, d: int, eps: float) -> Matrix:
+    """How many rows do you return when m is less than d?"""
+    return almost_orthogonal(max(m, d), d, eps)
 
 
 @alternative(almost_orthogonal)
@@ -244,6 +273,13 @@ def bias_not_squared(n: int, d: int, s: float) -> tuple[float, float]:
 def searches_below_one(n: int, d: int, s: float) -> tuple[float, float]:
     """With very few samples, the best width can exceed 1. Where did you look for it?"""
     h = min(best_tradeoff(n, d, s)[0], 1)
+    return h, risk(h, n, d, s)
+
+
+@mistake(best_tradeoff)
+def even_grid(n: int, d: int, s: float) -> tuple[float, float]:
+    """With many samples, the best width can be tiny. Do you still find it to within 1%?"""
+    h = round(best_tradeoff(n, d, s)[0], 3)
     return h, risk(h, n, d, s)
 
 

@@ -68,6 +68,12 @@ def variance_of_a_measurement(K: Matrix, y: Vector, noise: float) -> tuple[Vecto
     return mean, variance + noise
 
 
+@mistake(gp_posterior)
+def least_noise(K: Matrix, y: Vector, noise: float) -> tuple[Vector, Vector]:
+    """The noise may be very faint. Do you then use it as given, or something larger?"""
+    return gp_posterior(K, y, max(noise, 1e-3))
+
+
 @alternative(gp_posterior)
 def one_observation_at_a_time(K: Matrix, y: Vector, noise: float) -> tuple[Vector, Vector]:
     mean = np.zeros(len(K))
@@ -96,6 +102,13 @@ def textbook_scale(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) ->
     """Many books put a constant C on a summed loss. That has the same minimiser, but has it the same value?"""
     primal, dual = svm_objectives(K, y, lam, alpha, b)
     return primal / (2 * lam), dual / (2 * lam)
+
+
+@mistake(svm_objectives)
+def bias_in_the_norm(K: Matrix, y: Vector, lam: float, alpha: Vector, b: float) -> tuple[float, float]:
+    """Should the norm of f depend on b? The sum of alpha times y need not be zero here."""
+    primal, dual = svm_objectives(K, y, lam, alpha, b)
+    return primal + lam * b * (alpha @ y), dual - lam * b * (alpha @ y)
 
 
 @alternative(svm_objectives)
@@ -240,6 +253,16 @@ def fixed_step(K: Matrix, y: Vector, lam: float) -> Vector:
     c = np.zeros(len(y))
     for _ in range(300):
         c -= 2 * lam * c - y * expit(-y * (K @ c)) / len(y)
+    return c
+
+
+@mistake(kernel_logistic)
+def stops_too_soon(K: Matrix, y: Vector, lam: float) -> Vector:
+    """When the classes are far apart and the penalty is faint, the minimum is far away. How do you decide to stop?"""
+    c, weight = np.zeros(len(y)), 2 * len(y) * lam
+    for _ in range(5):
+        wrong = expit(-y * (K @ c))
+        c -= solve(weight * np.eye(len(y)) + np.diag(wrong * (1 - wrong)) @ K, weight * c - y * wrong)
     return c
 
 

@@ -60,6 +60,12 @@ def unsquared_distance(X: Matrix, Z: Matrix, sigma: float) -> Matrix:
     return np.exp(-norm(X[:, None] - Z, axis=2) / (2 * sigma**2))
 
 
+@mistake(gaussian_gram)
+def padded_bandwidth(X: Matrix, Z: Matrix, sigma: float) -> Matrix:
+    """Your entries are too large when the points and sigma are tiny. Does a fixed constant in your code change them?"""
+    return gaussian_gram(X, Z, (sigma**2 + 1e-5) ** 0.5)
+
+
 @alternative(gaussian_gram)
 def normalised_exponential(X: Matrix, Z: Matrix, sigma: float) -> Matrix:
     left, right = (np.exp(-0.5 * norm(A / sigma, axis=1) ** 2) for A in (X, Z))
@@ -89,6 +95,12 @@ def absolute_tolerance(K: Matrix) -> Vector | None:
 def eigenvector_from_a_row(K: Matrix) -> Vector | None:
     """Does your library return the eigenvectors as rows or as columns?"""
     return None if negative_direction(K) is None else eigh(K)[1][0]
+
+
+@mistake(negative_direction)
+def needs_a_positive_eigenvalue(K: Matrix) -> Vector | None:
+    """What do you return when every eigenvalue is negative, the largest included?"""
+    return negative_direction(K) if eigh(K)[0][-1] > 0 else None
 
 
 @alternative(negative_direction)
@@ -168,6 +180,20 @@ def redrawn_for_each_point(X: Matrix, sigma: float, m: int) -> Matrix:
     return np.vstack([fourier_features(x[None], sigma, m) for x in X])
 
 
+@mistake(fourier_features)
+def rows_of_unit_length(X: Matrix, sigma: float, m: int) -> Matrix:
+    """The scale a is one constant. Does yours depend on the point, or on the draws?"""
+    features = fourier_features(X, sigma, m)
+    return features / norm(features, axis=1, keepdims=True)
+
+
+@mistake(fourier_features)
+def unpaired_sines(X: Matrix, sigma: float, m: int) -> Matrix:
+    """With no phases, how many frequencies are drawn? Does each give both a cosine and a sine?"""
+    first, second = X @ np.random.normal(0, 1 / sigma, (2, X.shape[1], m // 2))
+    return np.hstack([np.cos(first), np.sin(second)]) / np.sqrt(m // 2)
+
+
 @alternative(fourier_features)
 def sines_and_cosines(X: Matrix, sigma: float, m: int) -> Matrix:
     waves = np.exp(1j * X @ np.random.normal(0, 1 / sigma, (X.shape[1], m // 2)))
@@ -196,6 +222,18 @@ def fitted_values(K: Matrix, y: Vector, lam: float) -> Vector:
     return K @ kernel_ridge(K, y, lam)
 
 
+@mistake(kernel_ridge)
+def floored_penalty(K: Matrix, y: Vector, lam: float) -> Vector:
+    """You are right until K and the penalty are very small. Does a fixed constant in your code outweigh them?"""
+    return kernel_ridge(K, y, max(lam, 1e-4))
+
+
+@mistake(kernel_ridge)
+def needs_an_invertible_gram(K: Matrix, y: Vector, lam: float) -> Vector:
+    """K may be singular. Is the matrix of the system that you solve then singular too?"""
+    return solve(K @ K + len(y) * lam * K, K @ y)
+
+
 @alternative(kernel_ridge)
 def ridge_on_features(K: Matrix, y: Vector, lam: float) -> Vector:
     features = mercer_features(K, len(K))
@@ -217,6 +255,12 @@ def squared_distance(X: Matrix, a: Vector, Z: Matrix, b: Vector, sigma: float) -
 def taken_as_orthogonal(X: Matrix, a: Vector, Z: Matrix, b: Vector, sigma: float) -> float:
     """What do you return when f and g are the same function? Are bumps at different centres orthogonal?"""
     return float(np.hypot(rkhs_distance(X, a, Z, 0 * b, sigma), rkhs_distance(X, 0 * a, Z, b, sigma)))
+
+
+@mistake(rkhs_distance)
+def padded_root(X: Matrix, a: Vector, Z: Matrix, b: Vector, sigma: float) -> float:
+    """Your result is too large when both functions are tiny. Does a fixed constant in your code outweigh them?"""
+    return float(np.hypot(rkhs_distance(X, a, Z, b, sigma), 1e-3))
 
 
 @alternative(rkhs_distance)
@@ -258,6 +302,13 @@ def no_bias(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Vector
     return gaussian_gram(Z, X, sigma) @ kernel_ridge(gaussian_gram(X, X, sigma), y, lam)
 
 
+@mistake(rbf_network)
+def drops_repeated_rows(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Vector:
+    """Rows of X may repeat, with different targets. Does each of them count in your loss?"""
+    first = np.unique(X, axis=0, return_index=True)[1]
+    return rbf_network(X[first], y[first], Z, sigma, lam)
+
+
 @alternative(rbf_network)
 def by_centring(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Vector:
     K, centring = gaussian_gram(X, X, sigma), np.eye(len(y)) - 1 / len(y)
@@ -285,6 +336,18 @@ def only_a_bias(x: Vector, y: Vector, t: Vector, lam: float) -> Vector:
     """Which functions have no second derivative to pay for? Are all of them free in your system?"""
     c, bias = with_free_terms(cubic_gram(x, x), np.ones((len(x), 1)), y, lam)
     return cubic_gram(t, x) @ c + bias
+
+
+@mistake(smoothing_spline)
+def floored_roughness(x: Vector, y: Vector, t: Vector, lam: float) -> Vector:
+    """You are right until the points are close and the penalty tiny. Does a fixed constant in your code outweigh it?"""
+    return smoothing_spline(x, y, t, max(lam, 1e-4))
+
+
+@mistake(smoothing_spline)
+def straight_for_few_points(x: Vector, y: Vector, t: Vector, lam: float) -> Vector:
+    """Three points are enough to bend a spline. What do you return for so few?"""
+    return np.polyval(np.polyfit(x, y, 1), t) if len(x) < 4 else smoothing_spline(x, y, t, lam)
 
 
 @alternative(smoothing_spline)

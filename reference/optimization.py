@@ -40,6 +40,20 @@ def upper_hull(x: Vector, y: Vector) -> Vector:
     return -convex_envelope(x, -y)
 
 
+@mistake(convex_envelope)
+def needs_an_area(x: Vector, y: Vector) -> Vector:
+    """What does your method do when all the points lie on one line?"""
+    if len(x) > 2 and np.ptp(np.diff(y) / np.diff(x)) == 0:
+        raise ValueError("The hull is flat.")
+    return convex_envelope(x, y)
+
+
+@mistake(convex_envelope)
+def convex_by_its_rises(x: Vector, y: Vector) -> Vector:
+    """On an uneven grid, can each rise be larger than the last while the slope falls?"""
+    return y if (np.diff(y, 2) >= 0).all() else convex_envelope(x, y)
+
+
 @alternative(convex_envelope)
 def by_conjugating_twice(x: Vector, y: Vector) -> Vector:
     i, j = np.triu_indices(len(x), 1)
@@ -69,6 +83,25 @@ def shrinking_steps(grad: Gradient, w0: Vector, G: float, R: float, steps: int) 
     path = [w0]
     for t in range(1, steps):
         path.append(path[-1] - R / (G * t**0.5) * grad(path[-1]))
+    return np.mean(path, axis=0)
+
+
+@mistake(subgradient_descent)
+def projects(grad: Gradient, w0: Vector, G: float, R: float, steps: int) -> Vector:
+    """R only sets the step size. May an iterate lie farther than R from the start?"""
+    path = [w0]
+    for _ in range(steps - 1):
+        away = path[-1] - R / (G * steps**0.5) * grad(path[-1]) - w0
+        path.append(w0 + away * R / max(R, float(norm(away))))
+    return np.mean(path, axis=0)
+
+
+@mistake(subgradient_descent)
+def stops_at_a_minimum(grad: Gradient, w0: Vector, G: float, R: float, steps: int) -> Vector:
+    """Once the subgradient is zero, the iterates stay where they are. Do they all still count in your average?"""
+    path = [w0]
+    while len(path) < steps and (g := grad(path[-1])).any():
+        path.append(path[-1] - R / (G * steps**0.5) * g)
     return np.mean(path, axis=0)
 
 
@@ -103,6 +136,12 @@ def leaves_out_the_start(grad: Gradient, w0: Vector, L: float, steps: int) -> Ma
 def steps_by_L(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     """Should a more sharply curved function get longer steps or shorter ones?"""
     return gradient_descent(grad, w0, 1 / L, steps)
+
+
+@mistake(gradient_descent)
+def clips_the_gradient(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
+    """If f is in large units, so are its gradient and L. Do you use the gradient as it is given?"""
+    return gradient_descent(lambda w: np.clip(grad(w), -1000, 1000), w0, L, steps)
 
 
 @alternative(gradient_descent)
@@ -199,6 +238,16 @@ def no_momentum(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     return gradient_descent(grad, w0, L, steps)
 
 
+@mistake(nesterov)
+def stops_on_the_flat(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
+    """Where the gradient is zero, the momentum need not be. Does your path go on moving there?"""
+    path = [w0, w0]
+    for t in range(steps):
+        ahead = path[-1] + (t - 1) / (t + 2) * (path[-1] - path[-2])
+        path.append(ahead - g / L if (g := grad(ahead)).any() else path[-1])
+    return np.array(path[1:])
+
+
 @alternative(nesterov)
 def by_linear_coupling(grad: Gradient, w0: Vector, L: float, steps: int) -> Matrix:
     path, bold = [w0], w0
@@ -239,6 +288,13 @@ def flying_start(grad: Gradient, w0: Vector, mu: float, L: float, steps: int) ->
     return roll(grad, w0, 0 * w0, alpha, q**2, steps)
 
 
+@mistake(heavy_ball)
+def capped_momentum(grad: Gradient, w0: Vector, mu: float, L: float, steps: int) -> Matrix:
+    """When mu is far below L, the weight of the momentum is nearly 1. Does anything in your code limit it?"""
+    alpha, q = tuning(mu, L)
+    return roll(grad, w0, w0, alpha, min(q**2, 0.99), steps)
+
+
 @alternative(heavy_ball)
 def by_discounted_gradients(grad: Gradient, w0: Vector, mu: float, L: float, steps: int) -> Matrix:
     q = 1 - 2 / (1 + (L / mu) ** 0.5)
@@ -264,6 +320,23 @@ def frozen_hessian(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Mat
 def diagonal_only(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
     """Dividing each entry of the gradient by its own curvature ignores how the coordinates interact."""
     return newton(grad, lambda w: np.diag(np.diag(hess(w))), w0, steps)
+
+
+@mistake(newton)
+def padded_hessian(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
+    """A positive definite Hessian can still be tiny. Do you add anything to it before you solve?"""
+    return newton(grad, lambda w: hess(w) + 1e-5 * np.eye(len(w)), w0, steps)
+
+
+@mistake(newton)
+def drops_gentle_curvatures(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
+    """One curvature may be far below another, and still count. Does your solver cut it off?"""
+    return gradient_descent(lambda w: np.linalg.pinv(hess(w), 1e-4) @ grad(w), w0, 1, steps)
+
+
+@alternative(newton)
+def with_a_jitter(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
+    return newton(grad, lambda w: hess(w) + 1e-8 * np.eye(len(w)), w0, steps)
 
 
 @alternative(newton)

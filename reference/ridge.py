@@ -38,6 +38,12 @@ def fits_an_intercept(X: Matrix, y: Vector, lam: float) -> Vector:
     return ridge(X - X.mean(axis=0), y - y.mean(), lam)
 
 
+@mistake(ridge)
+def floored_penalty(X: Matrix, y: Vector, lam: float) -> Vector:
+    """You are right until the data and the penalty are very small. Does a fixed constant in your code outweigh them?"""
+    return ridge(X, y, max(lam, 1e-4))
+
+
 @alternative(ridge)
 def dual(X: Matrix, y: Vector, lam: float) -> Vector:
     return X.T @ solve(X @ X.T + len(y) * lam * np.eye(len(y)), y)
@@ -57,6 +63,12 @@ def mean_convention(A: Matrix, delta: float) -> Matrix:
 def delta_everywhere(A: Matrix, delta: float) -> Matrix:
     """Adding a number to a matrix adds it to every entry. Which entries should delta reach?"""
     return solve(A.T @ A + delta, A.T)
+
+
+@mistake(ridge_operator)
+def jumps_to_the_limit(A: Matrix, delta: float) -> Matrix:
+    """A tiny delta still matters when A is tiny too. Do you treat it as zero?"""
+    return pseudoinverse(A, ROUNDING) if delta < 1e-4 else ridge_operator(A, delta)
 
 
 @alternative(ridge_operator)
@@ -93,6 +105,13 @@ def cutoff_on_squares(A: Matrix, rcond: float) -> Matrix:
 def keeps_the_cutoff(A: Matrix, rcond: float) -> Matrix:
     """What should become of a singular value that equals the cutoff?"""
     return pseudoinverse(A, rcond * (1 - 1e-9))
+
+
+@mistake(pseudoinverse)
+def divides_by_zero(A: Matrix, rcond: float) -> Matrix:
+    """A singular value may be exactly zero. Do you divide by it before you drop it?"""
+    U, s, Vt = svd(A, full_matrices=False)
+    return Vt.T * ((s > rcond * s.max()) / s) @ U.T
 
 
 @alternative(pseudoinverse)
@@ -177,6 +196,12 @@ def keeps_all_of_the_start(X: Matrix, y: Vector, w0: Vector) -> Vector:
 def not_there_yet(X: Matrix, y: Vector, w0: Vector) -> Vector:
     """Along a small singular value, descent creeps. Has your run really ended, or has it only stopped?"""
     return by_matrix_power(X, y, w0, float(1 / norm(X, 2) ** 2), 1000)
+
+
+@mistake(gd_limit)
+def small_penalty(X: Matrix, y: Vector, w0: Vector) -> Vector:
+    """Scaling X and y down together should not move the limit. Is a constant in your code small beside any data?"""
+    return w0 + ridge_operator(X, 1e-6) @ (y - X @ w0)
 
 
 @alternative(gd_limit)

@@ -45,6 +45,12 @@ def ignores_the_order(X: Matrix, y: Vector, w0: Vector, step: float, order: Indi
     return sgd(X, y, w0, step, np.arange(len(order)) % len(X))
 
 
+@mistake(sgd)
+def shortens_the_step(X: Matrix, y: Vector, w0: Vector, step: float, order: Indices) -> Matrix:
+    """Only a step that is too long to be safe goes wrong. Do you take it as it is given?"""
+    return sgd(X, y, w0, min(step, safe_step(X)), order)
+
+
 @alternative(sgd)
 def in_the_dual(X: Matrix, y: Vector, w0: Vector, step: float, order: Indices) -> Matrix:
     gram, start = X @ X.T, y - X @ w0
@@ -74,6 +80,18 @@ def average_sample(X: Matrix) -> float:
 def no_overshoot(X: Matrix) -> float:
     """Can an update overshoot, and still end no farther away than it began?"""
     return safe_step(X) / 2
+
+
+@mistake(safe_step)
+def limit_of_each_sample(X: Matrix) -> float:
+    """Does a sample that is zero put any limit on the step?"""
+    return min(2 / float(x @ x) for x in X)
+
+
+@mistake(safe_step)
+def guarded_division(X: Matrix) -> float:
+    """Your step is too small for data in small units. Do you add anything to the denominator?"""
+    return float(2 / (norm(X, axis=1).max() ** 2 + 1e-6))
 
 
 @alternative(safe_step)
@@ -118,6 +136,16 @@ def small_step_limit(X: Matrix, y: Vector, step: float) -> float:
     return float(step / 2 * solve(X.T @ X / len(X), noise(X, y)).trace())
 
 
+@mistake(noise_floor)
+def settles_too_soon(X: Matrix, y: Vector, step: float) -> float:
+    """With a small step, S changes little in each round and still has far to go. When do you call it settled?"""
+    B = np.eye(X.shape[1]) - step * np.einsum("ni,nj->nij", X, X)
+    terms = [step**2 * noise(X, y)]
+    while terms[-1].max() > 1e-5:
+        terms.append((B @ terms[-1] @ B).mean(axis=0))
+    return float(np.sum(terms, axis=0).trace())
+
+
 @alternative(noise_floor)
 def by_iterating(X: Matrix, y: Vector, step: float) -> float:
     B = np.eye(X.shape[1]) - step * np.einsum("ni,nj->nij", X, X)
@@ -151,6 +179,11 @@ def norm_not_squared(loss: SampleLoss, grad: SampleGradient, w0: Vector, cap: fl
 def divides_by_zero(loss: SampleLoss, grad: SampleGradient, w0: Vector, cap: float, order: Indices) -> Matrix:
     """What does your step become on a sample that is already fitted exactly?"""
     return walk(lambda w, i: np.minimum(loss(w, i) / norm(g := grad(w, i)) ** 2, cap) * g, w0, order)
+
+
+@alternative(polyak_sgd)
+def guarded_norm(loss: SampleLoss, grad: SampleGradient, w0: Vector, cap: float, order: Indices) -> Matrix:
+    return walk(lambda w, i: min(loss(w, i) / ((g := grad(w, i)) @ g + EPSILON), cap) * g, w0, order)
 
 
 @alternative(polyak_sgd)
@@ -196,7 +229,26 @@ def never_resets(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: fl
 @mistake(line_search_sgd)
 def gives_up(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
     """A sharply curved sample needs many halvings. Can anything end your search before the test holds?"""
-    return walk(lambda w, i: max(armijo(loss, w, i, g := grad(w, i), largest), largest / 2**10) * g, w0, order)
+    return walk(lambda w, i: max(armijo(loss, w, i, g := grad(w, i), largest), largest / 2**20) * g, w0, order)
+
+
+@mistake(line_search_sgd)
+def lenient_test(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
+    """Only a tiny loss goes wrong. Does a fixed tolerance let a step pass that fails the test?"""
+
+    def move(w: Vector, i: int) -> Vector:
+        g, step = grad(w, i), largest
+        while loss(w - step * g, i) > loss(w, i) - step / 2 * (g @ g) + 1e-6:
+            step /= 2
+        return step * g
+
+    return walk(move, w0, order)
+
+
+@mistake(line_search_sgd)
+def rests_at_zero(loss: SampleLoss, grad: SampleGradient, w0: Vector, largest: float, order: Indices) -> Matrix:
+    """Only a negative loss goes wrong. Need the least loss be zero here?"""
+    return line_search_sgd(loss, lambda w, i: grad(w, i) * (loss(w, i) > 0), w0, largest, order)
 
 
 @alternative(line_search_sgd)
@@ -214,7 +266,7 @@ def adagrad(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
     for _ in range(steps):
         g = grad(w)
         squares = squares + g**2
-        w = w - step * g / (np.sqrt(squares) + EPSILON)  # survives: the sign of so small a guard cannot show
+        w = w - step * g / (np.sqrt(squares) + EPSILON)
     return w
 
 
@@ -240,13 +292,19 @@ def forgets_the_past(grad: Gradient, w0: Vector, step: float, steps: int) -> Vec
 
 @mistake(adagrad)
 def no_guard(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
-    """Only a gradient of zero goes wrong. What keeps your denominator positive?"""
+    """Only a gradient that is zero or very faint goes wrong. What do you add to the denominator?"""
     w, squares = w0, 0 * w0
     for _ in range(steps):
         g = grad(w)
         squares = squares + g**2
         w = w - step * g / np.sqrt(squares)
     return w
+
+
+@mistake(adagrad)
+def one_zero_stops_all(grad: Gradient, w0: Vector, step: float, steps: int) -> Vector:
+    """When one entry of the gradient is zero, do the other coordinates still move?"""
+    return adagrad(lambda w: (g := grad(w)) * g.all(), w0, step, steps)
 
 
 @alternative(adagrad)
@@ -263,7 +321,7 @@ def adamw(grad: Gradient, w0: Vector, step: float, decay: float, steps: int) -> 
     for t in range(1, steps + 1):
         g = grad(w)
         m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
-        scale = np.sqrt(v / (1 - 0.999**t)) + EPSILON  # survives: the sign of so small a guard cannot show
+        scale = np.sqrt(v / (1 - 0.999**t)) + EPSILON
         w = w - step * (m / (1 - 0.9**t) / scale + decay * w)
     return w
 
@@ -295,6 +353,28 @@ def no_bias_correction(grad: Gradient, w0: Vector, step: float, decay: float, st
         g = grad(w)
         m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
         w = w - step * (m / (np.sqrt(v) + EPSILON) + decay * w)
+    return w
+
+
+@mistake(adamw)
+def guard_before_correction(grad: Gradient, w0: Vector, step: float, decay: float, steps: int) -> Vector:
+    """Only a very faint gradient goes wrong. What do you add to the denominator, and at which point?"""
+    w, m, v = w0, 0 * w0, 0 * w0
+    for t in range(1, steps + 1):
+        g = grad(w)
+        m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g**2
+        w = w - step * ((1 - 0.999**t) ** 0.5 / (1 - 0.9**t) * m / (np.sqrt(v) + EPSILON) + decay * w)
+    return w
+
+
+@mistake(adamw)
+def never_forgets(grad: Gradient, w0: Vector, step: float, decay: float, steps: int) -> Vector:
+    """Only a long run goes wrong. Once the gradients have faded, can your v fall?"""
+    w, m, v = w0, 0 * w0, 0 * w0
+    for t in range(1, steps + 1):
+        g = grad(w)
+        m, v = 0.9 * m + 0.1 * g, np.maximum(v, 0.999 * v + 0.001 * g**2)
+        w = w - step * (m / (1 - 0.9**t) / (np.sqrt(v / (1 - 0.999**t)) + EPSILON) + decay * w)
     return w
 
 
@@ -340,6 +420,16 @@ def updates_on_every_sample(X: Matrix, y: Vector) -> tuple[Vector, int]:
     return y @ X, int((y * (before * X).sum(axis=1) <= 0).sum())
 
 
+@mistake(perceptron)
+def tiny_counts_as_zero(X: Matrix, y: Vector) -> tuple[Vector, int]:
+    """In small units, a score can be tiny and still have the right sign. Do you compare it with zero itself?"""
+    w, mistakes = np.zeros(X.shape[1]), 0
+    for x, label in zip(X, y):
+        if label * (x @ w) <= 1e-6:
+            w, mistakes = w + label * x, mistakes + 1
+    return w, mistakes
+
+
 @alternative(perceptron)
 def kernel_perceptron(X: Matrix, y: Vector) -> tuple[Vector, int]:
     gram, missed = np.outer(y, y) * (X @ X.T), np.zeros(len(X), dtype=bool)
@@ -375,6 +465,12 @@ def no_leader(costs: Matrix, plays: Matrix, radius: float) -> float:
     """If the costs add up to zero, the best play has no direction. Do you need the play, or only its payment?"""
     total = costs.sum(axis=0)
     return float((costs * (plays + radius * total / norm(total))).sum())
+
+
+@alternative(regret)
+def guarded_root(costs: Matrix, plays: Matrix, radius: float) -> float:
+    total = costs.sum(axis=0)
+    return float((costs * plays).sum() + radius * (total @ total + EPSILON) ** 0.5)
 
 
 @alternative(regret)
@@ -416,6 +512,21 @@ def always_on_the_sphere(costs: Matrix, radius: float, G: float) -> Matrix:
         w = plays[-1] - 2 * radius / (G * t**0.5) * cost
         plays.append(radius * w / norm(w))
     return np.array(plays)
+
+
+@mistake(online_descent)
+def needs_a_direction(costs: Matrix, radius: float, G: float) -> Matrix:
+    """What does your projection do with the point zero?"""
+    plays = [0 * costs[0]]
+    for t, cost in enumerate(costs[:-1], 1):
+        w = plays[-1] - 2 * radius / (G * t**0.5) * cost
+        plays.append(w / norm(w) * min(float(norm(w)), radius))
+    return np.array(plays)
+
+
+@alternative(online_descent)
+def guarded_step(costs: Matrix, radius: float, G: float) -> Matrix:
+    return online_descent(costs, radius, G + EPSILON)
 
 
 @alternative(online_descent)

@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.stats import binom
 
 from grader.problems._certificate import uncovered_point
+from grader.problems.covering import cloud, deviations, lattice
 from grader.reference import covering
 
 
@@ -74,3 +75,35 @@ def test_the_deviation_bound_holds_for_coins():
     assert covering.deviation_bound(3, 50, 2 / np.e, 1.5, 0.1) == approx(0.3 + 0.2)
     deviation = covering.deviation_bound(np.log(20), 400, 0.1, 0, 0)
     assert 0.005 < 20 * 2 * binom.sf(400 * (0.5 + deviation), 400, 0.5) <= 0.1
+
+
+def test_the_cases_have_tiny_units_repeats_lone_ends_and_a_small_cover():
+    rng = np.random.default_rng(0)
+    assert cloud(rng, 4)["eps"] < 0.01
+    assert pdist(cloud(rng, 5)["points"]).min() == 0
+    points, eps = lattice(rng, 1).values()
+    assert (cdist(points[[0, -1]], points) <= eps).sum() == 2
+    assert deviations(rng, 2)["log_cover"] < 1
+    assert deviations(rng, 5)["log_cover"] == 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_lattice_is_not_covered_by_the_points_that_are_far_from_all_earlier_ones(seed):
+    points, eps = lattice(np.random.default_rng(seed), 1).values()
+    near = cdist(points, points) <= eps
+    assert not near[~np.tril(near, -1).any(1)].any(0).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_greedy_set_cover_does_not_pack_the_lattice(seed):
+    points, eps = lattice(np.random.default_rng(seed), 1).values()
+    near, chosen = cdist(points, points) <= eps, []
+    while (left := ~near[chosen].any(0)).any():
+        chosen.append(near[:, left].sum(1).argmax())
+    assert pdist(points[chosen]).min() <= eps
+
+
+def test_a_guard_under_the_root_breaks_no_tie():
+    points, eps = lattice(np.random.default_rng(0), 1).values()
+    squares = cdist(points, points, "sqeuclidean")
+    assert ((np.sqrt(squares + 1e-12) <= eps) == (squares <= eps**2)).all()

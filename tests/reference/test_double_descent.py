@@ -55,6 +55,18 @@ def test_the_good_and_the_bad_minimum_both_fit_but_disagree_on_the_test_set(rng)
     assert_allclose([np.sign(X_test @ bad), np.sign(X_test @ good)], [-y_test, y_test])
 
 
+def test_one_push_against_all_the_test_points_spares_one(rng):
+    X, y, X_test, y_test = public.labelled(rng, 3).values()
+    push = -(np.eye(X.shape[1]) - np.linalg.pinv(X) @ X) @ X_test.T @ y_test
+    assert y_test[-1] * X_test[-1] @ push > 0
+
+
+def test_a_shift_of_ten_spares_the_far_test_point(rng):
+    X, y, X_test, y_test = public.labelled(rng, 3).values()
+    v = np.linalg.pinv(X) @ y + reference.bad_minimum(X, 0 * y, X_test, 10 * y_test)
+    assert y_test[-2] * X_test[-2] @ v == pytest.approx(5)
+
+
 def test_random_features_agree_with_scikit_learn(rng):
     X, y, X_test, y_test, W, widths = public.features(rng, 3).values()
     for m, *errors in zip(widths, *reference.random_features(X, y, X_test, y_test, W, widths)):
@@ -82,6 +94,23 @@ def test_width_sweep_descends_a_numerical_gradient(rng):
         theta = theta - case["step"] * approx_fprime(theta, loss, 1e-7, *case["train"])
     theirs = [[loss(theta, *case["train"])], [loss(theta, *case["test"])]]
     assert_allclose(reference.width_sweep(**case), theirs, rtol=1e-5)
+
+
+@pytest.mark.parametrize("case", [public.CONFIDENT, public.OVERSHOOT])
+def test_a_guarded_logarithm_does_not_show_after_long_steps(case):
+    for x, label in zip(*case["test"]):
+        losses = reference.width_sweep(**case | dict(test=(x[None], label[None])))[1]
+        assert losses.max() < -np.log(1e-6)
+
+
+def test_the_training_loss_rises_before_the_last_update_of_the_overshooting_case():
+    losses = [reference.width_sweep(**public.OVERSHOOT | dict(steps=k))[0] for k in range(public.OVERSHOOT["steps"])]
+    assert np.diff(losses, axis=0).max() > 0.01
+
+
+def test_a_test_set_may_lack_the_first_or_the_last_class(rng):
+    assert set(public.small_training(rng, 1)["test"][1]) == {1, 2}
+    assert set(public.small_training(rng, 2)["test"][1]) == {0, 1, 2}
 
 
 def test_the_test_loss_of_a_network_peaks_at_a_middling_width(rng):

@@ -6,6 +6,7 @@ from scipy.stats import ttest_1samp
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
 
+from grader.problems.generalization import SYMMETRIC, few_points, folded, predictor, subjects
 from grader.reference import generalization
 
 rng = np.random.default_rng(0)
@@ -55,3 +56,50 @@ def test_t_test_matches_scipy_and_the_known_p_value():
     scores = np.arange(21.0)
     chance = 10 - 0.619 * scores.std(ddof=1) / 21**0.5
     assert generalization.t_test(scores, chance)[:2] == pytest.approx((0.619, 0.5429034789184062))
+
+
+def test_a_target_is_beyond_a_rule_of_seven_nodes():
+    assert len(predictor(np.random.default_rng(0), 5)["target"]) > 7
+
+
+@pytest.mark.parametrize("count", [8, 10])
+def test_a_target_of_high_degree_defeats_a_small_fixed_rule(count):
+    case = predictor(np.random.default_rng(0), 2)
+    nodes, weights = np.polynomial.legendre.leggauss(count)
+    excess = weights @ (Polynomial(case["w"]) - Polynomial(case["target"]))(nodes) ** 2 / 2
+    assert excess + case["noise"] < 0.998 * generalization.risks(**case)[1]
+
+
+def test_one_fold_leaves_just_enough_points_to_fit():
+    case = folded(np.random.default_rng(0), 6)
+    assert len(case["x"]) - len(case["x"][:: case["k"]]) == case["degree"] + 1
+
+
+def test_overfitting_meets_a_large_risk_and_a_target_longer_than_the_sample():
+    rng = np.random.default_rng(0)
+    assert generalization.overfitting(**few_points(rng, 1))[1].max() > 100
+    case = few_points(rng, 4)
+    assert len(case["target"]) > len(case["x"])
+
+
+def test_small_units_leave_room_for_a_customary_guard():
+    rng = np.random.default_rng(0)
+    assert 0.1 < np.abs(folded(rng, 5)["x"]).max() < 0.2
+    assert 1e-5 < subjects(rng, 4)["accuracies"].var() < 1e-4
+
+
+def test_the_empirical_risk_may_pause_before_it_falls_again():
+    assert_allclose(generalization.overfitting(**SYMMETRIC)[0][[0, 1, 4]], [0.46, 0.46, 0], atol=1e-9)
+
+
+def test_one_sample_is_too_small_to_size_a_rule_of_integration():
+    case = predictor(np.random.default_rng(0), 5)
+    assert len(case["x"]) < len(case["w"])
+
+
+def test_the_interval_of_a_large_sample_is_visibly_wider_than_the_normal_one():
+    case = subjects(np.random.default_rng(0), 6)
+    scores = case["accuracies"]
+    normal_end = scores.mean() + 1.96 * scores.std(ddof=1) / np.sqrt(len(scores))
+    assert len(scores) > 30
+    assert generalization.t_test(**case)[2][1] > 1.0015 * normal_end

@@ -8,6 +8,17 @@ from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
+from grader.problems.kernel_machines import (
+    BOTH_LABELS,
+    LARGE_KERNEL,
+    ONE_OF_EACH,
+    STEEP,
+    ZIGZAG,
+    linear_model,
+    off_centre,
+    process,
+    scatter,
+)
 from grader.reference import kernel_machines as machines
 
 rng = np.random.default_rng(0)
@@ -47,6 +58,20 @@ def test_linear_svm_takes_a_point_with_both_labels():
     assert_allclose(machines.linear_svm(twice, both, 0.02)[0], fitted.coef_[0], atol=1e-4)
 
 
+def test_a_public_case_needs_weight_on_a_pair_with_no_curvature():
+    K, y, lam = (BOTH_LABELS[name] for name in ("K", "y", "lam"))
+    assert K[0, 0] + K[1, 1] == 2 * K[0, 1]
+    assert machines.svm(K, y, lam)[0][:2].min() > 0.5
+
+
+@pytest.mark.parametrize(("moves", "enough"), [(50, False), (1000, True)])
+def test_a_public_case_needs_many_moves_even_with_the_best_pairs(monkeypatch, moves, enough):
+    monkeypatch.setattr(machines, "MOST_MOVES", moves)
+    case = ZIGZAG["K"], ZIGZAG["y"], ZIGZAG["lam"]
+    primal, dual = machines.svm_objectives(*case, *machines.svm(*case))
+    assert (primal < 1.001 * dual) == enough
+
+
 def test_kernel_logistic_matches_scikit_learn_on_features():
     features = np.linalg.cholesky(K)
     fitted = LogisticRegression(C=1 / (2 * 20 * 0.01), fit_intercept=False, tol=1e-10).fit(features, labels)
@@ -66,3 +91,27 @@ def test_manifold_ridge_matches_direct_minimisation():
 
     best = minimize(objective, np.zeros(20)).x
     assert_allclose(machines.manifold_ridge(K, L, y, 0.1, 0.02), features @ best, atol=1e-4)
+
+
+def test_small_units_leave_room_for_a_customary_guard():
+    rng = np.random.default_rng(0)
+    assert 1e-4 < linear_model(rng, 5)["prior"] < 1e-3
+    assert 1e-4 < process(rng, 2)["noise"] < 1e-2
+    assert 0.01 < scatter(rng, 5)["sigma"] < 0.1
+
+
+def test_one_new_point_has_the_known_posterior():
+    assert_allclose(machines.gp_posterior(**ONE_OF_EACH), [[-0.6], [2.6]])
+
+
+def test_one_case_has_a_large_bias_and_another_has_small_dual_variables():
+    assert machines.svm(STEEP["K"], STEEP["y"], STEEP["lam"])[1] < -10
+    case = off_centre(np.random.default_rng(0), 7)
+    assert machines.svm(case["X"] @ case["X"].T, case["y"], case["lam"])[0].max() < 0.01
+
+
+def test_the_cases_hold_a_row_of_zeros_a_large_graph_and_a_large_kernel():
+    rng = np.random.default_rng(0)
+    assert not linear_model(rng, 3)["X"].any(axis=1).all()
+    assert len(scatter(rng, 6)["X"]) > 20
+    assert LARGE_KERNEL["K"].diagonal().mean() > 10

@@ -2,9 +2,20 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.interpolate import RBFInterpolator, make_smoothing_spline
+from scipy.sparse.linalg import cg
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import pairwise
 
+from grader.problems.kernels import (
+    SHARED_CENTRES,
+    candidates,
+    curve,
+    gram_regression,
+    truncated,
+    two_functions,
+    two_samples,
+    untruncated,
+)
 from grader.reference import kernels
 
 rng = np.random.default_rng(0)
@@ -30,6 +41,13 @@ def test_mercer_features_give_the_truncated_svd():
     assert_allclose(features @ features.T, U[:, :4] * s[:4] @ Vt[:4], atol=1e-12)
 
 
+def test_the_cases_have_a_single_point_and_equal_eigenvalues():
+    rng = np.random.default_rng(1)
+    assert len(two_samples(rng, 7)["Z"]) == 1
+    for case in (truncated(rng, 6), untruncated(rng, 2)):
+        assert np.ptp(np.linalg.eigvalsh(case["K"])[:-2]) < 1e-9
+
+
 def test_fourier_features_estimate_the_kernel():
     features = kernels.fourier_features(X, 2, 50_000)
     assert_allclose(features @ features.T, K, atol=0.04)  # nine standard deviations
@@ -53,3 +71,31 @@ def test_smoothing_spline_matches_scipy():
     x = np.sort(X[:, 0])
     t = np.linspace(x[0], x[-1], 9)
     assert_allclose(kernels.smoothing_spline(x, y, t, 0.01), make_smoothing_spline(x, y, lam=12 * 0.01)(t))
+
+
+def test_the_cases_have_tiny_matrices_and_functions():
+    rng = np.random.default_rng(1)
+    assert np.abs(candidates(rng, 2)["K"]).max() < 1e-3
+    assert truncated(rng, 4)["K"].max() < 1e-5
+    assert kernels.rkhs_distance(**two_functions(rng, 6)) < 0.1
+
+
+def test_the_cases_have_shared_centres_and_a_knot():
+    assert kernels.rkhs_distance(**SHARED_CENTRES) ** 2 == pytest.approx(3.5**2 + 2**2 + 14 * np.exp(-1 / 4.5))
+    case = curve(np.random.default_rng(1), 1)
+    assert np.isin(case["t"], case["x"]).any()
+
+
+@pytest.mark.parametrize(("cases", "size"), [(truncated, 5), (untruncated, 4)])
+def test_the_cases_have_close_but_unequal_eigenvalues(cases, size):
+    values = np.linalg.eigvalsh(cases(np.random.default_rng(1), size)["K"])
+    assert_allclose(values[:-1] / values[1:], 0.97)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_regression_defeats_a_short_iteration_but_not_single_precision(seed):
+    K, y, lam, everywhere = gram_regression(np.random.default_rng(seed), 7).values()
+    system, right = K + len(y) * lam * np.eye(len(y)), everywhere @ kernels.kernel_ridge(K, y, lam)
+    short, single = cg(system, y, maxiter=20)[0], np.linalg.inv(system.astype("f")) @ y.astype("f")
+    assert np.abs(everywhere @ short - right).max() > 3e-3 * np.abs(right).max()
+    assert np.abs(everywhere @ single - right).max() < 1e-4 * np.abs(right).max()

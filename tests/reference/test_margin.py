@@ -9,6 +9,7 @@ from scipy.optimize import approx_fprime
 from sklearn.metrics import log_loss
 
 from grader.problems._separable import separable
+from grader.problems.margin import DECOYS, OVERSHOOT, descent
 from grader.reference import margin
 
 X = np.array([[3.0, 0], [-1, -2], [4, 4]])
@@ -54,3 +55,37 @@ def test_generated_data_has_the_margin_that_it_claims(n, d, supports):
     X, y, best = separable(np.random.default_rng(n + d), n, d, 0.4, supports)
     assert by_trying_every_support(X, y) == approx(best / 0.4)
     assert set(y) == {-1, 1} and np.linalg.norm(X, axis=1).max() <= 1
+
+
+@pytest.mark.parametrize("descend", [margin.logistic_gd, margin.normalized_gd])
+def test_every_step_overshoots(descend):
+    iterates = np.array([descend(**OVERSHOOT | dict(steps=steps)) for steps in range(OVERSHOOT["steps"] + 1)])
+    margins = OVERSHOOT["y"] * (iterates @ OVERSHOOT["X"].T)
+    for losses in (np.logaddexp(0, -margins), np.exp(-margins)):
+        assert (np.diff(losses.mean(1)) > 0.1).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_descent_goes_on_from_weights_that_separate(seed):
+    case = descent(np.random.default_rng(seed), 5)
+    assert margin.margin(case["X"], case["y"], case["w0"]) > 0 and case["steps"] > 1
+
+
+@pytest.mark.parametrize("descend", [margin.logistic_gd, margin.normalized_gd])
+@pytest.mark.parametrize("seed", range(5))
+def test_tiny_updates_add_up(descend, seed):
+    case = descent(np.random.default_rng(seed), 5)
+    first, last = (descend(case["X"], case["y"], case["w0"], case["step"], steps) for steps in (1, case["steps"]))
+    assert 1e-7 < np.linalg.norm(first - case["w0"]) < 1e-4
+    assert np.linalg.norm(last - first) > 0.01 * np.linalg.norm(last)
+
+
+def test_the_decoys_defeat_searches_that_only_drop_or_only_add():
+    Z, best = DECOYS["y"][:, None] * DECOYS["X"], by_trying_every_support(**DECOYS)
+    kept, added = Z, Z[[2]]
+    while (multipliers := np.linalg.pinv(kept @ kept.T).sum(1)).min() < 0:
+        kept = np.delete(kept, multipliers.argmin(), 0)
+    for _ in range(2):
+        added = np.vstack([added, Z[(Z @ np.linalg.pinv(added).sum(1)).argmin()]])
+    assert best == approx([1, 0, 0])
+    assert all(np.linalg.norm(np.linalg.pinv(rows).sum(1) - best) > 0.1 for rows in (kept, added))

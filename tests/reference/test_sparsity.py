@@ -81,3 +81,87 @@ def test_reject_curve_of_four_samples():
         np.array([0.1, -0.5, 2, -3]), np.array([-1, -1, -1, -1]), np.array([0, 0.5, 2.5, 4])
     )
     assert_allclose(curves, [[0, 1 / 4, 3 / 4, 1], [1 / 2, 1 / 3, 0, 0]])
+
+
+def test_a_stop_on_small_moves_shows():
+    first, last = (reference.ista(**public.CREEPING | dict(steps=steps)) for steps in (1, 20))
+    assert np.linalg.norm(first) < 1e-4 < np.linalg.norm(last - first)
+
+
+def test_one_penalty_needs_residuals_well_below_a_thousandth():
+    X, y, lam = public.SMALL_PENALTY.values()
+    assert reference.kkt_residuals(X, y, reference.lasso(X, y, lam + 2e-4), lam).max() > lam / 100
+
+
+def test_a_short_descent_misses_the_support_of_the_example():
+    X, y, k, support = public.SLOW_TO_EMERGE.values()
+    w = reference.ista(X, y, np.zeros(X.shape[1]), 0.2, len(y) / np.linalg.norm(X, 2) ** 2, 100)
+    assert set(reference.largest(w, k)) != set(support) == set(reference.recover_support(X, y, k))
+
+
+def test_one_study_has_small_spreads_and_a_gene_with_none_in_one_class(rng):
+    X, y, *_ = public.scored_study(rng, 3).values()
+    assert 1e-4 < X.std(axis=0).max() < 1e-2
+    assert X[y < 0, 0].std() == 0 < reference.signal_to_noise(X, y)[0]
+
+
+def test_a_feature_that_stays_at_zero_for_a_long_time_is_needed_in_the_end():
+    X, y, lam = public.LATE_ENTRY.values()
+    assert reference.ista(X, y, np.zeros(3), lam, len(y) / np.linalg.norm(X, 2) ** 2, 200)[-1] == 0
+    assert reference.lasso(X, y, lam)[-1] < -0.05
+
+
+def test_the_first_weights_that_are_not_zero_miss_the_support_of_the_example():
+    X, y, k, support = public.FALSE_FEATURES.values()
+    w = reference.lasso(X, y, 0.2)
+    assert set(np.flatnonzero(np.abs(w) > 0.01)[:k]) != set(support) == set(reference.largest(w, k))
+
+
+def test_in_small_units_a_ridge_shows_and_a_jitter_does_not(rng):
+    X, signs = public.mimics(rng, 5).values()
+    exact, jittered, ridged = (
+        reference.irrepresentable(np.vstack([X, np.sqrt(ridge) * np.eye(len(signs))]), signs)
+        for ridge in (0, 1e-8, 1e-4)
+    )
+    assert jittered == pytest.approx(exact, rel=1e-4)
+    assert ridged != pytest.approx(exact, rel=0.01)
+
+
+def test_one_descent_passes_through_zero():
+    assert not reference.ista(**public.THROUGH_ZERO | dict(steps=1)).any()
+    assert reference.ista(**public.THROUGH_ZERO).any()
+
+
+def test_one_solution_is_not_zero_although_every_correlation_is_negative():
+    X, y, lam = public.SMALL_PENALTY.values()
+    assert (y @ X).max() < 0 < np.abs(reference.lasso(X, y, lam)).min()
+
+
+def test_a_greedy_choice_needs_a_refit_in_the_example():
+    X, y, k, support = public.NEEDS_A_REFIT.values()
+    chosen, residual = [], y
+    for _ in range(k):
+        j = next(j for j in np.argsort(-np.abs(residual @ X)) if j not in chosen)
+        chosen.append(j)
+        residual = residual - X[:, j] * (X[:, j] @ residual) / (X[:, j] @ X[:, j])
+    assert set(chosen) != set(support)
+    assert_array_equal(np.flatnonzero(OrthogonalMatchingPursuit(n_nonzero_coefs=k).fit(X, y).coef_), support)
+
+
+def test_one_step_settles_the_first_weight_and_leaves_the_second_wrongly_at_zero():
+    X, y, lam = public.JUST_OUTSIDE.values()
+    w = reference.ista(X, y, np.zeros(2), lam, 2 / np.linalg.norm(X, 2) ** 2, 1)
+    first, second = reference.kkt_residuals(X, y, w, lam) / lam
+    assert w[1] == 0
+    assert first < 1e-4 < 0.04 < second
+
+
+def test_one_descent_raises_the_objective_at_every_update():
+    X, y, lam, w0, step, steps = public.OVERSHOOTING.values()
+    values = [public.objective(X, y, reference.ista(X, y, w0, lam, step, t), lam) for t in range(steps + 1)]
+    assert (np.diff(values) > 0).all()
+
+
+def test_scaling_each_sample_to_unit_length_changes_the_chosen_features(rng):
+    X, y, m, chosen = public.planted(rng, 38, 7100, 25).values()
+    assert set(reference.svm_select(X / np.linalg.norm(X, axis=1, keepdims=True), y, m)) != set(chosen)

@@ -4,6 +4,7 @@ from numpy.linalg import norm
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 
+from grader.problems.stability import HEAVIEST, ONE_CLASS, SQUARE, constants, designs, neighbours
 from grader.reference import stability
 
 rng = np.random.default_rng(0)
@@ -22,6 +23,10 @@ def test_conditioning_of_a_diagonal_matrix():
 
 def test_logistic_erm_matches_scikit_learn():
     assert_allclose(stability.logistic_erm(X, y, 0.1), fit(X, y), atol=1e-6)
+
+
+def test_a_public_case_curves_too_sharply_for_a_step_of_a_fifth():
+    assert 0.2 * 2 * HEAVIEST["lam"] >= 2
 
 
 def test_removal_effects_match_scikit_learn():
@@ -44,3 +49,18 @@ def test_private_releases_have_the_mean_and_covariance_of_their_density():
     releases, scale = stability.private_logistic(X, y, 0.1, 5, 100_000), 1 / (0.1 * 8 * 5)
     assert_allclose(releases.mean(axis=0), fit(X, y), atol=0.015)  # both beyond eight standard deviations
     assert_allclose(np.cov(releases.T), (3 + 1) * scale**2 * np.eye(3), atol=0.015)
+
+
+def test_one_case_asks_for_near_certainty():
+    assert 1e-5 <= constants(np.random.default_rng(0), 5)["delta"] < 1e-4
+
+
+def test_the_cases_hold_a_small_penalty_a_single_class_and_a_moderate_privacy_loss():
+    rng = np.random.default_rng(0)
+    assert 1e-5 < designs(rng, 4)["lam"] < 1e-3
+    assert (ONE_CLASS["y"] == -1).all()
+    assert 0.5 < stability.privacy_loss(**neighbours(rng, 6)) < 20
+
+
+def test_a_square_matrix_amplifies_most_along_its_larger_singular_value():
+    assert stability.conditioning(**SQUARE) == pytest.approx((5 / 1.09, 2 / 5))

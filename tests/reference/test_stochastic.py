@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from grader.problems.stochastic import PARTLY_FITTED, long_stream
 from grader.reference import stochastic
 
 CURVATURES = np.array([3.0, 0.75])
@@ -37,6 +38,12 @@ def test_the_noise_floor_is_the_mean_over_every_order():
     assert stochastic.noise_floor(X, y, 1) == pytest.approx(((ends - best) ** 2).sum(axis=1).mean(), rel=0.02)
 
 
+def test_samples_that_are_fitted_still_shape_the_noise_floor():
+    X, y, step = PARTLY_FITTED.values()
+    missed = y != 2 * X[:, 0]
+    assert stochastic.noise_floor(X[missed], y[missed], step) > 2 * stochastic.noise_floor(X, y, step)
+
+
 def test_polyaks_step_halves_the_distance_on_a_parabola_unless_capped():
     assert_allclose(
         stochastic.polyak_sgd(loss, grad, np.ones(2), 0.4, [0, 0, 1])[1:], [[0.5, 1], [0.25, 1], [0.25, 0.7]]
@@ -61,6 +68,11 @@ def test_the_perceptron_meets_its_bound_on_orthonormal_samples():
     y = np.array([1.0, -1, -1, 1])
     w, mistakes = stochastic.perceptron(np.tile(np.eye(4), (3, 1)), np.tile(y, 3))
     assert (list(w), mistakes) == (list(y), 4)
+
+
+def test_no_score_reaches_one_on_the_second_long_stream():
+    case = long_stream(np.random.default_rng(0), 2)
+    assert np.abs(np.cumsum(case["y"][:, None] * case["X"], axis=0) @ case["X"].T).max() < 1
 
 
 def test_regret_against_every_point_of_a_circle():

@@ -44,6 +44,22 @@ def test_recognition_agrees_with_scipys_network(rng):
     assert_allclose(found, np.arctan2(sines, cosines))
 
 
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_far_view_does_not_go_to_the_object_with_the_most_views(rng, size):
+    views, identities, angles, new, sigma, lam, *_ = public.lopsided_gallery(rng, size).values()
+    assert reference.recognise(views, identities, angles, new, sigma, lam)[0][-1] != np.bincount(identities).argmax()
+
+
+def test_the_third_collection_has_close_variances(rng):
+    first, second = np.sum(reference.morphable_model(**public.collection(rng, 3))[1] ** 2, axis=(1, 2))
+    assert 0.96 < second / first < 0.98
+
+
+def test_the_third_storyboard_repeats_a_frame(rng):
+    frames = public.storyboard(rng, 3)["frames"]
+    assert len(set(frames)) < len(frames)
+
+
 def test_synthesis_agrees_with_scipys_network(rng):
     angles, views, new, sigma, lam = public.turntable(rng, 2).values()
     stored, asked = (np.column_stack([np.cos(each), np.sin(each)]) for each in (angles, new))
@@ -75,3 +91,28 @@ def test_a_point_that_rises_as_it_turns_traces_a_helix():
     t = np.clip(frames, 0, 4)
     drawn = reference.animate(np.array([[1.0, 0, 0]]), np.array([[[0, 1.0, 0]]]), np.array([0, 4]), keys, frames)
     assert_allclose(drawn, np.column_stack([np.cos(2 * t), t]))
+
+
+def test_the_second_storyboard_has_a_frame_at_every_key(rng):
+    case = public.storyboard(rng, 2)
+    assert set(case["times"]) < set(case["frames"])
+
+
+def test_the_cases_have_results_of_a_single_row(rng):
+    assert len(reference.population(**public.morph_space(rng, 3))) == 1
+    assert len(reference.read_out(**public.recordings(rng, 2))) == 1
+    assert len(reference.synthesize(**public.turntable(rng, 4))) == 1
+    assert len(reference.morphable_model(**public.collection(rng, 4))[1]) == 1
+    assert len(reference.animate(**public.storyboard(rng, 4))) == 1
+
+
+def test_the_cases_have_weights_penalties_and_variances_that_are_small_but_far_above_a_customary_guard(rng):
+    assert 1e-3 < public.morph_space(rng, 4)["blends"].sum(axis=1).max() < 0.1
+    assert public.recordings(rng, 4)["lam"] < 3e-4
+    assert public.turntable(rng, 2)["lam"] < 3e-4
+    assert 1e-5 < public.collection(rng, 2)["shapes"].var(axis=0).sum() < 1e-3
+
+
+def test_the_fourth_collection_has_more_shapes_than_a_shape_has_numbers(rng):
+    shapes = public.collection(rng, 4)["shapes"]
+    assert len(shapes) > shapes[0].size

@@ -70,6 +70,17 @@ def test_templates_are_scikit_learns_centres(rng):
     assert_allclose(reference.learn_templates(patches, patches[:3], 2), model.cluster_centers_)
 
 
+def test_one_template_loses_its_patches_and_another_gets_its_first():
+    patches, start, _ = public.CHANGING_HANDS.values()
+    assert_allclose(reference.learn_templates(patches, start, 1).ravel(), [0, 5, 10, 28, 37])
+    assert_allclose(reference.learn_templates(patches, start, 2).ravel(), [0.5, 5, 9.5, 30, 40.5])
+
+
+def test_the_fifth_scene_has_room_for_one_row_of_windows(rng):
+    image, w, b, size, [scale] = public.scene(rng, 5).values()
+    assert scale == len(reference.window_scores(image, w, b, size)) == 1
+
+
 def test_c2_is_the_best_of_all_patches(rng):
     bands, templates = rng.random((2, 3, 4, 5)), rng.random((4, 3, 2, 2))
     patches = [bands[band, :, i : i + 2, j : j + 2] for band, i, j in np.ndindex(2, 3, 4)]
@@ -87,3 +98,55 @@ def test_a_step_of_training_follows_the_numerical_gradient(rng):
 
     moved = K - step * approx_fprime(K.ravel(), loss).reshape(K.shape) / 2
     assert_allclose(reference.train_convolution(images, targets, K, step, 1), moved, atol=1e-6)
+
+
+def test_giving_out_patches_by_absolute_differences_raises_the_total():
+    patches, start = public.ON_THE_DIAGONAL.values()
+    nearest = np.abs(patches[:, None] - start).sum(axis=2).argmin(axis=1)
+    moved = np.array([patches[nearest == k].mean(axis=0) for k in range(2)])
+    right, before, wrong = (
+        np.sum((patches[:, None] - templates) ** 2, axis=2).min(axis=1).sum()
+        for templates in (reference.learn_templates(patches, start, 1), start, moved)
+    )
+    assert right < before < wrong
+
+
+def test_the_cases_have_a_single_row_of_patches_and_a_single_filter(rng):
+    assert reference.haar_features(**public.textured(rng, 5)).shape[1] == 1
+    assert reference.s1(**public.filter_bank(rng, 4)).shape == (1, 4, 8)
+
+
+def test_bright_images_give_a_gradient_that_a_clip_would_shorten(rng):
+    case = public.convolution(rng, 2) | dict(steps=1)
+    assert np.linalg.norm(reference.train_convolution(**case) - case["K0"]) > 10 * case["step"]
+
+
+def test_two_templates_trade_patches_and_then_move_again():
+    patches, start, _ = public.TRADING_PATCHES.values()
+    rounds = [reference.learn_templates(patches, start, steps) for steps in range(3)]
+    assert [np.linalg.norm(patches[:, None] - each, axis=2).argmin(axis=1).sum() for each in rounds] == [2, 2, 3]
+
+
+def test_the_longest_step_raises_the_loss(rng):
+    images, targets, K0, step, _ = public.convolution(rng, 6).values()
+    before, after = (
+        np.mean((np.tanh([correlate2d(image, K, "valid") for image in images]) - targets) ** 2)
+        for K in (K0, reference.train_convolution(images, targets, K0, step, 1))
+    )
+    assert after > before
+
+
+def test_the_best_scale_comes_after_a_worse_one():
+    assert reference.detect(**public.TWO_PEAKS | dict(scales=[1, 2]))[2] == 1
+    assert reference.detect(**public.TWO_PEAKS)[2] == 3
+
+
+def test_tall_bands_have_a_best_match_in_their_last_row(rng):
+    bands, templates, beta = public.complex_maps(rng, 2).values()
+    assert bands.shape[2] > bands.shape[3]
+    assert reference.c2(bands[:, :, :-1], templates, beta)[0] < reference.c2(bands, templates, beta)[0]
+
+
+def test_the_best_window_holds_pixels_that_another_scale_drops():
+    cropped = public.LAST_WINDOW | dict(image=public.LAST_WINDOW["image"][:9, :12])
+    assert reference.detect(**public.LAST_WINDOW) == (6, 10, 2) != reference.detect(**cropped)
