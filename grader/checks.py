@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from grader.base.errors import Failure
 from grader.values.forms import is_floats, items, numeric, outputs, trimmed
-from grader.values.remarks import use_tolerance
+from grader.values.remarks import note, use_tolerance
 from grader.values.text import describe, why_not_real
 from grader.values.types import as_plain, type_of
 
@@ -77,6 +77,9 @@ def _close_numbers(
     """Compare an array of numbers with the expected one. `target` is the expected value as an array of floats."""
     if (array := numeric(got)) is None:
         raise Failure(f"{what} should be {describe(target)}, but {why_not_real(got)}.")
+    if not array.ndim and target.shape == (1,):
+        note("The result is a single number where a vector has one entry. That is accepted here.")
+        array = array.reshape(1)
     array = trimmed(array, target.ndim)
     if array.shape != target.shape:
         raise Failure(f"{what} should be {describe(target)}, but is {describe(array)}.")

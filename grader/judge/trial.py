@@ -22,7 +22,7 @@ from grader.judge.key import Key
 from grader.judge.proxies import Caller, StudentProxy, answer
 from grader.sets.model import Check, Problem
 from grader.sets.modules import declared
-from grader.values.forms import NumericForm, form, output
+from grader.values.forms import NumericForm, Vector, form, output
 from grader.values.remarks import Remarks, remarks
 from grader.values.wire import pack, unpack
 
@@ -209,7 +209,7 @@ class Trial:
     def _supply(self, name: str, check: Check, case: DrawnCase, caller: Caller) -> Any:
         problem = self.problem
         if name == "got":
-            return self.received(check, (self.got.get(case) or self._fetch([case])[0]).result(), caller)
+            return self.received(check, (self.got.get(case) or self._fetch([case])[0]).result(), caller, is_got=True)
         if name == "expected":
             return case.targets[check.name] if check.name in case.targets else self._expected(check, case, caller)
         if name == problem.name:
@@ -244,14 +244,16 @@ class Trial:
             case.targets[check.name] = expected
         return expected
 
-    def received(self, check: Check, value: Any, caller: Caller) -> Any:
+    def received(self, check: Check, value: Any, caller: Caller, is_got: bool = False) -> Any:
         """Put a returned value, or the one output of it that a check is for, in its annotated form."""
         annotation = self.problem.returns
         what = "The result" if self.problem.kind.called else self.problem.name
-        if check.part is None:
-            return caller.receive(value, annotation, what)
-        part, annotation = output(value, annotation, check.part, check.name, what)
-        return caller.receive(part, annotation, f"The output `{check.name}`")
+        if check.part is not None:
+            value, annotation = output(value, annotation, check.part, check.name, what)
+            what = f"The output `{check.name}`"
+        if is_got and check.compares and type(value) is float and form(annotation) is form(Vector):
+            return value  # It is right if one entry is expected. A comparison never broadcasts it.
+        return caller.receive(value, annotation, what)
 
     def _require_reference_passes(self, check: Check, case: DrawnCase) -> None:
         """Raise `CheckError` if the reference fails this case too, because the set is then at fault."""

@@ -103,3 +103,23 @@ def test_a_series_counts_as_a_vector_without_the_judge_importing_pandas(tmp_path
             print(judge.check(Path("work.py"))[0].problems["ridge"].score, "pandas" in sys.modules)
     """
     assert run(sys.executable, "-c", judge, cwd=write(tmp_path, {"work.py": work})).split() == ["4", "False"]
+
+
+@pytest.mark.parametrize(
+    ("result", "score", "said"),
+    [("X.mean(0).squeeze()", 1, "That is accepted here"), ("X.mean()", 0, "shape (2,), but is a single number")],
+)
+def test_a_number_counts_as_a_vector_of_one_entry_and_of_no_more(tmp_path, result, score, said):
+    problem = """
+        import numpy as np
+        from grader import Matrix, Vector, problem
+
+        @problem(points=1, examples=[dict(X=np.array([[1.0], [2]])), dict(X=np.ones((3, 2)))])
+        def means(X: Matrix) -> Vector:
+            "Return the mean of each column."
+    """
+    files = {"problems/one.py": problem, "reference/one.py": "def means(X): return X.mean(0)"}
+    write(tmp_path, files | {"work.py": f"def means(X): return {result}"})
+    checked = check(tmp_path / "problems/one.py", tmp_path / "work.py")["problems"]["means"]
+    assert checked["score"] == score
+    assert said in checked["feedback"]
