@@ -143,3 +143,12 @@ def test_the_hint_names_what_is_wrong(hints, way):
 @pytest.mark.parametrize("way", UNSAID)
 def test_the_hint_claims_no_more_than_the_cases_show(hints, way):
     assert UNSAID[way][2] not in hints[way]
+
+
+def test_a_penalty_of_zero_cannot_hang_the_reference(tmp_path):
+    """LAPACK never returns from some matrices that hold an infinity, and no signal interrupts it."""
+    solution = "def slope(X, y, w, lam): return np.linalg.lstsq(np.vstack([X[:1] / lam, X[1:]]), y, None)[0]\n"
+    files = {"problems/fitting.py": PROBLEMS, "reference/fitting.py": HELPERS + SOLUTIONS + solution}
+    write(tmp_path, files | {"class/ada.py": HELPERS + solution.replace("/ lam", "/ (2 * lam)")})
+    rows = grade(tmp_path / "problems/fitting.py", tmp_path / "class", tmp_path / "out")
+    assert "`2 * lam` in place of `lam`" in rows["ada"]["problems"]["slope"]["feedback"]
