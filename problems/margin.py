@@ -90,6 +90,10 @@ DECOYS = dict(
     y=np.array([1.0, -1, 1, -1, 1, -1]),
 )
 """A search for its support vectors goes astray if it only ever drops points, or only ever adds them."""
+COMEBACK = dict(
+    X=np.array([[2.0, 1, 2], [-2, -2, 2], [1, 1, 3], [4, 0, -4], [-4, -1, -2]]), y=np.array([1.0, -1, 1, 1, -1])
+)
+"""A search that adds the worst point and drops the slack ones must take back a point that it has dropped."""
 ON_THE_BOUNDARY = dict(X=np.array([[1.0, 2], [3, 1], [-1, 1]]), y=np.array([1.0, 1, -1]), w=np.array([1.0, -0.5]))
 """The margin of its first point is exactly zero."""
 OVERSHOOT = dict(X=np.array([[3.0, 1], [4, -1], [3, 1]]), y=np.array([1.0, -1, 1]), w0=np.zeros(2), step=3.0, steps=2)
@@ -206,7 +210,7 @@ def polynomial_rate(ax: Any, normalized_gd: Answer, X: Matrix, y: Vector, best: 
     ax.loglog(times, last * 500 / times, "k:", label="theory: order $1/t$ in the end")
 
 
-@problem(points=4, inputs=rescaled, examples=[NARROW, THIN, DECOYS])
+@problem(points=4, inputs=rescaled, examples=[NARROW, THIN, DECOYS, COMEBACK])
 def hard_margin_svm(X: Matrix, y: Vector) -> Vector:
     r"""Return the $w^*$ of least Euclidean norm with $y_i \langle w^*, x_i \rangle \ge 1$ for every $i$.
 

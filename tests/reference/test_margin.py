@@ -9,7 +9,7 @@ from scipy.optimize import approx_fprime
 from sklearn.metrics import log_loss
 
 from grader.problems._separable import separable
-from grader.problems.margin import DECOYS, OVERSHOOT, descent
+from grader.problems.margin import COMEBACK, DECOYS, OVERSHOOT, descent
 from grader.reference import margin
 
 X = np.array([[3.0, 0], [-1, -2], [4, 4]])
@@ -89,3 +89,13 @@ def test_the_decoys_defeat_searches_that_only_drop_or_only_add():
         added = np.vstack([added, Z[(Z @ np.linalg.pinv(added).sum(1)).argmin()]])
     assert best == approx([1, 0, 0])
     assert all(np.linalg.norm(np.linalg.pinv(rows).sum(1) - best) > 0.1 for rows in (kept, added))
+
+
+def test_a_dropped_point_comes_back_as_a_support_vector():
+    X, y = COMEBACK["X"], COMEBACK["y"]
+    rows, added = [0], [0]
+    while (margins := y * (X @ by_trying_every_support(X[rows], y[rows]))).min() < 0.99:
+        added.append(margins.argmin())
+        rows = [row for row in rows if margins[row] < 1.001] + added[-1:]
+    assert added.count(added[-1]) == 2
+    assert margin.hard_margin_svm(X, y) == approx([3 / 8, 1 / 4, 1 / 8])
