@@ -179,7 +179,7 @@ def impossible_labels(X: Matrix) -> Vector | None:
 @impossible_labels.check(points=3)
 def radon(got: Vector | None, expected: Vector | None, X: Matrix) -> None:
     """It finds labels whose two classes have convex hulls that meet, whenever there are any."""
-    from scipy.optimize import nnls
+    from scipy.optimize import lsq_linear
 
     if expected is None:
         assert got is None, "Half-spaces shatter these points, so the result should be None."
@@ -187,7 +187,8 @@ def radon(got: Vector | None, expected: Vector | None, X: Matrix) -> None:
     assert got is not None, "Half-spaces do not shatter these points, but the result is None."
     assert got.shape == (len(X),) and (np.abs(got) == 1).all(), f"The result should be {len(X)} labels, each 1 or -1."
     balance = np.vstack([X.T * got, got, np.ones(len(X))])
-    assert nnls(balance, np.eye(len(balance))[-1], maxiter=1000)[1] < 1e-7, "A half-space does give those labels."
+    nearest = lsq_linear(balance, np.eye(len(balance))[-1], (0, np.inf), "bvls", tol=1e-14, max_iter=1000)
+    assert norm(nearest.fun) < 1e-7, "A half-space does give those labels."
 
 
 @problem(

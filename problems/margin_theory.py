@@ -83,10 +83,10 @@ def misleading_loss() -> tuple[Matrix, Vector]:
 
 def best_direction(Z: Matrix) -> Vector:
     """Return the unit vector of largest margin. If the data are not separable, the result separates nothing."""
-    from scipy.optimize import nnls
+    from scipy.optimize import lsq_linear
 
-    weights, _ = nnls(np.vstack([Z.T, np.ones(len(Z))]), np.array([0.0, 0, 1]), maxiter=1000)
-    nearest = Z.T @ weights
+    hull = np.vstack([Z.T, np.ones(len(Z))])  # `nnls` can return a wrong point where rows tie, as typed ones do.
+    nearest = Z.T @ lsq_linear(hull, np.array([0.0, 0, 1]), (0, np.inf), "bvls", tol=1e-14, max_iter=1000).x
     return nearest / norm(nearest) if norm(nearest) else nearest
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.linalg import norm
-from scipy.optimize import minimize, nnls
+from scipy.optimize import lsq_linear, minimize
 from scipy.special import expit, softmax
 
 from grader import Matrix, Vector, alternative, mistake
@@ -184,8 +184,9 @@ def by_multiplicative_weights(X: Matrix, y: Vector, w0: Vector, step: float, ste
 def hard_margin_svm(X: Matrix, y: Vector) -> Vector:
     """Non-negative least squares finds the point of the hull of the y x that is nearest to 0, up to a factor."""
     Z = y[:, None] * X
-    weights, _ = nnls(np.vstack([Z.T, np.ones(len(Z))]), np.append(np.zeros(len(Z.T)), 1))  # survives: any factor does
-    w = weights @ Z
+    hull = np.asarray_chkfinite(np.vstack([Z.T, np.ones(len(Z))]))  # The solver never returns from an infinity.
+    target = np.append(np.zeros(len(Z.T)), 1)  # survives: any factor does
+    w = lsq_linear(hull, target, bounds=(0, np.inf), method="bvls").x @ Z
     return w / (Z @ w).min()
 
 

@@ -99,3 +99,8 @@ def test_a_dropped_point_comes_back_as_a_support_vector():
         rows = [row for row in rows if margins[row] < 1.001] + added[-1:]
     assert added.count(added[-1]) == 2
     assert margin.hard_margin_svm(X, y) == approx([3 / 8, 1 / 4, 1 / 8])
+
+
+def test_the_hard_margin_where_many_points_tie():
+    X = np.array([[2.0, 0, -1], [1, 0, -3], [2, 2, -3], [3, 0, 1], [3, -1, 1], [1, 2, -3]])
+    assert np.allclose(margin.hard_margin_svm(X, np.ones(6)), [0.4, 0, -0.2])
