@@ -348,10 +348,10 @@ def worst_risk(X: Matrix, y: Vector, w: Vector, radius: float) -> float:
 
 
 @worst_risk.check(points=1, cases=3)
-def grows_with_norm(worst_risk: Answer, X: Matrix, y: Vector, w: Vector, radius: float) -> None:
-    """For a large radius r, it lies between (r - |w|)² and (r + |w|)²."""
+def grows_with_norm(worst_risk: Answer, X: Matrix, w: Vector, radius: float) -> None:
+    """With no noise and a large radius r, it lies between (r - |w|)² and (r + |w|)²."""
     for r in 5 * (radius + norm(w)), 20 * (radius + norm(w)):
-        risk = worst_risk(X, y, w, r)
+        risk = worst_risk(X, X @ w, w, r)
         at_least(risk, (r - norm(w)) ** 2, "The worst risk")
         at_most(risk, (r + norm(w)) ** 2, "The worst risk")
 

@@ -389,7 +389,7 @@ def decay_is_decoupled(
     adamw: Answer, grad: Gradient, w0: Vector, step: float, decay: float, A: Matrix, best: Vector
 ) -> None:
     """With no gradient the weights decay geometrically, and scaling the loss changes nothing."""
-    none, scaled = (oracle(rescaled, scales=np.full(len(w0), scale), A=A, best=best) for scale in (0.0, 3e-3))
+    none, scaled = (oracle(rescaled, scales=np.full(len(w0), scale), A=A, best=best) for scale in (0.0, 30.0))
     close(adamw(none, w0, step, decay, 5), (1 - step * decay) ** 5 * w0, what="The result with no gradient")
     moves = np.abs(adamw(faint(grad, w0, A, best), w0, step, 0.0, 1) - w0)
     close(moves, np.full(len(w0), step), tolerance=0.01, what="With a faint gradient and no decay, the first move")
