@@ -80,6 +80,10 @@ BOTTLENECK = dict(
 """A hidden layer has a single unit, which is off for the second sample."""
 CONFIDENTLY_WRONG = BOTTLENECK | dict(y=np.array([1.0, -1.0, 1.0]))
 """The last sample has the output -18.25, at which float32 still holds the sigmoid, but a clamp at 1e-7 does not."""
+STEEP = CONFIDENTLY_WRONG | dict(
+    layers=[(np.array([[64.0, -128]]), np.array([32.0])), (np.array([[-1 / 64]]), np.array([0.25]))]
+)
+"""Its gradient is near 100. That of a drawn network is large only as a rule."""
 
 
 def bowl_gradient(w: Vector, curvature: Matrix, bottom: Vector) -> Vector:
@@ -159,7 +163,7 @@ def rescaling(forward: Answer, expected: Vector, layers: Layers, X: Matrix) -> N
     close(forward(rescaled, X), expected, floor=0.01, what="The output of the rescaled network")
 
 
-@problem(points=4, inputs=off_the_kinks, examples=[CONFIDENTLY_WRONG], floor=0.01, builds_on=[forward])
+@problem(points=4, inputs=off_the_kinks, examples=[CONFIDENTLY_WRONG, STEEP], floor=0.01, builds_on=[forward])
 def backprop(layers: Layers, X: Matrix, y: Vector) -> Layers:
     r"""Return the gradient of the mean logistic loss $\frac1n \sum_i \ln(1 + e^{-y_i f(x_i)})$ as a list of pairs
     $(\partial W, \partial b)$, in the order and with the shapes of `layers`.
