@@ -31,7 +31,7 @@ PAPER = b'from grader import written\n\n@written(points=3)\ndef proof():\n    "P
 PROBLEMS = ["ridge", "least_squares_gd"]
 
 
-def through_each_command(what: str, spec: object, handed_in: Path, ids: list[str], report: bool = True) -> None:
+def through_each_command(what: str, spec: object, handed_in: Path, ids: list[str]) -> None:
     out, count = Path(f"{handed_in}-graded"), len(ids)
     measure(f"{what}: `grade`", count, "grade", spec, handed_in, "--out", out)
     measure(f"{what}: `grade` again", count, "grade", spec, handed_in, "--out", out)
@@ -41,8 +41,7 @@ def through_each_command(what: str, spec: object, handed_in: Path, ids: list[str
     with measured(f"{what}: `review`, start and three pages", count), reviewing(out) as visit:
         for page in ("students/?by=score", f"students/{ids[-1]}"):
             visit(page)
-    if report:
-        measure(f"{what}: `report`", count, "report", out)
+    measure(f"{what}: `report`", count, "report", out)
 
 
 def formulas(folder: Path, count: int) -> None:
@@ -57,7 +56,7 @@ def formulas(folder: Path, count: int) -> None:
         lines = [f"# {id}", *(f"{name} = {formula(ways)!r}" for name, ways in FORMULAS.items())]
         lines.append('limit_proof = r"""Expand $w$ in the right singular vectors."""')
         put({f"{id}.py": "\n".join(lines).encode()}, folder / "class")
-    through_each_command("Formulas", "ridge_theory", folder / "class", ids, report=count <= 1000)
+    through_each_command("Formulas", "ridge_theory", folder / "class", ids)
 
 
 def pdfs(folder: Path, count: int) -> None:
@@ -66,7 +65,7 @@ def pdfs(folder: Path, count: int) -> None:
     ids = [f"s{number}" for number in range(count)]
     put({f"{id}.pdf": page.getvalue() + f"%{id}\n".encode() for id in ids}, folder / "class")
     put({"problems/paper.py": PAPER, "reference/paper.py": b""}, folder)
-    through_each_command("PDFs", folder / "problems/paper.py", folder / "class", ids, report=count <= 1000)
+    through_each_command("PDFs", folder / "problems/paper.py", folder / "class", ids)
 
 
 def existing(format: str, folder: Path, count: int) -> None:

@@ -1,4 +1,4 @@
-"""Verify every built-in set, and print the table of docs/sets.md. On 200 seeds this takes hours of CPU."""
+"""Verify every built-in set, and print the table of docs/sets.md. On 200 seeds this takes over an hour of CPU."""
 
 import argparse
 import json
