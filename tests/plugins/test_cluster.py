@@ -96,6 +96,7 @@ def test_a_run_waits_for_its_first_worker_and_outlasts_the_loss_of_its_last(clus
     assert [json.loads(line)["status"] for line in printed.splitlines()] == ["graded"] * len(CLASS)
 
 
+@pytest.mark.slow
 def test_grades_equal_the_local_ones_though_one_worker_is_killed_and_one_cannot_confine(cluster, tmp_path):
     address, worker = cluster
     spec = shutil.copytree(SET.parents[1], tmp_path / "course") / "problems/basics.py"
@@ -145,6 +146,7 @@ def test_formulas_and_the_assignments_of_other_graders_are_graded_on_a_worker(cl
     assert (problems["variance"]["score"], problems["squared_bias"]["score"]) == (1, 0)
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler_gets_one_line(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.shutdown(socket.SHUT_RDWR)  # the port stays ours, and refuses

@@ -12,6 +12,8 @@ from basics import scores
 from judge.test_kinds import LAYERS, MAIN, SET
 from support import ROOT, grade, grader, run, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
@@ -85,7 +87,6 @@ def test_results_are_always_written_and_a_failure_says_that_it_is_no_mark(root):
         assert results["output"].startswith("Not graded") and results["extra_data"] == {"graded": False}
 
 
-@pytest.mark.slow
 def test_answers_that_loop_leave_time_for_the_rest(root, tmp_path):
     """The set's limits would let these take more than a minute."""
     assert grader("release", SET, "--gradescope", "--timeout-minutes", 0.5, cwd=tmp_path).returncode == 0
@@ -99,7 +100,6 @@ def test_answers_that_loop_leave_time_for_the_rest(root, tmp_path):
     assert "to leave time" in tests["means"]["output"]
 
 
-@pytest.mark.slow
 def test_formulas_are_graded(tmp_path):
     assert grader("release", "ridge_theory", "--gradescope", cwd=tmp_path).returncode == 0
     root = set_up(tmp_path / "ridge_theory-gradescope.zip", tmp_path / "autograder")

@@ -43,6 +43,7 @@ def follow(guide, folder, overlay):
         ("gradescope.md", ["ridge-gradescope.zip"]),
     ],
 )
+@pytest.mark.slow
 def test_a_guide_for_staff_works_as_written(overlay, tmp_path, guide, outcomes):
     printed = follow(guide, tmp_path, overlay)
     assert [outcome for outcome in outcomes if outcome not in printed] == []

@@ -27,7 +27,7 @@ def graded(overlay, spec, folder, cwd):
     return {row["student"]: row for row in map(json.loads, lines)}
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
+@pytest.mark.parametrize("way", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_an_installed_copy_grades_the_example_class_from_another_folder(source, overlay, tmp_path, way):
     install(overlay, wheel_of(source, tmp_path / "dist") if way == "wheel" else f"git+{source.as_uri()}")
     [reference] = overlay.parent.glob("lib/*/site-packages/grader/reference/ridge.py")

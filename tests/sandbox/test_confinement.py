@@ -365,7 +365,7 @@ def feedback(row):
     return row["problems"]["attempt"]["feedback"]
 
 
-@pytest.fixture(scope="module", params=["ordinary", "root", "root_no_landlock"])
+@pytest.fixture(scope="module", params=["ordinary", "root", pytest.param("root_no_landlock", marks=pytest.mark.slow)])
 def host(request):
     return request.param
 
