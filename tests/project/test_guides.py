@@ -52,7 +52,7 @@ def test_a_guide_for_staff_works_as_written(overlay, tmp_path, guide, outcomes):
 def test_the_students_guide_works_as_written(overlay, tmp_path):
     assert grader("release", "ridge", "--out", tmp_path / "handout").returncode == 0
     printed = follow("student.md", tmp_path / "handout", overlay)
-    assert all(outcome in printed for outcome in ("not written yet", "(3, 2)", "pseudoinverse[penrose]", "Score: 0/4"))
+    assert all(outcome in printed for outcome in ("not written yet", "(3, 1)", "pseudoinverse[penrose]", "Score: 0/4"))
     assert (tmp_path / "handout/report.html").exists()
 
 
