@@ -61,10 +61,7 @@ def wrong_start(output: Output) -> Diagnosis | None:
     arrays = [(np.atleast_2d(got), np.atleast_2d(expected)) for got, expected in arrays]
     if not all(_wrong_entries(output, got, expected)[0].any() for got, expected in arrays):
         return None
-    starts: list[list[Any]] = [
-        [result.arguments.get(name) for result in output.wrong] for name in output.wrong[0].arguments
-    ]
-    starts.append([np.zeros(expected.shape[1]) for _, expected in arrays])
+    starts = [*output.wrong_arguments.values(), [np.zeros(expected.shape[1]) for _, expected in arrays]]
     if any(all(np.array_equal(row, expected[0]) for row, (_, expected) in zip(rows, arrays)) for rows in starts):
         return Diagnosis("wrong_start", f"{output.subject} is wrong already in its first row. What should that be?")
     return None

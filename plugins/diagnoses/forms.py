@@ -73,7 +73,7 @@ def extra_axis(output: Output) -> Diagnosis | None:
 
 def _lengths(output: Output) -> Iterator[tuple[str, list[int]]]:
     """Yield expressions that might give the length of a series, each with its values on the wrong cases."""
-    columns = {name: [each.arguments.get(name) for each in output.wrong] for name in output.wrong[0].arguments}
+    columns = output.wrong_arguments
     for name, values in columns.items():
         counts = [value for value in values if type(value) is int]
         yield name, counts

@@ -88,6 +88,11 @@ class Output:
         return [(got[0], expected[0]) for got, expected in values] if single else []
 
     @property
+    def wrong_arguments(self) -> dict[str, list[Any]]:
+        """Each argument's values on the wrong cases, with None where a case leaves it out."""
+        return {name: [result.arguments.get(name) for result in self.wrong] for name in self.wrong[0].arguments}
+
+    @property
     def unit(self) -> str:
         """The word for one item along the first axis of the `arrays`."""
         return "row" if any(expected.ndim > 1 for _, expected in self.arrays) else "entry"

@@ -37,9 +37,7 @@ def _penalised(output: Output) -> Iterator[tuple[str, Arrays]]:
 
     If the result is a series, such as a loss for each step, the array must have a row for each entry.
     """
-    candidates = {
-        f"`{name}`": [each.arguments.get(name) for each in output.wrong] for name in output.wrong[0].arguments
-    }
+    candidates = {f"`{name}`": values for name, values in output.wrong_arguments.items()}
     for other in output.others:
         values = [theirs.got for ours, theirs in zip(output.results, other.results) if not ours.right]
         candidates[other.name] = [value[0] if value else None for value in values]
