@@ -16,7 +16,8 @@ import numpy as np
 from grader.base.errors import GraderError
 from grader.base.plan import SavedAnswer, SavedFile
 from grader.base.results import ProblemResult
-from grader.judge.grading import examine, total_result, without_warnings
+from grader.judge.grading import examine, total_result
+from grader.judge.numerics import safe_numerics
 from grader.judge.planning import starter_of, without_scaffolds
 from grader.judge.recording import open_key
 from grader.judge.trusted import TrustedAnswers
@@ -64,7 +65,7 @@ def check(problem_set: str | None = None, *problems: str) -> None:
                 defined |= {name: value for name, value in _run(problem.file).items() if name == problem.name}
             except Exception as error:
                 notes.append(f"{problem.file} could not be run: {type(error).__name__}: {error}")
-    with without_warnings(), _random_state_kept():
+    with safe_numerics(), _random_state_kept():
         answers = TrustedAnswers(defined, watched=True)
         results = examine(open_key(loaded), answers, chosen) | unread
     # The source of a live answer leaves out its variables, so one that earns anything may have been completed there.

@@ -1,13 +1,11 @@
 """Grades one submission at a time."""
 
 import re
-import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from msgspec.structs import replace
 
 from grader.base.errors import CheckError, GraderError, NoCode, Unreadable
@@ -22,6 +20,7 @@ from grader.judge.borrowing import borrowing_notes
 from grader.judge.follow_through import failed_earlier, follow_through_result, relied_on, stand_in
 from grader.judge.hangs import Hangs
 from grader.judge.key import Key
+from grader.judge.numerics import safe_numerics
 from grader.judge.planning import program_for, starter_of, without_scaffolds
 from grader.judge.recording import open_key
 from grader.judge.retry import with_retries
@@ -40,14 +39,6 @@ from grader.sets.model import Check, Problem
 from grader.submissions import read, read_beside
 
 STAMPED = re.compile(f"{STAMP_LINE}([0-9a-f]{{8}})".encode())
-
-
-@contextmanager
-def without_warnings() -> Iterator[None]:
-    """Wrong answers overflow and divide by zero, which is no news."""
-    with np.errstate(all="ignore"), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        yield
 
 
 def examine(
@@ -135,7 +126,7 @@ class SetJudge(Judge):
 
     def prepare(self) -> None:
         starter_of(self.set)
-        with without_warnings():
+        with safe_numerics():
             self.key.prepare()
 
     def try_process(self) -> None:
@@ -154,7 +145,7 @@ class SetJudge(Judge):
 
     def _grade_once(self, files: Files, main: str | None) -> Result:
         try:
-            with without_warnings():
+            with safe_numerics():
                 return self._grade(files, main)
         except Unreadable as cause:
             return Result("unreadable", None, self.set.possible, message=str(cause))
@@ -176,7 +167,7 @@ class SetJudge(Judge):
         The plots come from a new process, which has seen no secret case.
         """
         try:
-            with without_warnings():
+            with safe_numerics():
                 return self._illustrate(self.open(files, main), result)
         except Unreadable:
             return {}

@@ -6,7 +6,8 @@ from grader.base.errors import Unreadable
 from grader.base.results import ProblemResult
 from grader.execution import Files, Job
 from grader.judge.follow_through import stand_in
-from grader.judge.grading import SetJudge, examine, without_warnings
+from grader.judge.grading import SetJudge, examine
+from grader.judge.numerics import safe_numerics
 from grader.judge.planning import program_for
 from grader.judge.runs import run_until_right
 from grader.judge.student import StudentAnswers
@@ -23,7 +24,7 @@ def leaks(problem_set: ProblemSet, names: Collection[str]) -> Iterator[tuple[str
     if not has_own_starter(problem_set):
         return
     job = Job(set=str(problem_set.path), secret="starter", confined=False)
-    with SetJudge(problem_set, job) as judge, without_warnings():
+    with SetJudge(problem_set, job) as judge, safe_numerics():
         for problem in map(problem_set.problems.__getitem__, names):
             for where, files in _starters(problem_set, problem):
                 if _holds_model_solution(problem_set, problem, files):

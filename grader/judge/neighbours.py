@@ -23,8 +23,7 @@ def neighbours(reference: Answers, case: DrawnCase) -> Neighbours:
     found: Neighbours = {}
     with suppress(OutOfTime, MemoryError), memory_limit(MEGABYTES), time_limit(SECONDS):
         for name, expression, value in _changes(case.arguments):
-            with np.errstate(divide="raise", over="raise"):  # An infinity can hang LAPACK, where no limit reaches.
-                [reply] = reference.call([case.varied(**{name: value})])
+            [reply] = reference.call([case.varied(**{name: value})])
             found[name, expression] = reply.value
     return found
 

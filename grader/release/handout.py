@@ -9,8 +9,8 @@ from grader.base.folders import expanded
 from grader.base.modules import provided
 from grader.execution import Files
 from grader.hooks import registry
-from grader.judge.grading import without_warnings
 from grader.judge.leaks import leaks
+from grader.judge.numerics import safe_numerics
 from grader.judge.recording import record
 from grader.release import notebooks
 from grader.release.tryout import try_out
@@ -106,7 +106,7 @@ def _wheel(problem_set: ProblemSet) -> Files:
         if kind not in kinds and not kind.__module__.startswith("_course_"):
             raise GraderError(f"A handout cannot carry the kind {kind.name}: return it from a grader_kinds hook.")
     try:
-        with without_warnings():
+        with safe_numerics():
             recording = record(problem_set, public)
     except CheckError as error:
         raise GraderError(f"{error} Run `grader verify`.") from None

@@ -7,8 +7,9 @@ from tempfile import TemporaryDirectory
 from grader.base.errors import CheckError, GraderError
 from grader.base.folders import put
 from grader.execution import Files
-from grader.judge.grading import examine, without_warnings
+from grader.judge.grading import examine
 from grader.judge.key import Key
+from grader.judge.numerics import safe_numerics
 from grader.judge.recording import open_key
 from grader.sets.loading import ProblemSet, load
 
@@ -16,7 +17,7 @@ from grader.sets.loading import ProblemSet, load
 def try_out(problem_set: ProblemSet, course: Files) -> None:
     """Require that the set loads from these files alone, and that the reference passes its checks."""
     home = Path.cwd()
-    with TemporaryDirectory() as temporary, without_warnings():
+    with TemporaryDirectory() as temporary, safe_numerics():
         folder = Path(temporary, "course").resolve()
         put(course, folder)
         os.chdir(temporary)

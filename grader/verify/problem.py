@@ -14,9 +14,9 @@ from grader.base.causes import Cause
 from grader.base.errors import CheckError
 from grader.base.places import describe_error
 from grader.judge.bounds import OutOfTime, memory_limit, time_limit
-from grader.judge.grading import without_warnings
 from grader.judge.key import Key
 from grader.judge.leaks import leaks
+from grader.judge.numerics import safe_numerics
 from grader.judge.score import score_trial
 from grader.judge.trial import Trial
 from grader.sets.loading import PrivateHalf, load
@@ -98,7 +98,7 @@ def verify_problem(spec: str, name: str, seeds: int, thorough: bool) -> Verified
     keys = (Key(problem_set, f"verify {seed}", f"seed {seed}" if seed else "public") for seed in range(seeds))
     reference = Variant("the reference", Must.EARN_FULL_MARKS, private.solution)
     lucks = [Luck(problem, mistake) for mistake in private.mistakes]
-    with without_warnings():
+    with safe_numerics():
         for seed, key in enumerate(keys):
             try:
                 verified.cost += _try(verified, key, problem, reference, seed)

@@ -5,8 +5,8 @@ from typing import Any
 
 from grader.base.errors import CheckError, GraderError
 from grader.judge.bounds import OutOfTime, time_limit
-from grader.judge.grading import without_warnings
 from grader.judge.key import Key
+from grader.judge.numerics import safe_numerics
 from grader.judge.score import score_trial
 from grader.judge.trial import Trial
 from grader.sets.assignment import Finding, Verification
@@ -65,7 +65,7 @@ def _score(key: Key, problem: Problem, solution: Any) -> float:
     """
     if solution is None:
         return 0
-    with suppress(OutOfTime, CheckError), without_warnings(), time_limit(seconds_allowed(key, problem)):
+    with suppress(OutOfTime, CheckError), safe_numerics(), time_limit(seconds_allowed(key, problem)):
         trial = Trial(key, problem, key.variant(problem, solution, watched=True), check_reference=False)
         for secret in (False, True):
             for check in problem.checks:
