@@ -43,7 +43,7 @@ class CheckResult(Struct, omit_defaults=True):
     secret: bool = False
     """The public cases passed, or are none of this check's: only a secret one failed."""
     pending: bool = False
-    """Only staff can judge this, and have not. Its score counts as 0 until they do."""
+    """This waits for grading or for a marker. Its score counts as 0 until then."""
 
     @property
     def state(self) -> State:
@@ -127,7 +127,7 @@ class ProblemResult(Struct, omit_defaults=True):
 
     @property
     def pending(self) -> float:
-        """The points that wait for staff."""
+        """The points that are not judged yet."""
         return sum(check.possible for check in self.checks if check.pending)
 
     @property
@@ -155,6 +155,8 @@ class Result(Struct, omit_defaults=True):
     """The libraries that an answer needs and the grading machine lacks. The status is then "error"."""
     no_code: bool = False
     """Only work for staff to read was handed in, so the problems that ask for code have no answers."""
+    overridden: bool = False
+    """Staff set the score, so it is final even if a problem is not judged."""
 
     @property
     def pending(self) -> float:

@@ -11,7 +11,7 @@ from grader.judge.trial import Trial, Verdict
 from grader.sets.model import Check
 from grader.values.text import show
 
-STAFF_ONLY = "This has not been checked. Only staff can judge it."
+LEFT_TO_GRADING = "This is checked when your work is graded."
 
 
 def score_trial(trial: Trial, output: str = "", reveal: bool = False) -> ProblemResult:
@@ -30,6 +30,8 @@ def score_trial(trial: Trial, output: str = "", reveal: bool = False) -> Problem
     elif result.failures:
         _explain(trial, result)
         result.output = output
+        if result.absent and not trial.answered:
+            _fail_pending_checks(result)
     result.score = round(sum(check.score for check in checks), 6)
     return result
 
@@ -47,6 +49,14 @@ def _leave_to_staff(trial: Trial, result: ProblemResult) -> None:
         result.absent = not result.text
         check.message = UNWRITTEN if result.absent else "Staff will mark this."
     check.score, check.pending = 0, not result.absent
+
+
+def _fail_pending_checks(result: ProblemResult) -> None:
+    """Give the checks that only grading runs the same failure as the others, because there is no answer to judge."""
+    first = result.failures[0]
+    for check in result.checks:
+        if check.pending:
+            check.pending, check.message, check.where = False, first.message, first.where
 
 
 def _explain(trial: Trial, result: ProblemResult) -> None:
@@ -75,7 +85,7 @@ def _check_result(trial: Trial, check: Check, reveal: bool) -> CheckResult:
     verdict = trial.verdicts.get(check.name)
     result = CheckResult(check.name, check.title, 0, round(check.points, 6))
     if not verdict:
-        result.pending, result.message = True, STAFF_ONLY
+        result.pending, result.message = True, LEFT_TO_GRADING
         return result
     result.score = round(check.points * verdict.share, 6) if verdict.share < 1 else check.points
     if verdict.share == 1:

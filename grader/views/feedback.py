@@ -7,6 +7,7 @@ from typing import Any
 from grader.base.measures import Measured
 from grader.base.numbering import numbered, possible_points
 from grader.base.results import CheckResult, ProblemResult, Result
+from grader.base.words import plural
 
 StyledLine = tuple[str, str]
 """A style ("pass", "fail", "wait", "hint", "faint", "total" or ""), and the text."""
@@ -20,16 +21,53 @@ def printable(text: str) -> str:
     return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def points(score: float, possible: float) -> str:
-    return f"{round(score, 2):g}/{round(possible, 2):g}"
+def points(score: float, possible: float, separator: str = "/") -> str:
+    return f"{round(score, 2):g}{separator}{round(possible, 2):g}"
+
+
+def check_points(check: CheckResult, separator: str = "/") -> str:
+    """Return a check's score, or what it is worth if it is not judged yet. A check without points gives ""."""
+    if not (check.possible or check.score):
+        return ""
+    return _in_words(check.possible) if check.pending else points(check.score, check.possible, separator)
 
 
 def subtotal(problems: Collection[ProblemResult], separator: str = "/") -> str:
     """Return the score of one problem or of several, out of their points."""
-    score, possible = sum(problem.score for problem in problems), possible_points(problems)
+    score, pending = sum(problem.score for problem in problems), sum(problem.pending for problem in problems)
     if all(problem.extra_credit for problem in problems):
-        return points(score, sum(problem.possible for problem in problems)).replace("/", separator) + ", extra credit"
-    return points(score, possible).replace("/", separator)
+        judged = sum(problem.possible for problem in problems) - pending
+        return ", ".join([*_standing(score, judged, pending, separator), "extra credit"])
+    return ", ".join(_standing(score, possible_points(problems) - _pending_of_possible(problems), pending, separator))
+
+
+def total(result: Result, separator: str = "/") -> list[str]:
+    """Return the phrases that give a graded submission's score, the chief one first."""
+    assert result.score is not None
+    if result.overridden:
+        return [points(result.score, result.possible, separator)]
+    problems = result.problems.values()
+    phrases = _standing(result.score, result.possible - _pending_of_possible(problems), result.pending, separator)
+    if extra := round(sum(problem.score for problem in problems if problem.extra_credit), 2):
+        phrases.insert(1, f"with {extra:g} of extra credit")
+    return phrases
+
+
+def _standing(score: float, judged: float, pending: float, separator: str) -> list[str]:
+    """Return a score out of the points that are judged, and then the points that are not, which are never zeros."""
+    if not pending:
+        return [points(score, judged, separator)]
+    waiting = f"{_in_words(pending)} not yet judged"
+    return [f"{points(score, judged, separator)} so far", f"and {waiting}"] if score or round(judged, 2) else [waiting]
+
+
+def _pending_of_possible(problems: Collection[ProblemResult]) -> float:
+    return sum(problem.pending for problem in problems if not problem.extra_credit)
+
+
+def _in_words(amount: float) -> str:
+    amount = round(amount, 2)
+    return f"{amount:g} {plural('point', amount)}"
 
 
 def lines(result: Result) -> Iterator[StyledLine]:
@@ -50,11 +88,8 @@ def lines(result: Result) -> Iterator[StyledLine]:
     if result.notes:
         yield "", ""
     yield from (("faint", f"Note: {note}") for note in result.notes)
-    waiting = f", and {round(result.pending, 2):g} more that only staff can judge" if result.pending else ""
-    extra = round(sum(problem.score for problem in result.problems.values() if problem.extra_credit), 2)
-    with_extra = f", with {extra:g} of extra credit" if extra else ""
     yield "", ""
-    yield "total", f"Score: {points(result.score, result.possible)}{with_extra}{waiting}"
+    yield "total", f"Score: {', '.join(total(result))}"
 
 
 def details(problem: ProblemResult) -> Iterator[StyledLine]:
@@ -79,7 +114,8 @@ def _checks(problem: ProblemResult) -> Iterator[StyledLine]:
     seen: set[object] = set()
     for check in problem.checks:
         if check.message or problem.failures:
-            yield check.state, f"{SIGNS[check.state]} {check.title} ({points(check.score, check.possible)})"
+            worth = check_points(check)
+            yield check.state, f"{SIGNS[check.state]} {check.title}" + (f" ({worth})" if worth else "")
         if check.message and (check.message, check.where) not in seen:
             yield from _indented(_failure(check, with_case=not seen), "  ")
             seen.add((check.message, check.where))

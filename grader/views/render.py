@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, select_autoescape
 from markupsafe import Markup
 
 from grader.base.numbering import numbered, worth
-from grader.views.feedback import printable, subtotal
+from grader.views.feedback import check_points, printable, subtotal, total
 from grader.views.typeset import typeset, typeset_line
 
 _templates = Environment(
@@ -21,7 +21,9 @@ _templates.filters.update(
     ticks=lambda text: typeset_line(printable(text)),
     number=lambda value: f"{round(value, 2):g}",
     numbered=numbered,
+    check_points=check_points,
     subtotal=subtotal,
+    total=total,
     worth=worth,
 )
 

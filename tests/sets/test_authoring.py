@@ -150,7 +150,7 @@ def is_above(got, x, double):
     assert load(path).settings.limits.seconds == 60
     [public] = installed(path).glob("*/problems/hw.py")
     exec(f"def above(x): return x + 2\ngrader.check({str(public)!r})", {"grader": grader})
-    assert "Score: 0/1, and 1 more that only staff can judge" in capsys.readouterr().out
+    assert "Score: 1 point not yet judged" in capsys.readouterr().out
 
 
 def test_a_broken_file_costs_a_live_check_only_its_own_problem(tmp_path, monkeypatch, capsys):
