@@ -66,10 +66,11 @@ class Summary:
         lines = ["", f"{title}: {statistics.students} {plural('student', statistics.students)}, {news}"]
         if scores := statistics.scores:
             lines.append(
-                f"Mean {statistics.mean:.2f} of {number(outline.possible)}, median {statistics.median:.2f}, "
+                f"{statistics.kind.capitalize()} scores of {len(scores)} {plural('student', len(scores))}: "
+                f"mean {statistics.mean:.2f} of {number(statistics.possible)}, median {statistics.median:.2f}, "
                 f"from {min(scores):g} to {max(scores):g}" + (f"; {self.late} late" if self.late else "")
             )
-        if any(tally.judged for tally in statistics.problems.values()):
+        if any(tally.judged or tally.waiting for tally in statistics.problems.values()):
             lines += ["", *_table([(name, self._bar(name)) for name in outline.problems])]
         lines += _first_rows("Needs attention", self.attention) + _first_rows("Handed in nothing", self.absent)
         modules = sorted(self.missing_modules.items())
@@ -90,13 +91,14 @@ class Summary:
             yield f"Settle missing work with `grader adjust {folder} zero STUDENT` or `excuse STUDENT`."
 
     def _bar(self, problem: str) -> str:
-        mean, possible = self.statistics.problems[problem].mean, self.outline.problems[problem].possible
-        if mean is None:
-            return click.style("not yet marked", dim=True)
+        tally, possible = self.statistics.problems[problem], self.outline.problems[problem].possible
+        if (mean := tally.mean) is None:
+            return click.style(f"{tally.waiting} to mark" if tally.waiting else "not yet marked", dim=True)
         filled = min(round(BAR * mean / possible), BAR) if possible else BAR
         bar = click.style("━" * filled, fg="green") + click.style("·" * (BAR - filled), dim=True)
         extra = ", extra credit" if self.outline.problems[problem].extra_credit else ""
-        return f"{bar}  {mean:.2f} of {number(possible)}{extra}"
+        progress = f" ({tally.counted} marked, {tally.waiting} to mark)" if tally.waiting else ""
+        return f"{bar}  {mean:.2f} of {number(possible)}{extra}{progress}"
 
 
 def with_progress(results: Iterator[T], count: int) -> Iterator[T]:

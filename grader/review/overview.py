@@ -26,7 +26,7 @@ class Overview(Statistics):
                     self.mistakes[name, part.mistake] += 1
                     self.examples.setdefault((name, part.mistake), row)
 
-        highest = max([outline.possible, *self.scores])  # Extra credit may take a score past the possible points.
+        highest = max([self.possible, *self.scores])  # Extra credit may take a score past the possible points.
         self.width = max(ceil(highest / MOST_BINS), 1)
         """The points that one bar of the histogram spans."""
         counts = Counter(int(score // self.width) for score in self.scores)

@@ -105,7 +105,7 @@ def test_a_groups_mark_while_members_appeal_and_hand_in_again(browser, course):
         click(page, page, "Save and next")
 
         page.goto("")
-        expect(page.locator(".figures .points")).to_have_text("6 / 10")  # Only bo has a final score.
+        expect(page.locator(".figures .points")).to_have_text("1.25 / 6")  # The checks gave 2, 1, 1 and 1.
     assert grades(course / "out", "double") == {"ada": "0", "bo": "3", "cy": "1", "di": "0"}
     assert grades(course / "out") == {"ada": "", "bo": "6", "cy": "", "di": ""}
 

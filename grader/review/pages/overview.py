@@ -10,7 +10,7 @@ def overview() -> ResponseReturnValue:
     tallies = now().overview.problems
 
     def share_earned(name: str) -> float:
-        possible = tallies[name].judged * now().outline.problems[name].possible
-        return tallies[name].earned / possible if possible else 1
+        mean, possible = tallies[name].mean, now().outline.problems[name].possible
+        return mean / possible if mean is not None and possible else 1
 
     return show("overview", overview=now().overview, worst_first=sorted(tallies, key=share_earned))
