@@ -154,7 +154,7 @@ def _with_problem_marks(entry: StudentRecord, rubric: dict[int, RubricItem]) -> 
             if any(mark.inherited for mark in layers.showing(left)):
                 inherited.append(name)
             if name in problems:
-                problems[name] = _marked(problems[name], layers.combined(left), rubric)
+                problems[name] = _marked(name, problems[name], layers.combined(left), rubric)
     if entry.layers:
         result = replace(result, problems=problems, score=round(sum(part.score for part in problems.values()), 6))
     pending = [name for name, part in problems.items() if any(check.pending for check in part.checks)]
@@ -200,7 +200,7 @@ def _with_total(unpenalised: Marks, marks: Marks) -> Marks:
     if total.score is not None:
         result = unpenalised.result
         notes = [f"Staff set the total to {number(total.score)}.", *filter(None, [result.message]), *notes]
-        result = replace(result, status="graded", score=total.score, message="")
+        result = replace(result, status="graded", score=total.score, message="", overridden=True)
         marks = replace(marks, status="graded", pending=[], untimed="", penalty=0)
     inherited = list(marks.inherited)
     if any(mark.inherited for mark in layers.showing(left)):
@@ -216,9 +216,10 @@ def _with_slip_note(marks: Marks) -> Marks:
     return replace(marks, result=replace(marks.result, notes=[note, *marks.result.notes]))
 
 
-def _marked(problem: ProblemResult, mark: Mark, rubric: dict[int, RubricItem]) -> ProblemResult:
+def _marked(name: str, problem: ProblemResult, mark: Mark, rubric: dict[int, RubricItem]) -> ProblemResult:
     items = [rubric[id] for id in mark.items if id in rubric]
     notes = [f"{item.text} ({item.points:+g})" for item in items]
+    notes += [f"Not earned: {item.text} (worth {item.points:g})" for item in _missed(name, problem, mark, rubric)]
     if mark.comment:
         notes.append(f"Staff comment: {mark.comment}")
     problem = replace(problem, pins=list(mark.pins))
@@ -238,3 +239,16 @@ def _marked(problem: ProblemResult, mark: Mark, rubric: dict[int, RubricItem]) -
     if abs(sum(check.score for check in checks) - score) > 1e-5:
         notes.insert(0, f"Staff changed this score from {number(problem.score)} to {number(score)}.")
     return replace(problem, score=score, checks=checks, notes=notes + problem.notes)
+
+
+def _missed(name: str, problem: ProblemResult, mark: Mark, rubric: dict[int, RubricItem]) -> list[RubricItem]:
+    """Return the items that would have raised the score.
+
+    There are none if only deductions cost points, or if staff typed a score that the ticked items do not explain.
+    """
+    ticked = [rubric[id].points for id in mark.items if id in rubric]
+    is_the_sum = mark.score is None or abs(problem.score + sum(ticked) - mark.score) <= layers.SLACK
+    before_deductions = problem.score + sum(points for points in ticked if points > 0)
+    if not (mark.sets_score and is_the_sum) or before_deductions >= problem.possible - layers.SLACK:
+        return []
+    return [item for item in rubric.values() if item.problem == name and item.points > 0 and item.id not in mark.items]

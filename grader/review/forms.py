@@ -142,13 +142,14 @@ class Form:
     def edit_rubric(self, problem: str) -> None:
         changed, removed = items_in(self.fields), self.fields.get("remove", type=int)
         for id, row in changed.items():
-            _check(row["seal"], seal(item := self.now.rubric.get(id)), "An item that you edited has")
+            _check(row["seal"], seal(self.now.rubric.get(id)), "An item that you edited has")
             marking.save_rubric_item(self.book, problem, row["item_text"], _points(row["item_points"]), id=id)
-            self.book.store.outputs.add_unpublished(self.now.holders(item) if item else ())
         if removed and (item := self.now.rubric.get(removed)):
             if holders := self.now.holders(item):
                 raise GraderError(f"This item is in use by {len(holders)}. Change it, or untick it there first.")
             marking.remove_rubric_item(self.book, removed)
+        if changed or removed:
+            self.book.store.outputs.add_unpublished(self.now.marked(problem))
         self._add_item(problem)
 
     def _override(self, row: Marks, problem: str, typed: dict[str, str]) -> int:
@@ -181,6 +182,7 @@ class Form:
     def _add_item(self, problem: str) -> RubricItem | None:
         if not (self._text("text") or self._text("points")):
             return None
+        self.book.store.outputs.add_unpublished(self.now.marked(problem))
         return marking.save_rubric_item(self.book, problem, self._text("text"), _points(self._text("points")))
 
     def _text(self, name: str) -> str:

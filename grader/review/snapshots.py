@@ -59,6 +59,10 @@ class Snapshot:
             and (not row.entry.team or self.sharers(row, problem)[0] is row)
         ]
 
+    def marked(self, problem: str) -> list[str]:
+        """Return those with a mark on this problem, whose feedback depends on its whole rubric."""
+        return [id for id, row in self.rows.items() if problem in row.entry.marks]
+
     def holders(self, item: RubricItem) -> list[str]:
         """Return those who have this item, even under another mark."""
         layers = {id: row.entry.layers.get(item.problem, ()) for id, row in self.rows.items()}
@@ -92,8 +96,8 @@ class Snapshots:
         class_version, rubric = store.class_version(book.setup.grading), book.rubric()
         if old and class_version == self._class_version:
             changed = store.marks.changed_since(self._marks_version)
-            for item in set(old.rubric.values()) - set(rubric.values()):
-                changed.update(old.holders(item))
+            for problem in {item.problem for item in set(old.rubric.values()) ^ set(rubric.values())}:
+                changed.update(old.marked(problem))
             rows = old.rows | {row.student.id: row for row in final_marks(book, changed)}
             new = Snapshot(old.cohort, rows, rubric) if changed or rubric != old.rubric else old
         else:
