@@ -23,7 +23,9 @@ def command(spec: str | None) -> None:
         _problems(table, spec)
     else:
         _sets(table)
-    Console(markup=False, highlight=False).print(table)
+    names = table.columns[0]  # In a narrow terminal, rich would cut them.
+    names.min_width = max((len(word) for cell in names.cells for word in str(cell).split()), default=0)
+    Console(markup=False, highlight=False).print(table, crop=False)
 
 
 def _sets(table: Table) -> None:
@@ -51,7 +53,7 @@ def _problems(table: Table, spec: str) -> None:
     table.title, table.show_footer = f"{outline.title} (stamp {assignment.fingerprint})", True
     table.add_column("Problem", "Total", style="cyan")
     table.add_column("Points", _points(outline.problems.values()), justify="right")
-    table.add_column("Checks")
+    table.add_column("Checks", overflow="fold")
     for item in numbered(outline.problems):
         if item.title:
             table.add_row(item.title, _points(item.problems.values()), "", style="bold")

@@ -109,7 +109,7 @@ def _grid(table: TermTable) -> Iterator[str]:
         name = row.name if row.name != row.student else ""
         scores = [score or "-" for score in (*row.scores, number(row.total))]
         rows.append([row.student, name, *scores, row.dropped, number(row.slip_days_left)])
-    columns = [[one_line(cell)[:40] for cell in column] for column in zip(*rows) if any(column[1:])]
+    columns = [[one_line(cell) for cell in column] for column in zip(*rows) if any(column[1:])]
     widths = [max(map(len, column)) for column in columns]
     for cells in zip(*columns):
         yield "  " + "  ".join(cell.ljust(width) for cell, width in zip(cells, widths)).rstrip()

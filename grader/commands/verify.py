@@ -13,6 +13,8 @@ from grader.sets.assignment import Verification
 from grader.sets.locate import open_assignment
 
 STYLES = {"note": "dim", "warning": "yellow", "fault": "red"}
+UNLIMITED_WIDTH = 10_000
+"""To fit a table into the terminal, rich would cut its names and figures."""
 
 
 @click.command("verify")
@@ -63,11 +65,11 @@ def _report(verifications: list[Verification], verdict: str) -> None:
     for each in verifications:
         figures = (each.figures.get(title, "") for title in titles)
         table.add_row("✗" if each.faults else "✓", each.problem, *figures, style="red" if each.faults else None)
-    console = Console(markup=False, highlight=False)
+    console = Console(markup=False, highlight=False, width=UNLIMITED_WIDTH)
     console.print(table)
     say = partial(console.print, soft_wrap=True)
     say()
-    for finding in (finding for each in verifications for finding in each.findings):
+    for finding in dict.fromkeys(finding for each in verifications for finding in each.findings):
         say(finding.text, style=STYLES[finding.severity])
     cost = sum(each.seconds for each in verifications)
     say(f"{verdict}. A right submission takes {cost:.2f} s of CPU.", style="bold")

@@ -113,6 +113,13 @@ def test_verify_fails_when_a_variant_does_not_do_as_it_must(tmp_path, addition, 
     assert complaint in done.stdout
 
 
+@pytest.mark.parametrize("command", ["verify --seeds 1 --no-mutants", "list"])
+def test_a_table_never_cuts_a_name(tmp_path, command):
+    name = "twice_the_number_that_is_given_as_the_only_argument"
+    path = course(tmp_path, PUBLIC.replace("double", name), REFERENCE.replace("double", name))
+    assert name in grader(*command.split(), path, env={"COLUMNS": "40"}).stdout
+
+
 def test_verify_fails_when_a_constant_earns_marks(tmp_path):
     done = grader("verify", course(tmp_path, PUBLIC.replace("rng.uniform(1, 2)", "1.0")), "--seeds", 1)
     assert "a constant answer earns full marks" in done.stdout
