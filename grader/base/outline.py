@@ -1,5 +1,7 @@
 """An assignment as plain data, so that views and the gradebook never have to import it."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
 from grader.base.measures import Measure
@@ -38,6 +40,19 @@ class Heading(Struct, frozen=True, omit_defaults=True):
     measures: tuple[Measure, ...] = ()
 
 
+class LentIntroduction(Struct, frozen=True):
+    """The introduction of another set, which comes with the problems that are borrowed from it."""
+
+    heading: str
+    text: str
+    """Markdown, which starts by naming the problems."""
+    problems: tuple[str, ...]
+
+    def comes_before(self, here: Collection[str], shown: Collection[str]) -> bool:
+        """Say whether the first of its problems that a document shows is one of those `here`."""
+        return next((name for name in self.problems if name in shown), None) in here
+
+
 class Outline(Struct, frozen=True, omit_defaults=True):
     """An assignment's title, problems and checks, as plain data."""
 
@@ -46,6 +61,7 @@ class Outline(Struct, frozen=True, omit_defaults=True):
     problems: dict[str, Heading]
     possible: float
     introduction: str = ""
+    lent_introductions: tuple[LentIntroduction, ...] = ()
 
     @property
     def measures(self) -> list[tuple[str, Measure]]:

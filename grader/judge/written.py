@@ -100,6 +100,7 @@ class WrittenWork:
         given = [
             self.set.title,
             self.set.introduction,
+            *(f"{lent.heading}\n{lent.text}" for lent in self.set.lent_introductions),
             *(f"{problem.stem}\n{problem.statement}" for problem in problems),
         ]
         given += [problem.kind.starter(problem, problem.statement) for problem in problems]

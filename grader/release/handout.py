@@ -13,10 +13,11 @@ from grader.judge.leaks import leaks
 from grader.judge.numerics import safe_numerics
 from grader.judge.recording import record
 from grader.release import notebooks
+from grader.release.contents import needed_contents, public_files
 from grader.release.tryout import try_out
 from grader.release.wheel import handout_wheel
-from grader.sets.files import borrowed_as, borrowed_module, mentions
-from grader.sets.loading import ProblemSet, settings_of
+from grader.sets.files import mentions
+from grader.sets.loading import ProblemSet
 from grader.sets.starters import editable_files, scripts
 from grader.views.render import render
 
@@ -63,40 +64,10 @@ def refuse_built_in_imports(files: Mapping[str, Path]) -> None:
                 raise GraderError(f"{file}:{line}: a release holds no built-in set; use borrow(), or copy the code.")
 
 
-def public_files(public: Path) -> dict[str, Path]:
-    """Return those of a set's files that students may have: its public modules, and what their settings name."""
-    course, files = public.parents[1], [public]
-    lent: dict[str, Path] = {}
-    for file in (file for file in files if file.suffix == ".py"):
-        found = mentions(file, course)
-        needed = [*found.imports, *_given_files(file, public.parent)]
-        for module, line in found.imports.items():
-            if not module.is_relative_to(public.parent):
-                raise GraderError(
-                    f"{file}:{line}: a public module may import only from its own folder, as students get no other. "
-                    f"If they may read {module.name}, move it to {public.parent}."
-                )
-        for name in found.lenders:
-            if name.endswith(".py"):
-                needed.append(borrowed_module(file, name))
-            else:
-                lent |= borrowed_as(name, public_files(borrowed_module(file, name)))
-        files += [path for path in dict.fromkeys(needed) if path not in files]
-    return {file.relative_to(course).as_posix(): file for file in files} | lent
-
-
-def _given_files(file: Path, folder: Path) -> list[Path]:
-    """Return the files that a public module's settings name."""
-    if file.parent != folder or b"settings" not in file.read_bytes():
-        return []
-    named = [(folder / name).resolve() for name in (*settings_of(file).files, *settings_of(file).editable)]
-    if outside := [path for path in named if not path.is_relative_to(folder)]:
-        raise GraderError(f"{file}: its settings name {outside[0]}, which is not in the public folder.")
-    return list(expanded({str(path): path for path in named}).values())
-
-
 def _wheel(problem_set: ProblemSet) -> Files:
-    name, public = problem_set.name, public_files(problem_set.path)
+    name, offered = problem_set.name, public_files(problem_set.path)
+    contents = needed_contents(problem_set, offered.values())
+    public = {path: file for path, file in offered.items() if file in contents}
     refuse_built_in_imports(public)
     kinds = [kind for kinds in registry.hooks("grader.kinds").grader_kinds() for kind in kinds]
     for problem in problem_set.problems.values():
@@ -110,7 +81,7 @@ def _wheel(problem_set: ProblemSet) -> Files:
             recording = record(problem_set, public)
     except CheckError as error:
         raise GraderError(f"{error} Run `grader verify`.") from None
-    course = {path: source.read_bytes() for path, source in public.items()} | {
+    course = {path: contents[file] for path, file in public.items()} | {
         "__init__.py": render("register.py.jinja", file=problem_set.path.name).encode(),
         f"recorded/{name}.bin": recording,
         f"recorded/{name}.stamp": problem_set.stamp.encode(),

@@ -66,9 +66,12 @@ def _without_a_place(problem_set: ProblemSet) -> list[Problem]:
 
 
 def _problem_cells(problem_set: ProblemSet, problems: list[Problem]) -> list[Any]:
-    cells = []
+    cells, shown = [], [problem.name for problem in problems]
     for item in numbered(problem_set.problems):
         here = [problem for problem in item.problems.values() if problem in problems]
+        for lent in problem_set.lent_introductions:
+            if lent.comes_before(item.problems, shown):
+                cells.append(text(f"## {lent.heading}\n\n{lent.text}"))
         if item.title and here:
             cells.append(text(f"## {starters.title(item)}\n\n{item.first.stem}"))
         for problem in here:

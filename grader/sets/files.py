@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ from grader.sets.locate import locate
 
 HALVES = ("problems", "reference")
 BORROWED = "borrowed"
-"""The folder in which a released course carries each registered set that it borrows from."""
+"""The folder in which a released or copied course carries each registered set that it borrows from."""
 NOT_OF_A_COURSE = ("gradebook.sqlite", "pyvenv.cfg", ".handout")
 """These mark a folder of grades, an environment or a handout, whose name a set may mention by chance."""
 
@@ -63,8 +63,13 @@ class Mentions:
 
 
 def mentions(file: Path, course: Path) -> Mentions:
+    return mentions_in(_nodes(file), file, course)
+
+
+def mentions_in(nodes: Iterable[ast.AST], file: Path, course: Path) -> Mentions:
+    """Return what some of a file's syntax nodes refer to."""
     found = Mentions()
-    for node in _nodes(file):
+    for node in nodes:
         match node:
             case ast.Constant(str(text)):
                 found.words.update(re.split(r"[/\\]", text))

@@ -13,10 +13,11 @@ from grader.base.errors import GraderError
 from grader.base.folders import expanded
 from grader.base.limits import Limits
 from grader.base.numbering import possible_points
-from grader.base.outline import Outline
+from grader.base.outline import LentIntroduction, Outline
 from grader.base.places import place
 from grader.sets.exercises import grouped_by_exercise
 from grader.sets.files import is_handout, reference_of, set_fingerprint
+from grader.sets.introductions import lent_introductions, title_and_introduction
 from grader.sets.locate import locate
 from grader.sets.model import Check, Problem, Settings, make_check
 from grader.sets.modules import declared, module
@@ -24,7 +25,6 @@ from grader.sets.points import settle_points
 from grader.sets.private import role
 from grader.sets.recordings import read_recording
 from grader.sets.solutions import ModelSolution
-from grader.sets.validate import require_raw
 from grader.values.types import import_libraries
 
 STAMP_LINE = "# Handout stamp: "
@@ -76,9 +76,13 @@ class ProblemSet:
     def stamp_line(self) -> str:
         return STAMP_LINE + self.stamp
 
+    @cached_property
+    def lent_introductions(self) -> tuple[LentIntroduction, ...]:
+        return lent_introductions(self.path, self.problems)
+
     def outline(self) -> Outline:
         headings = {name: problem.heading() for name, problem in self.problems.items()}
-        return Outline(self.name, self.title, headings, self.possible, self.introduction)
+        return Outline(self.name, self.title, headings, self.possible, self.introduction, self.lent_introductions)
 
     def require(self) -> None:
         """Refuse to start without a library that answers need."""
@@ -103,11 +107,7 @@ def _load(path: Path) -> ProblemSet:
     private = None if handout else {name: _join(problem) for name, problem in problems.items()}
     if not handout:
         settle_points(problems.values())
-    try:
-        require_raw(module(path).__doc__, "the docstring of the set")
-    except ValueError as error:
-        raise GraderError(f"{path}:1: {error}.") from None
-    title, _, introduction = (inspect.getdoc(module(path)) or path.stem).partition("\n\n")
+    title, introduction = title_and_introduction(path)
     homes = dict.fromkeys([*(problem.origin for problem in problems.values()), path])
     settings = {home: settings_of(home) for home in homes}
     files = {name: home.parent / name for home, each in settings.items() for name in each.files}
@@ -122,7 +122,7 @@ def _load(path: Path) -> ProblemSet:
         wanted = [asdict(each.limits) for each in settings.values()]
         merged = replace(merged, limits=Limits(**{name: max(each[name] for each in wanted) for name in wanted[0]}))
     import_libraries(requires)
-    loaded = ProblemSet(path, title.rstrip("."), introduction, problems, merged, files, editable, notebook, private)
+    loaded = ProblemSet(path, title, introduction, problems, merged, files, editable, notebook, private)
     if handout:
         _restore_checks(loaded)
         for problem in problems.values():  # students have no answer that could stand in for those solutions

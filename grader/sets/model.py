@@ -158,10 +158,17 @@ class Problem:
     file: str | None = None
     worth: float | None = None
     """For a borrowed problem: the total to which its checks' points are scaled."""
+    lenders: tuple[Path, ...] = ()
+    """For a borrowed problem: the public module that lent it, the one that lent it to that one, and so on."""
     part_of: Exercise | None = None
     letter: str = ""
     """Which part it is. Loading a set decides that."""
     extra_credit: bool = False
+
+    @property
+    def homes(self) -> tuple[Path, ...]:
+        """The public modules that it has come through, ending with its origin."""
+        return tuple(dict.fromkeys([*self.lenders, self.origin]))
 
     @property
     def exercise(self) -> str:

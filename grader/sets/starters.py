@@ -68,8 +68,12 @@ def _script(problem_set: ProblemSet, file: str | None) -> str:
     paragraphs = [f"{problem_set.title}.", *([] if file else [problem_set.introduction, *elsewhere])]
     advice = f"# To check your work: grader check {problem_set.name}.py\n{problem_set.stamp_line}"
     blocks = ["\n\n".join([docstring("\n\n".join(filter(None, paragraphs))), advice, preamble(problem_set, problems)])]
+    shown = [name for name, each in problem_set.problems.items() if each in problems or (each.kind.saved and not file)]
     for item in numbered(problem_set.problems):
-        here = [each for each in item.problems.values() if each in problems or (each.kind.saved and not file)]
+        here = [each for name, each in item.problems.items() if name in shown]
+        for lent in problem_set.lent_introductions:
+            if lent.comes_before(item.problems, shown):
+                blocks.append(comment(f"{lent.heading}\n\n{lent.text}"))
         if item.title and here:
             blocks.append(comment(f"{title(item)}\n\n{item.first.stem}".strip()))
         for problem in here:

@@ -25,6 +25,8 @@ IN_CODE = re.compile(r"""#.*|(?s:\"{3}.*?\"{3}|'{3}.*?'{3})|"[^"\n]*"|'[^'\n]*'"
 WORTH = r"\([\d.]+ points?(?:(?:, and [\d.]+)? of extra credit)?\)"
 EXERCISE = rf"Exercise \d+\. .* {WORTH}"
 """The heading that a starter has above an exercise's stem."""
+LENT = r'From the set ".*"'
+"""The heading that a starter has above the introduction of a set that it borrows from."""
 STARTER = re.compile(
     rf"^{EXERCISE}$|grader check |\.whl\b|^Check your work$|[Hh]andout stamp|^Write `\w+` in `"
     rf"|^([\d()a-z]+\. `\w+` )?{WORTH}$"
@@ -47,7 +49,7 @@ def sections(cells: Iterable[Cell], names: Collection[str]) -> dict[str, list[Ce
     spelt = {name.lower(): name for name in names}
     any_name = "|".join(map(re.escape, names))
     next_problem = re.compile(
-        rf"^#+ +(?:\d+(?:\([a-z]\))?\. `(?:{any_name})`|{EXERCISE}|Check your work\s*$)", re.MULTILINE
+        rf"^#+ +(?:\d+(?:\([a-z]\))?\. `(?:{any_name})`|{EXERCISE}|{LENT}|Check your work\s*$)", re.MULTILINE
     )
     defines = re.compile(rf"^(?:(?:def|class) +({any_name})\b|({any_name}) *(?::[^=\n]*)?=(?!=))", re.MULTILINE)
     found: dict[str, list[Cell]] = {}
