@@ -18,8 +18,11 @@ def is_in_handout(folder: Path) -> bool:
     return any((each / MANIFEST).exists() for each in (folder, *folder.resolve().parents))
 
 
-def write_handout(assignment: Assignment, out: Path) -> Files:
-    """Write the handout into a folder that is new, or holds an earlier one and nothing else."""
+def write_handout(assignment: Assignment, out: Path, advice: str = "") -> Files:
+    """Write the handout into a folder that is new, or holds an earlier one and nothing else.
+
+    `advice` is Markdown for the end of its README.
+    """
     if assignment.path.is_relative_to(out.resolve()):
         raise GraderError(f"{out} holds the reference, so it cannot be handed out. Give another --out.")
     manifest = out / MANIFEST
@@ -29,6 +32,8 @@ def write_handout(assignment: Assignment, out: Path) -> Files:
         if before.get(path.relative_to(out).as_posix()) != _digest(path.read_bytes()):
             raise GraderError(f"{path} is not as a release wrote it, and may be private. Move it, or change --out.")
     files = assignment.handout()
+    if advice:
+        files = files | {"README.md": files.get("README.md", b"") + f"\n{advice}".encode()}
     for path in present:
         path.unlink()
     out.mkdir(parents=True, exist_ok=True)
