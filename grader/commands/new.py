@@ -9,6 +9,7 @@ from jinja2 import Template
 from grader.base.errors import GraderError
 from grader.execution import Files
 from grader.sets.copying import copy_of
+from grader.sets.files import BORROWED
 from grader.sets.locate import registered
 
 TEMPLATES = Path(__file__).with_name("templates") / "course"
@@ -23,7 +24,7 @@ Next, in {folder}:
 
 @click.command("new")
 @click.argument("folder", metavar="NAME", type=click.Path(path_type=Path))
-@click.option("--from", "original", metavar="SET", help="Start from a copy of SET, with its helpers and data.")
+@click.option("--from", "original", metavar="SET", help="Start from a copy of SET, with its helpers, data and lenders.")
 def command(folder: Path, original: str | None) -> None:
     """Make the course folder NAME, with a set of that name to start from."""
     name = re.sub(r"[- .]+", "_", folder.resolve().name)
@@ -39,6 +40,8 @@ def command(folder: Path, original: str | None) -> None:
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (folder / file).write_bytes(content)
         click.echo(f"  {folder / file}")
+    for lender in sorted({Path(file).parts[1] for file in files if file.startswith(f"{BORROWED}/")}):
+        click.echo(f'In this course, borrow("{lender}", ...) takes from the copy in {folder / BORROWED / lender}.')
     click.echo(NEXT.format(folder=folder, name=name, pad=" " * len(name)))
 
 

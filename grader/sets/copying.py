@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.base.errors import GraderError
 from grader.execution import Files
-from grader.sets.files import BORROWED, is_handout, mentions, reference_of, set_files
+from grader.sets.files import is_handout, mentions, reference_of, set_files
 from grader.sets.locate import locate, registered
 
 ORIGINAL = "copied_from"
@@ -15,7 +15,10 @@ NOTE = "# `grader verify` says which problems the solution of this set still pas
 
 
 def copy_of(spec: str, name: str, folder: Path) -> Files:
-    """Return the files of a set with its helpers and data, as they are to lie in the course `folder`."""
+    """Return the files of a set with its helpers, data and lenders, as they are to lie in the course `folder`.
+
+    The registered sets that it borrows from go where a release carries them, and `borrow` looks there first.
+    """
     public = locate(spec)
     course, reference = public.parents[1], reference_of(public)
     if is_handout(public):
@@ -25,8 +28,6 @@ def copy_of(spec: str, name: str, folder: Path) -> Files:
     halves = {public: f"problems/{name}.py", reference: f"reference/{name}.py"}
     files: Files = {}
     for path, file in set_files(public).items():
-        if path.startswith(f"{BORROWED}/") and not (course / path).exists():
-            continue  # The copy borrows from the registered set, as the original does.
         if file not in halves and path in halves.values():
             raise GraderError(f"{spec} needs its own {path}. Choose another name.")
         content = file.read_bytes()

@@ -1,7 +1,7 @@
 """Tries the solution of the set that this one was copied from, which students may be able to find."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.base.errors import CheckError, GraderError
 from grader.judge.bounds import OutOfTime, time_limit
@@ -12,6 +12,7 @@ from grader.judge.trial import Trial
 from grader.sets.assignment import Finding, Verification
 from grader.sets.copying import ORIGINAL, original_of
 from grader.sets.files import reference_of
+from grader.sets.introductions import title_and_introduction
 from grader.sets.loading import ProblemSet, load
 from grader.sets.model import Problem
 from grader.sets.modules import module
@@ -19,6 +20,15 @@ from grader.verify.problem import seconds_allowed
 
 COLUMN = "Public\nsolution"
 MOST_SEEDS = 3
+
+
+class Outcome(NamedTuple):
+    """What there is to say of the public solution to one problem."""
+
+    passes: bool | None
+    """It is None if the grader cannot tell."""
+    figure: str
+    warning: str = ""
 
 
 def add_public_solution(verification: Verification, copy: ProblemSet, seeds: int) -> None:
@@ -29,25 +39,39 @@ def add_public_solution(verification: Verification, copy: ProblemSet, seeds: int
     try:
         original = load(original_of(copy.path, str(spec)))
     except GraderError as error:
-        verification.findings.append(Finding("warning", f"{name}: the public solution was not tried. {error}"))
-        return
-    problem = copy.problems[name]
-    candidates = _counterparts(problem, copy, original)
-    if problem.kind.by_hand:
-        passes = any(each.heading().statement == problem.heading().statement for each in candidates)
-        figure = "same question" if passes else ""
-        warning = f"{name}: the question is unchanged, so the public solution of {original.name} still answers it"
+        outcome = Outcome(None, "not tried", f"The public solution was not tried. {error}")
     else:
-        solutions = [each.kind.unwrap(original.private[each.name].solution) for each in candidates if original.private]
-        keys = [Key(copy, f"verify {seed}") for seed in range(min(seeds, MOST_SEEDS))]
-        score = max((_score(key, problem, solution) for key in keys for solution in solutions), default=0)
-        passes = score >= round(problem.possible, 6)
-        figure = "passes" if passes else f"{round(score, 2):g}/{problem.possible:g}"
-        warning = f"{name}: the public solution of {original.name} still earns full marks"
-    verification.figures[COLUMN] = figure
-    verification.details["public_solution_passes"] = passes
-    if passes:
-        verification.findings.append(Finding("warning", warning))
+        problem = copy.problems[name]
+        outcome = _read(problem, copy, original) if problem.kind.by_hand else _tried(problem, copy, original, seeds)
+    verification.figures[COLUMN] = outcome.figure
+    verification.details["public_solution_passes"] = outcome.passes
+    if outcome.warning:
+        verification.findings.append(Finding("warning", outcome.warning))
+
+
+def _read(problem: Problem, copy: ProblemSet, original: ProblemSet) -> Outcome:
+    """Compare the text of a question that staff mark. A change to it may be anything from a word to a new theorem."""
+    solution = f"the public solution of {original.name} still answers it"
+    if _question(problem, copy) in (_question(each, original) for each in _counterparts(problem, copy, original)):
+        return Outcome(True, "same question", f"{problem.name}: the question is unchanged, so {solution}")
+    warning = f"{problem.name}: the question has changed, and only a person can tell whether {solution}"
+    return Outcome(None, "ask a person", warning)
+
+
+def _question(problem: Problem, problem_set: ProblemSet) -> list[str]:
+    """Return the words of a statement, and of the stem and the introductions that it may refer to."""
+    introductions = (title_and_introduction(home)[1] for home in dict.fromkeys([problem_set.path, *problem.homes]))
+    return " ".join([*introductions, problem.stem, problem.statement]).split()
+
+
+def _tried(problem: Problem, copy: ProblemSet, original: ProblemSet, seeds: int) -> Outcome:
+    candidates = _counterparts(problem, copy, original)
+    solutions = [each.kind.unwrap(original.private[each.name].solution) for each in candidates if original.private]
+    keys = [Key(copy, f"verify {seed}") for seed in range(min(seeds, MOST_SEEDS))]
+    score = max((_score(key, problem, solution) for key in keys for solution in solutions), default=0)
+    if score < round(problem.possible, 6):
+        return Outcome(False, f"{round(score, 2):g}/{problem.possible:g}")
+    return Outcome(True, "passes", f"{problem.name}: the public solution of {original.name} still earns full marks")
 
 
 def _counterparts(problem: Problem, copy: ProblemSet, original: ProblemSet) -> list[Problem]:

@@ -94,12 +94,25 @@ def test_verify_says_which_problems_the_public_solution_still_passes(copy):
     edit(copy / "reference/week2.py", {"a^2": "6 a^2"} | renaming)
     rows = map(json.loads, verify(copy, "--json").splitlines())
     passes = {row["problem"]: row["public_solution_passes"] for row in rows}
-    assert passes == dict(double=False, moved=True, area=False, perimeter=True, why=True, how=False, ridge=True)
+    assert passes == dict(double=False, moved=True, area=False, perimeter=True, why=True, how=None, ridge=True)
+    assert "how: the question has changed, and only a person can tell" in verify(copy, "--only", "how")
+
+
+def test_a_lender_is_copied_too_and_can_be_varied(copy):
+    lender = copy / "borrowed/ridge"
+    edit(lender / "problems/ridge.py", {"there is no intercept": "the targets are doubled"})
+    reference = lender / "reference/ridge.py"
+    edit(reference, {"n * lam * np.eye(d), X.T @ y)": "n * lam * np.eye(d), 2 * X.T @ y)"})
+    done = grader("verify", "problems/week2.py", "--seeds", 1, "--no-mutants", "--only", "ridge", "--json", cwd=copy)
+    assert json.loads(done.stdout)["public_solution_passes"] is False
+    done = grader("release", "problems/week2.py", "--out", "handout", cwd=copy)
+    assert done.returncode == 0, done.stderr
+    assert "the targets are doubled" in (copy / "handout/week2.py").read_text("utf-8")
 
 
 def test_a_copy_stands_without_its_original(copy):
     (copy.parent / "last").rename(copy.parent / "gone")
-    assert "shifted: the public solution was not tried" in verify(copy, "--only", "shifted")
+    assert verify(copy, "--only", "shifted", "--only", "why").count("public solution was not tried") == 1
 
 
 def test_a_copy_of_a_built_in_set_is_warned_of_and_can_be_released(tmp_path):
