@@ -19,7 +19,7 @@ $$h_0 = x, \qquad h_l = \sqrt{c/m} \, \operatorname{relu}(W_l h_{l-1}), \qquad f
 
 The matrix $W_1$ has shape $(m, d)$, and the others $(m, m)$. The parameters are all the entries of $W_1, \dots, W_L$
 and $v$. Take the derivative of $\operatorname{relu}(a) = \max(a, 0)$ to be 0 at 0. This network is not smooth enough
-for the theorem, but its kernel has a closed form, and the last exercise tests whether it behaves in the same way.
+for the theorem, but its kernel has a closed form, and an experiment can test whether it behaves in the same way.
 """
 
 from itertools import combinations
@@ -175,6 +175,7 @@ def one_weight() -> Literal["doubles", "stays", "halves", "quarters"]:
 
 experiment = exercise(
     "Wide networks are lazy",
-    r"""Use the network with $L = 1$ and $c = 2$. `grader check --report report.html` draws the plot.""",
+    r"""Use the network of the introduction, with $L = 1$ and $c = 2$.
+    `grader check --report report.html` draws the plot.""",
     parts=[distance_moved, one_weight],
 )

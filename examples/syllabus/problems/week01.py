@@ -7,5 +7,5 @@ from grader import borrow
 
 ridge = borrow("ridge", "ridge")
 pseudoinverse = borrow("ridge", "pseudoinverse")
-ridge_operator = borrow("ridge", "ridge_operator")
+least_squares_gd = borrow("ridge", "least_squares_gd")
 limit = borrow("ridge_theory", "limit")

@@ -1,6 +1,8 @@
 """Week 3: concentration and PAC learning.
 
 How many examples are enough, and how many are too few?
+
+First see that no learner can do without assumptions. That problem has labels of its own, and needs no polynomials.
 """
 
 from grader import borrow
