@@ -1,27 +1,32 @@
 """Builds the tree for one reading of a formula's syntax."""
 
 from collections.abc import Callable, Mapping
+from functools import partial, reduce
+from itertools import pairwise
 from typing import Any
 
 from . import functions
-from .names import FUNCTIONS
-from .syntax import first_token, is_a, lone_token
-from .terms import Row, Terms
+from .context import spaced
+from .names import CALLED, FUNCTIONS
+from .series import ONE, OPERATIONS, Series
+from .syntax import first_token, inside, is_a, is_condition, lone_token, unwrapped
+from .terms import TRANSPOSES, Row
 from .tokens import unknown
-from .tree import ANY_SQUARE, BadFormula, BadShape, Node, Shape, make, number
+from .tree import ANY_SQUARE, RELATIONS, BadFormula, BadShape, Node, Shape, make, number
 
-_TRANSPOSES = ("T", "t", r"\top", r"\intercal")
 _ENCLOSING = {"|": "abs", "⌊": "floor", "⌈": "ceil", "<": "inner"}
 _NORMS = ("norm", "frobenius", "spectral")
-ONE = number(1)
+_RELATION_OF = {sign: name for name, sign in RELATIONS.items()}
+_METHODS = FUNCTIONS | CALLED | {"T": "transpose", "t": "transpose", "I": "inverse"}
+_METHODS |= {"max": "axis_max", "min": "axis_min"}
 
 
-class Builder(Terms):
-    def __init__(self, shapes: Mapping[str, Shape], choose: Callable[[int], int]) -> None:
-        super().__init__(choose)
+class Builder(Series):
+    def __init__(
+        self, shapes: Mapping[str, Shape], choose: Callable[[int], int], sizes: list[str], is_python: bool
+    ) -> None:
+        super().__init__(choose, sizes, is_python)
         self.shapes = shapes
-        self.indices: list[str] = []
-        """The indices of the sums that enclose the place being read."""
 
     def atom(self, syntax: Any) -> Node:
         if not hasattr(syntax, "children"):
@@ -39,11 +44,23 @@ class Builder(Terms):
             case ("two_parts", [command, top, bottom]) | ("between", [top, command, bottom]):
                 is_fraction = command.endswith(("frac", "over"))
                 return make("divide" if is_fraction else "binomial", self.atom(top), self.atom(bottom))
-            case "root", [_, inside]:
-                return functions.apply("sqrt", [self.atom(inside)])
-            case "root", [_, _, degree, _, inside]:
-                return make("root", self.atom(inside), self.atom(degree))
+            case "root", [_, radicand]:
+                return functions.apply("sqrt", [self.atom(radicand)])
+            case "root", [_, _, degree, _, radicand]:
+                return make("root", self.atom(radicand), self.atom(degree))
+            case "choice", [value, condition, *otherwise]:
+                return make("where", *map(self.atom, (condition, value, *otherwise)))
+            case "comparison", parts:
+                sides = pairwise(map(self.atom, parts[::2]))
+                tests = [make(_RELATION_OF[sign], *pair) for sign, pair in zip(parts[1::2], sides)]
+                return reduce(partial(make, "and"), tests)
+            case "both" | "either", parts:
+                return reduce(partial(make, "and" if syntax.data == "both" else "or"), map(self.atom, parts))
         raise BadFormula("The formula cannot be read: it has `=` or `for` outside a sum.")
+
+    def condition(self, syntax: Any) -> Node:
+        test = inside(syntax)
+        return make("equal", *map(self.atom, test.children)) if is_a(test, "start_at") else self.atom(test)
 
     def _word(self, kind: str, word: str) -> Node:
         if kind == "NUMBER":
@@ -56,7 +73,7 @@ class Builder(Terms):
             return Node("symbol", shape=self.shapes[word], name=word)
         if kind == "CONSTANT" and word != "I":
             return Node("constant", name=word)
-        if kind == "CONSTANT" and any(shape != ("1", "1") for shape in self.shapes.values()):
+        if kind == "CONSTANT" and self.sizes:
             return Node("eye", shape=ANY_SQUARE)
         if kind == "FUNCTION":
             raise BadFormula(f"The formula cannot be read: put the argument of `{word}` in brackets.")
@@ -65,72 +82,45 @@ class Builder(Terms):
     def _group(self, bracket: str, items: list[Node]) -> Node:
         if bracket == "<":
             return functions.apply("inner", items)
+        if len(items) > 1 and bracket == "[":
+            return make("stack", *items)
         if len(items) > 1:
-            raise BadFormula("The formula cannot be read: it has a list in brackets, and no function to take it.")
-        [inside] = items
+            advice = "Write decimals with a point, and a vector in square brackets."
+            raise BadFormula(f"The formula has a list in brackets, and no function to take it. {advice}")
+        [held] = items
         if bracket == "‖":
-            return functions.norm(inside, ("F", "op")[self.choose(2)] if inside.is_matrix else number(2))
-        if bracket == "|" and inside.is_matrix:
-            return make("det", inside)
-        if bracket == "|" and inside.is_vector and self.choose(2):
-            return functions.norm(inside, number(2))
-        return make(_ENCLOSING[bracket], inside) if bracket in _ENCLOSING else inside
+            return functions.norm(held, ("F", "op")[self.choose(2)] if held.is_matrix else number(2))
+        if bracket == "|" and held.is_matrix:
+            return make("det", held)
+        if bracket == "|" and held.is_vector and self.choose(2):
+            return functions.norm(held, number(2))
+        return make(_ENCLOSING[bracket], held) if bracket in _ENCLOSING else held
 
     def _call(self, name: str, items: list[Any]) -> Node:
-        if len(items) == 1 and (listed := _listed(items[0])):
-            items = listed
-        if name in ("sum", "prod") and is_a(items[0], "loop"):
-            body, index, numbers = items[0].children
-            return self._over(name, index.value, *self._range(numbers), lambda: self.atom(body))
+        over = name.removeprefix("axis_")
+        if over in OPERATIONS and is_a(loop := inside(items[0]), "loop"):
+            return self.loop(over, loop)
         if name in ("sum", "prod") and len(items) == 2 and len(limits := _listed(items[1])) == 3:
             index = first_token(limits[0]).value
-            return self._over(name, index, self.atom(limits[1]), self.atom(limits[2]), lambda: self.atom(items[0]))
+            return self.over(name, index, self.atom(limits[1]), self.atom(limits[2]), lambda: self.atom(items[0]))
+        if over in ("max", "min") and len(items) == 1 and (listed := _listed(items[0])):
+            name, items = over, listed
+        if name in ("ones", "int") and len(items) == 1 and is_condition(items[0]):
+            return self.condition(items[0])
         if name == "norm" and len(items) == 2:
             return functions.norm(self.atom(items[0]), self._order(items[1]))
-        return functions.apply(name, [self.atom(item) for item in items])
+        return self._apply(name, [self.atom(item) for item in items])
 
-    def _range(self, call: Any) -> tuple[Node, Node]:
-        """Return the first and the last number of a Python range."""
-        name, _, *items, _ = call.children
-        if name != "range" or len(items) > 2:
-            raise BadFormula("A sum can only run over range(n) or range(a, b).")
-        first = self.atom(items[0]) if len(items) == 2 else number(0)
-        return first, make("subtract", self.atom(items[-1]), ONE)
+    def _apply(self, name: str, arguments: list[Node]) -> Node:
+        """Apply a function. The 0 of `np.max(v, 0)` is an axis to NumPy, but is often meant as a value."""
+        if name.startswith("axis_") and len(arguments) == 2 and not arguments[0].is_number:
+            is_axis = arguments[1].name == "0" and arguments[0].is_vector and not self.choose(2)
+            arguments = arguments[:1] if is_axis else arguments
+        return functions.apply(name.removeprefix("axis_"), arguments)
 
     def _order(self, syntax: Any) -> Node | str:
         token = lone_token(syntax)
         return token.value if token and is_a(token, "LABEL") else self.atom(syntax)
-
-    def series(self, operation: str, suffixes: list[Any], row: Row) -> Node:
-        below = next((each.children[0] for each in suffixes if is_a(each, "subscript")), None)
-        above = next((each.children[-1] for each in suffixes if is_a(each, "power")), None)
-        below = below.children[1] if below is not None and is_a(below, "group") else below
-        first = ONE
-        if below is not None and is_a(below, "start_at"):
-            below, start = below.children
-            first = self.atom(start)
-        index = None if below is None else lone_token(below)
-        if index is None:
-            raise BadFormula(r"Write the limits of a sum or a product as in \sum_{i=1}^{n}.")
-        last = None if above is None else self.atom(above)
-        return self._over(operation, index.value, first, last, lambda: self.term(row))
-
-    def _over(self, operation: str, index: str, first: Node, last: Node | None, read: Callable[[], Node]) -> Node:
-        """Build an operation over an index, such as a sum.
-
-        Without a last value, the index runs over the entries that it selects.
-        """
-        self.indices.append(index)
-        body = read()
-        self.indices.pop()
-        if last is None:
-            entries = [node for node in body.walk() if node.operation == "entry" and node.arguments[1].name == index]
-            if not entries:
-                raise BadFormula(rf"The sum or product over {index} needs its limits, as in \sum_{{{index}=1}}^{{n}}.")
-            last = functions.length(entries[0].arguments[0])
-        if last.operation == "constant" and last.name == "inf":
-            raise BadFormula("An infinite sum or product cannot be checked. Give its closed form.")
-        return make(operation, first, last, body, name=index)
 
     def suffixed(self, node: Node, suffixes: list[Any], row: Row) -> Node:
         suffixes = list(suffixes)
@@ -142,7 +132,11 @@ class Builder(Terms):
             if is_a(suffix, "power"):
                 node = self._power(node, suffix, suffixes, row)
             elif is_a(suffix, "subscript"):
+                is_row = node.is_matrix and is_a(suffix.children[0], "INDEX")
                 node = self._subscript(node, suffix.children[0])
+                if is_row and not suffixes and row and _is_second_index(row[0]):  # as in A_ij
+                    index, *suffixes = row.pop(0).children
+                    node = self._subscript(node, index)
             elif is_a(suffix, "select"):
                 for item in suffix.children[1:-1]:
                     node = make("entry", node, make("add", self.atom(item), ONE))
@@ -160,8 +154,8 @@ class Builder(Terms):
         caret, *signs, atom = power.children
         token = lone_token(atom)
         if token and not signs and token.value in ("+", r"\dagger"):
-            return make("pinv", base)
-        if base.is_matrix and is_a(atom, "group") and (negated := _negated(atom)) in _TRANSPOSES:
+            return make("relu" if token.value == "+" and self._is_positive_part(base) else "pinv", base)
+        if base.is_matrix and is_a(atom, "group") and (negated := _negated(atom)) in TRANSPOSES:
             token, signs = (negated, ["-"]) if negated not in self.shapes else (token, signs)
         if self._is_transpose(base, token.value if token else ""):
             return make("transpose", functions.power(base, make("negate", ONE)) if "-" in signs else base)
@@ -180,12 +174,17 @@ class Builder(Terms):
             return make("entrywise_power", base, exponent)
         return functions.power(base, exponent)
 
+    def _is_positive_part(self, base: Node) -> bool:
+        """Say whether `^+` means the positive part, as it does after a difference, or the pseudoinverse."""
+        is_difference = base.operation in ("add", "subtract", "negate") and base.operations & {"subtract", "negate"}
+        return not base.is_matrix and bool(is_difference or self.choose(2))
+
     def _is_transpose(self, base: Node, word: str) -> bool:
         """Say whether a superscript means the transpose.
 
         Where T is also a symbol, only a square matrix leaves any doubt.
         """
-        if word not in _TRANSPOSES:
+        if word not in TRANSPOSES:
             return False
         if word not in self.shapes and word not in self.indices:
             return word != "t" or not base.is_number
@@ -212,12 +211,16 @@ class Builder(Terms):
         return node
 
     def _method(self, node: Node, name: str, items: list[Any]) -> Node:
-        function = {"T": "transpose", "t": "transpose", "I": "inverse"}.get(name) or FUNCTIONS.get(name)
+        function = _METHODS.get(name)
         if not function:
             raise BadFormula(f"The formula cannot be read: `.{name}` has no meaning in it.")
         if function == "norm" and items:
             return functions.norm(node, self._order(items[0]))
-        return functions.apply(function, [node, *map(self.atom, items)])
+        return self._apply(function, [node, *map(self.atom, items)])
+
+
+def _is_second_index(syntax: Any) -> bool:
+    return is_a(syntax, "factor") and is_a(syntax.children[0], "INDEX", "NUMBER") and not spaced(syntax.children[0])
 
 
 def _negated(group: Any) -> Any:
@@ -230,9 +233,7 @@ def _negated(group: Any) -> Any:
 
 def _listed(syntax: Any) -> list[Any]:
     """Return the items of a list in brackets, as in `max([a, b])`, or nothing for any other syntax."""
-    while is_a(syntax, "sum", "term", "factor") and len(syntax.children) == 1:
-        syntax = syntax.children[0]
-    if not is_a(syntax, "group") or syntax.children[0] not in ("(", "[", "{"):
+    if not is_a(syntax := unwrapped(syntax), "group") or syntax.children[0] not in ("(", "[", "{"):
         return []
     items = syntax.children[1:-1]
-    return items if len(items) > 1 or is_a(items[0], "loop") else []
+    return items if len(items) > 1 else []

@@ -12,7 +12,7 @@ from .evaluate import LOWEST_BITS, SLOW, WORK_LIMIT, Evaluation
 from .matrices import Value
 from .points import Point, evaluate
 from .reals import TooLarge
-from .tree import ANY_SQUARE, Node
+from .tree import ANY_SQUARE, RELATIONS, SERIES, Node
 
 HIGHEST_BITS = 4096
 """A formula with a slow function is held to a quarter of this."""
@@ -49,7 +49,7 @@ def settled(formulas: Sequence[Node], point: Point) -> list[Evaluation]:
     evaluations = [_settled(formula, point, LOWEST_BITS) for formula in formulas]
     most = max(evaluation.mp.prec for evaluation in evaluations)
     return [
-        evaluation if formula.operations & {"sum", "prod"} else _settled(formula, point, most)
+        evaluation if formula.operations & SERIES else _settled(formula, point, most)
         for formula, evaluation in zip(formulas, evaluations)
     ]
 
@@ -75,6 +75,9 @@ def mismatch(got: Node, expected: Node, points: Sequence[Point]) -> Mismatch | N
         outcome = _outcome(got, expected, point)
         if isinstance(ours.error, ZeroDivisionError) and _outcome(got, expected, point.nearby) is Comparison.SAME:
             outcome = Comparison.SAME  # a hole in a right form, as (n^2 - 1)/(n - 1) has at 1
+        if outcome is not Comparison.SAME and (got.operations | expected.operations) & {*RELATIONS}:
+            is_tie = _outcome(got, expected, point.untied) is Comparison.SAME  # An edge may belong to either case.
+            outcome = Comparison.SAME if is_tie else outcome
         work += ours.work
         if work > WORK_LIMIT:
             return Mismatch(Comparison.TOO_LARGE, point)

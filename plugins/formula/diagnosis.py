@@ -9,6 +9,7 @@ from hashlib import sha256
 import numpy as np
 
 from .compare import fits, fitted, mismatch, settled
+from .edges import mismatch_anywhere
 from .functions import HALF
 from .mutants import MutationKind, mutants
 from .points import Point, evaluate
@@ -75,7 +76,7 @@ def _repairs(question: FormulaQuestion, got: Node, expected: Node) -> Iterator[t
 def _constant(question: FormulaQuestion, got: Node, expected: Node) -> Diagnosis | None:
     """Find a constant that the answer lacks, as a factor or as a term."""
     points = question.domain(expected)
-    if (factor := fitted(got, expected, points, "scale")) and not mismatch(
+    if (factor := fitted(got, expected, points, "scale")) and not mismatch_anywhere(
         make("times", got, factor), expected, points
     ):
         value = evaluate(factor, points[0]).value
@@ -88,7 +89,7 @@ def _constant(question: FormulaQuestion, got: Node, expected: Node) -> Diagnosis
             return "rounded", "Your formula is nearly right. Write each constant exactly, as 1/3 and not 0.333."
         return "constant_factor", "Your formula differs from the right one by a constant factor."
     term = fitted(got, expected, points, "shift") if got.is_number else None
-    if term and not mismatch(make("add", got, term), expected, points):
+    if term and not mismatch_anywhere(make("add", got, term), expected, points):
         return "constant_term", "Your formula differs from the right one by an added constant."
     return None
 

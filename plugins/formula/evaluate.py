@@ -1,6 +1,6 @@
 """Works out a formula's value to a given number of bits, and notes what rounding may have hidden."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache, partial
 
 import numpy as np
@@ -9,26 +9,18 @@ from mpmath import MPContext
 from . import matrices, reals
 from .matrices import Precision, Value
 from .reals import TooLarge
-from .tree import ANY_SQUARE, Node
+from .tree import ANY_SQUARE, CONDITIONS, RELATIONS, SERIES, Node
 
-WORK_LIMIT = 150_000
+WORK_LIMIT = 400_000
 """One unit of work is about one addition at the lowest precision. All the points of one answer share the limit."""
+LONGEST_SERIES = 30_000
 LOWEST_BITS = 256
 SLOW = {"Gamma", "factorial", "binomial", "erf", "Phi"}
 """These functions take far longer than the rest, and seconds at the highest precision."""
 
 _CHEAP = {"number", "symbol", "index", "constant", "add", "subtract", "negate", "times", "divide", "transpose", "entry"}
-_CHEAP |= {"min", "max", "abs", "sign", "relu", "entrywise"}
-_DECOMPOSING = {
-    "inverse": 3,
-    "pinv": 12,
-    "det": 4,
-    "rank": 2,
-    "lam_max": 40,
-    "lam_min": 40,
-    "spectral": 40,
-    "power": 40,
-}
+_CHEAP |= {"min", "max", "abs", "sign", "relu", "entrywise", "stack", *CONDITIONS}
+_DECOMPOSING = {"inverse": 3, "pinv": 12, "det": 4, "rank": 2, "power": 4}
 """The work for each entry of a matrix, as a multiple of its number of rows."""
 _FLAT_AT_ZERO = {"exp", "sigmoid", "Phi", "Gamma", "factorial", "cos", "cosh", "arccos"}
 _STRAIGHT_AT_ZERO = {"sin", "tan", "sinh", "tanh", "arcsin", "arctan", "arctanh", "erf"}
@@ -88,10 +80,12 @@ class Evaluation:
                 return self.mp.mpf(node.compute(self.mp.prec))
             case "constant":
                 return self.mp.inf if node.name == "inf" else +getattr(self.mp, node.name)
-            case "sum" | "prod":
+            case operation if operation in SERIES:
                 return self._series(node)
             case "eye" if node.shape == ANY_SQUARE:
                 return self.mp.one
+            case "where":
+                return self._where(node)
         values = [self._evaluate(argument) for argument in node.arguments]
         arrays = [value for value in values if isinstance(value, np.ndarray)]
         entries = max((array.size for array in arrays), default=1)
@@ -100,6 +94,10 @@ class Evaluation:
             return self._add_nodes(node, *values)
         if node.operation == "times":
             result = self._times(*values)
+        elif node.operation == "stack":
+            result = np.array([np.ravel(value) for value in values], dtype=object)
+        elif node.operation in RELATIONS:
+            result = np.frompyfunc(partial(self._compare, node.operation), 2, 1)(*values)
         elif node.operation in reals.FUNCTIONS and not (node.operation == "power" and arrays and node.is_matrix):
             function = partial(self._apply, node.operation)
             result = np.frompyfunc(function, len(values), 1)(*values) if arrays else function(*values)
@@ -125,6 +123,29 @@ class Evaluation:
             self.gap = max(self.gap, int(3 * distance if function in ("tanh", "sigmoid") else 2 * distance**2))
         self.vanished |= not result and all(values)
         return result
+
+    def _compare(self, relation: str, left: Value, right: Value) -> Value:
+        gap = self._add(left, -right) if self.mp.isfinite(left - right) else left - right
+        return self.mp.mpf(int(reals.COMPARISONS[RELATIONS[relation]](gap, 0)))
+
+    def _where(self, node: Node) -> Value:
+        """Work out only the cases that apply. Where none does, the formula has a hole."""
+        condition, *cases = node.arguments
+        holds = np.asarray(self._evaluate(condition), dtype=object).astype(bool)
+        if len(cases) == 1 and not holds.all():
+            raise ZeroDivisionError
+        yes = self._filled(cases[0], node) if holds.any() else None
+        no = None if holds.all() else self._filled(cases[1], node)
+        return yes if no is None else no if yes is None else np.where(holds, yes, no)
+
+    def _filled(self, case: Node, whole: Node) -> Value:
+        """Return the value of one case, in the shape of the whole."""
+        value = self._evaluate(case)
+        if case.shape == whole.shape or whole.shape == ANY_SQUARE:
+            return value
+        if case.is_number:
+            return np.full([self._count(size) for size in whole.shape], value, dtype=object)
+        return self._matrix(value, whole)
 
     def _is_small_count(self, x: Value) -> bool:
         return self.mp.isint(x) and 0 <= x < reals.SMALL
@@ -181,23 +202,30 @@ class Evaluation:
 
     def _series(self, node: Node) -> Value:
         first, last = (reals.whole(self.mp, self.mp.floor(self._limit(each))) for each in node.arguments[:2])
-        if last - first > WORK_LIMIT // 4:
+        if last - first > LONGEST_SERIES:
             raise TooLarge
-        outer, widest = self.indices, 0
+        if node.operation in ("max_over", "min_over"):
+            return (max if node.operation == "max_over" else min)(self._terms(node, first, last))
+        widest = 0
         total = self.mp.zero if node.operation == "sum" else self.mp.one
         if not node.is_number and node.shape != ANY_SQUARE:
             total = matrices.array(self.mp, np.zeros([self._count(size) for size in node.shape]))
-        for index in range(first, last + 1):
-            self.indices = outer | {node.name: self.mp.mpf(index)}
-            term = self._evaluate(node.arguments[2])
-            self._spend(np.size(term))
+        for term in self._terms(node, first, last):
             gap = self.gap
             total = self._add_nodes(node, total, term) if node.operation == "sum" else total * term
             widest, self.gap = max(widest, self.gap), gap
         if self.vanished:  # The far end of a series is often tiny, which matters only if the rest cancels.
             self.gap = max(self.gap, widest)
-        self.indices = outer
         return total
+
+    def _terms(self, node: Node, first: int, last: int) -> Iterator[Value]:
+        outer = self.indices
+        for index in range(first, last + 1):
+            self.indices = outer | {node.name: self.mp.mpf(index)}
+            term = self._evaluate(node.arguments[2])
+            self._spend(np.size(term))
+            yield term
+        self.indices = outer
 
     def _limit(self, node: Node) -> Value:
         return reals.snapped(self.mp, self._evaluate(node))
@@ -232,9 +260,13 @@ class Evaluation:
     def _matrix_power(self, matrix: Value, exponent: Value) -> Value:
         if self.mp.isint(exponent):
             return matrices.whole_power(self.mp, matrix, reals.whole(self.mp, exponent))
-        values, vectors = matrices.eigen(self.mp, matrix)
+        values, vectors, inverse = self._eigen(matrix)
         scaled = vectors * np.array([self._apply("power", value, exponent) for value in values], dtype=object)
-        return matrices.product(self.mp, scaled, vectors.T)
+        return np.frompyfunc(self.mp.re, 1, 1)(matrices.product(self.mp, scaled, inverse))
+
+    def _eigen(self, matrix: Value) -> tuple[list[Value], Value, Value]:
+        self._spend(matrix.size * len(matrix) * (25 if matrices.is_symmetric(self.mp, matrix) else 100))
+        return matrices.eigen(self.mp, matrix)
 
     def _measure(self, operation: str, matrix: Value, order: Value) -> Value:
         """Work out an operation that gives one number for a whole vector or matrix."""
@@ -251,9 +283,9 @@ class Evaluation:
             case "rank":
                 return mp.mpf(matrices.basis(mp, matrix).shape[1])
             case "lam_max" | "lam_min":
-                return (max if operation == "lam_max" else min)(matrices.eigen(mp, matrix)[0])
+                return (max if operation == "lam_max" else min)(self._eigen(matrix)[0])
             case "spectral":
-                return mp.sqrt(max(matrices.eigen(mp, matrices.product(mp, matrix.T, matrix))[0]))
+                return mp.sqrt(max(self._eigen(matrices.product(mp, matrix.T, matrix))[0]))
             case "norm" if order == mp.inf:
                 return matrices.size(matrix)
             case "norm" if not order:

@@ -10,6 +10,8 @@ def apply(function: str, arguments: list[Node]) -> Node:
     match function, arguments:
         case "sqrt", [x] if x.is_matrix:
             return make("power", x, HALF)
+        case "transpose", [x] if x.is_number:
+            return x
         case _, [x] if function in _DIRECT:
             return make(function, x)
         case "log", [x, base]:
@@ -36,6 +38,32 @@ def apply(function: str, arguments: list[Node]) -> Node:
             return make(function, *arguments)
         case "sum", [x] if not x.is_number:
             return make("total", x)
+        case "sum" | "mean", [x, axis] if x.is_vector and axis.name == "0":
+            return apply(function, [x])
+        case "sum" | "mean", [x, axis] if x.is_matrix and axis.name in ("0", "1"):
+            rows = make("transpose", x) if axis.name == "0" else x
+            sums = make("times", rows, apply("ones", [size(rows.shape[1])]))
+            return sums if function == "sum" else make("divide", sums, size(rows.shape[1]))
+        case "var", [x] if x.is_vector:
+            return apply("mean", [make("power", make("subtract", x, apply("mean", [x])), number(2))])
+        case "softmax", [x] if x.is_vector:
+            return make("divide", make("exp", x), make("total", make("exp", x)))
+        case "logsumexp", [x] if x.is_vector:
+            return make("log", make("total", make("exp", x)))
+        case "logit", [x]:
+            return make("log", make("divide", x, make("subtract", number(1), x)))
+        case "Beta", [a, b]:
+            return make("divide", make("times", make("Gamma", a), make("Gamma", b)), make("Gamma", make("add", a, b)))
+        case "clip", [x, low, high]:
+            return make("min", make("max", x, low), high)
+        case "where", [_, _, _]:
+            return make("where", *arguments)
+        case "array", [x] if not x.is_number:
+            return x
+        case "diag", [_, _, *_]:
+            return make("diag", make("stack", *arguments))
+        case "zeros", [_]:
+            return make("times", number(0), apply("ones", arguments))
         case "mean", [x] if x.is_vector:
             return make("divide", make("total", x), length(x))
         case "len", [x] if not x.is_number and x.shape != ANY_SQUARE:
@@ -50,8 +78,8 @@ def apply(function: str, arguments: list[Node]) -> Node:
             return inner(left, right)
         case "outer", [left, right] if left.is_vector and right.is_vector:
             return make("times", column(left), make("transpose", column(right)))
-        case "eye" | "ones", [size] if size.operation in ("symbol", "number"):
-            return Node(function, (size,), (size.name, size.name if function == "eye" else "1"))
+        case "eye" | "ones", [count] if count.operation in ("symbol", "number"):
+            return Node(function, (count,), (count.name, count.name if function == "eye" else "1"))
         case "O", [_]:
             raise BadFormula("This problem asks for an exact formula, so it cannot have O(...) in it.")
     given = "that argument" if len(arguments) == 1 else f"those {len(arguments)} arguments"
@@ -68,6 +96,8 @@ def power(base: Node, exponent: Node) -> Node:
 
 def norm(x: Node, order: Node | str) -> Node:
     """Return the node for a norm. `order` is a number, or a label such as "F"."""
+    if isinstance(order, Node) and order.is_matrix and x.is_vector:
+        return make("sqrt", inner(x, make("times", order, column(x))))
     label = order if isinstance(order, str) else order.name
     if label in ("F", "fro"):
         return make("frobenius", x)
@@ -81,7 +111,9 @@ def norm(x: Node, order: Node | str) -> Node:
 def inner(left: Node, right: Node) -> Node:
     if left.is_matrix:
         return make("total", make("entrywise", left, right))
-    return make("times", make("transpose", column(left)), column(right))
+    if is_one(left) != is_one(right) and (vector := right if is_one(left) else left).is_vector:
+        return make("total", vector)
+    return make("times", transposed(column(left)), column(right))
 
 
 def numpy_product(left: Node, right: Node) -> Node:
@@ -95,11 +127,20 @@ def numpy_product(left: Node, right: Node) -> Node:
 
 def column(x: Node) -> Node:
     """Return a row as a column, and anything else as it is."""
-    if not x.is_vector or x.shape[1] == "1":
-        return x
+    return transposed(x) if x.is_vector and x.shape[1] != "1" else x
+
+
+def transposed(x: Node) -> Node:
     return x.arguments[0] if x.operation == "transpose" else make("transpose", x)
 
 
+def is_one(x: Node) -> bool:
+    return (x.operation, x.name) == ("number", "1")
+
+
 def length(x: Node) -> Node:
-    size = column(x).shape[0]
-    return number(size) if size.isdigit() else Node("symbol", name=size)
+    return size(column(x).shape[0])
+
+
+def size(name: str) -> Node:
+    return number(name) if name.isdigit() else Node("symbol", name=name)

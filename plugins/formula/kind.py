@@ -12,7 +12,7 @@ from .diagnosis import diagnose, signature
 from .mutants import mutants
 from .points import Space, evaluate
 from .question import FORBIDDABLE, FormulaQuestion, UpTo
-from .rates import Limit
+from .rates import Limit, paths
 from .statement import instructions
 from .tree import BadFormula, Node
 from .writing import as_latex, as_text
@@ -111,12 +111,12 @@ def _text(answer: Any) -> str:
 
 def _sympy_text(thing: Any) -> Any:
     """Write out a SymPy expression, and give None for anything else. It runs where the expression is."""
-    if not any(kind.__module__ == "sympy.core.basic" for kind in type(thing).__mro__):
+    if not any(kind.__module__.startswith("sympy.") and hasattr(kind, "atoms") for kind in type(thing).__mro__):
         return None
     import sympy
 
     thing = thing.xreplace({each: sympy.nsimplify(each, rational=True) for each in thing.atoms(sympy.Float)})
-    return sympy.latex(thing) if thing.atoms(sympy.MatrixSymbol) else str(thing)
+    return sympy.latex(thing) if thing.atoms(sympy.MatrixSymbol, sympy.Piecewise) else str(thing)
 
 
 class FormulaDecorator:
@@ -132,6 +132,7 @@ class FormulaDecorator:
         symbols: Mapping[str, declarations.Declared] | None = None,
         where: str | Sequence[str] = (),
         up_to: UpTo | None = None,
+        fixed: str | Sequence[str] = (),
         rate: str | Sequence[str] = (),
         forbid: str | Sequence[str] = (),
         file: str | None = None,
@@ -142,7 +143,9 @@ class FormulaDecorator:
             `formula.matrix(...)`, or a formula in the symbols before it.
         where: conditions that the symbols meet, such as "p <= n - 2".
         up_to: "scale" allows any positive constant factor, and "shift" any added constant.
-        rate: only the rate matters as this symbol grows, or for "1/eps" as eps falls to zero. A list asks for each.
+        fixed: the symbols on which that constant may depend.
+        rate: only the rate matters as this symbol grows, or for "1/eps" as eps falls to zero. The symbols of a list
+            move alone and together.
         forbid: operations that a closed form may not have: "sum", "prod", "min", "max", "inverse" or "pinv".
         file: where the answer must live.
         """
@@ -151,13 +154,17 @@ class FormulaDecorator:
         for limit in limits:
             if limit.symbol not in space.numbers or limit.symbol in declarations.sizes(space.symbols):
                 raise ValueError(f"rate names {limit.symbol}, which must be a symbol with a range, and no array's size")
+        if limits and (stuck := {*limits} - {limit for path, _ in paths(limits, space.points) for limit, _ in path}):
+            raise ValueError(f"the conditions do not hold as {min(stuck)}")
+        if fixed and not (up_to and space.symbols.keys() - space.definitions.keys() >= set(_listed(fixed))):
+            raise ValueError("fixed goes with up_to, and names symbols that no formula defines")
         if up_to not in (None, *get_args(UpTo)) or (up_to and limits):
             raise ValueError('up_to is "scale" or "shift", and cannot go with a rate')
         if not FORBIDDABLE.keys() >= set(_listed(forbid)):
             raise ValueError(f"a formula can forbid only {', '.join(FORBIDDABLE)}")
         if not points >= 0:
             raise ValueError("points must be a number, 0 or more")
-        kind = FormulaKind(FormulaQuestion(space, up_to, limits, _listed(forbid)))
+        kind = FormulaKind(FormulaQuestion(space, up_to, limits, _listed(forbid), _listed(fixed)))
 
         def decorate(stub: Any) -> Problem:
             problem = declare(stub, kind, file=file)

@@ -69,13 +69,23 @@ def determinant(mp: Precision, matrix: Value) -> Value:
     return mp.det(mp.matrix(matrix.tolist())) if basis(mp, matrix).shape == matrix.shape else mp.zero
 
 
-def eigen(mp: Precision, matrix: Value) -> tuple[list[Value], Value]:
-    """Return the eigenvalues and eigenvectors of a symmetric matrix. Raises `ValueError` for any other."""
+def is_symmetric(mp: Precision, matrix: Value) -> bool:
+    return size(matrix - matrix.T) <= mp.ldexp(size(matrix), 64 - mp.prec)
+
+
+def eigen(mp: Precision, matrix: Value) -> tuple[list[Value], Value, Value]:
+    """Return the eigenvalues, the matrix of eigenvectors and its inverse. Raises `ValueError` on a complex value."""
     rounding = mp.ldexp(size(matrix), 64 - mp.prec)
-    if size(matrix - matrix.T) > rounding:
-        raise ValueError("the matrix is not symmetric")
-    values, vectors = mp.eigsy(mp.matrix(matrix.tolist()))
-    return [mp.zero if abs(value) < rounding else value for value in values], np.array(vectors.tolist(), dtype=object)
+    symmetric = is_symmetric(mp, matrix)
+    try:
+        values, columns = (mp.eigsy if symmetric else mp.eig)(mp.matrix(matrix.tolist()))[:2]
+    except RuntimeError:  # It did not converge.
+        raise ValueError("the eigenvalues cannot be found") from None
+    if any(abs(mp.im(value)) > rounding for value in values):
+        raise ValueError("an eigenvalue is not real")
+    vectors = np.array(columns.tolist(), dtype=object)
+    reals = [mp.zero if abs(value) < rounding else mp.re(value) for value in values]
+    return reals, vectors, vectors.T if symmetric else inverse(mp, vectors)
 
 
 def whole_power(mp: Precision, matrix: Value, exponent: int) -> Value:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
 
-from .tree import BadFormula, Node, Shape, make, number
+from .tree import SERIES, BadFormula, Node, Shape, make, number
 
 
 class MutationKind(Enum):
@@ -19,6 +19,7 @@ class MutationKind(Enum):
 _SWAPS = {"times": "divide", "divide": "times", "min": "max", "max": "min", "floor": "ceil", "ceil": "floor"}
 _SWAPS |= {"largest": "smallest", "smallest": "largest", "lam_max": "lam_min", "lam_min": "lam_max"}
 _SWAPS |= {"frobenius": "spectral", "spectral": "frobenius", "sin": "cos", "cos": "sin", "trace": "det"}
+_SWAPS |= {"less": "greater", "greater": "less", "at_most": "at_least", "at_least": "at_most", "and": "or", "or": "and"}
 
 
 def mutants(node: Node, shapes: Mapping[str, Shape]) -> Iterator[tuple[MutationKind, Node]]:
@@ -45,9 +46,7 @@ def _at_root(node: Node, shapes: Mapping[str, Shape]) -> Iterator[tuple[Mutation
         case "negate", (inside,):
             yield MutationKind.SIGN, inside
         case _, arguments:
-            yield from (
-                (MutationKind.OPERATION, inside) for inside in arguments[:1] if node.operation not in ("sum", "prod")
-            )
+            yield from ((MutationKind.OPERATION, inside) for inside in arguments[:1] if node.operation not in SERIES)
             with suppress(BadFormula):
                 if node.operation in _SWAPS:
                     yield MutationKind.OPERATION, make(_SWAPS[node.operation], *arguments)

@@ -35,13 +35,14 @@ _OTHER_NAMES = {
     "arctanh": "atanh artanh",
     "min": "Min minimum",
     "max": "Max maximum",
-    "binomial": "binom comb nCr C",
+    "binomial": "binom comb nCr",
     "pow": "power matrix_power",
     "inverse": "inv Inverse",
     "transpose": "Transpose",
     "trace": "tr Tr Trace",
     "det": "Determinant",
     "rank": "matrix_rank",
+    "diag": "Diag diagonal",
     "dot": "matmul",
     "eye": "identity Identity",
     "sum": "Sum",
@@ -51,11 +52,18 @@ _OTHER_NAMES = {
     "O": "Theta",
 }
 _MORE_FUNCTIONS = """
-    log10 log1p expm1 root cbrt square entrywise_power pinv solve norm diag inner outer ones len mean range Rational
+    log10 log1p expm1 root cbrt square entrywise_power pinv solve norm inner outer ones len mean range Rational
+    axis_max axis_min
 """
 FUNCTIONS = {name: name for name in (*ENTRYWISE, *_OTHER_NAMES, *_MORE_FUNCTIONS.split())}
 """The usual name of each function, by each of its spellings."""
 FUNCTIONS |= {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
+CALLED = {name: name for name in ["where", "clip", "softmax", "logsumexp", "logit", "var", "array", "zeros", "int"]}
+"""These are functions only before a bracket. Elsewhere they are more likely symbols, or products of symbols."""
+CALLED |= {"C": "binomial", "B": "Beta", "sigma": "sigmoid", "sqrtm": "sqrt", "clamp": "clip", "float": "int"}
+CALLED |= {"Matrix": "array", "tensor": "array"}
+INDEXED = {"Sigma": "sum", "Pi": "prod"}
+"""These are functions only before a subscript."""
 
 CONSTANTS = {"pi": "pi", "e": "e", "E": "e", "I": "I", "Id": "I", "inf": "inf", "infty": "inf", "oo": "inf"}
 

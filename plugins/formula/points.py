@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import operator
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -16,14 +15,14 @@ from . import matrices
 from .evaluate import LOWEST_BITS, Evaluation, precision
 from .matrices import Value
 from .reading import readings
+from .reals import COMPARISONS
 from .symbols import Array, Integer, Real, Symbol, shape, sizes
 from .tree import BadFormula, Node
 
-_RELATIONS = {"<=": operator.le, ">=": operator.ge, "!=": operator.ne, "==": operator.eq}
-_RELATIONS |= {"<": operator.lt, ">": operator.gt}
 SIMPLE, AT_ENDS, INSIDE = 6, 32, 42
 """How many points have round values, have each value at an end of its range, and have neither."""
 ATTEMPTS = 20_000
+GROUPS = 8
 
 
 class Point:
@@ -48,8 +47,15 @@ class Point:
     @cached_property
     def nearby(self) -> Point:
         """A point so near that a formula has the value there that it tends to here."""
+        return self._nudged(name for name in self.space.numbers if name not in sizes(self.space.symbols))
+
+    @cached_property
+    def untied(self) -> Point:
+        """A point as near, where only the real numbers have moved, so that none of them is on the edge of a case."""
+        return self._nudged(name for name, symbol in self.space.numbers.items() if isinstance(symbol, Real))
+
+    def _nudged(self, names: Iterable[str]) -> Point:
         mp = precision(LOWEST_BITS)
-        names = [name for name in self.space.numbers if name not in sizes(self.space.symbols)]
         return self.moved(**{name: self.drawn[name] + mp.ldexp(mp.sqrt(n), -70) for n, name in enumerate(names, 2)})
 
 
@@ -93,10 +99,10 @@ class Space:
         return first
 
     def _comparisons(self, condition: str) -> Iterator[tuple[Node, str, Node]]:
-        pieces = re.split(f"({'|'.join(_RELATIONS)})", condition)
+        pieces = re.split(f"({'|'.join(COMPARISONS)})", condition)
         sides = [self._read(piece) for piece in pieces[::2]]
         if len(sides) < 2 or not all(side.is_number for side in sides):
-            raise ValueError(f"the condition {condition!r} must compare numbers, with one of {' '.join(_RELATIONS)}")
+            raise ValueError(f"the condition {condition!r} must compare numbers, with one of {' '.join(COMPARISONS)}")
         return zip(sides, pieces[1::2], sides[1:])
 
     def allows(self, point: Point) -> bool:
@@ -109,7 +115,7 @@ class Space:
             return False
         for left, relation, right in self.conditions:
             sides = [Evaluation(side, values, LOWEST_BITS).value for side in (left, right)]
-            if None in sides or not _RELATIONS[relation](*sides):
+            if None in sides or not COMPARISONS[relation](*sides):
                 return False
         return True
 
@@ -125,6 +131,23 @@ class Space:
         ends = [self._toward_end(rng, inside[n % len(inside)], n) for n in range(AT_ENDS // thinning)]
         distinct = {repr(point.drawn): point for point in simple + inside + ends}
         return sorted(distinct.values(), key=lambda point: sum(map(np.size, point.drawn.values())))
+
+    def sharing(self, names: Collection[str]) -> list[list[Point]]:
+        """Return groups of points. Within each, these symbols and their sizes keep one value while the rest move."""
+        rng = np.random.default_rng(0)
+        kept = {*names, *sizes({name: self.symbols[name] for name in names})}
+        groups = []
+        for start in range(GROUPS):
+            first = self.points[start * len(self.points) // GROUPS]
+            shared = {name: value for name, value in first.drawn.items() if name in kept}
+            others = [
+                self._with_arrays(rng, {name: shared.get(name, other.drawn[name]) for name in self.numbers}).moved(
+                    **shared
+                )
+                for other in self.points[start :: GROUPS // 2]
+            ]
+            groups.append([first, *filter(self.allows, others)])
+        return groups
 
     def _allowed(self, rng: Rng, count: int, simple: bool) -> list[Point]:
         found: list[Point] = []
@@ -158,12 +181,12 @@ class Space:
                     point = moved
                 else:
                     beyond = trial
-                if (trial := _halfway(symbol, point.drawn[name], beyond)) in (point.drawn[name], beyond):
+                if (trial := halfway(symbol, point.drawn[name], beyond)) in (point.drawn[name], beyond):
                     break
         return point
 
 
-def _halfway(symbol: Real | Integer, one: Any, other: Any) -> Any:
+def halfway(symbol: Real | Integer, one: Any, other: Any) -> Any:
     if isinstance(symbol, Real):
         return one if one == other else float(f"{(one + other) / 2:.9g}")
     return symbol.values[(symbol.values.index(one) + symbol.values.index(other)) // 2]

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
 
 from .compare import Comparison, Mismatch, difference, fits, fitted, mismatch, settled
+from .edges import mismatch_anywhere
 from .evaluate import WORK_LIMIT
 from .matrices import Value
 from .points import Point, Space, evaluate
@@ -20,7 +22,7 @@ from .writing import as_text
 
 UpTo = Literal["scale", "shift"]
 FORBIDDABLE = {"sum": {"sum", "total"}, "prod": {"prod"}, "inverse": {"inverse"}, "pinv": {"pinv"}}
-FORBIDDABLE |= {"min": {"min", "smallest"}, "max": {"max", "largest"}}
+FORBIDDABLE |= {"min": {"min", "smallest", "min_over"}, "max": {"max", "largest", "max_over"}}
 """The operations of a tree that each name in a problem's `forbid` stands for."""
 TOO_LARGE = "The formula is too large to work out. Look at its exponents and at the limits of any sum."
 
@@ -32,11 +34,13 @@ class FormulaQuestion:
     limits: tuple[Limit, ...] = ()
     """Only the rate in each of these limits matters. It is empty for any other question."""
     forbid: tuple[str, ...] = ()
+    fixed: tuple[str, ...] = ()
+    """The constant that `up_to` allows may depend on these symbols."""
 
     @lru_cache(maxsize=1024)  # noqa: B019 (a question lasts as long as its set)
     def read(self, text: str) -> Node:
         """Return the one meaning of some text. Raises `BadFormula` if it has none, or several."""
-        found = readings(text, self.space.shapes, big_o=bool(self.limits) or self.up_to == "scale")
+        found = readings(text, self.space.shapes, "rate" if self.limits else self.up_to)
         for reading in found:
             for name in self.forbid:
                 if reading.operations & FORBIDDABLE[name]:
@@ -63,7 +67,7 @@ class FormulaQuestion:
     @lru_cache(maxsize=1024)  # noqa: B019
     def domain(self, formula: Node) -> list[Point]:
         """Return the points at which a formula has a value."""
-        return [point for point in self.space.points if not settled([formula], point)[0].error]
+        return [point for point in self.space.points if _has_value(formula, point)]
 
     @lru_cache(maxsize=1024)  # noqa: B019
     def objection(self, got: Node, expected: Node) -> str:
@@ -71,17 +75,32 @@ class FormulaQuestion:
         if not fits(got, expected):
             return f"Your formula is {describe(got.shape)}, but the answer is {describe(expected.shape)}."
         points = self.domain(expected)
-        for limit in self.limits:
-            if found := departure(got, expected, limit, points):
-                trend, point = found
-                others = _values(point, [got, expected], without=limit.symbol)
-                return f"As {limit}{f', with {others}' if others else ''}, your formula {trend.value}."
         if self.limits:
-            return ""
+            return _in_rate(got, expected, points, self.limits)
         if self.up_to:
-            return _up_to_constant(got, expected, points, self.up_to)
-        wrong = mismatch(got, expected, points)
+            groups = ([each for each in group if _has_value(expected, each)] for group in self._groups)
+            objections = (_up_to_constant(got, expected, group, self.up_to) for group in groups if group)
+            return next(filter(None, objections), "")
+        wrong = mismatch_anywhere(got, expected, points)
         return _said(wrong, got, expected) if wrong else ""
+
+    @cached_property
+    def _groups(self) -> list[list[Point]]:
+        """The groups of points within each of which one constant must serve."""
+        return self.space.sharing(self.fixed) if self.fixed else [self.space.points]
+
+
+def _has_value(formula: Node, point: Point) -> bool:
+    return not settled([formula], point)[0].error
+
+
+def _in_rate(got: Node, expected: Node, points: list[Point], limits: tuple[Limit, ...]) -> str:
+    if not (found := departure(got, expected, limits, points)):
+        return ""
+    trend, path, point = found
+    others = _values(point, [got, expected], without=[limit.symbol for limit, _ in path])
+    moving = " and ".join(f"{limit}{' more slowly' if speed < 1 else ''}" for limit, speed in path)
+    return f"As {moving}{f', with {others}' if others else ''}, your formula {trend.value}."
 
 
 def _up_to_constant(got: Node, expected: Node, points: list[Point], up_to: UpTo) -> str:
@@ -89,7 +108,7 @@ def _up_to_constant(got: Node, expected: Node, points: list[Point], up_to: UpTo)
     adjusted = Node("times" if up_to == "scale" else "add", (got, constant), got.shape) if constant else got
     if constant and up_to == "scale" and (evaluate(constant, points[0]).value or 0) < 0:
         adjusted = make("negate", adjusted)  # only a positive factor is allowed
-    if not (wrong := mismatch(adjusted, expected, points)):
+    if not (wrong := mismatch_anywhere(adjusted, expected, points)):
         return ""
     if wrong.outcome is not Comparison.DIFFERENT:
         return _said(wrong, got, expected)
@@ -122,7 +141,7 @@ def _said(wrong: Mismatch, got: Node, expected: Node) -> str:
     return f"Both formulas give {_shown(wrong.got, 6)}{place}."
 
 
-def _values(point: Point, formulas: list[Node], without: str = "") -> str:
+def _values(point: Point, formulas: list[Node], without: Collection[str] = ()) -> str:
     """List the values at a point, with the arrays last. Formulas that have no symbols get no list."""
     if not any("symbol" in formula.operations for formula in formulas):
         return ""
@@ -130,7 +149,7 @@ def _values(point: Point, formulas: list[Node], without: str = "") -> str:
     shown = [
         f"{name} = {_shown(exact[name], 4) if isinstance(value, np.ndarray) else f'{value:.14g}'}"
         for name, value in point.drawn.items()
-        if name != without
+        if name not in without
     ]
     return ", ".join(shown)
 

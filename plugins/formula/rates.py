@@ -1,7 +1,8 @@
-"""Decides whether two formulas stay within a constant factor of each other as one symbol goes to its limit."""
+"""Decides whether two formulas stay within a constant factor of each other as symbols go to their limits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum
+from itertools import permutations
 from typing import NamedTuple
 
 from .compare import settled
@@ -16,6 +17,8 @@ LADDERS = ((60, 240, 960), (20, 80, 320))
 """These powers of two serve for formulas that cannot be worked out so far up, such as exp(-n)."""
 POINTS = 6
 """At so many values of the other symbols are the rates compared."""
+SPEEDS = ((1, 0.43, 0.19), (1, 1, 1))
+"""Symbols that move together go to these parts of each power: far apart, or in step."""
 
 
 class Limit(NamedTuple):
@@ -24,6 +27,10 @@ class Limit(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.symbol} {'falls to 0' if self.to_zero else 'grows'}"
+
+
+Path = tuple[tuple[Limit, float], ...]
+"""Limits that are taken together, each with its speed."""
 
 
 class Trend(Enum):
@@ -36,17 +43,42 @@ class Trend(Enum):
     UNKNOWN = "becomes zero, undefined or too large to work out"
 
 
-def departure(got: Node, expected: Node, limit: Limit, points: Sequence[Point]) -> tuple[Trend, Point] | None:
-    """Return the first values of the other symbols at which the rates differ, and how they differ."""
-    for point in points[:: max(len(points) // POINTS, 1)]:
-        if (trend := _trend(got, expected, limit, point)) is not Trend.SETTLES:
-            return trend, point
+def paths(limits: Sequence[Limit], points: Sequence[Point]) -> Iterator[tuple[Path, Point]]:
+    """Yield each way to the limits that the problem's conditions allow, with values for the symbols that stay.
+
+    Limits are taken together as well as alone, because only then does `d + log(1/eps)` differ from `d log(1/eps)`.
+    """
+    orders = [order for count in (1, 2, 3) for order in permutations(limits, count)]
+    for path in dict.fromkeys(tuple(zip(order, speeds)) for order in orders for speeds in SPEEDS):
+        for point in points[:: max(len(path) * len(points) // POINTS, 1)]:
+            if point.space.allows(_along(path, point, TOWER[0])):
+                yield path, point
+
+
+def departure(
+    got: Node, expected: Node, limits: Sequence[Limit], points: Sequence[Point]
+) -> tuple[Trend, Path, Point] | None:
+    """Return how the rates differ, and the first path and values of the other symbols on which they do."""
+    for path, point in paths(limits, points):
+        trend = _trend(got, expected, path, point)
+        is_beyond_reach = trend is Trend.UNKNOWN and len(path) > 1
+        if trend is not Trend.SETTLES and not is_beyond_reach:
+            return trend, path, point
     return None
 
 
-def _trend(got: Node, expected: Node, limit: Limit, point: Point) -> Trend:
+def _along(path: Path, point: Point, power: int) -> Point:
+    """Return the point at which the first symbol is at two to this power. No two are equal, or log(n/d) would be 0."""
+    values = {}
+    for position, (limit, speed) in enumerate(path):
+        exponent = int(power * speed) - (3 * position if speed == 1 else 0)
+        values[limit.symbol] = precision(LOWEST_BITS).ldexp(1, -exponent if limit.to_zero else exponent)
+    return point.moved(**values)
+
+
+def _trend(got: Node, expected: Node, path: Path, point: Point) -> Trend:
     for powers in (TOWER, *LADDERS):
-        ratios = [_ratio(got, expected, limit, point, power) for power in powers]
+        ratios = [_ratio(got, expected, _along(path, point, power), powers is TOWER) for power in powers]
         if None in ratios:
             continue
         if ratios[-1] < 0:
@@ -60,10 +92,8 @@ def _trend(got: Node, expected: Node, limit: Limit, point: Point) -> Trend:
     return Trend.UNKNOWN
 
 
-def _ratio(got: Node, expected: Node, limit: Limit, point: Point, power: int) -> Value:
-    """Return None if the ratio cannot be trusted with the symbol at two to this power."""
-    far = point.moved(**{limit.symbol: precision(LOWEST_BITS).ldexp(1, -power if limit.to_zero else power)})
-    is_tower = power in TOWER
+def _ratio(got: Node, expected: Node, far: Point, is_tower: bool) -> Value:
+    """Return the ratio at a point that is far along a path, or None if it cannot be trusted."""
     evaluations = [evaluate(each, far) for each in (got, expected)] if is_tower else settled([got, expected], far)
     if any(each.error or not each.value or each.is_lost for each in evaluations):
         return None

@@ -1,6 +1,7 @@
 """Functions of real numbers at any precision, which refuse whatever would take long to work out."""
 
 import math
+import operator
 from collections.abc import Callable
 
 from .matrices import Precision, Value
@@ -9,6 +10,8 @@ EXPONENT_BITS = 1100
 """An exponent, or an angle, may be at most two to this power."""
 SMALL = 500
 """Factorials and binomials of whole numbers below this are quick."""
+COMPARISONS = {"<=": operator.le, ">=": operator.ge, "!=": operator.ne, "==": operator.eq}
+COMPARISONS |= {"<": operator.lt, ">": operator.gt}
 
 
 class TooLarge(ArithmeticError):
@@ -103,6 +106,8 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "negate": lambda mp, x: -x,
     "min": lambda mp, *values: min(values),
     "max": lambda mp, *values: max(values),
+    "and": lambda mp, *values: mp.mpf(int(all(values))),
+    "or": lambda mp, *values: mp.mpf(int(any(values))),
     "divide": lambda mp, x, y: x / y,
     "entrywise": lambda mp, x, y: x * y,
     "power": power,

@@ -9,10 +9,13 @@ def instructions(question: FormulaQuestion) -> str:
     listed = ", ".join(_described(name, symbol) for name, symbol in symbols.items())
     sentences = [f"Answer with a formula in {listed}." if listed else "Answer with an exact expression."]
     if question.limits:
-        sentences.append(f"Only its rate matters, as {' and as '.join(map(str, question.limits))}.")
+        together = ", alone or together" if len(question.limits) > 1 else ""
+        sentences.append(f"Only its rate matters, as {' and as '.join(map(str, question.limits))}{together}.")
     if question.up_to:
         constant = "A positive constant factor" if question.up_to == "scale" else "An added constant"
-        sentences.append(f"{constant} does not matter.")
+        fixed = ", ".join(f"`{name}`" for name in question.fixed)
+        allowed = f"only on {fixed}" if fixed else "on no symbol"
+        sentences.append(f"{constant} does not matter, if it depends {allowed}.")
     if question.forbid:
         sentences.append(f"It may not use {' or '.join(f'`{name}`' for name in question.forbid)}.")
     return " ".join(sentences)

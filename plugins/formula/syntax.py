@@ -10,6 +10,7 @@ from lark.lexer import Lexer
 from .tree import BadFormula
 
 Syntax = Tree[Token]
+_BRACKETS = ("{", "(", "[")
 
 GRAMMAR = """
 sum: term (SIGN term)*
@@ -27,14 +28,18 @@ two_parts: TWO_PARTS _atom _atom
 root: ROOT (DEGREE sum CLOSE)? _atom
 
 _items: _item (_COMMA _item)*
-_item: sum | between | start_at | loop
+_item: choice | between | start_at | loop
+?choice: either (_IF either (_ELSE choice)?)?
+?either: both (_OR both)*
+?both: comparison (_AND comparison)*
+?comparison: sum (RELATION sum)*
 between: sum BETWEEN sum
 start_at: sum _EQUALS sum
-loop: sum _FOR (INDEX | SYMBOL) _IN call
-whole: sum | between
+loop: choice _FOR (INDEX | SYMBOL) _IN call
+whole: choice | between
 
 %declare NUMBER SYMBOL INDEX CONSTANT LABEL FUNCTION METHOD SIGN TIMES POWER MARK OPEN CLOSE CALL SELECT DEGREE
-%declare TWO_PARTS BETWEEN ROOT _UNDER _COMMA _EQUALS _FOR _IN
+%declare TWO_PARTS BETWEEN ROOT _UNDER _COMMA _EQUALS _FOR _IN RELATION _IF _ELSE _AND _OR
 """
 
 
@@ -64,6 +69,8 @@ def parse(tokens: list[Token]) -> Syntax:
             place = f"`{error.token}` cannot " + (f"follow `{tokens[position - 1]}`" if position else "come first")
         advice = " Give one formula, with a point for decimals." if error.token.type == "_COMMA" else ""
         raise BadFormula(f"The formula cannot be read: {place}.{advice}") from None
+    if is_condition(whole.children[0], brackets=("{",)):
+        raise BadFormula("The formula is a comparison. Give one side alone, or put it in brackets to mean 1 or 0.")
     return whole.children[0]
 
 
@@ -81,6 +88,25 @@ def lone_token(syntax: Any) -> Token | None:
         if len(children) != 1 or syntax.data == "root":
             return None
         syntax = children[0]
+    return syntax
+
+
+def unwrapped(syntax: Any) -> Any:
+    """Return the one atom that some syntax is made of, or else the syntax itself."""
+    while is_a(syntax, "sum", "term", "factor") and len(syntax.children) == 1:
+        syntax = syntax.children[0]
+    return syntax
+
+
+def is_condition(syntax: Any, brackets: tuple[str, ...] = _BRACKETS) -> bool:
+    """Say whether some syntax is a condition, inside any of those brackets."""
+    return is_a(inside(syntax, brackets), "comparison", "both", "either", "start_at")
+
+
+def inside(syntax: Any, brackets: tuple[str, ...] = _BRACKETS) -> Any:
+    """Return what some syntax holds, inside any of those brackets."""
+    while is_a(syntax := unwrapped(syntax), "group") and len(syntax.children) == 3 and syntax.children[0] in brackets:
+        syntax = syntax.children[1]
     return syntax
 
 

@@ -5,29 +5,38 @@ from collections.abc import Callable
 from typing import Any
 
 from . import functions
-from .syntax import Syntax, first_token, is_a
-from .tokens import spaced
+from .context import spaced
+from .syntax import Syntax, first_token, is_a, is_condition, lone_token, unwrapped
 from .tree import ANY_SQUARE, BadFormula, BadShape, Node, make
 
 Row = list[Any]
 """What is left of a term: factors, and the signs between them. Each method takes what it uses from the front."""
 DIVISIONS = ("/", "//", r"\div")
+TRANSPOSES = ("T", "t", r"\top", r"\intercal")
 
 
 class Terms(ABC):
-    def __init__(self, choose: Callable[[int], int]) -> None:
+    def __init__(self, choose: Callable[[int], int], sizes: list[str], is_python: bool) -> None:
         self.choose = choose
         """It picks one of so many readings. The first is always the one that a calculator would take."""
+        self.sizes = sizes
+        """The sizes of the problem's arrays, and of those that the formula writes out."""
+        self.is_python = is_python
+        """The formula has an `@`, so its writer knows that `*` is entrywise."""
 
     @abstractmethod
     def atom(self, syntax: Any) -> Node: ...
+
+    @abstractmethod
+    def condition(self, syntax: Any) -> Node:
+        """Read what follows the sign of an indicator, where `=` compares."""
 
     @abstractmethod
     def suffixed(self, node: Node, suffixes: list[Any], row: Row) -> Node:
         """Apply powers, subscripts and the like. A power may take more of the row into its exponent."""
 
     @abstractmethod
-    def series(self, operation: str, suffixes: list[Any], row: Row) -> Node:
+    def series(self, name: str, suffixes: list[Any], row: Row) -> Node:
         """Read a sum or a product over an index, whose body is the rest of the row."""
 
     def term(self, row: Row) -> Node:
@@ -39,14 +48,15 @@ class Terms(ABC):
             if not sign and is_a(first_token(row[0]), "NUMBER") and len(row[0].children) == 1:
                 _refuse_after_number(node, first_token(row[0]))
             may_be_mixed = not sign and is_a(row[0].children[0], "two_parts") and node.operation == "number"
+            is_whole_divisor = _is_whole_divisor(node, row)
             right = self.factor(row)
             if may_be_mixed and _is_numeric_fraction(right) and self.choose(2):
                 node = make("add", node, right)
             elif sign in DIVISIONS:
-                node = make("divide", node, self.extended(right, row))
+                node = make("divide", node, right if is_whole_divisor else self.extended(right, row))
                 node = make("floor", node) if sign == "//" else node
             else:
-                node = self.product(node, sign, right)
+                node = self.product(node, sign, right, following=row[0] if row else None)
         return node
 
     def extended(self, node: Node, row: Row) -> Node:
@@ -58,36 +68,70 @@ class Terms(ABC):
             raise BadShape("Nobody means to divide by a product that is a vector or a matrix.")
         return whole
 
-    def product(self, left: Node, sign: str, right: Node) -> Node:
-        both_arrays = not (left.is_number or right.is_number or ANY_SQUARE in (left.shape, right.shape))
-        if not sign or not both_arrays:
+    def product(self, left: Node, sign: str, right: Node, following: Any) -> Node:
+        is_array = not (left.is_number or left.shape == ANY_SQUARE)
+        if is_array and sign in ("", "@") and functions.is_one(right) and (following != "/" or self.choose(2)):
+            right = self.ones()
+        if not is_array or right.is_number or right.shape == ANY_SQUARE:
+            if sign == r"\odot" and left.shape != right.shape and "norm" in left.operations | right.operations:
+                raise BadShape("The formula has an entrywise product of an array and a number.")
             return make("times", left, right)
-        if sign in (r"\odot", r"\circ") or (sign == "*" and left.shape == right.shape and self.choose(2)):
+        if left.shape == right.shape and self._is_entrywise(left, sign, right) or sign in (r"\odot", r"\circ"):
             return make("entrywise", left, right)
+        if sign == "*" and self.is_python and left.is_matrix and right.is_vector and self.choose(2):
+            return make("times", left, make("diag", right))  # NumPy broadcasts the vector along each row.
         if sign == r"\cdot" and left.is_vector and left.shape == right.shape:
             return functions.inner(left, right)
         is_outer = left.shape[1] == right.shape[0] == "1"
-        if sign == "@" and not (is_outer and self.choose(2)):
+        if sign == "@" and not (is_outer and (following == "@" or self.choose(2))):
             return functions.numpy_product(left, right)
         return make("times", left, right)
+
+    def _is_entrywise(self, left: Node, sign: str, right: Node) -> bool:
+        """Say whether a product of two arrays of one shape is taken entry by entry."""
+        if sign == "*":
+            return self.is_python or bool(self.choose(2))
+        is_likely = left.is_entrywise or right.is_entrywise
+        return is_likely and (not sign or (sign == r"\cdot" and bool(self.choose(2))))
+
+    def ones(self) -> Node:
+        """Return a vector of ones whose length is not written. Only the lengths that fit will give a reading."""
+        if not self.sizes:
+            raise BadFormula(r"A vector of ones needs its length, as in ones(n) or \mathbf{1}_n.")
+        return functions.apply("ones", [functions.size(self.sizes[self.choose(len(self.sizes))])])
 
     def factor(self, row: Row) -> Node:
         if is_a(row[0], "SIGN"):
             return make("negate", self.factor(row)) if row.pop(0) == "-" else self.factor(row)
         atom, *suffixes = row.pop(0).children
+        if atom in ("1", "ones", "I") and not is_a(atom, "SYMBOL") and (node := self._indicator(suffixes, row)):
+            return node
+        if atom == "11" and self.sizes and _is_transposed(suffixes):
+            return make("times", self.ones(), self.suffixed(self.ones(), suffixes, row))
+        if atom == "ones" or (atom == "1" and self.sizes and _is_vector_of_ones(suffixes, row)):
+            if suffixes and is_a(suffixes[0], "subscript"):
+                return self.suffixed(functions.apply("ones", [self.atom(suffixes[0].children[0])]), suffixes[1:], row)
+            return self.suffixed(self.ones(), suffixes, row)
         if is_a(atom, "FUNCTION"):
             return self.function(atom.value, suffixes, row)
+        if _may_be_logarithm_of_power(atom, suffixes) and self.choose(2):
+            return functions.apply("log", [self.suffixed(self.atom(atom.children[2]), suffixes, row)])
         return self.suffixed(self.atom(atom), suffixes, row)
+
+    def _indicator(self, suffixes: list[Any], row: Row) -> Node | None:
+        """Read the rest of `1[x > 0]` or `1_{x > 0}`, if that is what follows."""
+        if suffixes and is_a(suffixes[0], "subscript") and is_condition(suffixes[0].children[0]):
+            return self.suffixed(self.condition(suffixes[0].children[0]), suffixes[1:], row)
+        if not suffixes and row and is_a(row[0], "factor") and is_condition(row[0].children[0]):
+            test, *after = row.pop(0).children
+            return self.suffixed(self.condition(test), after, row)
+        return None
 
     def function(self, name: str, suffixes: list[Any], row: Row) -> Node:
         """Read a function that is written as in `log n`, `log_2(n)` or `sin^2 x`."""
-        if name == "ones" and len(suffixes) and is_a(suffixes[0], "subscript"):
-            return self.suffixed(functions.apply(name, [self.atom(suffixes[0].children[0])]), suffixes[1:], row)
-        if name == "ones":
-            raise BadFormula(r"A vector of ones needs its length, as in ones(n) or \mathbf{1}_n.")
         if not row or is_a(row[0], "TIMES"):
             raise BadFormula(f"`{name}` is not a symbol of this problem. As a function, it needs an argument.")
-        if name in ("sum", "prod") and suffixes:
+        if name in ("sum", "prod", "max", "min") and suffixes:
             return self.series(name, suffixes, row)
         bases = [self.atom(each.children[0]) for each in suffixes if is_a(each, "subscript")]
         powers = [each for each in suffixes if not is_a(each, "subscript")]
@@ -144,6 +188,37 @@ class Terms(ABC):
 def is_plain(syntax: Syntax) -> bool:
     """Say whether some syntax is a factor that starts with a symbol or a number."""
     return is_a(syntax, "factor") and is_a(syntax.children[0], "SYMBOL", "INDEX", "NUMBER", "CONSTANT")
+
+
+def _is_whole_divisor(numerator: Node, row: Row) -> bool:
+    """Say whether a space ends the divisor that starts the row, as in `p/(n - 1) x` and `1/2 log x`."""
+    if len(row) < 2 or not (is_a(row[0], "factor") and is_a(row[1], "factor") and spaced(first_token(row[1]))):
+        return False
+    divisor = unwrapped(row[0])
+    if is_a(divisor, "group"):
+        return divisor.children[0] == "("
+    is_fraction = numerator.operation == "number" and is_a(divisor, "NUMBER")
+    return is_fraction and not is_plain(row[1]) and "sqrt" not in first_token(row[1])
+
+
+def _is_transposed(suffixes: list[Any]) -> bool:
+    if suffixes and is_a(suffixes[0], "power", "method"):
+        return lone_token(suffixes[0].children[-1]) in TRANSPOSES
+    return suffixes[:1] == ["'"]
+
+
+def _is_vector_of_ones(suffixes: list[Any], row: Row) -> bool:
+    """Say whether a plain 1 is a vector, as in `1^T a`, `1_n` and `1 1^T`."""
+    if suffixes:
+        return _is_transposed(suffixes) or is_a(suffixes[0], "subscript")
+    return bool(row) and is_a(row[0], "factor") and row[0].children[0] == "1" and _is_transposed(row[0].children[1:])
+
+
+def _may_be_logarithm_of_power(atom: Any, suffixes: list[Any]) -> bool:
+    r"""Say whether the brackets may be there for the power, as in `\log(\frac{a}{b})^2`."""
+    if not (is_a(atom, "call") and atom.children[0] == "log" and len(atom.children) == 4 and suffixes):
+        return False
+    return is_a(unwrapped(atom.children[2]), "two_parts") and is_a(suffixes[0], "power")
 
 
 def _is_numeric_fraction(node: Node) -> bool:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 
+from .layouts import on_one_line
 from .names import FUNCTIONS, GREEK, GREEK_LETTERS, parts
 from .tree import BadFormula
 
@@ -12,7 +13,7 @@ BREAK = "\u200b"
 
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\v": "v", "\t": "t", "\n": "n", "\r": "r"}
 _COMMANDS = {*GREEK, *FUNCTIONS, "nabla", "top", "times", "tfrac", "tbinom", "tilde", "text", "textrm", "textbf"}
-_COMMANDS |= {"textstyle", "right", "rangle", "rceil", "rfloor", "rvert", "rVert", "rm", "rbrace", "rbrack"}
+_COMMANDS |= {"textstyle", "right", "rangle", "rceil", "rfloor", "rvert", "rVert", "rm", "rbrace", "rbrack", "neq"}
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵈᵏᵐᵖᵗˣᴸ"
 _SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉₊ᵢⱼₖₙₜ"
 _SIGNS = {
@@ -33,10 +34,13 @@ _SIGNS = {
     "≤": "<=",
     "≥": ">=",
     "≠": "!=",
+    "∈": r"\in ",
+    "∧": " and ",
+    "∫": r"\int ",
     **{letter: f"\\{name}{BREAK}" for letter, name in GREEK_LETTERS.items()},
 }
 _END = r"(?![A-Za-z])"
-_FONT = r"\\(?:math(?:rm|bf|it|sf|cal|bb)|text(?:rm|bf|it)?|operatorname\*?|boldsymbol|bm|vec)" + _END
+_FONT = r"\\(?:math(?:rm|bf|it|sf|cal|bbm?|ds)|mbox|text(?:rm|bf|it)?|operatorname\*?|boldsymbol|bm|vec)" + _END
 _WORD = rf"\s*(\\?[A-Za-z]+){BREAK}?\s*"
 _REWRITES = [
     (r"\\\\(?=[A-Za-z|])", r"\\"),
@@ -52,7 +56,19 @@ _REWRITES = [
     (r"\\left\s*<", r"\\langle "),
     (r"\\right\s*>", r"\\rangle "),
     (r"\\(?:left|right|middle|[bB]igg?[lrm]?)" + _END, BREAK),
-    (r"\\mathbb?f?\s*(?:\{\s*1\s*\}|1)", r"\\ones "),
+    (r"\\(?:mathbbm?|mathbf|mathds|boldsymbol|bm|vec)\s*(?:\{\s*1\s*\}|1)", r"\\ones "),
+    (r"\\le(?:q|qslant)?" + _END, "<="),
+    (r"\\ge(?:q|qslant)?" + _END, ">="),
+    (r"\\neq?" + _END, "!="),
+    (r"\\lt" + _END, "<"),
+    (r"\\gt" + _END, ">"),
+    (r"\\(?:land|wedge)" + _END + r"(?=[^,]*[<>=])", " and "),
+    (r"\\(?:lor|vee)" + _END + r"(?=[^,]*[<>=])", " or "),
+    (r"_\{\s*(\w+)\s*<=\s*([A-Za-z])\s*<=\s*([^{}<>]+)\}", r"_{\2=\1}^{\3}"),
+    (r"\\in\s*\[\s*(\w+)\s*\]\s*\}", r"=1}^{\1}"),
+    (r"_\{\s*(\w)\s*(?:\\times|\*)\s*\1\s*\}", r"_{\1}"),
+    (r"\\overline" + _END, r"\\bar"),
+    (r"(\\(?:wide)?(?:hat|bar|tilde))\s*\{\s*(\\?[A-Za-z]+)_(\w)\s*\}", r"\1{\2}_\3"),
     (_FONT + rf"\s*\{{{_WORD}\}}", rf"{BREAK}\1{BREAK}"),
     (_FONT, BREAK),
     (
@@ -60,6 +76,10 @@ _REWRITES = [
         rf" \2\3_\1{BREAK}",
     ),
     (r"\^\s*(?:\*|\\star|\\ast|\{\s*(?:\*|\\star|\\ast)\s*\})", f"_star{BREAK}"),
+    (r"\b(?:np|numpy|jnp)\.a?(max|min)\b|(?<![.\w])(max|min)(?=\(.*axis\s*=)", r"axis_\1\2"),
+    (r"(?<=[,(])\s*(?:axis|dim)\s*=(?!=)", ""),
+    (r"\b(\w+)\.shape\[0\]", r"len(\1)"),
+    (r"\b(\w+)\.shape\[1\]", r"len(\1.T)"),
     (r"\b(?:(?:np|numpy|math|sp|sym|sympy|scipy|torch|jnp|linalg|la|LA|special)\.)+(?=[A-Za-z])", BREAK),
     (r"\b(lambda|lam)_(?![\w{\\])", r"\1"),
     (r"""(?<=[,=])\s*(["'])(fro|nuc)\1""", r"\2"),
@@ -71,12 +91,17 @@ _REWRITES = [
 
 def tidy(text: str, words: Collection[str]) -> str:
     """Return the text with its notation made uniform. `words` are the spellings of the problem's symbols."""
+    if "\begin" in text:  # The string lacks its r, so Python took one of the two backslashes that end a row.
+        text = re.sub(r"\\(?=\s)", r"\\\\", text)
     text = re.sub(r"([\a\b\f\v\t\n\r])([A-Za-z]*)", lambda found: _restored(found[1], found[2], words), text)
     text = re.sub(f"[{_SUPERSCRIPTS}]+", lambda found: f"^{{{found[0]}}}", text)
     text = re.sub(f"[{_SUBSCRIPTS}]+", lambda found: f"_{{{found[0]}}}", text)
     text = re.sub("[¼-¾⅐-⅞]", lambda found: f"({found[0]})", text)
     text = unicodedata.normalize("NFKD", text).replace("\u0302", "_hat").replace("\u0304", "_bar")
     text = unicodedata.normalize("NFC", text).translate(str.maketrans(_SIGNS))
+    if re.search(r"\\int" + _END, text):
+        raise BadFormula("An integral cannot be checked. Give its closed form.")
+    text = on_one_line(text)
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
     subscripts = {parts(word)[1] for word in words} | {"max", "min"}
@@ -85,6 +110,11 @@ def tidy(text: str, words: Collection[str]) -> str:
         subscript = found[1] or found[2]
         return f"_{subscript}{BREAK}" if subscript in subscripts else found[0]
 
+    def subscript_first(found: re.Match[str]) -> str:
+        name = f"{found[1]}_{found[3] or found[4]}"
+        return f"{name}{BREAK}{found[2]}" if name in words else found[0]
+
+    text = re.sub(rf"([A-Za-z]+){BREAK}?(\^(?:\w|\{{[^{{}}]*\}}))_(?:(\w)|\{{(\w+)\}})", subscript_first, text)
     gap = rf"[\s{BREAK}]*"
     text = re.sub(rf"_{gap}(?:\{{{gap}\\?(\w+){gap}\}}|\\?([A-Za-z]+){BREAK}?(?!\w))", joined, text)
     return re.sub(rf"^{gap}|[\s{BREAK}.,;]+$", "", text)

@@ -7,22 +7,20 @@ from functools import cache
 
 from lark import Token
 
-from .names import CONSTANTS, FUNCTIONS, GREEK, parts, usual
+from .context import CLOSING, OPENING, in_context
+from .names import CALLED, CONSTANTS, FUNCTIONS, GREEK, INDEXED, parts, usual
 from .tidy import BREAK
 from .tree import BadFormula
-
-NESTING_LIMIT = 30
 
 _PIECE = re.compile(
     r"(?P<number>(?:[0-9]+(?:\.(?![A-Za-z])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
     r"|\.(?P<method>[A-Za-z]+)"
     r"|(?P<word>\\?[A-Za-z][A-Za-z0-9_]*)"
-    rf"|(?P<sign>\*\*|//|\\[^A-Za-z]|[^\s{BREAK}])"
+    rf"|(?P<sign>\*\*|//|[<>=!]=|\\[^A-Za-z]|[^\s{BREAK}])"
 )
-_INDEX = re.compile(
-    r"(?:sum|prod|Sigma)(?:\s*\^\s*(?:\{[^{}]*\}|\w))?\s*_\s*[{(]?\s*([A-Za-z])"
-    r"|\bfor\s+([A-Za-z]\w*)\s+in\b|,\s*\(\s*([A-Za-z]\w*)\s*,"
-)
+_INDEX = re.compile(r"(?:sum|prod|Sigma|Pi|max|min)(?:\s*\^\s*(?:\{[^{}]*\}|\w))?\s*_\s*(\{[^{}]*|\([^()]*|[A-Za-z])")
+_LOOP_INDEX = re.compile(r"\bfor\s+([A-Za-z]\w*)\s+in\b|,\s*\(\s*([A-Za-z]\w*)\s*,")
+_KEYWORDS = ("if", "else", "otherwise", "and", "or")
 _TYPES = {
     "SIGN": "+ -",
     "TIMES": r"* @ / // \cdot \times \div \odot \circ \ast",
@@ -31,8 +29,8 @@ _TYPES = {
     "MARK": "! '",
     "_COMMA": ",",
     "_EQUALS": "=",
-    "OPEN": r"( [ { \{ \lbrace \lbrack \lvert \lVert \langle \lfloor \lceil ⟨ ⌊ ⌈ <",
-    "CLOSE": r") ] } \} \rbrace \rbrack \rvert \rVert \rangle \rfloor \rceil ⟩ ⌋ ⌉ >",
+    "OPEN": OPENING,
+    "CLOSE": CLOSING,
     "BAR": r"| \| \vert \Vert",
     "TWO_PARTS": r"\frac \dfrac \tfrac \cfrac \binom \dbinom \tbinom",
     "ROOT": r"\sqrt",
@@ -40,12 +38,11 @@ _TYPES = {
     "LABEL": r"\top \intercal \dagger T t F fro op nuc",
     "_FOR": "for",
     "_IN": "in",
+    "RELATION": "< <= > >= == !=",
+    "SEMICOLON": ";",
+    **{f"_{word.upper()}": word for word in _KEYWORDS},
 }
 _TYPE_OF = {text: kind for kind, texts in _TYPES.items() for text in texts.split()}
-_CLOSER = dict(zip(_TYPES["OPEN"].split(), _TYPES["CLOSE"].split()))
-_SAME = {r"\lVert": "‖", r"\|": "‖", r"\Vert": "‖", r"\lvert": "|", r"\vert": "|", r"\langle": "<", "⟨": "<"}
-_SAME |= {r"\lfloor": "⌊", r"\lceil": "⌈", r"\{": "(", r"\lbrace": "(", r"\lbrack": "("}
-_ENDS_VALUE = ("NUMBER", "SYMBOL", "INDEX", "CONSTANT", "LABEL", "CLOSE", "MARK", "METHOD")
 
 
 def tokens(text: str, words: Mapping[str, str], arrays: frozenset[str], double_bars: bool) -> list[Token]:
@@ -59,9 +56,19 @@ def tokens(text: str, words: Mapping[str, str], arrays: frozenset[str], double_b
     known = {word: ("FUNCTION", name) for word, name in FUNCTIONS.items()}
     known |= {word: ("CONSTANT", name) for word, name in CONSTANTS.items()}
     known |= {word: (kind, word) for word, kind in _TYPE_OF.items() if word.isalpha()}
-    known |= {index: ("INDEX", index) for found in _INDEX.findall(text) for index in found if index}
+    for names, following in (CALLED, r"\("), (INDEXED, "[_^]"):
+        used = (word for word in names if re.search(rf"{word}[\s{BREAK}]*{following}", text))
+        known |= {word: ("FUNCTION", names[word]) for word in used}
+    known |= {index: ("INDEX", index) for index in _indices(text)}
     known |= {word: ("SYMBOL", name) for word, name in words.items()}
-    return _in_context(_paired(list(_pieces(text, known))), arrays, text)
+    return in_context(list(_pieces(text, known)), arrays, text)
+
+
+def _indices(text: str) -> Iterator[str]:
+    r"""Yield the names that sums run over, such as the i and the j of `\sum_{i<j}`."""
+    for subscript in _INDEX.findall(text):
+        yield from re.findall("[A-Za-z]", re.sub(r"\\[A-Za-z]+|(?<![<>!])=[^,]*", "", subscript))
+    yield from (name for found in _LOOP_INDEX.findall(text) for name in found if name)
 
 
 def _token(kind: str, value: str, start: int, end: int) -> Token:
@@ -117,6 +124,8 @@ def _split(word: str, known: dict[str, tuple[str, str]]) -> tuple[str, ...]:
             return before == "_" and not plain[end : end + 1].isdigit() or bool(re.search("(sqrt|ln)$", plain[:start]))
         if part in ("log2", "log10") and end < len(plain):
             raise BadFormula(f"`{word}` is ambiguous. Put the argument of the logarithm in brackets.")
+        if part in _KEYWORDS:
+            return part == plain
         if part in known and known[part][0] in ("LABEL", "_FOR", "_IN", "BETWEEN"):
             return start == 0 or before == "_"
         return part in known or part == "_"
@@ -135,59 +144,7 @@ def unknown(word: str, symbols: set[str]) -> BadFormula:
     near = [name for name in (*sorted(symbols), *FUNCTIONS) if name.lower() == plain.lower() and name != plain]
     near += get_close_matches(plain, sorted({*symbols, *FUNCTIONS} - {plain}), 1, 0.8)
     guess = f" Did you mean `{near[0]}`?" if near else ""
+    if parts(plain)[0] in symbols and parts(plain)[1] in ("i", "j"):
+        guess = r" An index needs a sum over it, as in \sum_i. For a whole vector, leave the index out."
     allowed = f"Its symbols are {', '.join(sorted(symbols))}." if symbols else "Its answer has no symbols."
     return BadFormula(f"`{word.rstrip('_')[:60]}` is not a symbol of this problem.{guess} {allowed}")
-
-
-def _paired(pieces: list[Token]) -> list[Token]:
-    """Match the brackets, and settle which bars open and which close."""
-    opened: list[tuple[str, str]] = []
-    paired: list[Token] = []
-    for token in pieces:
-        text, closer = token.value, _CLOSER.get(token.value)
-        if text == "+" and paired and paired[-1].value in ("^", "_"):  # it ends a value, so a bar after it can close
-            token = token.update("LABEL")
-        if token.type == "BAR":
-            closer = text = _SAME.get(text, text)
-            closes = opened and opened[-1][1] == text and paired[-1].type in _ENDS_VALUE
-            token = token.update("CLOSE" if closes else "OPEN", text)
-        if token.type == "OPEN":
-            opened.append((text, closer or ""))
-            token = token.update(value=_SAME.get(text, text))
-        elif token.type == "CLOSE" and not opened:
-            raise BadFormula(f"The formula cannot be read: a `{text}` closes nothing.")
-        elif token.type == "CLOSE" and (pair := opened.pop())[1] != text:
-            raise BadFormula(f"The formula cannot be read: a `{pair[0]}` is closed by `{text}`.")
-        if len(opened) > NESTING_LIMIT:
-            raise BadFormula(f"The formula has brackets more than {NESTING_LIMIT} deep.")
-        paired.append(token)
-    if opened:
-        raise BadFormula(f"The formula cannot be read: a `{opened[-1][0]}` is never closed.")
-    return paired
-
-
-def _in_context(pieces: list[Token], arrays: frozenset[str], text: str) -> list[Token]:
-    """Give their own types to the tokens whose meaning depends on a neighbour, and note where spaces were."""
-    result: list[Token] = []
-    for token in pieces:
-        last = result[-1] if result else _token("", "", 0, 0)
-        before = result[-2].type if len(result) > 1 else ""
-        token.column = int(bool(text[last.end_pos : token.start_pos].strip(BREAK)))
-        if token.type == "NUMBER" and last.type == "TWO_PARTS" and len(token.value) > 1:  # as in \frac12
-            result.append(token.update(value=token.value[0]))
-            token = token.update(value=token.value[1:])
-        elif token.value == "(" and last.type in ("FUNCTION", "METHOD") and last.value != "T":
-            token = token.update("CALL")
-        elif token.value == "[" and last.type == "ROOT":
-            token = token.update("DEGREE")
-        elif token.value == "[" and last.type == "SYMBOL" and last.value in arrays and not token.column:
-            token = token.update("SELECT")
-        elif token.type == "CLOSE" and last.value == "+" and before == "OPEN":
-            result[-1] = last.update("LABEL")
-        result.append(token)
-    return result
-
-
-def spaced(token: Token) -> bool:
-    """Say whether a space was typed before a token."""
-    return bool(token.column)

@@ -19,6 +19,11 @@ ENTRYWISE = (
     *("sin", "cos", "tan", "arcsin", "arccos", "arctan", "sinh", "cosh", "tanh", "arctanh"),
 )
 """The functions of one number. They apply to each entry of a vector."""
+RELATIONS = {"less": "<", "at_most": "<=", "greater": ">", "at_least": ">=", "equal": "==", "unequal": "!="}
+"""The comparisons, with their signs. Each gives 1 where it holds, and 0 elsewhere."""
+CONDITIONS = (*RELATIONS, "and", "or")
+SERIES = frozenset({"sum", "prod", "max_over", "min_over"})
+"""The operations over an index. Their arguments are its first value, its last value, and the term."""
 
 
 class BadFormula(Exception):
@@ -58,6 +63,17 @@ class Node:
     @property
     def is_matrix(self) -> bool:
         return "1" not in self.shape
+
+    @property
+    def is_entrywise(self) -> bool:
+        """Whether it is a vector whose writer has worked on each entry, as in `sign(w)` or `1 - p`."""
+        if not self.is_vector:
+            return False
+        if self.operation in ("negate", "times"):
+            return all(each.is_number or each.is_entrywise for each in self.arguments)
+        if self.operation in ("add", "subtract"):
+            return any(each.is_number or each.operation == "ones" or each.is_entrywise for each in self.arguments)
+        return self.operation in (*ENTRYWISE, *CONDITIONS, "min", "max", "power", "entrywise", "where")
 
     def walk(self) -> Iterator[Node]:
         yield self
@@ -133,9 +149,17 @@ def _shape(operation: str, arguments: tuple[Node, ...]) -> Shape | None:
             return (columns, "1") if first.is_matrix else NUMBER
         case "entry":
             return None
-        case "sum" | "prod":
+        case _ if operation in SERIES:
             fits = first.is_number and arguments[1].is_number and (operation == "sum" or last.is_number)
             return last.shape if fits else None
+        case "stack" if all(argument.is_number for argument in arguments):
+            return str(len(arguments)), "1"
+        case "stack":
+            are_rows = all(argument.operation == "stack" and argument.shape == (rows, "1") for argument in arguments)
+            return (str(len(arguments)), rows) if are_rows else None
+        case "where" if first.is_number:  # A case of 0 takes the shape of the other.
+            shapes = {each.shape for each in arguments[1:] if (each.operation, each.name) != ("number", "0")}
+            return shapes.pop() if len(shapes) == 1 else _sum_shape(arguments[1], last)
     return _entrywise_shape(arguments)
 
 
@@ -173,6 +197,12 @@ def _misfit(operation: str, arguments: tuple[Node, ...]) -> str:
         return f"The formula adds or subtracts {first} and {last}.{advice}"
     if operation in ("times", "entrywise"):
         return f"The formula multiplies {first} by {last}. Look at the order and the transposes."
+    if operation == "stack":
+        return "A vector that is written out holds numbers, and a matrix holds rows of numbers of one length."
+    if operation == "where":
+        return f"The cases of the formula are {describe(arguments[1].shape)} and {last}, and its condition is {first}."
+    if operation in CONDITIONS:
+        return f"The formula compares {first} with {last}."
     if operation == "divide":
         return f"The formula divides {first} by {last}. For an inverse, write A^-1."
     if ANY_SQUARE in shapes:

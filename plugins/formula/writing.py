@@ -1,9 +1,11 @@
 """Writes a tree as plain text and as LaTeX. Reading either gives the same formula again."""
 
-from .names import GREEK, parts, usual
-from .tree import Node
+from itertools import chain, repeat
 
-SUM, PRODUCT, POWER, ATOM = range(4)
+from .names import GREEK, parts, usual
+from .tree import RELATIONS, Node
+
+LOGIC, COMPARISON, SUM, PRODUCT, POWER, ATOM = range(6)
 """How tightly a piece of writing holds together. It needs brackets wherever more is asked for."""
 
 Form = tuple[str, int, tuple[int, ...]]
@@ -30,7 +32,12 @@ _TEXT: dict[str, Form] = {
     "entry": ("{0}_({1})", POWER, (ATOM,)),
     "sum": ("sum({2}, ({name}, {0}, {1}))", ATOM, ()),
     "prod": ("prod({2}, ({name}, {0}, {1}))", ATOM, ()),
+    "max_over": ("max_({name}={0})^({1}) {2}", SUM, (SUM, SUM, PRODUCT)),
+    "min_over": ("min_({name}={0})^({1}) {2}", SUM, (SUM, SUM, PRODUCT)),
+    **{name: (f"{{0}} {sign} {{1}}", COMPARISON, ()) for name, sign in RELATIONS.items()},
+    **{name: (f"{{0}} {name} {{1}}", LOGIC, (COMPARISON, COMPARISON)) for name in ("and", "or")},
 }
+_LATEX_SIGNS = RELATIONS | {"at_most": r"\le", "at_least": r"\ge", "equal": "=", "unequal": r"\ne"}
 _LATEX: dict[str, Form] = {
     **{operation: _TEXT[operation] for operation in ("add", "subtract", "negate")},
     "times": (r"{0} \cdot {1}", PRODUCT, (PRODUCT, PRODUCT)),
@@ -57,16 +64,30 @@ _LATEX: dict[str, Form] = {
     "ones": (r"\mathbf{{1}}_{{{0}}}", ATOM, ()),
     "sum": (r"\sum_{{{name}={0}}}^{{{1}}} {2}", SUM, (SUM, SUM, PRODUCT)),
     "prod": (r"\prod_{{{name}={0}}}^{{{1}}} {2}", SUM, (SUM, SUM, PRODUCT)),
+    "max_over": (r"\max_{{{name}={0}}}^{{{1}}} {2}", SUM, (SUM, SUM, PRODUCT)),
+    "min_over": (r"\min_{{{name}={0}}}^{{{1}}} {2}", SUM, (SUM, SUM, PRODUCT)),
+    **{name: (f"{{0}} {sign} {{1}}", COMPARISON, ()) for name, sign in _LATEX_SIGNS.items()},
+    **{name: (rf"{{0}} \text{{{{ {name} }}}} {{1}}", LOGIC, (COMPARISON, COMPARISON)) for name in ("and", "or")},
 }
 _CALLED = {"total": "sum", "largest": "max", "smallest": "min", "trace": "tr"}
 
 
 def as_text(node: Node) -> str:
-    return _written(node, latex=False)[0]
+    return _holding(_written(node, latex=False), SUM, latex=False)
 
 
 def as_latex(node: Node) -> str:
-    return _written(node, latex=True)[0]
+    return _holding(_written(node, latex=True), SUM, latex=True)
+
+
+def _holding(written: tuple[str, int], needed: int, latex: bool) -> str:
+    """Return a piece of writing, in brackets if it holds together less tightly than is needed."""
+    piece, holds = written
+    if holds >= needed:
+        return piece
+    if not latex:
+        return f"({piece})"
+    return rf"\mathbb{{1}}\left[{piece}\right]" if holds < SUM else rf"\left({piece}\right)"
 
 
 def _written(node: Node, latex: bool) -> tuple[str, int]:
@@ -74,6 +95,10 @@ def _written(node: Node, latex: bool) -> tuple[str, int]:
         name = node.name or "I"
         return (_latex_name(name) if latex and node.operation != "number" else name), ATOM
     operation = node.operation
+    if operation == "where":
+        return _cases(node, latex), POWER if latex else ATOM
+    if operation == "stack":
+        return _array(node, latex), ATOM
     written = [_written(argument, latex) for argument in node.arguments]
     if operation == "times":
         left, right = node.arguments
@@ -83,12 +108,34 @@ def _written(node: Node, latex: bool) -> tuple[str, int]:
     pattern, tightness, needs = (_LATEX if latex else _TEXT).get(operation) or _call(node, latex)
     if operation == "matrix_times" and not latex and node.arguments[0].operation == "divide":
         needs = (POWER, POWER)
-    pieces = []
-    for position, (piece, holds) in enumerate(written):
-        if position < len(needs) and holds < needs[position]:
-            piece = rf"\left({piece}\right)" if latex else f"({piece})"
-        pieces.append(piece)
+    if (operation == "abs" and node.is_vector) or (operation == "pinv" and not node.is_matrix):
+        pattern, tightness, needs = _call(node, latex)  # `|v|` and `x^+` have two meanings each.
+    pieces = [_holding(each, needed, latex) for each, needed in zip(written, chain(needs, repeat(SUM)))]
     return pattern.format(*pieces, name=node.name), tightness
+
+
+def _cases(node: Node, latex: bool) -> str:
+    whole = as_latex if latex else as_text
+    rows: list[tuple[str, str]] = []
+    rest = [node]
+    while rest and rest[0].operation == "where":
+        condition, value, *rest = rest[0].arguments
+        rows.append((whole(value), _written(condition, latex)[0]))
+    if not latex:
+        return f"({' else '.join([*(f'{value} if {condition}' for value, condition in rows), *map(whole, rest)])})"
+    lines = [rf"{value} & \text{{if }} {condition}" for value, condition in rows]
+    return _environment("cases", lines + [rf"{whole(each)} & \text{{otherwise}}" for each in rest])
+
+
+def _array(node: Node, latex: bool) -> str:
+    if not latex:
+        return f"[{', '.join(map(as_text, node.arguments))}]"
+    rows = [row.arguments if node.is_matrix else (row,) for row in node.arguments]
+    return _environment("pmatrix", [" & ".join(map(as_latex, row)) for row in rows])
+
+
+def _environment(name: str, lines: list[str]) -> str:
+    return rf"\begin{{{name}}} " + r" \\ ".join(lines) + rf" \end{{{name}}}"
 
 
 def _call(node: Node, latex: bool) -> Form:

@@ -3,6 +3,7 @@
 import math
 
 import pytest
+import sympy
 
 from grader import formula
 from grader.api.kinds import Failure
@@ -49,6 +50,20 @@ SAME_NUMBER = r"""
     n ; (n^2 - 4n + 4)/(n - 2) + 2 ; floor(log(3^n)/log(3)) ; (n + 1e200) - 1e200
     n ; n exp(-500n) exp(500n) ; log(1 + exp(99n))/99 - log(1 + exp(-99n))/99
     0 ; sin^2 x + cos^2 x - 1 ; sqrt(log(ab) - log a - log b) ; arccos((a/3)*(3/a))
+    max(x - a, 0) ; (x - a)^+ ; [x - a]^{+} ; np.max(x - a, 0) ; x - a if x >= a else 0 ; np.where(x < a, 0, x - a)
+    max(x - a, 0) ; (x - a)(x > a) ; (x - a) 1[x > a] ; (x - a)\mathbb{1}_{\{x \ge a\}} ; (x - a) I(a < x)
+    max(x - a, 0) ; \begin{cases} x - a, & \text{if } x > a, \\ 0, & \text{otherwise.} \end{cases}
+    np.clip(x, -a, a) ; a if x > a, x if -a < x < a, -a otherwise ; x if x < a and x > -a else a sign(x)
+    |x| ; \left\{\begin{array}{ll} x & \mbox{for $x > 0$} \\[2pt] -x & x < 0 \end{array}\right.
+    n - 2floor(n/2) ; \mathbf{1}[n = 2floor(n/2) + 1] ; 0 if n/2 = floor(n/2) else 1
+    a^2 - b^2 ; \begin{vmatrix} a & b \\ b & a \end{vmatrix} ; det(np.array([[a, b], [b, a]])) ; [a, b]'[a, -b]
+    [[a, b], [b, a]] ; \begin{pmatrix} a & b \\ b & a \end{pmatrix} ; a I + [[0, b], [b, 0]] ; diag(a, a) + b [[0, 1], [1, 0]]
+    [a, 2a] ; a\begin{bmatrix} 1 & 2 \end{bmatrix}^\top ; \left(\begin{array}{c} a \\ 2a \end{array}\right)
+    log(delta/(1 - delta))/2 ; 1/2 log(delta/(1 - delta)) ; logit(delta)/2
+    a b/(n - 1) ; a/(n - 1) b
+    w_0^2 ; w^2_0 ; w^{2}_{0}
+    1/(1 + e^-x) ; \sigma(x)
+    1/n ; B(1, n)
     2/(1 + exp(40*n)) ; 1 - tanh(20n) ; 2 - 2sigmoid(40n)
 """
 SAME_ARRAY = r"""
@@ -60,6 +75,19 @@ SAME_ARRAY = r"""
     pinv(X) ; X^+ ; (X'X)^\dagger X' ; X'(XX')^{+}
     trace(X.T@X) ; \|X\|_F^2 ; np.linalg.norm(X, 'fro')**2 ; \operatorname{Tr}(XX^\top) ; \sum_i\sum_j X_{ij}^2
     A ; A^{1/2}A^{1/2} ; A^2 A^{-T} ; (u'u) A
+    sum(y) ; 1^T y ; y^T 1 ; 1ᵀy ; \vec{1}^\top y ; \langle 1, y\rangle ; \mathbf{1}_n'y ; Σᵢ yᵢ ; \sum_{i\in[n]} y_i
+    X - ones(n) ones(n)' X/n ; X - 1 1^T X/n ; (I - \frac1n\mathbf{1}\mathbf{1}^T)X ; X - ones(n) X.mean(axis=0)'
+    tr(A) ; sum_i A_ii ; A.diagonal().sum() ; \sum_{1 \le i \le d} A_{i,i} ; tr(A I_{d \times d})
+    w'Aw ; \sum_{i,j} w_i A_ij w_j ; \sum_{i,j=1}^d w_i w_j A_{ij} ; \|w\|_A^2 ; np.sum(np.outer(w, w) * (A @ I))
+    sum(w)^2 - w'w ; 2\sum_{i<j} w_i w_j ; \sum_i\sum_{j \ne i} w_i w_j
+    \|w\|_\infty ; \max_j |w_j| ; np.max(np.abs(w)) ; max(abs(w[i]) for i in range(X.shape[1]))
+    sign(w) ⊙ relu(abs(w) - lam) ; sign(w) ⊙ [|w| - \lambda]_+ ; np.where(abs(w) > lam, w - lam*sign(w), 0)
+    sigmoid(w) ⊙ (1 - sigmoid(w)) ; sigmoid(w)(1 - sigmoid(w))
+    X' diag(y) X ; (X.T * y) @ X
+    w 1[<u, w> < 1] ; w if u'w <= 1 else 0 ; zeros(d) if \langle u, w\rangle > 1 else w
+    exp(w)/sum(exp(w)) ; softmax(w) ; exp(w - logsumexp(w))
+    tr((A^{1/2} (I + ww') A^{1/2})^{1/2}) ; tr((A (I + ww'))^{1/2})
+    A w u' A ; A @ w @ u.T @ A
     norm(A, 2) ; \lambda_{\max}(A) ; 1/\lambda_{\min}(A^{-1})
 """
 
@@ -75,6 +103,7 @@ def test_equivalent_forms_pass(kind, forms):
     ("got", "expected"),
     [
         ("\frac{\theta}{\binom{n}{2}}\times 2", "4 theta/(n(n - 1))"),
+        ("\begin{cases} x & x > 0 \\ 0 & \text{else} \\end{cases}", "relu(x)"),
         ("\\left(a\right)\n + b", "a + b"),
         (r"\\frac{a}{b}", "a/b"),
         (1 / 3, "1/3"),
@@ -98,6 +127,10 @@ NEAR_MISSES = """
     min(1, 100 delta^2 + 100 theta^2 + 0.9) ; 1
     2 floor(n/2) ; n
     max(n, 3) ; n
+    (x > 1.001a) ; (x > a)
+    (n >= 37) ; (n > 37)
+    a if n != 41 else b ; a
+    x if x > 0 ; x
 """
 
 
@@ -123,6 +156,13 @@ REFUSED = r"""
     2\frac12 ; ambiguous
     1 1/2 ; ambiguous
     y = a = b ; ambiguous
+    a^+ ; `pinv(a)` or `relu(a)`
+    \log\left(\frac{a}{b}\right)^2 ; ambiguous
+    x > a ; is a comparison
+    (a, b) ; square brackets
+    [[a, b], [a]] ; one length
+    \int_0^1 x dx ; integral
+    a + C ; `C` is not a symbol
     Delta ; `Delta` is not a symbol of this problem. Did you mean `delta`?
     beta ; `beta` is not a symbol
     a \pm b ; `\pm` is not a symbol
@@ -151,7 +191,12 @@ def test_the_public_check_names_what_it_refuses(got, message):
 
 @pytest.mark.parametrize(
     ("got", "message"),
-    [("A*A", "ambiguous"), ("w @ w.T", "ambiguous"), ("||A||", "ambiguous"), ("A + lam", "write I"), ("Xy", "n×d")],
+    [
+        *((got, "ambiguous") for got in ("A*A", "w @ w.T", "||A||", "np.max(w, 0)", "sign(w)(|w| - lam)_+", "1^T 1")),
+        ("A + lam", "write I"),
+        ("Xy", "n×d"),
+        ("sign(w_i)", "leave the index out"),
+    ],
 )
 def test_arrays_that_do_not_fit_are_named(got, message):
     assert message in objection(ARRAYS, got, "A")
@@ -169,7 +214,11 @@ def test_arrays_that_do_not_fit_are_named(got, message):
             ["1/sqrt(n)", "sqrt(log(n)/n) log(log(n + 9))", "sqrt(log(n)/n) + 1e-9", "-sqrt(log(n)/n)", "2^-n"],
         ),
         (dict(rate="n"), "binom(2n, n)", ["4^n/sqrt(n)"], ["4^n"]),
-        (dict(rate=["d", "1/eps"]), "d log(3/eps)", ["(d + 1) log(1 + 2/eps)"], ["d/eps", "log(1/eps)"]),
+        (dict(rate=["d", "1/eps"]), "d log(3/eps)", ["(d + 1) log(1 + 2/eps)"], ["d/eps", "d + log(1/eps)"]),
+        (dict(rate=["n", "d"], where="d <= n"), "sqrt(d/n)", ["sqrt(d/n) + d/n", "C sqrt(d/n)"], ["1/sqrt(n)"]),
+        (dict(rate=["n", "d"], where="2d <= n"), "d log(e n/d)", ["O_p(d log(n/d))"], ["d log(n)"]),
+        (dict(up_to="shift", fixed="n"), "n log(eps)", ["(n/2) log(2 pi eps^2) + const"], ["log(eps)", "n log(d eps)"]),
+        (dict(up_to="scale", fixed=["n", "d"]), "eps", ["eps d/n"], ["-eps n", "eps^2"]),
         (dict(where="d <= n - 2"), "n - d", ["max(n - d, 2)"], ["max(n - d, 3)"]),
         (dict(forbid=["sum"]), "n(n + 1)/2", ["binom(n + 1, 2)"], [r"\sum_{i=1}^n i"]),
     ],
@@ -177,6 +226,20 @@ def test_arrays_that_do_not_fit_are_named(got, message):
 def test_an_author_chooses_what_counts(options, expected, right, wrong):
     kind = ask(dict(n=range(2, 100), d=range(1, 30), eps=(0, 1)), **options)
     assert [got for got in right + wrong if not objection(kind, got, expected)] == right
+
+
+@pytest.mark.parametrize(
+    ("kind", "forms"), [*((NUMBERS, row) for row in rows(SAME_NUMBER)), *((ARRAYS, row) for row in rows(SAME_ARRAY))]
+)
+def test_the_reading_that_is_shown_can_be_handed_in(kind, forms):
+    shown = {variant.answer for form in forms for variant in kind.variants(None, form)} - {...}
+    assert {text: why for text in shown if (why := objection(kind, text, forms[0]))} == {}
+
+
+def test_a_sympy_matrix_or_piecewise_is_read():
+    a, x = sympy.symbols("a x")
+    assert not objection(NUMBERS, sympy.Piecewise((x - a, (x > a) & (a > 0)), (0, True)), "relu(x - a)")
+    assert not objection(NUMBERS, sympy.hessian(a * x**2, (a, x)), "[[0, 2x], [2x, 2a]]")
 
 
 def test_a_defined_symbol_and_a_rank_hold_exactly():
@@ -236,6 +299,8 @@ def test_equivalent_wrong_formulas_share_a_group():
         (dict(a=(0, 1)), dict(rate="n"), "rate names n"),
         (dict(a=(0, 1)), dict(where="a < c"), "`c` is not a symbol"),
         (dict(a=(0, 1)), dict(up_to="sign"), "scale"),
+        (dict(a=(0, 1)), dict(fixed="a"), "goes with up_to"),
+        (dict(a=(0, 1), b=(0, 1)), dict(rate="a", where="a < b"), "do not hold as a grows"),
     ],
 )
 def test_a_slip_in_a_declaration_is_refused(symbols, options, message):

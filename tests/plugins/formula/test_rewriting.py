@@ -16,6 +16,7 @@ def problem():
 
 PYTHON = {"+": "({} + {})", "-": "({} - {})", "*": "({} * {})", "/": "({} / {})", "^": "({}**{})"}
 PYTHON |= {"sqrt": "np.sqrt({})", "log": "math.log({})", "exp": "np.exp({})", "min": "min({}, {})", "abs": "abs({})"}
+PYTHON |= {"if": "({} if {} <= {} else {})"}
 PLAIN = PYTHON | {"*": "({} {})", "^": "({}^{})", "sqrt": "(√({}))", "log": "(ln({}))", "abs": "(|{}|)", "lam": "λ"}
 LATEX = {"+": r"\left({} + {}\right)", "-": r"\big({} - {}\big)", "*": r"\left({} \cdot {}\right)"}
 LATEX |= {
@@ -24,6 +25,7 @@ LATEX |= {
     "sqrt": r"\sqrt{{{}}}",
     "log": r"{{\log\left({}\right)}}",
 }
+LATEX |= {"if": r"\begin{{cases}} {0} & \text{{if }} {1} \le {2} \\ {3} & \text{{otherwise}} \end{{cases}}"}
 LATEX |= {"exp": "{{e^{{{}}}}}", "min": r"{{\min\{{{}, {}\}}}}", "abs": r"\left|{}\right|", "lam": r"\lambda "}
 
 
@@ -47,6 +49,7 @@ def equivalent(rng, tree):
     other = positive(rng, 1)
     forms = [("exp", ("log", tree)), ("sqrt", ("^", tree, "2")), ("/", ("*", tree, other), other), ("abs", tree)]
     forms += [("-", ("+", tree, "1e90"), "1e90"), ("min", tree, ("+", tree, other))]
+    forms += [("if", "2", ("+", "s", "1"), "s", tree), ("if", tree, "lam", ("+", "lam", "n"), "3")]
     match tree:
         case "+" | "*" as operation, a, b:
             forms += [(operation, b, a)] * 3
@@ -61,7 +64,9 @@ def inequivalent(rng, tree):
     beyond = ("-", "s", ("min", "s", "4.999"))  # it is zero on nearly all of the range
     at_one = ("-", "2", ("min", "n", "2"))
     small = ("*", rng.choice(["1e-7", "1e-30", "1e-120"]), positive(rng, 1))
-    return rng.choice([("+", tree, small), ("*", tree, ("-", "1", small)), ("+", tree, beyond), ("-", tree, at_one)])
+    narrow = ("+", tree, ("if", "0", "s", "2.345", ("if", "1", "s", "2.346", "0")))
+    others = [("+", tree, small), ("*", tree, ("-", "1", small)), ("+", tree, beyond), ("-", tree, at_one)]
+    return rng.choice([*others, narrow])
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -74,7 +79,7 @@ def test_a_rewritten_formula_passes_only_if_it_is_equivalent(seed):
         problem.kind.require_right(typed(same, notation), solution)
         wrong = typed(inequivalent(rng, rng.choice([tree, same])), notation)
         problem.kind.require_readable(wrong)
-        with pytest.raises(Failure, match=" at s = "):
+        with pytest.raises(Failure, match="right one gives|is off by"):
             problem.kind.require_right(wrong, solution)
 
 
@@ -86,6 +91,8 @@ def with_arrays():
 PIECES = r"""
     s s n X X w w I e 1 2 0 + - * / @ ^ ** _ ! ' , = ( ) ( ) { } [ ] | || . T i log sqrt min sum \sum \frac \sqrt \infty
     \binom tr norm diag eye ones inv \| < > for in range ² \left( \right) \choose .T .dot
+    if else and or otherwise <= ; & \\ \begin{cases} \end{cases} \begin{matrix} \end{matrix}
+    max np.max where \mathbf1 ^+ 11
 """
 
 
