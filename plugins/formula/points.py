@@ -140,12 +140,11 @@ class Space:
         for start in range(GROUPS):
             first = self.points[start * len(self.points) // GROUPS]
             shared = {name: value for name, value in first.drawn.items() if name in kept}
-            others = [
-                self._with_arrays(rng, {name: shared.get(name, other.drawn[name]) for name in self.numbers}).moved(
-                    **shared
-                )
+            numbers = [
+                {name: shared.get(name, other.drawn[name]) for name in self.numbers}
                 for other in self.points[start :: GROUPS // 2]
             ]
+            others = [self._with_arrays(rng, each).moved(**shared) for each in numbers]
             groups.append([first, *filter(self.allows, others)])
         return groups
 

@@ -57,7 +57,8 @@ SAME_NUMBER = r"""
     |x| ; \left\{\begin{array}{ll} x & \mbox{for $x > 0$} \\[2pt] -x & x < 0 \end{array}\right.
     n - 2floor(n/2) ; \mathbf{1}[n = 2floor(n/2) + 1] ; 0 if n/2 = floor(n/2) else 1
     a^2 - b^2 ; \begin{vmatrix} a & b \\ b & a \end{vmatrix} ; det(np.array([[a, b], [b, a]])) ; [a, b]'[a, -b]
-    [[a, b], [b, a]] ; \begin{pmatrix} a & b \\ b & a \end{pmatrix} ; a I + [[0, b], [b, 0]] ; diag(a, a) + b [[0, 1], [1, 0]]
+    [[a, b], [b, a]] ; \begin{pmatrix} a & b \\ b & a \end{pmatrix} ; a I + [[0, b], [b, 0]]
+    [[a, 0], [0, b]] ; diag(a, b)
     [a, 2a] ; a\begin{bmatrix} 1 & 2 \end{bmatrix}^\top ; \left(\begin{array}{c} a \\ 2a \end{array}\right)
     log(delta/(1 - delta))/2 ; 1/2 log(delta/(1 - delta)) ; logit(delta)/2
     a b/(n - 1) ; a/(n - 1) b
