@@ -28,6 +28,11 @@ while time.time() < start + 600:
     losses.append(np.mean((X @ w - y) ** 2))
 print(losses[-1])"""
 HANGS = ["while True: pass", "import time; time.sleep(600)"]
+ARRAYS = [
+    ("arrays.py", "float64", "centred", "X - X.mean(0)", "X - X.mean()"),
+    ("images.py", "uint8 in 100 arrays", "negatives", "[255 - x.T for x in X]", "[255 - x for x in X]"),
+]
+"""Each set, the words for its data, its problem, and a right and a wrong result."""
 
 
 def memory() -> int:
@@ -156,6 +161,18 @@ def notebook(folder: Path, what: str, student: Student, plots: int = 0) -> None:
     grade(f"`grade`, {what}", [student], file.parent)
 
 
+def large_arrays(folder: Path) -> None:
+    """Check and grade one answer at a time, to a problem with 100 MB in and out."""
+    for problem_set, what, problem, right, wrong in ARRAYS:
+        for verdict, result, score in ("right", right, 1), ("wrong", wrong, 0):
+            student = Student("ada", [f"def {problem}(X):\n    return {result}"], set())
+            handed_in, title = hand_in(folder / f"{problem}-{verdict}", [student]), f"100 MB of {what}, {verdict}"
+            if score:
+                measure(f"`check`, {title}", 1, "check", SETS / problem_set, handed_in / "ada.py")
+            measure(f"`grade`, {title}", 1, "grade", SETS / problem_set, handed_in, "--out", f"{handed_in}-graded")
+            require_same("grader", marks_in(Path(f"{handed_in}-graded"), [problem]), {"ada": {problem: score}})
+
+
 def main(options: argparse.Namespace, folder: Path) -> None:
     parts, [right] = options.parts, invent(1, PROBLEMS)
     timed(*GRADER, "list", "ridge")  # fills the disk cache
@@ -174,10 +191,7 @@ def main(options: argparse.Namespace, folder: Path) -> None:
     if "notebook" in parts:
         notebook(folder, "a 50 MB notebook", right, plots=100)
     if "arrays" in parts:
-        handed_in = hand_in(folder / "arrays", [Student("ada", ["def centred(X):\n    return X - X.mean(0)"], set())])
-        measure("`check`, 100 MB in and out", 1, "check", SETS / "arrays.py", handed_in / "ada.py")
-        measure("`grade`, 100 MB in and out", 1, "grade", SETS / "arrays.py", handed_in, "--out", folder / "large")
-        require_same("grader", marks_in(folder / "large", ["centred"]), {"ada": {"centred": 1}})
+        large_arrays(folder)
     if "training" in parts:
         notebook(folder, "a plain notebook", right)
         notebook(folder, "the same with an unused ten-minute cell", Student(right.id, [*right.cells, TRAINING], set()))

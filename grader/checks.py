@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from math import hypot, inf, isfinite, log, sqrt
 from typing import Any, Literal
 
@@ -9,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from grader.base.errors import Failure
-from grader.values.forms import is_floats, items, numeric, outputs, trimmed
+from grader.values.forms import Reals, is_floats, items, numeric, outputs, trimmed
+from grader.values.large import Blocks, blocks
 from grader.values.remarks import note, use_tolerance
 from grader.values.text import describe, why_not_real
 from grader.values.types import as_plain, type_of
 
 UpTo = Literal["sign", "row signs", "column signs", "scale", "order"]
-BLOCK = 2**16
 
 
 def within(error: float, allowed: float, message: str) -> None:
@@ -44,7 +45,7 @@ def close(
     """
     options: dict[str, Any] = {"tolerance": tolerance, "floor": floor, "up_to": up_to}
     if not up_to and is_floats(got) and is_floats(expected) and got.shape == expected.shape:
-        _near(got, expected, tolerance, floor, what)
+        _near(partial(blocks, got, expected), tolerance, floor, what)
     elif own := type_of(expected):
         own.compare(got, expected, lambda part, target, name: close(part, target, what=name, **options), what)
     elif isinstance(expected, dict):
@@ -63,7 +64,7 @@ def close(
         has_arrays = any(getattr(each, "ndim", 0) for each in expected)
         for index, (item, each) in enumerate(zip(outputs(got, what, len(expected), has_arrays), expected)):
             close(item, each, what=f"{what}[{index}]", **options)
-    elif (target := numeric(expected)) is not None:
+    elif (target := numeric(expected, copy=bool(up_to))) is not None:
         _close_numbers(got, expected, target, what, **options)
     elif np.iscomplexobj(expected):
         close(_real_pairs(got, what), _real_pairs(expected, what), tolerance=tolerance, floor=floor, what=what)
@@ -74,8 +75,8 @@ def close(
 def _close_numbers(
     got: Any, expected: Any, target: NDArray[Any], what: str, tolerance: float, floor: float, up_to: UpTo | None
 ) -> None:
-    """Compare an array of numbers with the expected one. `target` is the expected value as an array of floats."""
-    if (array := numeric(got)) is None:
+    """Compare an array of numbers with the expected one. `target` is the expected value as an array."""
+    if (array := numeric(got, copy=bool(up_to))) is None:
         raise Failure(f"{what} should be {describe(target)}, but {why_not_real(got)}.")
     if not array.ndim and target.shape == (1,):
         note("The result is a single number where a vector has one entry. That is accepted here.")
@@ -85,9 +86,9 @@ def _close_numbers(
         raise Failure(f"{what} should be {describe(target)}, but is {describe(array)}.")
     if up_to:
         array = _aligned(array, target, up_to)
-    if np.asarray(expected).dtype.kind in "fc":
-        _near(array, target, tolerance, floor, what)
-    elif (array != target).any() or (type(got) is int and got != expected):
+    if isinstance(expected, Reals) or np.asarray(expected).dtype.kind in "fc":
+        _near(partial(blocks, array, target), tolerance, floor, what)
+    elif any((a != b).any() for a, b in blocks(array, target)) or (type(got) is int and got != expected):
         raise Failure(f"{what} is not the expected one.")
 
 
@@ -96,7 +97,8 @@ def _real_pairs(value: Any, what: str) -> NDArray[Any]:
     array = np.asarray(as_plain(value))
     if array.dtype.kind not in "biufc":
         raise Failure(f"{what} should be made of numbers, but {why_not_real(value)}.")
-    return np.stack([array.real, array.imag], axis=-1).astype(np.float64)
+    array = np.asarray(array, np.promote_types(array.dtype, np.complex64))
+    return array[..., None].view(array.real.dtype)
 
 
 def _has_items(expected: Any) -> bool:
@@ -118,30 +120,33 @@ def _flat(values: list[Any]) -> bool:
     return all(isinstance(value, int | float) for value in values)
 
 
-def _near(got: NDArray[Any], expected: NDArray[Any], tolerance: float, floor: float, what: str) -> None:
-    error, size = _distance(got, expected), max(_norm(expected), floor)
+def _near(pairs: Callable[[], Blocks], tolerance: float, floor: float, what: str) -> None:
+    """Require a result to be near the expected one. Each call of `pairs` gives the blocks of the two afresh."""
+    error, size = _error_and_size(pairs(), floor)
     if not 1e-100 < size < 1e100:  # where squares may overflow or underflow
-        if (infinite := np.isinf(expected)).any():
-            if (got[infinite] != expected[infinite]).any():
+        if any(np.isinf(b).any() for _, b in pairs()):
+            if any((a != b)[np.isinf(b)].any() for a, b in pairs()):
                 raise Failure(f"{what} should be infinite where it is not.")
-            return _near(got[~infinite], expected[~infinite], tolerance, floor, what)
-        unit = float(np.abs(expected).max(initial=floor)) or 1
-        error, size = _norm((got - expected) / unit), max(_norm(expected / unit), floor / unit)
+            return _near(lambda: ((a[~np.isinf(b)], b[~np.isinf(b)]) for a, b in pairs()), tolerance, floor, what)
+        unit = float(np.max([np.abs(b).max(initial=floor) for _, b in pairs()])) or 1
+        error, size = _error_and_size(pairs(), floor, unit)
     if error <= tolerance * size:
         return use_tolerance(error / (tolerance * size)) if error else None
     if not isfinite(error):
-        raise Failure(f"{what} is {'far too large' if np.isfinite(got).all() else 'not finite'}.")
+        is_finite = all(np.isfinite(a).all() for a, _ in pairs())
+        raise Failure(f"{what} is {'far too large' if is_finite else 'not finite'}.")
     if not size:
         raise Failure(f"{what} should be zero.")
     raise Failure(f"{what} has a relative error of {error / size:.3g}; at most {tolerance:g} is allowed.")
 
 
-def _distance(a: NDArray[Any], b: NDArray[Any]) -> float:
-    """Large arrays are subtracted a block at a time, to save memory."""
-    if a.size <= BLOCK:
-        return _norm(a - b)
-    a, b = a.reshape(-1), b.reshape(-1)
-    return hypot(*(_norm(a[at : at + BLOCK] - b[at : at + BLOCK]) for at in range(0, a.size, BLOCK)))
+def _error_and_size(pairs: Blocks, floor: float, unit: float = 1) -> tuple[float, float]:
+    """Return the norm of the difference, and the larger of the expected norm and `floor`, both in that unit."""
+    error = size = 0.0
+    for got, expected in pairs:
+        difference, target = (got - expected, expected) if unit == 1 else ((got - expected) / unit, expected / unit)
+        error, size = hypot(error, _norm(difference)), hypot(size, _norm(target))
+    return error, max(size, floor / unit)
 
 
 def _norm(array: NDArray[Any]) -> float:

@@ -12,7 +12,7 @@ from grader.base.causes import Cause
 from grader.base.errors import Failure
 from grader.base.results import Location
 from grader.sets.oracle import Oracle
-from grader.values.large import Message, stored
+from grader.values.large import Message, release_memory, stored
 from grader.values.wire import Garbled, Remote, Tensorial, pack, pieces, unpack
 
 DEPTH_LIMIT = 30
@@ -119,6 +119,7 @@ class Answers:
 
     def call(self, requests: Sequence[Request], forbid: Sequence[str] = ()) -> list[Reply]:
         """Return a reply to each request. After a fatal fault, the rest repeat it."""
+        release_memory()
         replies: list[Reply] = []
         for each in requests:
             self._oracles.update(each.oracles)
@@ -133,6 +134,7 @@ class Answers:
         except Fault as fault:
             replies.append(Reply(fault=fault))
         self._open, self._asked = outer
+        release_memory()
         unanswered = len(requests) - len(replies)
         return replies + replies[-1:] * unanswered
 

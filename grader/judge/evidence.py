@@ -11,6 +11,7 @@ from grader.judge.cases import DrawnCase
 from grader.judge.neighbours import Neighbours
 from grader.judge.trial import Trial
 from grader.sets.model import Check
+from grader.values.large import is_large
 
 
 class Diagnosis(NamedTuple):
@@ -76,9 +77,14 @@ def _failed_in_public(trial: Trial, check: Check) -> bool:
 
 
 def _evidence(trial: Trial, checks: list[Check]) -> Evidence | None:
-    """Gather what the checks show on every public case, if that takes no further call of the answer."""
+    """Gather what the checks show on every public case, if that takes no further call of the answer.
+
+    Large results are passed over, because a diagnosis copies them many times, and must hold of every entry.
+    """
     cases = trial.key.cases(trial.problem, checks[0], False)
     if not all(trial.can_replay(check, case) for check in checks for case in cases):
+        return None
+    if is_large([trial.got[case].value for case in cases]) or is_large([case.cache.get("expected") for case in cases]):
         return None
     outputs = tuple(check.name for check in checks if check.part is not None)
     outcomes = [_outcome(trial, checks, case) for case in cases]

@@ -3,6 +3,8 @@
 import inspect
 import re
 from collections.abc import Iterator
+from hashlib import sha256
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from grader.judge.key import CheckTrace, Key, KnownMistake
 from grader.judge.trial import Trial, Verdict
 from grader.sets.model import Problem
 from grader.values.forms import numeric
+from grader.values.large import blocks, is_large, release_memory
 from grader.values.types import as_plain
 from grader.values.wire import Remote
 
@@ -29,25 +32,61 @@ def traces_of(trial: Trial) -> dict[str, CheckTrace]:
 
 
 def _trace(verdict: Verdict) -> CheckTrace:
-    outputs = [reply.fault.label if reply.fault else list(leaves(reply.value)) for reply in verdict.replies]
+    outputs = [reply.fault.label if reply.fault else _output(reply.value) for reply in verdict.replies]
     if verdict.secret or not verdict.case:
         return CheckTrace(outputs)
     figures = [] if verdict.fault else [float(figure) for figure in NUMBER.findall(str(verdict.failure)[:1000])]
     return CheckTrace(outputs, verdict.site, verdict.case.number, figures)
 
 
+def _output(value: Any) -> list[Any]:
+    """Return the leaves of a result. A large one has a digest for its numbers, so it is like only its exact equal."""
+    parts = _parts(value)
+    if is_large(parts):
+        return [repr(_digest(parts)), *_words(parts)]
+    return list(map(_converted, parts))
+
+
 def leaves(value: Any) -> Iterator[Any]:
     """Yield the arrays in a value, without axes of length one, and a word for anything else."""
+    return map(_converted, _raw_leaves(value))
+
+
+def _parts(result: Any) -> list[Any]:
+    """Return the raw leaves of a result, after making room for reading it."""
+    release_memory()
+    return list(_raw_leaves(result))
+
+
+def _raw_leaves(value: Any) -> Iterator[Any]:
+    """Yield the leaves of a value, without copying its arrays or converting them to float64."""
     value = as_plain(value)
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, tuple | list) and not all(type(item) in (int, float, bool) for item in value):
         for item in value[:1000]:
-            yield from leaves(item)
-    elif (array := numeric(value)) is not None:
+            yield from _raw_leaves(item)
+    elif (array := numeric(value, copy=False)) is not None:
         yield array.squeeze()
     else:
         yield AN_OBJECT if isinstance(value, Remote) else repr(value)[:100]
+
+
+def _converted(leaf: Any) -> Any:
+    return leaf if isinstance(leaf, str) else leaf.astype(np.float64)
+
+
+def _flat_blocks(parts: list[Any]) -> Iterator[Any]:
+    """Yield what `flat` returns, a block at a time."""
+    release_memory()
+    return (block.ravel() for leaf in parts if not isinstance(leaf, str) for (block,) in blocks(leaf))
+
+
+def _digest(parts: list[Any]) -> str:
+    digest = sha256()
+    for block in _flat_blocks(parts):
+        digest.update(block + 0.0)  # The sum turns -0.0 into 0.0.
+    return digest.hexdigest()[:32]
 
 
 def known_mistakes(key: Key, problem: Problem) -> list[KnownMistake]:
@@ -152,15 +191,32 @@ def _near(a: Any, b: Any, tolerance: float, floor: float) -> bool:
     return bool(np.abs(a - b)[finite].max(initial=0) <= 3 * tolerance * np.abs(b[finite]).max(initial=floor))
 
 
-def is_constant(traces: dict[str, CheckTrace]) -> bool:
-    """Say whether the answer returned one and the same thing, or one number in any shape, whatever it was given."""
-    outputs = [output for each in traces.values() for output in each.outputs if isinstance(output, list)]
+def is_constant(trial: Trial) -> bool:
+    """Say whether the answer returned one and the same thing, or one number in any shape, whatever it was given.
+
+    A score depends on this, so it reads every number, even of a large result.
+    """
+    replies = [reply for verdict in trial.verdicts.values() for reply in verdict.replies if not reply.fault]
+    outputs = [_parts(reply.value) for reply in replies]
     if len(outputs) < 3 or any(AN_OBJECT in _words(output) for output in outputs):
         return False
-    numbers = [flat(output) for output in outputs]
     if any(_words(output) != _words(outputs[0]) for output in outputs):
         return False
-    return all(np.array_equal(each, numbers[0]) for each in numbers) or len(np.unique(np.concatenate(numbers))) < 2
+    return _hold_one_number(outputs) or _hold_same_numbers(outputs)
+
+
+def _hold_one_number(outputs: list[list[Any]]) -> bool:
+    found = np.zeros(0)
+    for block in chain.from_iterable(map(_flat_blocks, outputs)):
+        if len(found := np.union1d(found, block)) > 1:
+            return False
+    return True
+
+
+def _hold_same_numbers(outputs: list[list[Any]]) -> bool:
+    first = _digest(outputs[0])
+    has_nan = any(np.isnan(block).any() for block in _flat_blocks(outputs[0]))
+    return not has_nan and all(_digest(output) == first for output in outputs[1:])
 
 
 def behaviour(trial: Trial, traces: dict[str, CheckTrace]) -> Behaviour:

@@ -10,6 +10,7 @@ import numpy as np
 from grader.judge.answers import Answers
 from grader.judge.bounds import OutOfTime, memory_limit, time_limit
 from grader.judge.cases import DrawnCase
+from grader.values.large import is_large
 
 Neighbours = dict[tuple[str, str], Any]
 """The reference's results, by the name of the argument and the expression that took its place."""
@@ -20,6 +21,9 @@ STRENGTH = re.compile(r"(^|_)(lam|lambda|lambd|reg|penalty|decay|momentum)\d?(_|
 
 
 def neighbours(reference: Answers, case: DrawnCase) -> Neighbours:
+    """Return the neighbours of a case. One with a large result has none, because it gets no diagnosis."""
+    if is_large(case.cache.get("expected")):
+        return {}
     found: Neighbours = {}
     with suppress(OutOfTime, MemoryError), memory_limit(MEGABYTES), time_limit(SECONDS):
         for name, expression, value in _changes(case.arguments):

@@ -17,6 +17,7 @@ from grader.judge.cases import derive_seed
 from grader.sets.model import Observation, Problem
 from grader.values.arguments import wants_iterator
 from grader.values.forms import conform, returns
+from grader.values.large import release_memory
 from grader.values.wire import Remote
 
 CATCHABLE = (
@@ -46,9 +47,11 @@ class Caller:
             raise _catchable(reply.fault)
         return reply
 
-    def receive(self, value: Any, annotation: Any, what: str = "The result") -> Any:
+    def receive(self, value: Any, annotation: Any, what: str = "The result", copy: bool = True) -> Any:
         """Put a returned value in its annotated form, with a `Handle` for each object that stayed behind."""
-        return conform(self._attach(value), annotation, what)
+        received = conform(self._attach(value), annotation, what, copy)
+        release_memory()
+        return received
 
     def _attach(self, value: Any) -> Any:
         if type(value) in (list, tuple):

@@ -67,7 +67,7 @@ def _explain(trial: Trial, result: ProblemResult) -> None:
     called = any(each.outputs for each in traces.values())
     # A check that only reads the source has no outputs, and so does not show that the answer works.
     earned = any(check.score and traces[check.name].outputs for check in result.checks)
-    if called and (not earned or not trial.answered or (is_constant(traces) and trial.had_varied_inputs())):
+    if called and (not earned or not trial.answered or (is_constant(trial) and trial.had_varied_inputs())):
         for check in result.checks:
             if check.score:
                 check.score = 0

@@ -6,6 +6,7 @@ import traceback
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import partial
+from hashlib import sha256
 from math import isfinite
 from numbers import Real
 from time import process_time
@@ -23,8 +24,9 @@ from grader.judge.proxies import Caller, StudentProxy, answer
 from grader.sets.model import Check, Problem
 from grader.sets.modules import declared
 from grader.values.forms import NumericForm, Vector, form, output
+from grader.values.large import is_large, release_memory
 from grader.values.remarks import Remarks, remarks
-from grader.values.wire import pack, unpack
+from grader.values.wire import pieces, unpack
 
 
 @dataclass
@@ -99,6 +101,7 @@ class Trial:
         replies = self._fetch(cases) if "got" in check.needs and not self._first_fatal else []
         values = []
         for case in cases:
+            release_memory()
             if check.compares and self._plainly_passes(check, case):
                 continue
             caller = self.caller(check, case)
@@ -159,7 +162,7 @@ class Trial:
 
     def had_varied_inputs(self) -> bool:
         """Say whether the answer was asked more than one thing. If not, equal results are no sign of a constant."""
-        return len({pack(unpack(each.data, lambda *reference: reference)[2:]) for each in self.sent}) > 1
+        return len(set(map(_question, self.sent))) > 1
 
     def _attempt(self, check: Check, case: DrawnCase, caller: Caller) -> tuple[float, Failure | None, str]:
         """Return the share earned on one case.
@@ -240,7 +243,8 @@ class Trial:
             expected = self.received(check, self.key.expected(case), solutions)
         except Failure as failure:
             raise CheckError(f"The reference of {self.problem.name} does not fit its annotation: {failure}") from None
-        if check.compares:  # an author's check gets a copy of its own, which it may change
+        # An author's check gets a copy of its own, which it may change.
+        if check.compares and not is_large(self.key.expected(case)):
             case.targets[check.name] = expected
         return expected
 
@@ -253,7 +257,7 @@ class Trial:
             what = f"The output `{check.name}`"
         if is_got and check.compares and type(value) is float and form(annotation) is form(Vector):
             return value  # It is right if one entry is expected. A comparison never broadcasts it.
-        return caller.receive(value, annotation, what)
+        return caller.receive(value, annotation, what, copy=not check.compares)
 
     def _require_reference_passes(self, check: Check, case: DrawnCase) -> None:
         """Raise `CheckError` if the reference fails this case too, because the set is then at fault."""
@@ -269,6 +273,15 @@ class Trial:
         if failure := case.cache[label]:
             cause = describe_error(failure.__cause__).partition(": ")[0] if failure.__cause__ else "see `grader verify`"
             raise CheckError(f"The check {self.problem.name}.{check.name} fails on the reference too ({cause}).")
+
+
+def _question(request: Request) -> bytes:
+    """Return a digest of what a request asks, without its seed."""
+    release_memory()
+    digest = sha256()
+    for piece in pieces(unpack(request.data, lambda *reference: reference)[2:]):
+        digest.update(piece)
+    return digest.digest()
 
 
 def _holds_handles(value: Any) -> bool:

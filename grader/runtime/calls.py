@@ -14,7 +14,7 @@ import numpy as np
 from grader.runtime.adapting import as_tensors, fit_call, for_network, is_network, with_iterators_as_lists
 from grader.runtime.loader import Missing
 from grader.runtime.seeding import seed
-from grader.values.large import Message, release_memory
+from grader.values.large import LARGE, Message, release_memory, trim_heap
 from grader.values.wire import pack, pieces, unpack
 
 if TYPE_CHECKING:
@@ -56,15 +56,21 @@ class RequestHandler:
         """Return the pieces of the reply."""
         try:
             operation, number, *details = unpack(request, self._resolve, copy=True)
-            del request  # It may be large, and the arguments are copies.
+            was_large = len(request) >= LARGE
+            del request  # The arguments are copies.
             release_memory()
             seed(number)
-            if not self.forbidden:
-                return pieces(["value", *getattr(self, operation)(*details)], self._hold)
-            with self.forbidden.watching():
+            if self.forbidden:
+                with self.forbidden.watching():
+                    results = getattr(self, operation)(*details)
+            else:
                 results = getattr(self, operation)(*details)
-            used = self.forbidden.used
-            return pieces(["forbidden", *used] if used else ["value", *results], self._hold)
+            if self.forbidden and (used := self.forbidden.used):
+                return pieces(["forbidden", *used], self._hold)
+            if was_large:  # The arguments make room for the reply.
+                del details
+                trim_heap()
+            return pieces(["value", *results], self._hold)
         except Missing as missing:
             return pieces(["missing", str(missing)], self._hold)
         except (self.caught, SystemExit) as error:

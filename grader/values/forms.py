@@ -1,12 +1,14 @@
 """Annotations that say what form a value has, and `conform`, which brings a value to that form.
 
 So a check sees a float64 array whether the student returned a list, a float32 array or a tensor.
+The comparison with the reference needs no array of its own, and asks for the form without a `copy`.
 """
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from math import isnan
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin, get_type_hints, is_typeddict
 
@@ -18,6 +20,10 @@ from grader.values.remarks import note
 from grader.values.text import describe, why_not_real
 from grader.values.types import as_plain, type_of_class
 from grader.values.wire import Remote
+
+
+class Reals(np.ndarray[Any, Any]):
+    """A view of whole numbers that count as real ones, and so are compared within a tolerance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,23 +39,25 @@ class NumericForm:
         """Say whether a value is an array that has this form already, unless it holds NaN."""
         return is_floats(value) and not self.whole and self.axes in (None, value.ndim)
 
-    def __call__(self, value: Any, what: str) -> Any:
+    def __call__(self, value: Any, what: str, copy: bool = True) -> Any:
         if type(value) is int and self.whole and not self.axes:
             return value
-        array = numeric(value)
+        array = numeric(value, copy)
         if array is None:
             raise Failure(f"{what} should be {self.name}, but {why_not_real(value)}.")
         if self.axes is not None and array.ndim != self.axes:
             array = trimmed(array, self.axes)
             if array.ndim != self.axes:
                 raise Failure(f"{what} should be {self.name}, but is {describe(array)}.")
-        if np.isnan(array).any():
+        if isnan(array.max(initial=0)):
             raise Failure(f"{what} {'holds' if array.ndim else 'is'} NaN.")
-        if self.whole:
+        if self.whole and array.dtype.kind == "f":
             if not (np.isfinite(array).all() and (array == np.round(array)).all()):
                 raise Failure(f"{what} should be {self.name}, but is not whole.")
             return array.astype(np.int64) if array.ndim else int(array)
-        return array if array.ndim or self.axes is None else float(array)
+        if not array.ndim and self.axes is not None:
+            return int(array) if self.whole else float(array)
+        return array if self.whole or array.dtype.kind == "f" else array.view(Reals)
 
 
 Array = Annotated[NDArray[Any], NumericForm("an array", None)]
@@ -59,7 +67,8 @@ Indices = Annotated[NDArray[Any], NumericForm("a vector of whole numbers", 1, wh
 Tensor = Annotated[Any, NumericForm("a tensor", None, tensor=True)]
 """As an argument, it reaches the student and the reference as a torch tensor. Checks see an array."""
 
-Form = Callable[[Any, str], Any]
+Form = Callable[[Any, str, bool], Any]
+"""It takes a value, the words for it, and whether to copy its arrays."""
 
 
 def is_floats(value: Any) -> bool:
@@ -67,10 +76,13 @@ def is_floats(value: Any) -> bool:
     return type(value) is np.ndarray and value.dtype.char == "d" and value.ndim > 0
 
 
-def numeric(value: Any) -> NDArray[np.float64] | None:
-    """Return the value as a new float64 array, or None if it is not made of real numbers."""
+def numeric(value: Any, copy: bool = True) -> NDArray[Any] | None:
+    """Return the value as a new float64 array, or None if it is not made of real numbers.
+
+    Without `copy`, an array of more than one number keeps its memory and its dtype.
+    """
     if type(value) is np.ndarray and value.dtype.kind == "f":
-        return value.astype(np.float64)
+        return _floats(value, copy)
     try:
         array = np.asarray(sorted(value) if isinstance(value, set) else as_plain(value))
         if type(value) is int:
@@ -79,7 +91,11 @@ def numeric(value: Any) -> NDArray[np.float64] | None:
         return None
     if array.dtype.kind == "c" and np.linalg.norm(array.imag) <= 1e-6 * np.linalg.norm(array.real):
         array = array.real
-    return array.astype(np.float64) if array.dtype.kind in "biuf" else None
+    return _floats(array, copy) if array.dtype.kind in "biuf" else None
+
+
+def _floats(array: NDArray[Any], copy: bool) -> NDArray[Any]:
+    return array.astype(np.float64) if copy or array.size <= 1 else array
 
 
 def trimmed(array: NDArray[Any], axes: int) -> NDArray[Any]:
@@ -91,9 +107,12 @@ def trimmed(array: NDArray[Any], axes: int) -> NDArray[Any]:
     return array.squeeze(tuple(ones[axes - array.ndim :]))
 
 
-def conform(value: Any, annotation: Any, what: str = "The result") -> Any:
-    """Return the value in the annotated form. Raises `Failure` if it has another."""
-    return form(annotation)(value, what)
+def conform(value: Any, annotation: Any, what: str = "The result", copy: bool = True) -> Any:
+    """Return the value in the annotated form. Raises `Failure` if it has another.
+
+    Without `copy`, arrays are not converted, and the value is fit only for `close`.
+    """
+    return form(annotation)(value, what, copy)
 
 
 @cache
@@ -122,10 +141,10 @@ def form(annotation: Any) -> Form:
     if origin is Callable:
         return partial(_remote, arguments[-1] if arguments else Any, None)
     if origin is None and isinstance(annotation, type) and (own := type_of_class(cast(Any, annotation))):
-        return own.conform
+        return lambda value, what, copy: own.conform(value, what)
     if inspect.isclass(annotation) and annotation is not Any and annotation.__module__ != "builtins":
         return partial(_remote, returns(getattr(annotation, "forward", annotation.__call__)), annotation)
-    return lambda value, what: value
+    return lambda value, what, copy: value
 
 
 def returns(function: Any) -> Any:
@@ -135,21 +154,21 @@ def returns(function: Any) -> Any:
     return inspect.get_annotations(function, eval_str=True).get("return", Any)
 
 
-def _truth(value: Any, what: str) -> bool:
-    number = NumericForm("True or False", 0)(value, what)
+def _truth(value: Any, what: str, copy: bool) -> bool:
+    number = NumericForm("True or False", 0)(value, what, copy)
     if number not in (0, 1):
         raise Failure(f"{what} should be True or False, but is a number.")
     return bool(number)
 
 
-def _text(value: Any, what: str) -> str:
+def _text(value: Any, what: str, copy: bool) -> str:
     if not isinstance(value, str):
         raise Failure(f"{what} should be text, but is {describe(value)}.")
     return value
 
 
-def _choice(choices: tuple[Any, ...], value: Any, what: str) -> Any:
-    if (number := numeric(value)) is not None and number.size == 1 and number.item() in choices:
+def _choice(choices: tuple[Any, ...], value: Any, what: str, copy: bool) -> Any:
+    if (number := numeric(value, copy=False)) is not None and number.size == 1 and number.item() in choices:
         return choices[choices.index(number.item())]
     if isinstance(value, str | int | float):
         typed = str(value).strip()
@@ -197,36 +216,38 @@ def _entry_annotation(annotation: Any, key: Any) -> Any:
     return get_args(annotation)[1] if get_args(annotation) else Any
 
 
-def _keyed(annotation: Any, value: Any, what: str) -> dict[Any, Any]:
+def _keyed(annotation: Any, value: Any, what: str, copy: bool) -> dict[Any, Any]:
     if not isinstance(value, dict):
         raise Failure(f"{what} should be a dict, but is {describe(value)}.")
     if lacking := sorted(getattr(annotation, "__required_keys__", set()) - value.keys()):
         raise Failure(f"{what} lacks the key {lacking[0]!r}.")
-    return {key: conform(item, _entry_annotation(annotation, key), f"{what}[{key!r}]") for key, item in value.items()}
+    return {
+        key: conform(item, _entry_annotation(annotation, key), f"{what}[{key!r}]", copy) for key, item in value.items()
+    }
 
 
-def _several(annotations: tuple[Any, ...], value: Any, what: str) -> tuple[Any, ...]:
+def _several(annotations: tuple[Any, ...], value: Any, what: str, copy: bool) -> tuple[Any, ...]:
     pairs = zip(outputs(value, what, len(annotations), _has_arrays(annotations)), annotations)
-    return tuple(conform(item, each, f"{what}[{index}]") for index, (item, each) in enumerate(pairs))
+    return tuple(conform(item, each, f"{what}[{index}]", copy) for index, (item, each) in enumerate(pairs))
 
 
-def _each(annotation: Any, value: Any, what: str) -> list[Any]:
-    return [conform(item, annotation, f"{what}[{index}]") for index, item in enumerate(items(value, what))]
+def _each(annotation: Any, value: Any, what: str, copy: bool) -> list[Any]:
+    return [conform(item, annotation, f"{what}[{index}]", copy) for index, item in enumerate(items(value, what))]
 
 
-def _either(annotations: tuple[Any, ...], value: Any, what: str) -> Any:
+def _either(annotations: tuple[Any, ...], value: Any, what: str, copy: bool) -> Any:
     if value is None and NoneType in annotations:
         return None
     *others, last = (annotation for annotation in annotations if annotation is not NoneType)
     for annotation in others:
         try:
-            return conform(value, annotation, what)
+            return conform(value, annotation, what, copy)
         except Failure:
             continue
-    return conform(value, last, what)
+    return conform(value, last, what, copy)
 
 
-def _remote(result: Any, interface: type | None, value: Any, what: str) -> Remote:
+def _remote(result: Any, interface: type | None, value: Any, what: str, copy: bool) -> Remote:
     if not isinstance(value, Remote):
         raise Failure(f"{what} should be {'an object' if interface else 'a function'}, but is {describe(value)}.")
     return value._typed(result, interface)

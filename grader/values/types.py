@@ -59,7 +59,7 @@ def value_types() -> dict[str, ValueType]:
 
 
 _PLAIN = {"builtins." + name for name in "NoneType bool int float complex str bytes list tuple dict set".split()}  # noqa: SIM905
-_PLAIN |= {"numpy.ndarray", "numpy.float64"}
+_PLAIN |= {"numpy.ndarray", "numpy.float64", "grader.Reals"}  # The last is a view of an array, from `forms`.
 
 
 def type_of(value: Any) -> ValueType | None:

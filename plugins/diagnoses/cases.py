@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.api.diagnoses import Diagnosis, flat
 
-from .outputs import CaseOutput, Output
+from .outputs import MOST_ENTRIES, CaseOutput, Output
 
 GAP = 3
 """The factor by which a number must differ between the two groups of cases, for that to be worth saying."""
@@ -116,6 +116,8 @@ def _equalities(arguments: dict[str, Any]) -> set[str]:
 
 
 def _of_arrays(name: str, bad: list[Any], good: list[Any]) -> Iterator[str]:
+    if any(array.size > MOST_ENTRIES for array in bad + good):
+        return
     if all(array.any() and array.dtype.kind == "f" for array in bad + good):
         largest = [[np.abs(array).max() for array in group] for group in (bad, good)]
         yield from _of_numbers(f"the largest absolute value in `{name}`", largest[0], largest[1])

@@ -11,6 +11,8 @@ from grader.api.diagnoses import Evidence, Outcome, alike, flat, leaves
 
 Arrays = list[Any]
 """One value, as the arrays that it holds. Anything that is not a number is a word."""
+MOST_ENTRIES = 2_000_000
+"""An argument with more is not measured, as that would take copies of it and much time."""
 
 
 @dataclass(eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from grader.api.diagnoses import Diagnosis
 
-from .outputs import Arrays, Output
+from .outputs import MOST_ENTRIES, Arrays, Output
 
 SIZES: dict[str, Callable[[Any], Any]] = {
     "the sum of the squares": lambda rows: np.square(rows).sum(axis=1),
@@ -47,4 +47,5 @@ def _penalised(output: Output) -> Iterator[tuple[str, Arrays]]:
 
 
 def _has_rows(array: Any, count: int) -> bool:
-    return isinstance(array, np.ndarray) and array.dtype.kind == "f" and (count == 1 or array.shape[:1] == (count,))
+    is_measurable = isinstance(array, np.ndarray) and array.dtype.kind == "f" and array.size <= MOST_ENTRIES
+    return is_measurable and (count == 1 or array.shape[:1] == (count,))
