@@ -200,16 +200,24 @@ STACKED_KINKS = dict(
 def deep_chain(rng: Rng, size: int) -> Case:
     """Each row of a ReLU layer has one sign and the input is positive, so no unit is near its kink.
 
-    The eighth chain is so deep that its gradient falls to about 1e-14.
+    The eighth chain is so deep that its gradient falls to about 3e-13. Its matrices stretch all directions alike, so
+    that this figure, and with it the harm that a guard in the logarithm does, hardly varies.
     """
     activation, skip = ("sigmoid", "relu")[size % 2], size % 4 > 1
-    d, depth = 4 + size % 3, 22 if size == 8 else 1 + 2 * size
+    d, depth = 4 + size % 3, 21 if size == 8 else 1 + 2 * size
     if activation == "relu":
         signs = [rng.permutation(np.resize([1, -1], d))[:, None] for _ in range(depth)]
         weights = [sign * rng.uniform(0.1, 2, (d, d)) / d for sign in signs]
     else:
-        weights = [with_spectrum(rng, d, d, rng.uniform(0.5, 1.5, d)) for _ in range(depth)]
+        stretch = (1.03, 1.03) if size == 8 else (0.5, 1.5)
+        weights = [with_spectrum(rng, d, d, rng.uniform(*stretch, d)) for _ in range(depth)]
     return dict(weights=weights, x=rng.uniform(0.2, 1, d), activation=activation, skip=skip)
+
+
+def short_chain(rng: Rng, size: int) -> Case:
+    """Its sigmoid layers are so few that a guard in the logarithm does no harm."""
+    case = deep_chain(rng, 2 * size)
+    return case | dict(weights=case["weights"][: 2 + size])
 
 
 def noisy_classes(rng: Rng, size: int) -> Case:
@@ -456,13 +464,13 @@ def gradient_profile(weights: list[Matrix], x: Vector, activation: str, skip: bo
     true, $h_l = h_{l-1} + \sigma(W_l h_{l-1})$. The activation $\sigma$ is `"sigmoid"` or `"relu"`. The output $f$ is
     the sum of the entries of $h_L$. Return $\ln \|\partial f / \partial h_l\|$ for $l = 0, \dots, L$, in that order.
 
-    No unit is at the kink of a ReLU, and no gradient is zero. A sigmoid's slope is at most $1/4$, so unless the
-    weights are large the gradient shrinks exponentially on its way back. A ReLU passes it or stops it, and a skip
-    gives it a way around.
+    No unit is at the kink of a ReLU. No gradient is zero, but a norm may be as small as about $10^{-13}$, so add
+    nothing to it before you take its logarithm. A sigmoid's slope is at most $1/4$, so unless the weights are large the
+    gradient shrinks exponentially on its way back. A ReLU passes it or stops it, and a skip gives it a way around.
     """
 
 
-@gradient_profile.check(points=1, inputs=lambda rng, size: deep_chain(rng, 4 * size), cases=2)
+@gradient_profile.check(points=1, inputs=short_chain, cases=2)
 def skips_save_the_gradient(gradient_profile: Answer, weights: list[Matrix], x: Vector) -> None:
     """A sigmoid layer multiplies the gradient's norm by at most |W|/4, and with a skip by at least 1 - |W|/4."""
     gains = np.array([norm(W, 2) / 4 for W in weights])

@@ -73,16 +73,20 @@ def crowded(rng: Rng, n: int) -> Matrix:
 
 
 def truncated(rng: Rng, size: int) -> Case:
-    """The fourth matrix is in small units. The cut falls among close eigenvalues in the fifth, and equal ones next."""
+    """No eigenvalue repeats. The fourth matrix is in small units, and in the fifth the cut falls among close ones."""
     if size == 5:
         return dict(K=crowded(rng, 9), m=3)
-    if size == 6:
+    K = gram(rng, size + 4, singular=False) * (1e-6 if size == 4 else 1)
+    return dict(K=K, m=8 if size == 6 else 1 + size // 2)
+
+
+def degenerate(rng: Rng, size: int) -> Case:
+    """The first and third matrices are singular, the second has equal eigenvalues, and the fourth has close ones.
+
+    Only the fifth has fewer than n features, and its cut falls among equal eigenvalues.
+    """
+    if size == 5:
         return dict(K=tied(rng, 10), m=8)
-    return dict(K=gram(rng, size + 4, singular=False) * (1e-6 if size == 4 else 1), m=1 + size // 2)
-
-
-def untruncated(rng: Rng, size: int) -> Case:
-    """The second matrix has equal eigenvalues, and the fourth has close ones. The others are singular."""
     if size == 4:
         return dict(K=crowded(rng, 6), m=6)
     return dict(K=tied(rng, size + 6) if size == 2 else gram(rng, size + 6, singular=True), m=size + 6)
@@ -126,9 +130,12 @@ def linear_regression(rng: Rng, size: int) -> Case:
 
 
 def two_functions(rng: Rng, size: int) -> Case:
-    """The sixth pair of functions are tiny."""
-    case, unit = two_samples(rng, size), 1e-3 if size == 6 else 1
-    return case | dict(a=unit * rng.normal(1, size=len(case["X"])), b=unit * rng.normal(-0.5, size=len(case["Z"])))
+    """The sixth pair of functions are tiny. Their signs are opposite, so that their distance is never tinier still."""
+    case = two_samples(rng, size)
+    n, m = len(case["X"]), len(case["Z"])
+    if size == 6:
+        return case | dict(a=rng.uniform(5e-4, 15e-4, n), b=-rng.uniform(5e-4, 15e-4, m))
+    return case | dict(a=rng.normal(1, size=n), b=rng.normal(-0.5, size=m))
 
 
 CENTRES = np.array([[0.0], [1], [0]])
@@ -137,9 +144,16 @@ SHARED_CENTRES = dict(X=CENTRES, a=np.array([2.0, 1, 3]), Z=CENTRES.copy(), b=np
 
 
 def raised_wave(rng: Rng, size: int) -> Case:
-    """The fourth penalty is heavy, so that any charge on the bias shows. The sixth is faint."""
+    """The fourth penalty is heavy, so that any charge on the bias shows. The sixth is faint.
+
+    Points on a line are spaced out, as random ones can lie so close that the normal equations lose all their digits.
+    """
     case = two_samples(rng, size)
-    y = rng.uniform(1, 2) + 2 * np.sin(case["X"].sum(axis=1) / case["sigma"]) + 0.3 * rng.normal(size=size + 3)
+    n, d = case["X"].shape
+    if d == 1:
+        steps = np.arange(n) - (n - 1) / 2 + rng.uniform(-0.2, 0.2, n)
+        case["X"] = 0.6 * case["sigma"] * rng.permutation(steps)[:, None]
+    y = rng.uniform(1, 2) + 2 * np.sin(case["X"].sum(axis=1) / case["sigma"]) + 0.3 * rng.normal(size=n)
     return case | dict(y=y, lam=rng.uniform(*{4: (20, 40), 6: (0.002, 0.004)}.get(size, (0.02, 0.1))))
 
 
@@ -169,6 +183,8 @@ def curve(rng: Rng, size: int) -> Case:
 
 THREE_KNOTS = dict(x=np.array([1.0, -1, 0.2]), y=np.array([0.5, -1, 2]), t=np.array([-1.5, 0, 0.6, 2]), lam=0.02)
 """These are the fewest points on which a spline bends."""
+CLOSE_KNOTS = dict(x=np.array([0.1, -0.1, 0.02]), y=np.array([0.5, -1, 2]), t=np.array([-0.15, 0, 0.2]), lam=2e-5)
+"""Its units are so small that a jitter which spoils a secret case spoils this public one too."""
 
 
 def require_one_amplitude(features: Matrix, m: int) -> None:
@@ -247,8 +263,9 @@ def mercer_features(K: Matrix, m: int) -> Matrix:
     r"""Return any $\Phi$, of shape $(n, m)$, that minimises the Frobenius norm of $K - \Phi\Phi^\top$, for
     $1 \le m \le n$.
 
-    `K` is an $(n, n)$ Gram matrix and may be singular. Row $i$ of $\Phi$ holds the features of point $i$. This is
-    Mercer's theorem on a finite set: with enough features the error is zero, and with few the spectrum decides it.
+    `K` is an $(n, n)$ Gram matrix. It may be singular, and its eigenvalues may repeat. Row $i$ of $\Phi$ holds the
+    features of point $i$. This is Mercer's theorem on a finite set: with enough features the error is zero, and with
+    few the spectrum decides it.
     """
 
 
@@ -260,9 +277,12 @@ def best_of_its_rank(got: Matrix, K: Matrix, m: int) -> None:
     within(error - least, 1e-4 * float(norm(K)), f"The error is {error:.4g}, but {least:.4g} can be reached.")
 
 
-@mercer_features.check(points=1, inputs=untruncated, cases=4)
-def reproduces(got: Matrix, K: Matrix) -> None:
-    """With n features, it reproduces the Gram matrix, even a singular one."""
+@mercer_features.check(points=1, inputs=degenerate, cases=5)
+def reproduces(got: Matrix, K: Matrix, m: int) -> None:
+    """With n features it reproduces the Gram matrix, and neither zero nor repeated eigenvalues mislead it."""
+    if m < len(K):
+        best_of_its_rank(got, K, m)
+        return
     assert got.shape == K.shape, f"The result should have shape {K.shape}, but has {got.shape}."
     close(got @ got.T, K, what="ΦΦᵀ, which should be K,")
 
@@ -371,6 +391,8 @@ def rbf_network(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Ve
 
     It minimises $\frac1n \sum_i (f(x_i) + b - y_i)^2 + \lambda \|f\|^2$ in the RKHS norm, for `lam` $> 0$. The bias
     $b$ is not penalised. So a network with one hidden layer is what regularization gives, not a design choice.
+
+    Rows of `X` may repeat, and their Gram matrix is then singular.
     """
 
 
@@ -385,12 +407,14 @@ def kernel_ridge_around_its_bias(
     stationary((fitted - y).sum(), float(norm(y)), what="The sum of the residuals, which should be zero,")
 
 
-@problem(points=3, inputs=curve, examples=[THREE_KNOTS], forbid=["scipy.interpolate.make_smoothing_spline"])
+@problem(
+    points=3, inputs=curve, examples=[THREE_KNOTS, CLOSE_KNOTS], forbid=["scipy.interpolate.make_smoothing_spline"]
+)
 def smoothing_spline(x: Vector, y: Vector, t: Vector, lam: float) -> Vector:
     r"""Return the values at `t` of the function on the real line that minimises
     $\frac1n \sum_i (f(x_i) - y_i)^2 + \lambda \int f''(u)^2\,du$, for `lam` $> 0$.
 
-    The $x_i$ are distinct and in no order, and `t` may lie beyond them. The minimiser is
+    The $x_i$ are distinct, in no order and perhaps in small units, and `t` may lie beyond them. The minimiser is
     $f(u) = a + bu + \sum_i c_i k(x_i, u)$ with $k(x,u) = |x-u|^3/12$ and $\sum_i c_i = \sum_i c_i x_i = 0$, and the
     integral is then $\sum_{ij} c_i c_j k(x_i, x_j)$. So a cubic spline is the same network with another unit, and a
     line for its bias. Do not use SciPy's `make_smoothing_spline`.

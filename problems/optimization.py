@@ -113,12 +113,12 @@ def wander(rng: Rng, size: int) -> Case:
 def flat_directions(rng: Rng, size: int) -> Case:
     """X is wide, tall and rank-deficient in turn. The fourth is in small units, and the sixth in larger ones.
 
-    In all of them, a cutoff from 1e-12 to 1e-8 tells the true eigenvalues from rounding. The fifth is nearly as
-    ill-conditioned as the statement allows.
+    In all of them, a cutoff from 1e-12 to 1e-7 tells the true eigenvalues from rounding. One of 1e-6 always fails on
+    the fourth, with or without the division by n. The fifth is nearly as ill-conditioned as the statement allows.
     """
     rank = 2 + size // 2
     n, d = ((rank + 1, rank + 3), (rank, rank + 2), (rank + 3, rank))[size % 3]
-    largest = rng.uniform(2, 4) * {4: 1e-3, 6: 10}.get(size, 1)
+    largest = rng.uniform(2.1, 2.8) * {4: 1e-3, 6: 10}.get(size, 1)
     least = (0.44, 0.31, 0.38, 0.35, 0.11, 0.22)[size % 6 - 1]
     return dict(X=with_spectrum(rng, n, d, largest * np.geomspace(1, least, rank)))
 
@@ -166,6 +166,8 @@ def curved(rng: Rng, size: int) -> Case:
 
 STIFF = exponential(np.diag([1.0, 300]), np.zeros(2)) | dict(w0=np.array([1, 0.003]), steps=3)
 """Its condition number is about 100,000. Its Hessian is diagonal, so float32 loses nothing by that."""
+SHALLOW = exponential(np.eye(1), np.zeros(1), 1e-3) | dict(w0=np.array([-1.0]), steps=1)
+"""Its Hessian is so small that a jitter which spoils a secret case spoils this public one too."""
 
 
 def egg_box(w: Vector, curvatures: Vector, axes: Matrix, centre: Vector) -> Vector:
@@ -317,7 +319,8 @@ def pl_constant(X: Matrix) -> float:
     $f(w) = \frac1{2n} \|Xw - y\|^2$. It does not depend on $y$.
 
     $X$ has shape $(n, d)$ and any rank above 0. Each singular value is zero up to rounding or at least a tenth of
-    the largest. When $d > n$, $f$ is not strongly convex, yet $\mu > 0$: descent still converges geometrically.
+    the largest, but $X$ may be in very small units, so that even the largest is tiny. When $d > n$, $f$ is not strongly
+    convex, yet $\mu > 0$: descent still converges geometrically.
     """
 
 
@@ -396,13 +399,14 @@ def cycles(heavy_ball: Answer, grad: Gradient, w0: Vector, mu: float, L: float) 
     close(path[-3:], path[-6:-3], tolerance=0.01, what="The last lap, against the one before,")
 
 
-@problem(points=3, inputs=curved, examples=[STIFF])
+@problem(points=3, inputs=curved, examples=[STIFF, SHALLOW])
 def newton(grad: Gradient, hess: Hessian, w0: Vector, steps: int) -> Matrix:
     r"""Return the path $w_0, \dots, w_T$ of $w_{t+1} = w_t - \nabla^2 f(w_t)^{-1} \nabla f(w_t)$, for $T \ge 0$.
 
-    Every Hessian is positive definite. Take full steps, with no damping. If $f$ has a minimum and its Hessian is
-    Lipschitz there, then from near enough each step squares the error, up to a constant factor. From farther away
-    the method can diverge. A linear change of coordinates maps paths to paths, so the condition number plays no part.
+    Every Hessian is positive definite, but may be tiny. Take full steps, with no damping. If $f$ has a minimum and its
+    Hessian is Lipschitz there, then from near enough each step squares the error, up to a constant factor. From farther
+    away the method can diverge. A linear change of coordinates maps paths to paths, so the condition number plays no
+    part.
     """
 
 

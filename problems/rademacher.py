@@ -97,8 +97,14 @@ def points(rng: Rng, size: int) -> Case:
 
 
 def line(rng: Rng, size: int) -> Case:
-    """The points are in no order, and some coincide. In the fifth case their gaps range too widely for any grid."""
-    x = rng.uniform(1, 2) * np.geomspace(1e-18, 1e3, size + 3) if size == 5 else rng.normal(size=size + 3)
+    """The points are in no order, and some coincide. The others leave room for a threshold just beside each.
+
+    In the fifth case all but one are so close together that a grid of 100,000 thresholds cannot part them.
+    """
+    if size == 5:
+        x = np.append(rng.uniform(2e-4, 4e-4, size + 2).cumsum(), rng.uniform(1000, 2000))
+    else:
+        x = rng.uniform(0.1, 0.8, size + 3).cumsum() - rng.uniform(0.5, 2)
     x = rng.permutation(np.append(x, x[:size]))
     return dict(x=x, signs=rng.choice([-1.0, 1.0], size=(3 * size + 4, len(x))))
 
@@ -273,8 +279,9 @@ def threshold_complexity(x: Vector, signs: Matrix) -> float:
     class on the $n \le 128$ points `x`: return the mean of $\sup_t |\frac2n \sum_i \sigma_i f_t(x_i)|$ over the rows
     $\sigma$ of `signs`, of shape $(m, n)$.
 
-    The points are in no order, and some may coincide. To find each supremum is to train the class on random labels.
-    Although there are infinitely many thresholds, the result falls like $1/\sqrt n$.
+    The points are in no order, and some may coincide. Gaps between the others range from $10^{-4}$ to thousands. To
+    find each supremum is to train the class on random labels. Although there are infinitely many thresholds, the result
+    falls like $1/\sqrt n$.
     """
 
 
@@ -282,7 +289,7 @@ def threshold_complexity(x: Vector, signs: Matrix) -> float:
 def square_root_rate(threshold_complexity: Answer, rng: Rng) -> None:
     """It falls like one over the square root of the number of points."""
     sizes = [8, 32, 128]
-    values = [threshold_complexity(rng.normal(size=n), rng.choice([-1.0, 1.0], (40, n))) for n in sizes]
+    values = [threshold_complexity(rng.permutation(n) / n, rng.choice([-1.0, 1.0], (40, n))) for n in sizes]
     converges(sizes, values, power=0.5, slack=0.5, exactly=True, what="The complexity")
 
 

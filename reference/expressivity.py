@@ -346,6 +346,23 @@ def skips_only_forwards(weights: list[Matrix], x: Vector, activation: str, skip:
     return carried_back(x, [J - skip * np.eye(len(x)) for J in jacobians(weights, x, activation, skip)])
 
 
+@mistake(gradient_profile)
+def guarded_logarithm(weights: list[Matrix], x: Vector, activation: str, skip: bool) -> Vector:
+    """Your values are too high where the gradient is tiniest. Does a fixed constant in your code outweigh its norm?"""
+    return np.log(np.exp(gradient_profile(weights, x, activation, skip)) + 1e-12)
+
+
+@mistake(gradient_profile)
+def customary_guard(weights: list[Matrix], x: Vector, activation: str, skip: bool) -> Vector:
+    """In a deep chain, your first values level off. Do you add a constant to a norm that may be far smaller?"""
+    return np.log(np.exp(gradient_profile(weights, x, activation, skip)) + 1e-8)
+
+
+@alternative(gradient_profile)
+def with_a_negligible_guard(weights: list[Matrix], x: Vector, activation: str, skip: bool) -> Vector:
+    return np.log(np.exp(gradient_profile(weights, x, activation, skip)) + 1e-15)
+
+
 @alternative(gradient_profile)
 def by_complex_steps(weights: list[Matrix], x: Vector, activation: str, skip: bool) -> Vector:
     """The imaginary part of f(h + it) is t times the derivative, with no cancellation."""

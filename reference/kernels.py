@@ -149,6 +149,14 @@ def eigenvectors_alone(K: Matrix, m: int) -> Matrix:
     return eigh(K)[1][:, -m:]
 
 
+@mistake(mercer_features)
+def skew_eigenvectors(K: Matrix, m: int) -> Matrix:
+    """Where an eigenvalue repeats, its eigenvectors need not be orthogonal. Does your routine know K is symmetric?"""
+    values, vectors = np.linalg.eig(K)
+    largest = np.argsort(-values.real)[:m]
+    return vectors[:, largest].real * np.sqrt(np.abs(values[largest]))
+
+
 @alternative(mercer_features)
 def projected_square_root(K: Matrix, m: int) -> Matrix:
     factor = np.linalg.cholesky(K + 1e-9 * np.eye(len(K)))
@@ -264,6 +272,11 @@ def padded_root(X: Matrix, a: Vector, Z: Matrix, b: Vector, sigma: float) -> flo
 
 
 @alternative(rkhs_distance)
+def with_a_guarded_root(X: Matrix, a: Vector, Z: Matrix, b: Vector, sigma: float) -> float:
+    return float(np.sqrt(rkhs_distance(X, a, Z, b, sigma) ** 2 + 1e-8))
+
+
+@alternative(rkhs_distance)
 def between_weight_vectors(X: Matrix, a: Vector, Z: Matrix, b: Vector, sigma: float) -> float:
     centres = np.vstack([X, Z])
     features = mercer_features(gaussian_gram(centres, centres, sigma), len(centres))
@@ -314,6 +327,14 @@ def by_centring(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Ve
     K, centring = gaussian_gram(X, X, sigma), np.eye(len(y)) - 1 / len(y)
     c = kernel_ridge(centring @ K @ centring, centring @ y, lam)
     return gaussian_gram(Z, X, sigma) @ c + (y - K @ c).mean()
+
+
+@alternative(rbf_network)
+def by_normal_equations(X: Matrix, y: Vector, Z: Matrix, sigma: float, lam: float) -> Vector:
+    K = gaussian_gram(X, X, sigma)
+    units = np.column_stack([K, np.ones(len(y))])
+    weights = np.linalg.pinv(units.T @ units + len(y) * lam * np.pad(K, (0, 1))) @ units.T @ y
+    return gaussian_gram(Z, X, sigma) @ weights[:-1] + weights[-1]
 
 
 def cubic_gram(t: Vector, x: Vector) -> Matrix:

@@ -200,6 +200,13 @@ def unsquared(X: Matrix) -> float:
     return float((pl_constant(X) / len(X)) ** 0.5)
 
 
+@mistake(pl_constant)
+def fixed_cutoff(X: Matrix) -> float:
+    """You are right until X is in very small units. Does your test for a zero eigenvalue scale with X?"""
+    curvatures = np.linalg.eigvalsh(X.T @ X / len(X))
+    return float(curvatures[curvatures > 1e-6].min())
+
+
 @alternative(pl_constant)
 def by_pseudoinverse(X: Matrix) -> float:
     return float(1 / norm(np.linalg.pinv(X.T @ X / len(X), 1e-4), 2))

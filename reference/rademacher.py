@@ -201,6 +201,17 @@ def zero_below(x: Vector, signs: Matrix) -> float:
     return correlation(x >= x[:, None], signs)
 
 
+@mistake(threshold_complexity)
+def on_a_grid(x: Vector, signs: Matrix) -> float:
+    """Some points are far closer together than others. Does one of your thresholds fall in every gap?"""
+    return correlation(np.where(x > np.linspace(x.min() - 1, x.max() + 1, 1000)[:, None], 1, -1), signs)
+
+
+@alternative(threshold_complexity)
+def just_beside_each_point(x: Vector, signs: Matrix) -> float:
+    return correlation(np.sign(x - np.append(x - 1e-6, x.max() + 1e-6)[:, None]), signs)
+
+
 @alternative(threshold_complexity)
 def by_running_sums(x: Vector, signs: Matrix) -> float:
     ranks = np.unique(x, return_inverse=True)[1]

@@ -132,8 +132,15 @@ def test_shared_kinks_count_once():
     assert reference.linear_pieces(**public.SHARED_KINKS) == reference.in_exact_arithmetic(**public.SHARED_KINKS) == 3
 
 
-def test_the_deepest_gradient_is_tiny_but_its_square_fits_in_float32(rng):
-    assert 1e-18 < np.exp(reference.gradient_profile(**public.deep_chain(rng, 8))[0]) < 1e-12
+def test_the_deepest_gradient_is_always_about_as_tiny_as_the_statement_says(rng):
+    for _ in range(100):
+        assert 1e-13 < np.exp(reference.gradient_profile(**public.deep_chain(rng, 8))[0]) < 6e-13
+
+
+@pytest.mark.parametrize("size", [1, 2])
+def test_a_guard_in_the_logarithm_is_harmless_on_a_short_chain(rng, size):
+    for _ in range(100):
+        assert np.exp(reference.gradient_profile(**public.short_chain(rng, size) | dict(skip=False))).min() > 1e-4
 
 
 def test_a_grid_that_ignores_the_constant_misses_the_fourth_function(rng):

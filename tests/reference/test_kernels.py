@@ -7,14 +7,16 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import pairwise
 
 from grader.problems.kernels import (
+    CLOSE_KNOTS,
     SHARED_CENTRES,
     candidates,
     curve,
+    degenerate,
     gram_regression,
+    raised_wave,
     truncated,
     two_functions,
     two_samples,
-    untruncated,
 )
 from grader.reference import kernels
 
@@ -44,8 +46,15 @@ def test_mercer_features_give_the_truncated_svd():
 def test_the_cases_have_a_single_point_and_equal_eigenvalues():
     rng = np.random.default_rng(1)
     assert len(two_samples(rng, 7)["Z"]) == 1
-    for case in (truncated(rng, 6), untruncated(rng, 2)):
+    for case in (degenerate(rng, 2), degenerate(rng, 5)):
         assert np.ptp(np.linalg.eigvalsh(case["K"])[:-2]) < 1e-9
+
+
+@pytest.mark.parametrize("size", range(1, 7))
+def test_a_general_eigensolver_is_right_where_no_eigenvalue_repeats(size):
+    case = truncated(np.random.default_rng(1), size)
+    skew, right = kernels.skew_eigenvectors(**case), kernels.mercer_features(**case)
+    assert_allclose(skew @ skew.T, right @ right.T, atol=1e-9 * case["K"].max())
 
 
 def test_fourier_features_estimate_the_kernel():
@@ -67,6 +76,20 @@ def test_rbf_network_matches_scipy(targets):
     assert_allclose(kernels.rbf_network(X, targets, Z, 2, 0.05), network(Z))
 
 
+@pytest.mark.parametrize("size", [3, 6])
+def test_points_on_a_line_leave_the_gram_matrix_far_from_singular(size):
+    rng = np.random.default_rng(1)
+    for case in (raised_wave(rng, size) for _ in range(100)):
+        assert np.linalg.cond(kernels.gaussian_gram(case["X"], case["X"], case["sigma"])) < 1e6
+
+
+@pytest.mark.parametrize(("jitter", "passes"), [(1e-7, True), (1e-6, False)])
+def test_the_close_knots_bear_only_a_small_jitter(jitter, passes):
+    right = kernels.smoothing_spline(**CLOSE_KNOTS)
+    padded = kernels.smoothing_spline(**CLOSE_KNOTS | dict(lam=CLOSE_KNOTS["lam"] + jitter / 3))
+    assert (np.linalg.norm(padded - right) < 1e-3 * np.linalg.norm(right)) == passes
+
+
 def test_smoothing_spline_matches_scipy():
     x = np.sort(X[:, 0])
     t = np.linspace(x[0], x[-1], 9)
@@ -86,7 +109,7 @@ def test_the_cases_have_shared_centres_and_a_knot():
     assert np.isin(case["t"], case["x"]).any()
 
 
-@pytest.mark.parametrize(("cases", "size"), [(truncated, 5), (untruncated, 4)])
+@pytest.mark.parametrize(("cases", "size"), [(truncated, 5), (degenerate, 4)])
 def test_the_cases_have_close_but_unequal_eigenvalues(cases, size):
     values = np.linalg.eigvalsh(cases(np.random.default_rng(1), size)["K"])
     assert_allclose(values[:-1] / values[1:], 0.97)

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog, minimize, newton
 
 from grader.problems._objectives import PROFILES
-from grader.problems.optimization import CROWDED, flat_directions, near_a_saddle, quadratic, three_slopes
+from grader.problems.optimization import CROWDED, SHALLOW, flat_directions, near_a_saddle, quadratic, three_slopes
 from grader.reference import optimization
 
 
@@ -42,13 +42,20 @@ def test_the_pl_constant_is_the_least_ratio():
     assert optimization.pl_constant(X) == pytest.approx(least.fun, rel=1e-5)
 
 
-@pytest.mark.parametrize("cutoff", [1e-12, 1e-10, 1e-8])
+@pytest.mark.parametrize("cutoff", [1e-12, 1e-10, 1e-8, 1e-7])
 def test_the_usual_cutoffs_find_the_pl_constant(cutoff):
     rng = np.random.default_rng(0)
     for size in [1, 2, 3, 4, 5, 6] * 30:
         X = flat_directions(rng, size)["X"]
         curvatures = np.linalg.eigvalsh(X.T @ X / len(X))
         assert_allclose(curvatures[curvatures > cutoff].min(), optimization.pl_constant(X))
+
+
+@pytest.mark.parametrize(("jitter", "passes"), [(1e-7, True), (1e-6, False)])
+def test_the_shallow_example_bears_only_a_small_jitter(jitter, passes):
+    grad, hess, w0, steps = SHALLOW.values()
+    right, padded = (optimization.newton(grad, lambda w, j=j: hess(w) + j, w0, steps) for j in (0, jitter))
+    assert (np.linalg.norm(padded - right) < 1e-3 * np.linalg.norm(right)) == passes
 
 
 def test_nesterov_on_a_parabola():

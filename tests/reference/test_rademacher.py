@@ -5,6 +5,7 @@ import pytest
 
 from grader.problems.rademacher import (
     gaussian_class,
+    line,
     long_constant,
     network_inputs,
     networks,
@@ -37,6 +38,19 @@ def test_threshold_complexity_matches_a_search_over_thresholds():
     x, cuts = np.array([2.0, 0, 2, 1]), [-0.5, 0.5, 1.5, 2.5]
     best = [max(abs(signs @ np.sign(x - cut)) / 2 for cut in cuts) for signs in SIGNS]
     assert rademacher.threshold_complexity(x, SIGNS) == pytest.approx(np.mean(best))
+
+
+@pytest.mark.parametrize("size", range(1, 7))
+def test_points_on_the_line_are_as_far_apart_as_the_statement_says(size):
+    rng = np.random.default_rng(0)
+    assert all(np.diff(np.unique(line(rng, size)["x"])).min() > 1e-4 for _ in range(100))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_fine_grid_misses_thresholds_on_the_fifth_line(seed):
+    x, signs = line(np.random.default_rng(seed), 5).values()
+    cells = np.searchsorted(np.linspace(x.min(), x.max(), 100_000), x)
+    assert rademacher.threshold_complexity(cells, signs) < 0.99 * rademacher.threshold_complexity(x, signs)
 
 
 def test_symmetrization_of_a_biased_coin():
