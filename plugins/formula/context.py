@@ -67,7 +67,7 @@ def _paired(pieces: list[Token]) -> list[Token]:
             token = token.update("LABEL")
         if token.type == "BAR":
             closer = text = _SAME.get(text, text)
-            closes = opened and opened[-1][1] == text and paired[-1].type in _ENDS_VALUE
+            closes = opened and opened[-1][1] == text and (paired[-1].type in _ENDS_VALUE or paired[-1] == "ones")
             token = token.update("CLOSE" if closes else "OPEN", text)
         if token.type == "OPEN":
             opened.append((text, closer or ""))

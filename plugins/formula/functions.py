@@ -26,11 +26,15 @@ def apply(function: str, arguments: list[Node]) -> Node:
             return make("root", x, number(3))
         case "square", [x]:
             return make("entrywise_power" if x.is_matrix else "power", x, number(2))
-        case "pow", [x, exponent]:
+        case "entrywise_sqrt", [x]:
+            return make("entrywise_power", x, HALF) if x.is_matrix else make("sqrt", x)
+        case "entrywise_power", [x, _] if x.is_matrix:
+            return make(function, *arguments)
+        case "pow" | "matrix_power" | "entrywise_power", [x, exponent]:
             return power(x, exponent)
         case "Rational", [top, bottom]:
             return make("divide", top, bottom)
-        case "binomial" | "root" | "entrywise_power", [_, _]:
+        case "binomial" | "root", [_, _]:
             return make(function, *arguments)
         case "min" | "max", [x] if not x.is_number:
             return make("largest" if function == "max" else "smallest", x)
@@ -46,6 +50,10 @@ def apply(function: str, arguments: list[Node]) -> Node:
             return sums if function == "sum" else make("divide", sums, size(rows.shape[1]))
         case "var", [x] if x.is_vector:
             return apply("mean", [make("power", make("subtract", x, apply("mean", [x])), number(2))])
+        case "sample_var", [x] if x.is_vector:
+            return make("times", make("divide", length(x), make("subtract", length(x), number(1))), apply("var", [x]))
+        case "std" | "sample_std", [x] if x.is_vector:
+            return make("sqrt", apply(function.replace("std", "var"), [x]))
         case "softmax", [x] if x.is_vector:
             return make("divide", make("exp", x), make("total", make("exp", x)))
         case "logsumexp", [x] if x.is_vector:
@@ -62,6 +70,9 @@ def apply(function: str, arguments: list[Node]) -> Node:
             return x
         case "diag", [_, _, *_]:
             return make("diag", make("stack", *arguments))
+        case "ones", [sizes] if sizes.operation == "stack" and len(sizes.arguments) == 2:
+            rows, columns = (apply("ones", [each]) for each in sizes.arguments)
+            return make("times", rows, make("transpose", columns))
         case "zeros", [_]:
             return make("times", number(0), apply("ones", arguments))
         case "mean", [x] if x.is_vector:

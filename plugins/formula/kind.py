@@ -154,7 +154,9 @@ class FormulaDecorator:
         for limit in limits:
             if limit.symbol not in space.numbers or limit.symbol in declarations.sizes(space.symbols):
                 raise ValueError(f"rate names {limit.symbol}, which must be a symbol with a range, and no array's size")
-        if limits and (stuck := {*limits} - {limit for path, _ in paths(limits, space.points) for limit, _ in path}):
+        if limits and (
+            stuck := {*limits} - {limit for path, _ in paths(limits, space.points) for limit in path.limits}
+        ):
             raise ValueError(f"the conditions do not hold as {min(stuck)}")
         if fixed and not (up_to and space.symbols.keys() - space.definitions.keys() >= set(_listed(fixed))):
             raise ValueError("fixed goes with up_to, and names symbols that no formula defines")

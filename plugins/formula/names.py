@@ -36,7 +36,7 @@ _OTHER_NAMES = {
     "min": "Min minimum",
     "max": "Max maximum",
     "binomial": "binom comb nCr",
-    "pow": "power matrix_power",
+    "entrywise_power": "entrywise_pow power",
     "inverse": "inv Inverse",
     "transpose": "Transpose",
     "trace": "tr Tr Trace",
@@ -52,13 +52,14 @@ _OTHER_NAMES = {
     "O": "Theta",
 }
 _MORE_FUNCTIONS = """
-    log10 log1p expm1 root cbrt square entrywise_power pinv solve norm inner outer ones len mean range Rational
-    axis_max axis_min
+    log10 log1p expm1 root cbrt square pow matrix_power entrywise_sqrt pinv solve norm inner outer ones len mean range
+    Rational axis_max axis_min sample_var sample_std
 """
 FUNCTIONS = {name: name for name in (*ENTRYWISE, *_OTHER_NAMES, *_MORE_FUNCTIONS.split())}
 """The usual name of each function, by each of its spellings."""
 FUNCTIONS |= {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
-CALLED = {name: name for name in ["where", "clip", "softmax", "logsumexp", "logit", "var", "array", "zeros", "int"]}
+_CALLED = "where clip softmax logsumexp logit var std array zeros int"
+CALLED = {name: name for name in _CALLED.split()}
 """These are functions only before a bracket. Elsewhere they are more likely symbols, or products of symbols."""
 CALLED |= {"C": "binomial", "B": "Beta", "sigma": "sigmoid", "sqrtm": "sqrt", "clamp": "clip", "float": "int"}
 CALLED |= {"Matrix": "array", "tensor": "array"}

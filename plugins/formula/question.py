@@ -98,9 +98,8 @@ def _in_rate(got: Node, expected: Node, points: list[Point], limits: tuple[Limit
     if not (found := departure(got, expected, limits, points)):
         return ""
     trend, path, point = found
-    others = _values(point, [got, expected], without=[limit.symbol for limit, _ in path])
-    moving = " and ".join(f"{limit}{' more slowly' if speed < 1 else ''}" for limit, speed in path)
-    return f"As {moving}{f', with {others}' if others else ''}, your formula {trend.value}."
+    others = _values(point, [got, expected], without=[limit.symbol for limit in path.limits])
+    return f"As {path}{f', with {others}' if others else ''}, your formula {trend.value}."
 
 
 def _up_to_constant(got: Node, expected: Node, points: list[Point], up_to: UpTo) -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from enum import Enum
-from itertools import permutations
+from itertools import permutations, product
+from math import log2
 from typing import NamedTuple
 
 from .compare import settled
@@ -11,14 +12,22 @@ from .matrices import Value
 from .points import Point, evaluate
 from .tree import Node
 
-TOWER = (2**40, 2**80)
+TOWER = (2**40, 2**80, 2**160)
 """At two to these powers, even log log log n has moved, and every term of lower order has died away."""
 LADDERS = ((60, 240, 960), (20, 80, 320))
 """These powers of two serve for formulas that cannot be worked out so far up, such as exp(-n)."""
 POINTS = 6
 """At so many values of the other symbols are the rates compared."""
-SPEEDS = ((1, 0.43, 0.19), (1, 1, 1))
-"""Symbols that move together go to these parts of each power: far apart, or in step."""
+AS_A_LOGARITHM = 0
+SPEEDS: dict[int, list[tuple[float, ...]]] = {
+    1: [(1,)],
+    2: [(1, speed) for speed in (1, 0.87, 0.61, 0.43, 0.29, 0.19, 0.11, 0.03, 0.002, AS_A_LOGARITHM)],
+    3: [(1, 1, 1), (1, 1, 0.43), (1, 0.43, 0.43), (1, 0.43, 0.19), (1, 0.87, 0.03), (1, 0.11, 0.03)],
+}
+"""So many symbols that move together go to these parts of each power. Which term leads depends on that."""
+SLOWEST_ON_A_LADDER = 0.19
+GAPS = (3, 10, 30)
+"""Symbols in step stay this many powers of two apart, or log(n/d) would be 0. The conditions decide which serves."""
 
 
 class Limit(NamedTuple):
@@ -29,8 +38,16 @@ class Limit(NamedTuple):
         return f"{self.symbol} {'falls to 0' if self.to_zero else 'grows'}"
 
 
-Path = tuple[tuple[Limit, float], ...]
-"""Limits that are taken together, each with its speed."""
+class Path(NamedTuple):
+    """Limits that are taken together, with the fastest first."""
+
+    limits: tuple[Limit, ...]
+    speeds: tuple[float, ...]
+    gap: int
+
+    def __str__(self) -> str:
+        pairs = zip(self.limits, self.speeds)
+        return " and ".join(f"{limit}{' more slowly' if speed < 1 else ''}" for limit, speed in pairs)
 
 
 class Trend(Enum):
@@ -48,11 +65,15 @@ def paths(limits: Sequence[Limit], points: Sequence[Point]) -> Iterator[tuple[Pa
 
     Limits are taken together as well as alone, because only then does `d + log(1/eps)` differ from `d log(1/eps)`.
     """
-    orders = [order for count in (1, 2, 3) for order in permutations(limits, count)]
-    for path in dict.fromkeys(tuple(zip(order, speeds)) for order in orders for speeds in SPEEDS):
-        for point in points[:: max(len(path) * len(points) // POINTS, 1)]:
-            if point.space.allows(_along(path, point, TOWER[0])):
-                yield path, point
+    for count, each_speeds in SPEEDS.items():
+        for order in permutations(limits, count):
+            spread = points[:: max(count * len(points) // POINTS, 1)]
+            distinct = {repr(point.moved(**{limit.symbol: 0 for limit in order}).drawn): point for point in spread}
+            for speeds, point in product(each_speeds, distinct.values()):
+                for path in (Path(order, speeds, gap) for gap in GAPS):
+                    if point.space.allows(_along(path, point, TOWER[0])):
+                        yield path, point
+                        break
 
 
 def departure(
@@ -61,23 +82,24 @@ def departure(
     """Return how the rates differ, and the first path and values of the other symbols on which they do."""
     for path, point in paths(limits, points):
         trend = _trend(got, expected, path, point)
-        is_beyond_reach = trend is Trend.UNKNOWN and len(path) > 1
+        is_beyond_reach = trend is Trend.UNKNOWN and len(path.limits) > 1
         if trend is not Trend.SETTLES and not is_beyond_reach:
             return trend, path, point
     return None
 
 
 def _along(path: Path, point: Point, power: int) -> Point:
-    """Return the point at which the first symbol is at two to this power. No two are equal, or log(n/d) would be 0."""
+    """Return the point at which the fastest symbols are at about two to this power."""
     values = {}
-    for position, (limit, speed) in enumerate(path):
-        exponent = int(power * speed) - (3 * position if speed == 1 else 0)
+    for position, (limit, speed) in enumerate(zip(path.limits, path.speeds)):
+        exponent = int(log2(power) * 0.37 if speed == AS_A_LOGARITHM else power * speed)
+        exponent += path.gap * path.speeds[position + 1 :].count(speed)
         values[limit.symbol] = precision(LOWEST_BITS).ldexp(1, -exponent if limit.to_zero else exponent)
     return point.moved(**values)
 
 
 def _trend(got: Node, expected: Node, path: Path, point: Point) -> Trend:
-    for powers in (TOWER, *LADDERS):
+    for powers in (TOWER, *LADDERS) if min(path.speeds) >= SLOWEST_ON_A_LADDER else (TOWER,):
         ratios = [_ratio(got, expected, _along(path, point, power), powers is TOWER) for power in powers]
         if None in ratios:
             continue

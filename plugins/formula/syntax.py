@@ -11,6 +11,8 @@ from .tree import BadFormula
 
 Syntax = Tree[Token]
 _BRACKETS = ("{", "(", "[")
+TRANSPOSES = ("T", "t", r"\top", r"\intercal")
+COMPARISON = "The formula is a comparison. Give one side alone, or put it in brackets to mean 1 or 0."
 
 GRAMMAR = """
 sum: term (SIGN term)*
@@ -70,7 +72,7 @@ def parse(tokens: list[Token]) -> Syntax:
         advice = " Give one formula, with a point for decimals." if error.token.type == "_COMMA" else ""
         raise BadFormula(f"The formula cannot be read: {place}.{advice}") from None
     if is_condition(whole.children[0], brackets=("{",)):
-        raise BadFormula("The formula is a comparison. Give one side alone, or put it in brackets to mean 1 or 0.")
+        raise BadFormula(COMPARISON)
     return whole.children[0]
 
 
@@ -108,6 +110,17 @@ def inside(syntax: Any, brackets: tuple[str, ...] = _BRACKETS) -> Any:
     while is_a(syntax := unwrapped(syntax), "group") and len(syntax.children) == 3 and syntax.children[0] in brackets:
         syntax = syntax.children[1]
     return syntax
+
+
+def is_list(syntax: Any) -> bool:
+    """Say whether some syntax is several items in brackets."""
+    return is_a(syntax, "group") and syntax.children[0] in _BRACKETS and len(syntax.children) > 3
+
+
+def is_transposed(suffixes: list[Any]) -> bool:
+    if suffixes and is_a(suffixes[0], "power", "method"):
+        return lone_token(suffixes[0].children[-1]) in TRANSPOSES
+    return suffixes[:1] == ["'"]
 
 
 def is_a(syntax: Any, *kinds: str) -> bool:

@@ -6,13 +6,12 @@ from typing import Any
 
 from . import functions
 from .context import spaced
-from .syntax import Syntax, first_token, is_a, is_condition, lone_token, unwrapped
+from .syntax import Syntax, first_token, is_a, is_condition, is_transposed, lone_token, unwrapped
 from .tree import ANY_SQUARE, BadFormula, BadShape, Node, make
 
 Row = list[Any]
 """What is left of a term: factors, and the signs between them. Each method takes what it uses from the front."""
 DIVISIONS = ("/", "//", r"\div")
-TRANSPOSES = ("T", "t", r"\top", r"\intercal")
 
 
 class Terms(ABC):
@@ -106,7 +105,7 @@ class Terms(ABC):
         atom, *suffixes = row.pop(0).children
         if atom in ("1", "ones", "I") and not is_a(atom, "SYMBOL") and (node := self._indicator(suffixes, row)):
             return node
-        if atom == "11" and self.sizes and _is_transposed(suffixes):
+        if atom == "11" and self.sizes and is_transposed(suffixes):
             return make("times", self.ones(), self.suffixed(self.ones(), suffixes, row))
         if atom == "ones" or (atom == "1" and self.sizes and _is_vector_of_ones(suffixes, row)):
             if suffixes and is_a(suffixes[0], "subscript"):
@@ -114,14 +113,17 @@ class Terms(ABC):
             return self.suffixed(self.ones(), suffixes, row)
         if is_a(atom, "FUNCTION"):
             return self.function(atom.value, suffixes, row)
-        if _may_be_logarithm_of_power(atom, suffixes) and self.choose(2):
-            return functions.apply("log", [self.suffixed(self.atom(atom.children[2]), suffixes, row)])
+        if _may_be_function_of_power(atom, suffixes) and self.choose(2):
+            return functions.apply(atom.children[0].value, [self.suffixed(self.atom(atom.children[2]), suffixes, row)])
         return self.suffixed(self.atom(atom), suffixes, row)
 
     def _indicator(self, suffixes: list[Any], row: Row) -> Node | None:
         """Read the rest of `1[x > 0]` or `1_{x > 0}`, if that is what follows."""
         if suffixes and is_a(suffixes[0], "subscript") and is_condition(suffixes[0].children[0]):
-            return self.suffixed(self.condition(suffixes[0].children[0]), suffixes[1:], row)
+            condition = suffixes[0].children[0]
+            if _may_be_argument(row, condition) and self.choose(2):
+                row.pop(0)
+            return self.suffixed(self.condition(condition), suffixes[1:], row)
         if not suffixes and row and is_a(row[0], "factor") and is_condition(row[0].children[0]):
             test, *after = row.pop(0).children
             return self.suffixed(self.condition(test), after, row)
@@ -201,24 +203,25 @@ def _is_whole_divisor(numerator: Node, row: Row) -> bool:
     return is_fraction and not is_plain(row[1]) and "sqrt" not in first_token(row[1])
 
 
-def _is_transposed(suffixes: list[Any]) -> bool:
-    if suffixes and is_a(suffixes[0], "power", "method"):
-        return lone_token(suffixes[0].children[-1]) in TRANSPOSES
-    return suffixes[:1] == ["'"]
-
-
 def _is_vector_of_ones(suffixes: list[Any], row: Row) -> bool:
     """Say whether a plain 1 is a vector, as in `1^T a`, `1_n` and `1 1^T`."""
     if suffixes:
-        return _is_transposed(suffixes) or is_a(suffixes[0], "subscript")
-    return bool(row) and is_a(row[0], "factor") and row[0].children[0] == "1" and _is_transposed(row[0].children[1:])
+        return is_transposed(suffixes) or is_a(suffixes[0], "subscript")
+    return bool(row) and is_a(row[0], "factor") and row[0].children[0] == "1" and is_transposed(row[0].children[1:])
 
 
-def _may_be_logarithm_of_power(atom: Any, suffixes: list[Any]) -> bool:
-    r"""Say whether the brackets may be there for the power, as in `\log(\frac{a}{b})^2`."""
-    if not (is_a(atom, "call") and atom.children[0] == "log" and len(atom.children) == 4 and suffixes):
+def _may_be_function_of_power(atom: Any, suffixes: list[Any]) -> bool:
+    r"""Say whether the brackets may be there for the power, as in `\log(\frac{a}{b})^2` and `\sum (y - Xw)^2`."""
+    if not (is_a(atom, "call") and len(atom.children) == 4 and suffixes and is_a(suffixes[0], "power")):
         return False
-    return is_a(unwrapped(atom.children[2]), "two_parts") and is_a(suffixes[0], "power")
+    name, bracket, argument, _ = atom.children
+    return (name == "log" and is_a(unwrapped(argument), "two_parts")) or (name == "sum" and spaced(bracket))
+
+
+def _may_be_argument(row: Row, condition: Syntax) -> bool:
+    """Say whether a row starts with the `(x)` of `1_{x > 0}(x)`."""
+    symbol = lone_token(row[0]) if row and first_token(row[0]) == "(" else None
+    return symbol is not None and is_a(symbol, "SYMBOL") and symbol in condition.scan_values(bool)
 
 
 def _is_numeric_fraction(node: Node) -> bool:

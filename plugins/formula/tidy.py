@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from .layouts import on_one_line
 from .names import FUNCTIONS, GREEK, GREEK_LETTERS, parts
@@ -42,7 +42,15 @@ _SIGNS = {
 _END = r"(?![A-Za-z])"
 _FONT = r"\\(?:math(?:rm|bf|it|sf|cal|bbm?|ds)|mbox|text(?:rm|bf|it)?|operatorname\*?|boldsymbol|bm|vec)" + _END
 _WORD = rf"\s*(\\?[A-Za-z]+){BREAK}?\s*"
-_REWRITES = [
+
+
+def _between(found: re.Match[str]) -> str:
+    """Write that a symbol is in an interval as two comparisons."""
+    symbol, opening, low, high, closing = found.groups()
+    return f"{low} {'<=' if opening == '[' else '<'} {symbol} {'<=' if closing == ']' else '<'} {high}"
+
+
+_REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\\\\(?=[A-Za-z|])", r"\\"),
     (r"\\(?:begin|end)\{(?:equation|align|displaymath|math)\*?\}|\\[()\[\]]|[$`&]", " "),
     (r"\\[,;:! ]|~|\\(?:q?quad|displaystyle|textstyle|limits|nolimits|boxed|rm|bf)" + _END, " "),
@@ -67,6 +75,9 @@ _REWRITES = [
     (r"_\{\s*(\w+)\s*<=\s*([A-Za-z])\s*<=\s*([^{}<>]+)\}", r"_{\2=\1}^{\3}"),
     (r"\\in\s*\[\s*(\w+)\s*\]\s*\}", r"=1}^{\1}"),
     (r"_\{\s*(\w)\s*(?:\\times|\*)\s*\1\s*\}", r"_{\1}"),
+    (r"(\\?[A-Za-z]\w*)\s*\\in\s*([\[(])([^\[\](),]+),([^\[\](),]+)([\])])", _between),
+    (r"\\sum" + _END + r"(?!\s*[_^])(?=(?:(?!\\sum).)*?_\{?([ijk])\b)", r"\\sum_\1 "),
+    (r"\\sum" + _END + r"(?!\s*[_^])", r"\\sum "),
     (r"\\overline" + _END, r"\\bar"),
     (r"(\\(?:wide)?(?:hat|bar|tilde))\s*\{\s*(\\?[A-Za-z]+)_(\w)\s*\}", r"\1{\2}_\3"),
     (_FONT + rf"\s*\{{{_WORD}\}}", rf"{BREAK}\1{BREAK}"),
@@ -77,6 +88,12 @@ _REWRITES = [
     ),
     (r"\^\s*(?:\*|\\star|\\ast|\{\s*(?:\*|\\star|\\ast)\s*\})", f"_star{BREAK}"),
     (r"\b(?:np|numpy|jnp)\.a?(max|min)\b|(?<![.\w])(max|min)(?=\(.*axis\s*=)", r"axis_\1\2"),
+    (r"\b(?:np|numpy|jnp|torch)\.(sqrt|pow)(?:er)?\b", r"entrywise_\1"),
+    (r"\btorch\.(var|std)\b", r"sample_\1"),
+    (r"\b(var|std)(\((?:[^()]|\([^()]*\))*?),?\s*ddof\s*=\s*1\s*\)", r"sample_\1\2)"),
+    (r"\.(?:float|double)\(\)|\.astype\(float\)", ""),
+    (r"\[\s*:\s*,", ".T["),
+    (r",\s*:\s*\]", "]"),
     (r"(?<=[,(])\s*(?:axis|dim)\s*=(?!=)", ""),
     (r"\b(\w+)\.shape\[0\]", r"len(\1)"),
     (r"\b(\w+)\.shape\[1\]", r"len(\1.T)"),

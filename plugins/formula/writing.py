@@ -45,6 +45,7 @@ _LATEX: dict[str, Form] = {
     "entrywise": (r"{0} \odot {1}", SUM, (POWER, POWER)),
     "divide": (r"\frac{{{0}}}{{{1}}}", POWER, ()),
     "power": ("{0}^{{{1}}}", POWER, (ATOM,)),
+    "entrywise_power": (r"\mathrm{{power}}\left({0}, {1}\right)", POWER, ()),
     "root": (r"\sqrt[{1}]{{{0}}}", POWER, ()),
     "sqrt": (r"\sqrt{{{0}}}", POWER, ()),
     "transpose": (r"{0}^{{\top}}", POWER, (ATOM,)),
@@ -99,6 +100,12 @@ def _written(node: Node, latex: bool) -> tuple[str, int]:
         return _cases(node, latex), POWER if latex else ATOM
     if operation == "stack":
         return _array(node, latex), ATOM
+    if operation == "entry" and node.arguments[0].operation == "entry":
+        (matrix, row), column = node.arguments[0].arguments, node.arguments[1]
+        places = ", ".join(_written(each, latex)[0] for each in (row, column))
+        return (_LATEX if latex else _TEXT)["entry"][0].format(
+            _holding(_written(matrix, latex), ATOM, latex), places
+        ), POWER
     written = [_written(argument, latex) for argument in node.arguments]
     if operation == "times":
         left, right = node.arguments

@@ -65,6 +65,11 @@ SAME_NUMBER = r"""
     w_0^2 ; w^2_0 ; w^{2}_{0}
     1/(1 + e^-x) ; \sigma(x)
     1/n ; B(1, n)
+    [a, 2b] ; (a, 2b) ; (a, 2b)^T ; [[a, 2b]] ; [[a], [2b]] ; [[1, 0], [0, 2]] [a, b]^\top
+    [[a^2, a b], [a b, b^2]] ; [[a, b]]^T [[a, b]] ; [[a], [b]] [[a, b]]
+    [a, b, x] ; \langle a, b, x \rangle
+    (0 <= x <= 1) ; \mathbb{1}[x \in [0, 1]] ; (x > 0).float() (x < 1)
+    a/b ; n \ge a/b ; R(h, S) \le a/b ; \langle u, v \rangle = a/b ; <u, v> = a/b
     2/(1 + exp(40*n)) ; 1 - tanh(20n) ; 2 - 2sigmoid(40n)
 """
 SAME_ARRAY = r"""
@@ -89,6 +94,15 @@ SAME_ARRAY = r"""
     exp(w)/sum(exp(w)) ; softmax(w) ; exp(w - logsumexp(w))
     tr((A^{1/2} (I + ww') A^{1/2})^{1/2}) ; tr((A (I + ww'))^{1/2})
     A w u' A ; A @ w @ u.T @ A
+    tr(A^-1) ; \sum_i A^{-1}_{ii} ; \sum_i (A^{-1})_{ii} ; sum(inv(A)[i, i] for i in range(d)) ; sum_i A^-1_ii
+    X'y ; \sum_i X^T_i' y_i ; \sum_j (\sum_i X^T_{ji} y_i) (I_d)_j
+    y'Xw ; sum((X @ w)[i] * y[i] for i in range(n)) ; sum(X[:, j] @ y * w[j] for j in range(d)) ; y'[Xw]
+    tr(A) ; sum(A[i][i] for i in range(d)) ; sum(A[i, :][i] for i in range(d))
+    w_d ; w[-1] ; w[d - 1] ; (w + u)[-1] - u_d
+    w'w ; \sum w_i^2 ; \sum (w_j)^2 ; \|w - 0\mathbf{1}\|^2
+    \|A\|_F^2 ; np.sum(np.power(A, 2)) ; A.pow(2).sum() ; tr(np.linalg.matrix_power(A, 2)) ; \|np.sqrt(A ⊙ A)\|_F^2
+    var(y) n/(n - 1) ; torch.var(y) ; np.var(y, ddof=1) ; np.std(y, ddof=1)**2 ; y.std()**2 n/(n - 1)
+    sum(y)^2 ; y @ np.ones((n, n)) @ y
     norm(A, 2) ; \lambda_{\max}(A) ; 1/\lambda_{\min}(A^{-1})
 """
 
@@ -160,7 +174,14 @@ REFUSED = r"""
     a^+ ; `pinv(a)` or `relu(a)`
     \log\left(\frac{a}{b}\right)^2 ; ambiguous
     x > a ; is a comparison
-    (a, b) ; square brackets
+    (0,5 a) ; decimals with a point
+    a/x, x \ge 0 ; followed by a condition
+    a/x for x >= 0 ; followed by a condition
+    a b \text{ at } a = 1 ; followed by a condition
+    2exp(-n) \le 1 ; is a comparison
+    \mathbb{1}_{x \ge 0}(x) ; ambiguous
+    [a, b]^T [a, b] ; ambiguous
+    \langle 2a, -3b \rangle ; ambiguous
     [[a, b], [a]] ; one length
     \int_0^1 x dx ; integral
     a + C ; `C` is not a symbol
@@ -194,6 +215,8 @@ def test_the_public_check_names_what_it_refuses(got, message):
     ("got", "message"),
     [
         *((got, "ambiguous") for got in ("A*A", "w @ w.T", "||A||", "np.max(w, 0)", "sign(w)(|w| - lam)_+", "1^T 1")),
+        *((got, "ambiguous") for got in (r"\sum (y - Xw)^2", r"\sum_i A^2_{ii}", "pow(A, 2)")),
+        ("y_{(n)}", "order statistic"),
         ("A + lam", "write I"),
         ("Xy", "n×d"),
         ("sign(w_i)", "leave the index out"),
@@ -218,6 +241,12 @@ def test_arrays_that_do_not_fit_are_named(got, message):
         (dict(rate=["d", "1/eps"]), "d log(3/eps)", ["(d + 1) log(1 + 2/eps)"], ["d/eps", "d + log(1/eps)"]),
         (dict(rate=["n", "d"], where="d <= n"), "sqrt(d/n)", ["sqrt(d/n) + d/n", "C sqrt(d/n)"], ["1/sqrt(n)"]),
         (dict(rate=["n", "d"], where="2d <= n"), "d log(e n/d)", ["O_p(d log(n/d))"], ["d log(n)"]),
+        (dict(rate=["n", "d"], where="20d <= n"), "d log(e n/d)", ["O(d) + O(d log(n/d))"], ["d log(n)"]),
+        (dict(rate=["n", "1/eps"]), "eps^4 + 1/(n eps)", ["max(eps^4, 2/(n eps))"], ["eps^2 + 1/(n eps)"]),
+        (dict(rate=["n", "d"]), "d^-40 + d/n", ["(d + 1)^-40 + (d + 9)/n"], ["d^-39 + d/n"]),
+        (dict(rate=["n", "d"]), "1/d + 1/log(n)", ["1/min(d + sqrt(d), log(2n))"], ["1/d^2 + 1/log(n)"]),
+        (dict(rate="n"), "sqrt(log(n))", ["sqrt(log(n)) + log(n)^(1/4)"], ["sqrt(log(n)) log(log(log(n + 20)))"]),
+        (dict(up_to="shift"), "log(n)", [r"\log n + \text{const.}"], []),
         (dict(up_to="shift", fixed="n"), "n log(eps)", ["(n/2) log(2 pi eps^2) + const"], ["log(eps)", "n log(d eps)"]),
         (dict(up_to="scale", fixed=["n", "d"]), "eps", ["eps d/n"], ["-eps n", "eps^2"]),
         (dict(where="d <= n - 2"), "n - d", ["max(n - d, 2)"], ["max(n - d, 3)"]),
