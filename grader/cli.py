@@ -11,6 +11,7 @@ import click
 from grader import __version__
 from grader.base.errors import GraderError
 from grader.base.threads import ONE_THREAD
+from grader.views.signs import plain_signs
 
 COMMANDS = {
     "check": "Check a .py or .ipynb file against a set's public cases.",
@@ -27,7 +28,6 @@ COMMANDS = {
     "release": "Build a set's handout, or an autograder for a platform.",
     "doctor": "Show what this machine can confine, versions and plugins.",
 }
-PLAIN_SIGNS = {"✓": "ok", "✗": "X", "…": "..."}
 
 
 class Commands(click.Group):
@@ -52,16 +52,10 @@ def grader(context: click.Context) -> None:
         click.echo(context.get_help())
 
 
-def _plain_signs(error: UnicodeError) -> tuple[str, int]:
-    """Stand in for the characters that an output's encoding lacks, as that of a redirected output does on Windows."""
-    assert isinstance(error, UnicodeEncodeError)
-    return "".join(PLAIN_SIGNS.get(sign, "?") for sign in error.object[error.start : error.end]), error.end
-
-
 def main() -> None:
     os.environ.update(ONE_THREAD)
     gc.set_threshold(20_000)  # Importing and reading a class make many objects, and little garbage.
-    codecs.register_error("plain-signs", _plain_signs)
+    codecs.register_error("plain-signs", plain_signs)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="plain-signs")  # type: ignore[union-attr]
     try:
