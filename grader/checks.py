@@ -46,6 +46,8 @@ def close(
     options: dict[str, Any] = {"tolerance": tolerance, "floor": floor, "up_to": up_to}
     if not up_to and is_floats(got) and is_floats(expected) and got.shape == expected.shape:
         _near(partial(blocks, got, expected), tolerance, floor, what)
+    elif not up_to and type(got) is type(expected) is float:
+        _near(lambda: [(np.array(got), np.array(expected))], tolerance, floor, what)
     elif own := type_of(expected):
         own.compare(got, expected, lambda part, target, name: close(part, target, what=name, **options), what)
     elif isinstance(expected, dict):

@@ -42,6 +42,8 @@ class NumericForm:
     def __call__(self, value: Any, what: str, copy: bool = True) -> Any:
         if type(value) is int and self.whole and not self.axes:
             return value
+        if type(value) is float and self.axes == 0 and not (self.whole or isnan(value)):
+            return value
         array = numeric(value, copy)
         if array is None:
             raise Failure(f"{what} should be {self.name}, but {why_not_real(value)}.")

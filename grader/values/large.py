@@ -61,7 +61,7 @@ def is_large(value: Any) -> bool:
 
 
 def _count(value: Any) -> int:
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, (list, tuple, dict)):
         return sum(map(_count, value.values() if isinstance(value, dict) else value))
     return size if isinstance(size := getattr(value, "size", 1), int) else 1
 
@@ -70,6 +70,7 @@ def blocks(*arrays: NDArray[Any]) -> Blocks:
     """Return real arrays of one shape as float64, a block of each at a time. The next blocks may overwrite these."""
     if arrays[0].size <= BLOCK:
         return [[np.asarray(array, float) for array in arrays]]
+    release_memory()  # A result may be a long list of such arrays.
     flags: Any = ["external_loop", "buffered"]
     steps: Any = np.nditer(arrays, flags, op_dtypes=["d"] * len(arrays), order="C", buffersize=BLOCK, casting="unsafe")
     return steps if len(arrays) > 1 else zip(steps)
