@@ -14,6 +14,7 @@ import click
 import distributed
 
 from grader.api import Assignment, GraderError, Result, open_assignment
+from grader.api.executors import Pace, Timed
 from grader.execution import Files, Job
 
 from . import node
@@ -27,7 +28,9 @@ LIBRARIES = "cvxpy matplotlib mpmath numba numpy pandas scikit-learn scipy seabo
 class Task(NamedTuple):
     key: str
     files: Files
-    workers: set[str]
+    patience: float
+    """The seconds after which it is set aside."""
+    workers: frozenset[str] = frozenset()
     """The addresses of the workers that may run it."""
 
 
@@ -50,7 +53,7 @@ class Cluster:
         self.refused: set[str] = set()
         self.ever_admitted = self.said_waiting = False
         self.looked = 0.0
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        _silence_dask()
         try:
             self.client: Any = distributed.Client(job.cluster, timeout=TIMEOUT)
         except (OSError, ValueError) as error:
@@ -60,8 +63,10 @@ class Cluster:
 
     def grade(self, submissions: Iterable[tuple[str, Files]]) -> Iterator[tuple[str, Result]]:
         running: dict[Any, Task] = {}
+        pace = Pace(self.order.job)
+        tasks = (Task(key, files, patience) for (key, files), patience in pace.allot(submissions))
         try:
-            yield from self._grade(iter(submissions), running)
+            yield from pace.finished(self._grade(tasks, running))
         except Exception as error:
             if self.client.status == "running" and not isinstance(error, OSError | CancelledError):
                 raise
@@ -72,14 +77,14 @@ class Cluster:
                 self.client.run(node.release, self.order.token, on_error="ignore")
             self.client.close()
 
-    def _grade(self, waiting: Iterator[tuple[str, Files]], running: dict[Any, Task]) -> Iterator[tuple[str, Result]]:
+    def _grade(self, waiting: Iterator[Task], running: dict[Any, Task]) -> Iterator[tuple[str, Timed]]:
         unsent = list(islice(waiting, 1))
         while unsent or running:
             most = self.order.job.jobs or 3 * sum(self.admitted.values()) + 1
             while unsent and self.admitted and len(running) < most:
-                task = Task(*unsent.pop(), set(self.admitted))
+                task = unsent.pop()._replace(workers=frozenset(self.admitted))
                 options = {"workers": list(task.workers), "pure": False}
-                running[self.client.submit(node.grade, self.order.token, task.files, **options)] = task
+                running[self.client.submit(node.grade, self.order.token, task.files, task.patience, **options)] = task
                 unsent = unsent or list(islice(waiting, 1))
             self._wait(list(running))
             for future, task in list(running.items()):
@@ -89,7 +94,7 @@ class Cluster:
                 elif future.done() or task.workers.isdisjoint(self.admitted):
                     del running[future]
                     future.cancel()
-                    unsent.append((task.key, task.files))
+                    unsent.append(task)
             if time.monotonic() > self.looked + 1:
                 self._look_at_workers()
 
@@ -101,7 +106,7 @@ class Cluster:
         with suppress(distributed.TimeoutError):
             distributed.wait(futures, timeout=1, return_when="FIRST_COMPLETED")
 
-    def _result(self, future: Any) -> Result | None:
+    def _result(self, future: Any) -> Timed | None:
         """Return the result of a future that is done, or None if the submission must be sent again."""
         if future.status == "cancelled":
             raise CancelledError
@@ -115,7 +120,7 @@ class Cluster:
         except Exception as error:
             if future.status != "error":
                 raise
-            return Result("error", None, self.possible, message=f"The worker failed: {type(error).__name__}.")
+            return Timed(Result("error", None, self.possible, message=f"The worker failed: {type(error).__name__}."), 0)
 
     def _look_at_workers(self) -> None:
         """Forget the workers that have gone, and admit or refuse each that is new."""
@@ -134,6 +139,13 @@ class Cluster:
         if not self.admitted and not self.said_waiting:
             click.echo("Waiting for workers to join.", err=True)
         self.said_waiting, self.looked = not self.admitted, time.monotonic()
+
+
+def _silence_dask() -> None:
+    """Keep Dask's tracebacks from the TA. It gives some of its loggers a level of their own, so each is set."""
+    for name in list(logging.root.manager.loggerDict):
+        if name.partition(".")[0] in ("distributed", "tornado"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
 
 
 def _libraries(assignment: Assignment) -> list[str]:

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 
 import distributed
 
-from grader.api import GraderError, Result, open_assignment
-from grader.api.executors import ONE_THREAD, Worker, WorkerDied, judge_for, put
+from grader.api import GraderError, open_assignment
+from grader.api.executors import ONE_THREAD, Timed, Worker, WorkerDied, judge_for, put, run_timed
 from grader.execution import Files, Job
 
 IDLE_SECONDS = 600
@@ -72,7 +72,7 @@ async def admit(order: Order) -> None:
     _runs[order.token] = OrderWorkers(order, [await asyncio.to_thread(_start_judge, order)])
 
 
-def grade(token: str, files: Files) -> Result:
+def grade(token: str, files: Files, patience: float) -> Timed:
     if not (run := _runs.get(token)):
         raise NotAdmitted(distributed.get_worker().address)
     try:
@@ -80,11 +80,11 @@ def grade(token: str, files: Files) -> Result:
     except IndexError:
         judge = _start_judge(run.order)
     try:
-        result = judge.call(files)
+        result = judge.call(files, patience)
     except WorkerDied:  # It was killed, or has been idle for too long.
         judge.close()
         judge = _start_judge(run.order)
-        result = judge.call(files)
+        result = judge.call(files, patience)
     run.idle.append(judge)
     if token not in _runs:
         judge.close()
@@ -99,7 +99,7 @@ def release(token: str) -> None:
 def _start_judge(order: Order) -> Worker:
     judge = Worker(partial(_judging, order), fresh=True, idle_seconds=IDLE_SECONDS)
     try:
-        judge.call(None)
+        judge.call(None, 0)
     except (GraderError, WorkerDied):
         judge.close()
         raise
@@ -107,14 +107,14 @@ def _start_judge(order: Order) -> Worker:
 
 
 @contextmanager
-def _judging(order: Order) -> Iterator[Callable[[Files | None], Result | None]]:
+def _judging(order: Order) -> Iterator[Callable[[Files | None, float], Timed | None]]:
     """Prepare a judge, in its own process.
 
     Given None for the files, its function only shows that the judge is ready.
     """
     with TemporaryDirectory(prefix="grader-course-") as folder, judge_for(_local_job(order, Path(folder))) as judge:
         judge.try_process()
-        yield lambda files: None if files is None else judge.grade(files)
+        yield lambda files, patience: None if files is None else run_timed(judge.grade, patience, files)
 
 
 def _local_job(order: Order, folder: Path) -> Job:

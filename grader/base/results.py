@@ -114,6 +114,8 @@ class ProblemResult(Struct, omit_defaults=True):
     reading: Reading | None = None
     reloaded: bool = False
     """The result comes from a later run, which had more of the file's statements than the answers name."""
+    short_of_time: bool = False
+    """It lost marks, and a host's deadline for the whole submission stopped it before the set's own limit did."""
     measures: list[Measured] = []
     """Views for students take `shown_measures` instead."""
     exercise: str = ""

@@ -63,16 +63,20 @@ def command(words: tuple[str, ...], as_json: bool, page: Path | None, watch: boo
         check = partial(_check, assignment, judge, path, page, as_json)
         if not watch:
             return 0 if check() else 1
-        from grader.commands.watch import each_save
+        from grader.commands.watch import on_each_save
 
         passed = False
+
+        def check_afresh() -> None:
+            nonlocal passed
+            if not as_json:
+                click.clear()
+            passed = False  # Ctrl+C may come before the check has ended.
+            passed = check()
+            click.secho(f"Checked at {time.strftime('%X')}. {WATCHING}", dim=True, err=True)
+
         with suppress(KeyboardInterrupt):
-            for _ in each_save(assignment, judge, path, page):
-                if not as_json:
-                    click.clear()
-                passed = False  # Ctrl+C may come before the check has ended.
-                passed = check()
-                click.secho(f"Checked at {time.strftime('%X')}. {WATCHING}", dim=True, err=True)
+            on_each_save(check_afresh, assignment, judge, path, page)
         return 0 if passed else 1
 
 

@@ -2,13 +2,16 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NoReturn
 
 from grader.base.errors import GraderError, Unreadable
 from grader.execution import Files
+from grader.sandbox.patience import SetAside, waiting_while
 from grader.sandbox.spawned import start_spares
 from grader.sets.assignment import Assignment, Judge
 from grader.submissions.files import MAX_ENTRIES
@@ -22,30 +25,49 @@ Snapshot = dict[Path, tuple[int, int, int]]
 """The time of change, the size and the inode of each file that exists."""
 
 
-def each_save(assignment: Assignment, judge: Judge, path: Path, page: Path | None) -> Iterator[None]:
-    """Yield at once, and then whenever the work at `path` differs from what it was at the last yield.
+def on_each_save(
+    check: Callable[[], None], assignment: Assignment, judge: Judge, path: Path, page: Path | None
+) -> NoReturn:
+    """Check at once, and then whenever the work at `path` differs from what was last checked.
 
+    A save abandons a check that is waiting for the student's code.
     `page` is the report that each check writes, which is no part of the work.
     """
     original = _snapshot(each.resolve() for each in assignment.files.values())
     paths = _watched(path, None)
     checked: Files | None = None
-    is_first = True
+    is_due = True
+    read = partial(_read, judge, path, page)
     while True:
         before = _snapshot(paths)  # It comes before the reading, so that no save can be missed.
-        files = _read(judge, path, page)
+        files = read()
         watched = _watched(path, files)
-        if is_first or (files != checked and path.exists()):
+        if (is_due or files != checked) and path.exists():
             own = {each.resolve() for each in watched}  # Another grader's notebook is both the set and the work.
             if not _snapshot(original.keys() - own).items() <= original.items():
                 raise GraderError(f"The set {assignment.name} has changed. Start `grader check --watch` again.")
-            yield
+            checked, is_due = files, True
+            with suppress(SetAside), waiting_while(_is_current(files, read, watched)):
+                check()
+                is_due = False
             start_spares()
-            checked, is_first = files, False
         if watched == paths:
-            _wait_for_change(paths, before)
+            if not is_due:
+                _wait_for_change(paths, before)
             _wait_until_written(path, paths)
         paths = watched
+
+
+def _is_current(files: Files | None, read: Callable[[], Files | None], paths: set[Path]) -> Callable[[float], bool]:
+    """Return a function that says whether the work still is `files`. It reads them only when a path has changed."""
+    seen: Snapshot | None = None
+
+    def is_current(waited: float) -> bool:
+        nonlocal seen
+        before, seen = seen, _snapshot(paths)
+        return seen == before or read() == files
+
+    return is_current
 
 
 def _read(judge: Judge, path: Path, page: Path | None) -> Files | None:

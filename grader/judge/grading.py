@@ -26,6 +26,7 @@ from grader.judge.recording import open_key
 from grader.judge.retry import with_retries
 from grader.judge.runs import Runs, run_until_right
 from grader.judge.score import score_trial
+from grader.judge.setbacks import RunCheck, Setbacks
 from grader.judge.signature import misplaced_parameters
 from grader.judge.student import StudentAnswers
 from grader.judge.trial import Trial
@@ -35,7 +36,7 @@ from grader.sets.assignment import Illustrations, Judge
 from grader.sets.files import reference_of
 from grader.sets.loading import STAMP_LINE, ProblemSet
 from grader.sets.locate import registered
-from grader.sets.model import Check, Problem
+from grader.sets.model import Problem
 from grader.submissions import read, read_beside
 
 STAMPED = re.compile(f"{STAMP_LINE}([0-9a-f]{{8}})".encode())
@@ -47,7 +48,7 @@ def examine(
     problems: Iterable[Problem],
     staff: bool = True,
     reveal: bool = False,
-    run: Callable[[Trial, Check, bool], None] = Trial.run,
+    run: RunCheck = Trial.run,
 ) -> dict[str, ProblemResult]:
     """Run the checks of some problems, and score them. Raises `CheckError`.
 
@@ -82,6 +83,7 @@ def total_result(
     for name, result in problems.items():
         problem = problem_set.problems[name]
         result.exercise, result.letter, result.extra_credit = problem.exercise, problem.letter, problem.extra_credit
+        result.short_of_time &= bool(result.failures)
         if not result.failures or result.absent:
             continue
         if problem.kind.called and not result.hint and (hint := misplaced_parameters(problem, source(name))):
@@ -202,11 +204,10 @@ class SetJudge(Judge):
         )
         if self.key.secret is not None:
             self._follow_through(runs)
-        if cut_short := [name for name in runs.failed if name in hangs.cut_short]:
-            if self.is_rehearsal:
-                hangs.explain(runs)
-            elif unscored := self._wait_in_full(self.open(files, main, without=unrun), cut_short, runs):
-                return unscored
+        cut_short = [] if self.is_rehearsal else [name for name in runs.failed if name in hangs.might_finish]
+        if cut_short and (unscored := self._wait_in_full(self.open(files, main, without=unrun), cut_short, runs)):
+            return unscored
+        hangs.explain(runs, [name for name in runs.failed if name not in cut_short])
         results = {name: unrun.get(name) or runs.results[name] for name in self.set.problems}
         writing.complete(results)
         return total_result(self.set, results, notes, first.source)
@@ -214,14 +215,20 @@ class SetJudge(Judge):
     def _wait_in_full(self, answers: StudentAnswers, names: list[str], runs: Runs) -> Result | None:
         """Give the whole time limit to answers that were cut short. Return a result only if they lack a library."""
         again, disallowed = run_until_right(answers, names, self._examine), self.job.disallowed_modules
-        runs.results |= {name: new for name, new in again.results.items() if new.score >= runs.results[name].score}
+        for name, new in again.results.items():
+            old = runs.results[name]
+            runs.results[name] = replace(
+                new if new.score >= old.score else old, short_of_time=new.short_of_time or old.short_of_time
+            )
         return libraries.missing_library_result(libraries.lacked_by(again, disallowed), disallowed, self.set.possible)
 
     def _examine(
-        self, answers: StudentAnswers, names: Collection[str], run: Callable[[Trial, Check, bool], None] = Trial.run
+        self, answers: StudentAnswers, names: Collection[str], run: RunCheck = Trial.run
     ) -> dict[str, ProblemResult]:
         problems = [self.set.problems[name] for name in names]
-        results = examine(self.key, answers, problems, self.job.staff, self.job.reveal, run)
+        setbacks = Setbacks(answers, run)
+        results = examine(self.key, answers, problems, self.job.staff, self.job.reveal, setbacks.run)
+        setbacks.explain(results)
         return without_scaffolds(self.set, results, answers.program.submission.untouched)
 
     def _illustrate(self, first: StudentAnswers, result: Result) -> dict[str, Illustrations]:
@@ -275,5 +282,7 @@ class SetJudge(Judge):
                 answers.stand_ins = [stand_in(self.key, each, answers) for each in earlier]
                 retried = self._examine(answers, [name])[name]
             answers.stand_ins = []
+            short_of_time = retried.short_of_time or results[name].short_of_time
             if retried.score > results[name].score:
                 results[name] = replace(follow_through_result(retried, earlier), measures=results[name].measures)
+            results[name].short_of_time = short_of_time

@@ -3,21 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
-from itertools import chain, islice
-from time import monotonic
 from typing import Any
 
 from grader.execution import Job
+from grader.judge.pace import Pace, Timed, run_timed
 from grader.judge.workers import Item, Label, map_in_workers
-from grader.sandbox.patience import SetAside, patience
 from grader.sets.assignment import Judge
 from grader.sets.locate import open_assignment
-
-FEWEST_TO_HURRY = 5
-TIMES_THE_MEAN = 10
-LEAST_PATIENCE = 0.3
-FIRST_GUESS = 0.2
-"""The seconds that a submission is expected to take, before any has been timed."""
 
 
 @cache
@@ -40,33 +32,13 @@ class Pool:
 
         If the job is hurried, the items that take far longer than the others are left out.
         """
-        rest = iter(items)
-        first = list(islice(rest, FEWEST_TO_HURRY if self.job.hurried else 0))
-        service = partial(_with_judge, self.job, self.task, len(first) == FEWEST_TO_HURRY)
-        outcomes = map_in_workers(service, chain(first, rest), self.job.jobs)
-        return ((label, outcome) for label, outcome in outcomes if not isinstance(outcome, SetAside))
-
-
-class _Hurried:
-    """Calls a task, but gives it up if it takes far longer than it has on average."""
-
-    def __init__(self, task: Callable[..., Any]) -> None:
-        self.task = task
-        self.seconds, self.count = FIRST_GUESS, 1
-
-    def __call__(self, *arguments: Any) -> Any:
-        start = monotonic()
-        try:
-            with patience(max(LEAST_PATIENCE, TIMES_THE_MEAN * self.seconds / self.count)):
-                return self.task(*arguments)
-        except SetAside as outcome:
-            return outcome
-        finally:
-            self.seconds += monotonic() - start
-            self.count += 1
+        pace = Pace(self.job)
+        allotted = ((label, (seconds, *arguments)) for (label, arguments), seconds in pace.allot(items))
+        outcomes = map_in_workers(partial(_with_judge, self.job, self.task), allotted, self.job.jobs)
+        return pace.finished((label, timed or Timed(None, 0)) for label, timed in outcomes)
 
 
 @contextmanager
-def _with_judge(job: Job, task: Callable[..., Any], hurried: bool) -> Iterator[Callable[..., Any]]:
+def _with_judge(job: Job, task: Callable[..., Any]) -> Iterator[Callable[..., Timed]]:
     with judge_for(job) as judge:
-        yield _Hurried(partial(task, judge)) if hurried else partial(task, judge)
+        yield partial(run_timed, partial(task, judge))

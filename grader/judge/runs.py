@@ -45,9 +45,13 @@ def run_until_right(first: StudentAnswers, names: Collection[str], examine: Exam
     with first:
         results = examine(first, names)
     runs = Runs(results, dict.fromkeys(names, first), [first], Budget(first.limits))
-    for program in first.program.wider(runs.failed, first.report.immutable):
+    # What a host's deadline has stopped would be stopped again, so the time is kept for a later attempt.
+    failed = [name for name in runs.failed if not results[name].short_of_time]
+    for program in first.program.wider(failed, first.report.immutable):
         with StudentAnswers(first.launcher, program, first.limits, runs.budget) as answers:
-            retried = examine(answers, runs.failed)
+            retried = examine(answers, failed)
+        for name, result in retried.items():  # With more time, either run might have earned the marks.
+            result.short_of_time = results[name].short_of_time = result.short_of_time or results[name].short_of_time
         if not answers.is_loaded:
             break
         runs.completed.append(answers)
@@ -55,7 +59,8 @@ def run_until_right(first: StudentAnswers, names: Collection[str], examine: Exam
             if _merit(result) >= _merit(results[name]):
                 result.reloaded = True
                 results[name], runs.best[name] = result, answers
-        if not runs.failed or runs.budget.is_spent:
+        failed = [name for name in failed if results[name].failures]
+        if not failed or runs.budget.is_spent:
             break
     return runs
 

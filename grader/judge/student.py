@@ -28,6 +28,8 @@ class Budget:
         self.seconds = 3 * limits.loading
         self.used = 0.0
         self.stopped: dict[int, str] = {}
+        self.met_deadline = False
+        """The deadline for the whole submission, and not this budget, has stopped some loading."""
 
     @property
     def is_spent(self) -> bool:
@@ -57,6 +59,9 @@ class StudentAnswers(Answers):
         self.stand_ins: list[Request] = []
         """These are sent to each new process before anything else, to replace some of its answers."""
         self.report = Report()
+        """How the first load went."""
+        self.failures: dict[int, str] = {}
+        """A sentence on each statement that failed or was left out in the latest load, by its number."""
         self.raised: set[Raised] = set()
         self._process: Process | None = None
         self._budget, self._is_later = budget or Budget(limits), bool(budget)
@@ -68,7 +73,8 @@ class StudentAnswers(Answers):
         self.share_of_time = 1.0
         """The part of the time limit that the next check gets."""
         self.overran: Fault | None = None
-        """The last fault of running out of time in a check."""
+        """The fault of running out of time in the latest check, if it had one."""
+        self._overran_deadline = False
         self._renew = True
 
     def __enter__(self) -> "StudentAnswers":
@@ -76,6 +82,11 @@ class StudentAnswers(Answers):
 
     def __exit__(self, *details: object) -> None:
         self.reset()
+
+    @property
+    def is_short_of_time(self) -> bool:
+        """Whether the deadline for the whole submission has stopped the latest check, or any of the loading."""
+        return bool(self.overran and self._overran_deadline) or self._budget.met_deadline
 
     def allow(self) -> None:
         self._renew = True
@@ -113,7 +124,7 @@ class StudentAnswers(Answers):
     def _exchange(self, requests: list[Message], forbid: Sequence[str]) -> Iterator[Any]:
         process = self._process or self._load()
         if self._renew:
-            process.allow(self.share_of_time * self.limits.seconds)
+            process.allow(self.limits.seconds, share=self.share_of_time)
             self._renew = False
         watched = list(forbid) if forbid and _mention(tuple(forbid)).search(self.program.text) else []
         try:
@@ -129,13 +140,14 @@ class StudentAnswers(Answers):
                     "ask"
                 ]:
                     process.send(self._answer(message))
+                process.note_progress()
                 if number == len(requests):
                     process.audit()
                 yield message
         except Stopped as stop:
             fault = self._fatal(stop.cause, str(stop), stop.frames)
             if stop.cause is Cause.TIME:
-                self.overran = fault
+                self.overran, self._overran_deadline = fault, stop.by_deadline
             raise fault from None
 
     def _load(self) -> Process:
@@ -151,6 +163,7 @@ class StudentAnswers(Answers):
                 continue
             if not self.is_loaded:
                 self.report, self.is_loaded = report, True
+            self.failures = report.failures
             process.output()
             self._process, self._renew = process, True
             for reply in self.call(self.stand_ins) if self.stand_ins else ():
@@ -162,7 +175,9 @@ class StudentAnswers(Answers):
     def _leave_out(self, number: int | None, stop: Stopped | Garbled) -> None:
         """Note the statement that stopped a process, or give the submission up."""
         skip = self._budget.stopped
-        if isinstance(stop, Stopped) and stop.cause is Cause.TIME and not self.is_loaded:
+        if isinstance(stop, Stopped) and stop.by_deadline:
+            self._budget.met_deadline = True
+        elif isinstance(stop, Stopped) and stop.cause is Cause.TIME and not self.is_loaded:
             self._budget.used += self._allowance()
         if number is None or number in skip or len(skip) == STOPS or self._is_out_of_time():
             self._unloadable = f"{stop} while it was being loaded"
@@ -178,13 +193,14 @@ class StudentAnswers(Answers):
         while True:
             match self._read(process.receive()):
                 case ["loaded", bytes(report), float(seconds)]:
+                    process.note_progress()
                     process.audit()
                     self._charge(used_before + seconds)
                     return _checked(report)
                 case ["loading", int(number), float(seconds)] if 0 <= number < self.program.step_count:
                     self._charge(used_before + seconds)
                     if number not in announced:
-                        process.allow(self._allowance())
+                        process.allow(self._allowance(), step=number)
                     announced.append(number)
                 case _:
                     raise Garbled("sent a garbled reply")

@@ -77,6 +77,7 @@ class Trial:
         self.answered = False
         """Some call has returned."""
         self._first_fatal: Fault | None = None
+        self._owner = answers.owner
 
     def run(self, check: Check, secret: bool) -> None:
         """Run a check on its public or its secret cases, up to the first that earns nothing.
@@ -98,7 +99,9 @@ class Trial:
 
     def _run(self, check: Check, cases: list[DrawnCase], secret: bool, verdict: Verdict) -> None:
         self.answers.allow()
+        self._forget_lost_objects()
         replies = self._fetch(cases) if "got" in check.needs and not self._first_fatal else []
+        self._forget_lost_objects()  # One of those calls may have ended the process.
         values = []
         for case in cases:
             release_memory()
@@ -123,9 +126,15 @@ class Trial:
             verdict.replies = replies
         if fatal := next((reply.fault for reply in replies if reply.fault and reply.fault.fatal), None):
             self.answers.reset()
-            self.got = {case: reply for case, reply in self.got.items() if not _holds_handles(reply.value)}
+            self._forget_lost_objects()
             if not self.answered:  # so that an endless loop is waited for once, not once for each check
                 self._first_fatal = fatal
+
+    def _forget_lost_objects(self) -> None:
+        """If the process has changed, drop the results that held its objects, so that they are asked for again."""
+        if self._owner is not self.answers.owner:
+            self._owner = self.answers.owner
+            self.got = {case: reply for case, reply in self.got.items() if not _holds_handles(reply.value)}
 
     def _plainly_passes(self, check: Check, case: DrawnCase) -> bool:
         """Compare two arrays that need no converting, without copying them. Anything else takes the long way."""

@@ -1,11 +1,10 @@
-"""Setting a slow submission aside, so that the rest of a class need not wait for it."""
+"""Giving up the wait for a submission: a class need not wait for a slow one, nor a student for a stale one."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from math import inf
 
-_left = ContextVar("patience", default=inf)
+_goes_on: ContextVar[Callable[[float], bool]] = ContextVar("patience", default=lambda seconds: True)
 
 
 class SetAside(BaseException):
@@ -13,16 +12,29 @@ class SetAside(BaseException):
 
 
 @contextmanager
-def patience(seconds: float) -> Iterator[None]:
-    """Raise `SetAside` once this thread has waited that long for its student processes."""
-    token = _left.set(seconds)
+def waiting_while(goes_on: Callable[[float], bool]) -> Iterator[None]:
+    """Raise `SetAside` once `goes_on` says no.
+
+    It is asked while this thread waits for a student process, and is told the seconds waited since the last time.
+    """
+    token = _goes_on.set(goes_on)
     try:
         yield
     finally:
-        _left.reset(token)
+        _goes_on.reset(token)
+
+
+def patience(seconds: float) -> AbstractContextManager[None]:
+    """Raise `SetAside` once this thread has waited that long for its student processes."""
+
+    def has_some_left(waited: float) -> bool:
+        nonlocal seconds
+        seconds -= waited
+        return seconds > 0
+
+    return waiting_while(has_some_left)
 
 
 def can_wait(seconds: float) -> bool:
     """Count some seconds of waiting, and return whether any patience is left."""
-    _left.set(_left.get() - seconds)
-    return _left.get() > 0
+    return _goes_on.get()(seconds)

@@ -2,14 +2,14 @@
 
 import re
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from time import monotonic
 from typing import NoReturn, TypeVar
 
 from grader.base.causes import Cause
 from grader.sandbox.channel import HEADER, MAGIC, OWN_SIGNAL, framed
 from grader.sandbox.child import Child
-from grader.sandbox.deadline import seconds_for_a_step
+from grader.sandbox.deadline import StepClock
 from grader.sandbox.incidents import Incident, report, report_signs
 from grader.sandbox.patience import SetAside, can_wait
 from grader.sandbox.scratch import Scratch
@@ -32,14 +32,21 @@ _SENT_SIGNALS = {
 _LONGEST_ERROR = 1 << 15
 
 
+def sleep_limit(seconds: float) -> float:
+    """Return how long code may sleep or wait, if it has that much CPU time."""
+    return 2 * seconds + 3
+
+
 class Stopped(Exception):
     """The process is gone. The message is a predicate for the student, and holds nothing that they chose."""
 
-    def __init__(self, cause: Cause, message: str, frames: list[tuple[str, int]]) -> None:
+    def __init__(self, cause: Cause, message: str, frames: list[tuple[str, int]], by_deadline: bool = False) -> None:
         super().__init__(message)
         self.cause = cause
         self.frames = frames
         """Where the code was, as (file name, line), innermost first."""
+        self.by_deadline = by_deadline
+        """The deadline for the whole submission came before the set's own limit."""
 
 
 class Process:
@@ -53,22 +60,28 @@ class Process:
         self._closed = self._heard = False
         self._unwatched = 0.0
         self._interval = _INTERVAL
+        self._steps = StepClock()
         self.allow(self._limits.loading)
 
-    def allow(self, seconds: float, grace: float = 0) -> None:
-        """Give a new budget of CPU time, from now.
+    def allow(self, seconds: float, grace: float = 0, *, share: float = 1, step: Hashable = None) -> None:
+        """Give a new budget of CPU time and of sleep, from now, or only a `share` of both.
 
         With `grace`, code that runs out of time first gets a `KeyboardInterrupt`, and that much longer to reply.
+        `step` names work that a new process would repeat, so that a deadline leaves it the time to finish again.
         """
         self.overrun = ""
         """How the code ran out of time, if it has been interrupted for that."""
         self._grace = grace
-        self._began, self._wall_seconds = monotonic(), seconds_for_a_step()
-        self._start_clock(seconds)
+        self._steps.start(step)
+        self._start_clock(seconds, share)
 
-    def _start_clock(self, seconds: float) -> None:
-        self._seconds = seconds
-        self._deadline = self._child.cpu() + seconds
+    def note_progress(self) -> None:
+        """Tell the deadline that a call has returned. The set's own limits run on."""
+        self._steps.start()
+
+    def _start_clock(self, seconds: float, share: float = 1) -> None:
+        self._seconds, self._sleep_seconds = share * seconds, share * sleep_limit(seconds)
+        self._cpu_limit = self._child.cpu() + self._seconds
         self._waited = self._idle = 0.0
 
     def send(self, message: bytes | memoryview) -> None:
@@ -155,15 +168,18 @@ class Process:
         self._unwatched, self._heard = 0, False
         if not usage.alive:
             self._ended()
-        if (taken := monotonic() - self._began) > self._wall_seconds:
-            self._stop(Cause.TIME, f"was stopped after {taken:.0f} s, to leave time for grading the other answers")
-        if child.cpu() > self._deadline:
+        if taken := self._steps.cut():
+            reason = "because the time for grading the whole submission was short"
+            self._stop(Cause.TIME, f"was stopped after {taken:.1f} s, {reason}", by_deadline=True)
+        if child.cpu() > self._cpu_limit:
             flood = ", while flooding its output" if child.printed_size > _FLOOD else ""
             self._out_of_time(f"ran past the limit of {seconds:g} s of CPU time{flood}")
-        if self._idle > 2 * seconds + 3 or self._waited > 100 * seconds + 60:
+        if self._waited > 100 * seconds + 60:
+            self._out_of_time(f"ran past the limit of {100 * seconds + 60:g} s of wall time")
+        if self._idle > self._sleep_seconds:
             if usage.tasks > 1:  # A pool waits for ever for a worker that was killed.
                 report(Incident.DISTURBED)
-            self._out_of_time(f"was still asleep or waiting long after the limit of {seconds:g} s")
+            self._out_of_time(f"was asleep or waiting for more than the limit of {self._sleep_seconds:g} s")
         if usage.memory > limits.memory_mb << 20:
             self._stop(Cause.MEMORY, f"used more than the limit of {limits.memory_mb} MB of memory")
         if usage.tasks > limits.processes:
@@ -194,17 +210,17 @@ class Process:
         known = (text for name, text in _CRASHES.items() if getattr(signal, name, None) == number)
         self._raise(Cause.CRASHED, next(known, "was ended by a signal"), trace)
 
-    def _stop(self, cause: Cause, message: str) -> NoReturn:
+    def _stop(self, cause: Cause, message: str, by_deadline: bool = False) -> NoReturn:
         if cause != Cause.BAD_REPLY:
             self._child.request_stack()
         self._child.kill()
-        self._raise(cause, message, self._child.trace())
+        self._raise(cause, message, self._child.trace(), by_deadline)
 
-    def _raise(self, cause: Cause, message: str, trace: bytes) -> NoReturn:
+    def _raise(self, cause: Cause, message: str, trace: bytes, by_deadline: bool = False) -> NoReturn:
         trace = trace.partition(b"Current thread's C stack")[0]  # which Python 3.14 adds
         stack = trace.rpartition(b"(most recent call first):")[2]
         lines = re.findall(rb'^  File "(.{1,600}?)", line (\d{1,9}) in ', stack, re.MULTILINE)
-        self._stopped = Stopped(cause, message, [(_unescape(name), int(line)) for name, line in lines])
+        self._stopped = Stopped(cause, message, [(_unescape(name), int(line)) for name, line in lines], by_deadline)
         raise self._stopped
 
 

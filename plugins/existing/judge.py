@@ -102,6 +102,8 @@ class ExistingJudge(Judge):
         problems = {question.name: scoring.problem(question) for question in self.questions}
         lost_marks = any(check.name != BY_HAND for problem in problems.values() for check in problem.failures)
         notes = [*work.notes, *scoring.notes(lost_marks), *self.assignment.adjust(problems)]
+        for problem in problems.values():  # Any test may need the cell that was stopped.
+            problem.short_of_time = run.is_short_of_time and bool(problem.failures)
         if run.has_lost_a_process:
             notes.append(f"A crash cost only the tests that needed its code. {self.assignment.on_a_crash}")
         score = round(sum(problem.score for problem in problems.values()), 6)

@@ -75,6 +75,8 @@ class ProgramRun:
     records: dict[str, Record] = field(default_factory=dict)
     """The last record of each step, by its name."""
     has_lost_a_process: bool = False
+    is_short_of_time: bool = False
+    """A host's deadline for the whole submission has stopped a step."""
 
     def play(self, program: ExistingProgram) -> None:
         self._program = program
@@ -108,6 +110,7 @@ class ProgramRun:
             outcome = self._exchange(replace(step, cut=cut, draw=step.draw and not self._secret), on_request)
         except Stopped as stopped:
             self.has_lost_a_process = True
+            self.is_short_of_time |= stopped.by_deadline
             self._note_stop(step, occasion, str(stopped), stopped.frames)
             raise _Restart from None
         if self._process.overrun and self._note_stop(step, occasion, self._process.overrun, _frames(outcome)):
@@ -126,7 +129,7 @@ class ProgramRun:
 
     def _exchange(self, step: ProgramStep, on_request: Callable[[str], None]) -> StepOutcome:
         for _ in range(MOST_REQUESTS):
-            self._process.allow(self.seconds, GRACE)
+            self._process.allow(self.seconds, GRACE, step=(step.name, step.code, step.cut))
             self._process.send(msgspec.msgpack.encode(step))
             try:
                 reply = _decode(self._process.receive())

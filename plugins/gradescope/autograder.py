@@ -6,20 +6,38 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from grader.api import Assignment, GraderError, ProblemResult, Result, Unreadable, open_assignment
-from grader.api.frontends import feedback_text, finish_within, printable, problem_feedback, read_submission
-from grader.execution import Job
+from grader.api.frontends import (
+    best_attempt,
+    feedback_text,
+    finish_within,
+    printable,
+    problem_feedback,
+    read_submission,
+)
+from grader.execution import Files, Job
 
 DEFAULT_MB = 768
 RESERVED_MB, RESERVED_MB_WITH_TORCH = 256, 560
 """The memory that is set aside for the judge, the template and the replies."""
-MARKING_SHARE = 0.7
-"""The run that gives the marks ends when this share of Gradescope's timeout has passed."""
 TOTAL_SHARE = 0.9
-"""The run on the public cases ends then. The rest is for the container's start and for the reference's own work."""
+"""Grading ends when this share of the timeout has passed. The rest is for the container's start and the last checks."""
+PUBLIC_SHARE = 0.05
+"""The share of the timeout that the marks leave for the run on the public cases."""
+SHORT_OF_TIME = (
+    "The autograder's time for the whole submission ran short, so this did not get the set's full time limit."
+)
+FOR_STAFF = (
+    "For staff: the autograder's timeout of {timeout:g} s, and not the set's own limits, stopped some of this code. "
+    "The marks may be too low. Raise the timeout, release again with --timeout-minutes and "
+    "rerun, or use `grader grade`."
+)
 
 
 def main(root: Path, name: str, timeout: float) -> None:
@@ -32,9 +50,9 @@ def main(root: Path, name: str, timeout: float) -> None:
     except GraderError as cause:
         print(cause, file=sys.stderr)  # which only staff see
         report = _ungraded(Result("error", None, 0, message="Tell the course staff."))
-    partial = root / "results/partial.json"
-    partial.write_text(json.dumps({"output_format": "text", "stdout_visibility": "hidden", **report}))
-    partial.replace(root / "results/results.json")
+    unfinished = root / "results/partial.json"
+    unfinished.write_text(json.dumps({"output_format": "text", "stdout_visibility": "hidden", **report}))
+    unfinished.replace(root / "results/results.json")
 
 
 def _report(root: Path, assignment: Assignment, began: float, timeout: float) -> dict[str, Any]:
@@ -48,19 +66,14 @@ def _report(root: Path, assignment: Assignment, began: float, timeout: float) ->
     job = Job(set=str(assignment.path), secret=None, staff=False, hidden=hidden, caps=_caps(assignment))
     secret = (root / "source/secret.txt").read_text().strip()
 
-    def grade(job: Job, share: float) -> Result:
-        with finish_within(began + share * timeout - time.monotonic()), assignment.judge(job) as judge:
-            return judge.grade(files)
-
-    final = grade(replace(job, secret=secret, staff=True), MARKING_SHARE)
-    public = grade(job, TOTAL_SHARE)
+    final, public = _grade_twice(assignment, files, job, secret, began, timeout)
     if final.status != "graded":
         print(final.message, file=sys.stderr)
         hushed = Result("error", None, 0, message="Tell the course staff.")  # The message may tell of a secret case.
         return _ungraded(hushed if public.status == "graded" else public)
     headings = assignment.outline().problems
     shown = [
-        _test(f"{_title(name, problem)}: public cases", problem, "visible", 0, 0)
+        _test(f"{_title(name, problem)}: public cases", _without_points(problem), "visible", 0, 0)
         | ({"status": "failed"} if headings[name].by_hand else {})
         for name, problem in public.problems.items()
         if not problem.text  # a written answer is shown only if it is missing
@@ -77,8 +90,29 @@ def _report(root: Path, assignment: Assignment, began: float, timeout: float) ->
         if not headings[name].by_hand
     ]
     notes = ["These are the public cases. Your marks also depend on secret ones.", *public.notes, public.message]
-    report = {"output": printable("\n".join(notes).strip()), "tests": shown + marked, **_measures(final)}
+    if any(problem.short_of_time for problem in final.problems.values()):
+        notes.append(FOR_STAFF.format(timeout=timeout))
+    report = {"output": printable("\n".join(filter(None, notes))), "tests": shown + marked, **_measures(final)}
     return report if shown or marked else report | {"score": 0}
+
+
+def _grade_twice(
+    assignment: Assignment, files: Files, job: Job, secret: str, began: float, timeout: float
+) -> tuple[Result, Result]:
+    """Return the result that gives the marks, and then that of the public cases, which gets the time that is left."""
+    with finish_within(began + (TOTAL_SHARE - PUBLIC_SHARE) * timeout - time.monotonic()) as deadline:
+        with assignment.judge(replace(job, secret=secret, staff=True)) as judge:
+            final = best_attempt(partial(judge.grade, files), deadline)
+        deadline.end += PUBLIC_SHARE * timeout
+        if deadline.left < PUBLIC_SHARE * timeout / 2:  # Starting a judge cannot be cut short.
+            return final, Result("graded", 0, 0, notes=["No time was left to show the public cases."])
+        with assignment.judge(job) as judge:
+            return final, best_attempt(partial(judge.grade, files), deadline)
+
+
+def _without_points(problem: ProblemResult) -> ProblemResult:
+    checks = [structs.replace(check, score=0, possible=0) for check in problem.checks]
+    return structs.replace(problem, checks=checks)
 
 
 def _title(name: str, problem: ProblemResult) -> str:
@@ -102,12 +136,13 @@ def _measures(result: Result) -> dict[str, Any]:
 
 
 def _test(name: str, problem: ProblemResult, visibility: str, score: float, possible: float) -> dict[str, Any]:
+    lines = [line for _, line in problem_feedback(problem)]
     return {
         "name": name,
         "score": score,
         "max_score": possible,
         "status": "failed" if problem.failures else "passed",
-        "output": printable("\n".join(line for _, line in problem_feedback(problem))),
+        "output": printable("\n".join([*lines, f"Note: {SHORT_OF_TIME}"] if problem.short_of_time else lines)),
         "visibility": visibility,
     }
 

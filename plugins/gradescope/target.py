@@ -18,6 +18,8 @@ SECRET_FILE = click.Option(
     help="Give the autograder this secret, such as the secret.txt of a graded class.",
 )
 DEFAULT_MINUTES = 10
+FEWEST_MINUTES, FEWEST_MINUTES_WITH_TORCH = 0.5, 2
+"""In less time, a slow container could not load the libraries and grade even a right submission."""
 MINUTES = click.Option(
     ["--timeout-minutes"],
     type=click.FloatRange(0, 40, min_open=True),
@@ -39,6 +41,13 @@ def _write(
     out = out or Path()
     if is_in_handout(out):
         raise GraderError(f"{out} is in a handout, and the autograder holds the solutions. Give another --out.")
+    minutes = timeout_minutes or DEFAULT_MINUTES
+    uses_torch = any(name.startswith("torch") for name in assignment.required_modules())
+    if minutes < (fewest := FEWEST_MINUTES_WITH_TORCH if uses_torch else FEWEST_MINUTES):
+        raise GraderError(
+            f"{minutes:g} minutes is too short to start and grade {assignment.name}. "
+            f"Set Gradescope's timeout and --timeout-minutes to at least {fewest:g}."
+        )
     archive, kept = out / f"{assignment.name}-gradescope.zip", out / f"{assignment.name}-secret.txt"
     earlier = _secret_in(archive) if archive.exists() else None
     secret = read_secret(secret_file or kept) if secret_file or kept.exists() else earlier or secrets.token_hex(16)
@@ -46,7 +55,7 @@ def _write(
         raise GraderError(f"{kept} holds another secret. Move it away, or leave out --secret-file.")
 
     files = {f"course/{name}": content for name, content in assignment.staff_copy().items()}
-    files |= _scripts(assignment, timeout_minutes or DEFAULT_MINUTES)
+    files |= _scripts(assignment, minutes)
     files |= autograder_wheel(assignment, "grader.plugins.gradescope.autograder")
     files["secret.txt"] = f"{secret}\n".encode()
     out.mkdir(parents=True, exist_ok=True)

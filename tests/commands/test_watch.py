@@ -3,7 +3,9 @@
 import shutil
 import signal
 import sys
+import time
 
+import psutil
 import pytest
 from basics import FULL, RIGHT, SET, changed, scores
 from support import watching, write
@@ -25,6 +27,18 @@ def test_each_save_is_checked_afresh(tmp_path, spawn):
         assert all("Save your work" in process.stderr.readline() for _ in range(4))
         process.send_signal(signal.SIGINT)
         assert (process.wait(), process.stdout.read()) == (0, "")
+
+
+def test_a_save_abandons_the_check_of_an_endless_loop(tmp_path):
+    work = write(tmp_path, {"work.py": RIGHT}) / "work.py"
+    with watching([sys.executable, "-m", "grader", "check", SET, work]) as (process, results):
+        first = scores(next(results))
+        [template] = psutil.Process(process.pid).children()
+        work.write_text(changed("def means(X):\n    while True: pass"))
+        time.sleep(1)
+        work.write_text(RIGHT)
+        assert scores(next(results)) == first
+        assert psutil.Process(process.pid).children() == [template]
 
 
 def test_a_changed_set_ends_the_watch(tmp_path):

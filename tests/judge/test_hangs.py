@@ -42,6 +42,10 @@ def double(n):
     return {result}
 """
 """It hangs on its own case, and needs more than a caller's share of the time on any other."""
+NAP = "import time\ndef double(n):\n    time.sleep(0.5 if n else 600)\n    return 2 * n\n"
+"""It sleeps at one line, for ever on its own case and briefly on any other."""
+SLEEPER = "import time\ndef rest(n):\n    time.sleep(600)\n" + RIGHT.replace("return", "return rest(n) *")
+EXITS_WHILE_LOADING = "import os\nEIGHT = os._exit(0)\ndef octuple(n): return EIGHT * n\n"
 
 
 def course(folder, seconds=1):
@@ -53,18 +57,69 @@ def course(folder, seconds=1):
 def rows(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hangs")
     work = {
+        "sleeper.py": SLEEPER,
+        "left_out.py": EXITS_WHILE_LOADING,
         "endless.py": ENDLESS + CALLER,
         "undeclared.py": SLOW.format(result="2 * n") + "def octuple(n): return 4 * double(n)",
+        "naps.py": NAP + "def octuple(n): return 4 * double(n)",
         "makes_up.py": SLOW.format(result="n") + "def quadruple(n): return 4 * double(n)",
     }
     write(folder / "class", {name: RIGHT + code for name, code in work.items()})
     return grade(course(folder), folder / "class", folder / "out")
 
 
-@pytest.mark.parametrize("student", ["endless", "undeclared", "makes_up"])
+@pytest.mark.parametrize("student", ["endless", "undeclared", "naps", "makes_up"])
 def test_cutting_a_caller_short_costs_no_marks(rows, student):
     scores = {name: problem["score"] for name, problem in rows[student]["problems"].items()}
     assert scores == {"double": 0, "quadruple": 1, "octuple": 1}
+
+
+def test_grading_waits_once_for_a_helper_whose_sleep_no_caller_could_finish(rows):
+    problems = rows["sleeper"]["problems"]
+    assert "asleep or waiting for more than the limit of 5 s" in problems["double"]["feedback"]
+    for name in ("quadruple", "octuple"):
+        assert "asleep or waiting for more than the limit of 0.25 s" in problems[name]["feedback"]
+        assert "it calls rest, which ran out of time" in problems[name]["feedback"]
+
+
+def test_a_name_whose_statement_was_left_out_is_not_called_misspelt(rows):
+    feedback = rows["left_out"]["problems"]["octuple"]["feedback"]
+    assert "Hint: The statement at left_out.py, line 6 ended the process" in feedback and "misspelt" not in feedback
+
+
+def test_a_statement_that_fails_only_on_a_later_load_is_named(tmp_path):
+    """The statement works until `double` has removed the file `flag`."""
+    flag = write(tmp_path, {"flag": ""}) / "flag"
+    code = f"""
+import os
+EIGHT = 8 if os.path.exists({str(flag)!r}) else os._exit(0)
+def double(n): os.remove({str(flag)!r}); os._exit(0)
+def octuple(n): return EIGHT * n
+"""
+    write(tmp_path / "class", {"ada.py": RIGHT + code})
+    problems = grade(course(tmp_path), tmp_path / "class", tmp_path / "out", "--unconfined")["ada"]["problems"]
+    feedback = problems["octuple"]["feedback"]
+    assert "line 7 ended the process" in feedback and "misspelt" not in feedback
+
+
+def test_an_object_that_was_lost_with_its_process_is_not_blamed(tmp_path):
+    problem = '''
+        from grader import problem
+
+        @problem(examples=[dict(n=1), dict(n=2)])
+        def counter(n: int) -> object:
+            """Return an iterator."""
+
+        @counter.check(points=1)
+        def is_an_iterator(got):
+            """It is an iterator."""
+            assert got.probe(lambda it: hasattr(it, "__next__")), "It is no iterator."
+    '''
+    right = "class Count:\n    def __next__(self): return 1\ndef counter(n: int) -> object: return Count()\n"
+    exits = right.replace("Count()", "Count() if n == 1 else __import__('os')._exit(0)")
+    write(tmp_path, {"problems/count.py": problem, "reference/count.py": right, "work.py": exits})
+    feedback = check(tmp_path / "problems/count.py", tmp_path / "work.py")["problems"]["counter"]["feedback"]
+    assert "ended the process" in feedback and "n = 2" in feedback
 
 
 def test_check_waits_once_for_a_helper_that_hangs(tmp_path):

@@ -14,6 +14,8 @@ import psutil
 import pytest
 from basics import SET, changed
 from existing import nbgrader_sample, otter_sample, suite_sample
+from judge.test_hangs import CLASS as QUICK
+from judge.test_hangs import ENDLESS, RIGHT, course, scores_in
 from support import ROOT, grade, grader, write
 
 SLOW = "import time\nnap = [0.3]\ndef noise(x): return time.sleep(nap.pop() if nap else 0) or np.random.rand(len(x))"
@@ -97,6 +99,24 @@ def test_a_run_waits_for_its_first_worker_and_outlasts_the_loss_of_its_last(clus
 
 
 @pytest.mark.slow
+def test_the_others_results_are_out_while_one_hangs_and_a_lost_scheduler_gets_one_line(cluster, tmp_path):
+    address, worker = cluster
+    worker("only")
+    write(tmp_path / "class", QUICK | {"y.py": RIGHT + ENDLESS})
+    command = [sys.executable, "-m", "grader", "grade", course(tmp_path, 60), "class", "--out", "out"]
+    with subprocess.Popen([*command, "--cluster", address], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as grading:
+        try:
+            assert any(line.startswith("All but 1 are graded") for line in grading.stderr)
+            assert scores_in(tmp_path / "out/grades.csv") == {name[0]: "3" for name in QUICK} | {"y": ""}
+            assert any(line.startswith("Grading 1 submission") for line in grading.stderr)
+            [scheduler] = [each for each in psutil.Process().children() if "scheduler" in each.cmdline()]
+            scheduler.kill()
+            assert grading.stderr.read().strip().startswith("Error: The Dask scheduler was lost.")
+        finally:
+            grading.kill()
+
+
+@pytest.mark.slow
 def test_grades_equal_the_local_ones_though_one_worker_is_killed_and_one_cannot_confine(cluster, tmp_path):
     address, worker = cluster
     spec = shutil.copytree(SET.parents[1], tmp_path / "course") / "problems/basics.py"
@@ -135,8 +155,8 @@ def test_formulas_and_the_assignments_of_other_graders_are_graded_on_a_worker(cl
     }
     answers = "import numpy as np\ndef square(x): return x * abs(x)\ndef mean(x): return np.mean(x)\nresult = 2.5"
     scores = []
-    for number, (spec, course) in enumerate(courses.items()):
-        folder = write(tmp_path / str(number), course | {"class/ada.py": answers})
+    for number, (spec, files) in enumerate(courses.items()):
+        folder = write(tmp_path / str(number), files | {"class/ada.py": answers})
         row = grade(folder / spec, folder / "class", folder / "out", "--cluster", address)["ada"]
         scores.append(row.get("message") or row["raw_score"])
     assert scores == [1, 3.5, 7]

@@ -13,6 +13,15 @@ from judge.test_kinds import LAYERS, MAIN, SET
 from support import ROOT, grade, grader, run, write
 
 pytestmark = pytest.mark.slow
+HANGS_AND_NAPS = """
+import time
+NAPS = time.sleep(1.2) or [1.5]
+def means(X):
+    while True: pass
+def look_up(row):
+    time.sleep(NAPS.pop() if NAPS else 0)
+    return TABLE[row] * FACTOR
+"""
 
 
 @pytest.fixture(scope="module")
@@ -87,17 +96,24 @@ def test_results_are_always_written_and_a_failure_says_that_it_is_no_mark(root):
         assert results["output"].startswith("Not graded") and results["extra_data"] == {"graded": False}
 
 
-def test_answers_that_loop_leave_time_for_the_rest(root, tmp_path):
-    """The set's limits would let these take more than a minute."""
+def test_a_short_timeout_goes_first_to_the_answers_that_can_earn_marks(root, tmp_path):
+    """The set's limits would let the loop take most of it. `look_up` needs a slow statement, and then one long call."""
     assert grader("release", SET, "--gradescope", "--timeout-minutes", 0.5, cwd=tmp_path).returncode == 0
     with zipfile.ZipFile(tmp_path / "kinds-gradescope.zip") as archive:
         archive.extract("run_autograder", root)
-    endless = "".join(f"def {name}(*arguments):\n    while True: pass\n" for name in ("means", "twice", "look_up"))
     began = time.monotonic()
-    tests = shown(submit(root, {"kinds.py": MAIN + endless, "pkg/layers.py": LAYERS}), "after_published")
+    results = submit(root, {"kinds.py": MAIN + HANGS_AND_NAPS, "pkg/layers.py": LAYERS})
     assert time.monotonic() - began < 30
-    assert [tests[name]["score"] for name in ("means", "twice", "look_up", "ridge")] == [0, 0, 0, 2]
-    assert "to leave time" in tests["means"]["output"]
+    tests = shown(results, "after_published")
+    assert [tests[name]["score"] for name in ("means", "look_up")] == [0, 1]
+    assert "time for the whole submission ran short" in tests["means"]["output"]
+    assert "For staff: the autograder's timeout of 30 s" in results["output"]
+    assert not any("(0/" in test["output"] for test in shown(results, "visible").values())
+
+
+def test_a_timeout_that_is_too_short_to_start_is_refused(tmp_path):
+    done = grader("release", "deepnet", "--gradescope", "--timeout-minutes", 1, cwd=tmp_path)
+    assert done.returncode == 2 and "to at least 2" in done.stderr and not list(tmp_path.iterdir())
 
 
 def test_formulas_are_graded(tmp_path):
