@@ -25,7 +25,7 @@ WORK_LIMIT = 1000
 
 _SLIPS = {
     MutationKind.SIGN: ("one_wrong_sign", "Your formula would be right with one sign changed."),
-    MutationKind.NUMBER: ("one_wrong_number", "Your formula would be right with one of its numbers changed."),
+    MutationKind.NUMBER: ("one_wrong_number", "Your formula would be right with one number, power or norm changed."),
     MutationKind.SYMBOL: ("one_wrong_symbol", "Your formula would be right with one symbol changed for another."),
     MutationKind.TERM: ("extra_term", "Your formula would be right with one term left out."),
 }

@@ -20,6 +20,8 @@ def apply(function: str, arguments: list[Node]) -> Node:
             return make("logarithm", x, number(function.removeprefix("log")))
         case "log1p", [x]:
             return make("log", make("add", number(1), x))
+        case "logdet", [x]:
+            return make("log", make("det", x))
         case "expm1", [x]:
             return make("subtract", make("exp", x), number(1))
         case "cbrt", [x]:

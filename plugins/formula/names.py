@@ -44,6 +44,7 @@ _OTHER_NAMES = {
     "rank": "matrix_rank",
     "diag": "Diag diagonal",
     "dot": "matmul",
+    "mean": "average",
     "eye": "identity Identity",
     "sum": "Sum",
     "prod": "Product",
@@ -52,8 +53,8 @@ _OTHER_NAMES = {
     "O": "Theta",
 }
 _MORE_FUNCTIONS = """
-    log10 log1p expm1 root cbrt square pow matrix_power entrywise_sqrt pinv solve norm inner outer ones len mean range
-    Rational axis_max axis_min sample_var sample_std
+    log10 log1p expm1 root cbrt square pow matrix_power entrywise_sqrt pinv solve norm inner outer ones len range
+    Rational axis_max axis_min sample_var sample_std logdet
 """
 FUNCTIONS = {name: name for name in (*ENTRYWISE, *_OTHER_NAMES, *_MORE_FUNCTIONS.split())}
 """The usual name of each function, by each of its spellings."""

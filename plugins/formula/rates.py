@@ -19,6 +19,8 @@ LADDERS = ((60, 240, 960), (20, 80, 320))
 POINTS = 6
 """At so many values of the other symbols are the rates compared."""
 AS_A_LOGARITHM = 0
+"""At this speed a symbol gets only to 2^60. So a power of it shows, but its logarithm is no larger than a constant."""
+STEP_OF_A_POWER = 4
 SPEEDS: dict[int, list[tuple[float, ...]]] = {
     1: [(1,)],
     2: [(1, speed) for speed in (1, 0.87, 0.61, 0.43, 0.29, 0.19, 0.11, 0.03, 0.002, AS_A_LOGARITHM)],
@@ -107,6 +109,8 @@ def _trend(got: Node, expected: Node, path: Path, point: Point) -> Trend:
             return Trend.NEGATIVE
         logs = [precision(LOWEST_BITS).ln(abs(ratio)) for ratio in ratios]
         *earlier, last = (later - former for former, later in zip(logs, logs[1:]))
+        if AS_A_LOGARITHM in path.speeds and abs(last) < STEP_OF_A_POWER:
+            return Trend.SETTLES
         # The steps of a ratio that settles shrink quickly, and those of one as slow as log log n do not.
         if abs(last) < 1e-3 or any(abs(last) < 0.6 * abs(step) and abs(last) < 0.5 for step in earlier):
             return Trend.SETTLES

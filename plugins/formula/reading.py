@@ -22,7 +22,7 @@ Freedom = Literal["rate", "scale", "shift"] | None
 _OUTLINE = re.compile(
     r"(?P<open>[{(\[⟨]|\\langle)|(?P<close>[})\]⟩]|\\rangle)|(?P<cases>(?<![A-Za-z])if(?![A-Za-z]))"
     r"|(?P<inner_product><[^<>=]*,[^<>=]*>(?!=))|(?P<remark>[,;]|(?<![A-Za-z])(?:for|forall|when|where|with|at)(?![A-Za-z(]))"
-    r"|(?P<relation>:?[<>=]?=|[≈∝]|\\(?:approx|propto|sim|simeq|asymp|equiv|lesssim)(?![A-Za-z]))"
+    r"|(?P<relation>:?[<>=]?=|[≈∝]|\\(?:approx|propto|sim|simeq|asymp|equiv|lesssim|gtrsim)(?![A-Za-z]))"
 )
 _BIG_O = re.compile(
     rf"[\s{BREAK}]*\\?(?<![A-Za-z])(O|Theta){BREAK}?(?:_\{{?{BREAK}?[pP]{BREAK}?\}}?)?[\s{BREAK}]*(?=\()"

@@ -15,6 +15,7 @@ from .tree import ANY_SQUARE, NUMBER, BadFormula, BadShape, Node, Shape, make, n
 _NORMS = ("norm", "frobenius", "spectral")
 _METHODS = FUNCTIONS | CALLED | {"T": "transpose", "t": "transpose", "I": "inverse"}
 _METHODS |= {"max": "axis_max", "min": "axis_min", "pow": "entrywise_power", "sqrt": "entrywise_sqrt"}
+_METHODS |= {"mm": "dot", "mv": "dot"}
 
 
 class Suffixes(Series):
@@ -108,7 +109,7 @@ class Suffixes(Series):
             exponent = make("negate", exponent)
         if caret == "^" and is_bare and base.is_number:
             exponent = self.bare_exponent(base, exponent, row)
-        if caret == "**" and base.is_matrix and "-" not in signs and self.choose(2):
+        if caret == "**" and base.is_matrix and exponent.operation != "negate" and self.choose(2):
             return make("entrywise_power", base, exponent)
         return functions.power(base, exponent)
 

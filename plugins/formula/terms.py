@@ -215,6 +215,10 @@ def _may_be_function_of_power(atom: Any, suffixes: list[Any]) -> bool:
     if not (is_a(atom, "call") and len(atom.children) == 4 and suffixes and is_a(suffixes[0], "power")):
         return False
     name, bracket, argument, _ = atom.children
+    if name == "trace":  # Statisticians write tr(X'X)^{-1} for the trace of the inverse.
+        caret, *exponent = suffixes[0].children
+        is_count = len(exponent) == 1 and lone_token(exponent[0]) is not None
+        return caret == "^" and not is_count and lone_token(argument) is None
     return (name == "log" and is_a(unwrapped(argument), "two_parts")) or (name == "sum" and spaced(bracket))
 
 

@@ -52,7 +52,10 @@ def _between(found: re.Match[str]) -> str:
 
 _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\\\\(?=[A-Za-z|])", r"\\"),
-    (r"\\(?:begin|end)\{(?:equation|align|displaymath|math)\*?\}|\\[()\[\]]|[$`&]", " "),
+    (
+        r"\\(?:begin|end)\{(?:equation|align|aligned|split|gather|displaymath|math)\*?\}|\\\\(?=\s)|\\[()\[\]]|[$`&]",
+        " ",
+    ),
     (r"\\[,;:! ]|~|\\(?:q?quad|displaystyle|textstyle|limits|nolimits|boxed|rm|bf)" + _END, " "),
     (r"\\left\s*(?:\\\||\\Vert|\|\|)", r"\\lVert "),
     (r"\\right\s*(?:\\\||\\Vert|\|\|)", r"\\rVert "),
@@ -78,6 +81,8 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(\\?[A-Za-z]\w*)\s*\\in\s*([\[(])([^\[\](),]+),([^\[\](),]+)([\])])", _between),
     (r"\\sum" + _END + r"(?!\s*[_^])(?=(?:(?!\\sum).)*?_\{?([ijk])\b)", r"\\sum_\1 "),
     (r"\\sum" + _END + r"(?!\s*[_^])", r"\\sum "),
+    (r"(\\(?:sum|prod)(?:\s*[_^]\s*(?:\{[^{}]*\}|\w))+)\s*-", r"\1 (-1)"),
+    (r"\\nicefrac", r"\\frac"),
     (r"\\overline" + _END, r"\\bar"),
     (r"(\\(?:wide)?(?:hat|bar|tilde))\s*\{\s*(\\?[A-Za-z]+)_(\w)\s*\}", r"\1{\2}_\3"),
     (_FONT + rf"\s*\{{{_WORD}\}}", rf"{BREAK}\1{BREAK}"),
@@ -86,14 +91,17 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
         r"\\(?:wide)?(hat|bar|tilde)" + _END + rf"\s*(?:\{{{BREAK}?{_WORD}\}}|(\\[A-Za-z]+|[A-Za-z]))",
         rf" \2\3_\1{BREAK}",
     ),
-    (r"\^\s*(?:\*|\\star|\\ast|\{\s*(?:\*|\\star|\\ast)\s*\})", f"_star{BREAK}"),
+    (r"(?:\^|(?<!lambda)(?<!lam)_)\s*(?:\*|\\star|\\ast|\{\s*(?:\*|\\star|\\ast)\s*\})", f"_star{BREAK}"),
     (r"\b(?:np|numpy|jnp)\.a?(max|min)\b|(?<![.\w])(max|min)(?=\(.*axis\s*=)", r"axis_\1\2"),
     (r"\b(?:np|numpy|jnp|torch)\.(sqrt|pow)(?:er)?\b", r"entrywise_\1"),
     (r"\btorch\.(var|std)\b", r"sample_\1"),
     (r"\b(var|std)(\((?:[^()]|\([^()]*\))*?),?\s*ddof\s*=\s*1\s*\)", r"sample_\1\2)"),
     (r"\.(?:float|double)\(\)|\.astype\(float\)", ""),
     (r"\[\s*:\s*,", ".T["),
-    (r",\s*:\s*\]", "]"),
+    (r",\s*(?::|\\cdot)\s*(?=[\]}])", ""),
+    (r"\bclamp\(((?:[^()]|\([^()]*\))*?,)?\s*min\s*=(?!.*\bmax\s*=)", r"maximum(\1"),
+    (r"\bslogdet(\((?:[^()]|\([^()]*\))*\))\[1\]", r"logdet\1"),
+    (r"\b(?:F|nn\.functional)\.(?=relu|sigmoid|softmax)", ""),
     (r"(?<=[,(])\s*(?:axis|dim)\s*=(?!=)", ""),
     (r"\b(\w+)\.shape\[0\]", r"len(\1)"),
     (r"\b(\w+)\.shape\[1\]", r"len(\1.T)"),
@@ -111,6 +119,9 @@ def tidy(text: str, words: Collection[str]) -> str:
     if "\begin" in text:  # The string lacks its r, so Python took one of the two backslashes that end a row.
         text = re.sub(r"\\(?=\s)", r"\\\\", text)
     text = re.sub(r"([\a\b\f\v\t\n\r])([A-Za-z]*)", lambda found: _restored(found[1], found[2], words), text)
+    if re.fullmatch(r"[^\\{}$]*['*][^\\{}$]*\\(?![A-Za-z]{2}|[,;:!|])[^\\{}$]*|\s*\w+\s*\\\s*\w\s*", text):
+        raise BadFormula(r"The formula has a backslash on its own. For MATLAB's A \ b, write solve(A, b).")
+    text = text.replace("ℓ", rf"\ell{BREAK}" if "ell" in words else "l")
     text = re.sub(f"[{_SUPERSCRIPTS}]+", lambda found: f"^{{{found[0]}}}", text)
     text = re.sub(f"[{_SUBSCRIPTS}]+", lambda found: f"_{{{found[0]}}}", text)
     text = re.sub("[¼-¾⅐-⅞]", lambda found: f"({found[0]})", text)

@@ -27,6 +27,7 @@ _TEXT: dict[str, Form] = {
     "frobenius": ("norm({0}, fro)", ATOM, ()),
     "spectral": ("norm({0}, op)", ATOM, ()),
     "total": ("sum({0})", ATOM, ()),
+    "trace": ("tr({0})", POWER, ()),
     "largest": ("max({0})", ATOM, ()),
     "smallest": ("min({0})", ATOM, ()),
     "entry": ("{0}_({1})", POWER, (ATOM,)),

@@ -94,7 +94,7 @@ SAME_ARRAY = r"""
     exp(w)/sum(exp(w)) ; softmax(w) ; exp(w - logsumexp(w))
     tr((A^{1/2} (I + ww') A^{1/2})^{1/2}) ; tr((A (I + ww'))^{1/2})
     A w u' A ; A @ w @ u.T @ A
-    tr(A^-1) ; \sum_i A^{-1}_{ii} ; \sum_i (A^{-1})_{ii} ; sum(inv(A)[i, i] for i in range(d)) ; sum_i A^-1_ii
+    tr(A^-1) ; \sum_i A^{-1}_{ii} ; \sum_i (A^{-1})_{ii} ; sum(inv(A)[i, i] for i in range(d)) ; sum_i A^-1_ii ; tr(A**(-1))
     X'y ; \sum_i X^T_i' y_i ; \sum_j (\sum_i X^T_{ji} y_i) (I_d)_j
     y'Xw ; sum((X @ w)[i] * y[i] for i in range(n)) ; sum(X[:, j] @ y * w[j] for j in range(d)) ; y'[Xw]
     tr(A) ; sum(A[i][i] for i in range(d)) ; sum(A[i, :][i] for i in range(d))
@@ -103,6 +103,10 @@ SAME_ARRAY = r"""
     \|A\|_F^2 ; np.sum(np.power(A, 2)) ; A.pow(2).sum() ; tr(np.linalg.matrix_power(A, 2)) ; \|np.sqrt(A ⊙ A)\|_F^2
     var(y) n/(n - 1) ; torch.var(y) ; np.var(y, ddof=1) ; np.std(y, ddof=1)**2 ; y.std()**2 n/(n - 1)
     sum(y)^2 ; y @ np.ones((n, n)) @ y
+    -sum(y) ; \sum_{i=1}^n -y_i ; -n np.average(y) ; \begin{aligned} s &= -\sum_i y_i \\ &= -1^T y \end{aligned}
+    relu(w) ; F.relu(w) ; torch.clamp(w, min=0) ; w.clamp(min=0)
+    log(det(A)) ; np.linalg.slogdet(A)[1] ; A.logdet() ; \log\det A
+    1/tr(A'A) ; tr(A'A)**-1 ; (tr(A.mm(A)))^{-1} ; \nicefrac{1}{\sum_i \|A_{i,:}\|^2}
     norm(A, 2) ; \lambda_{\max}(A) ; 1/\lambda_{\min}(A^{-1})
 """
 
@@ -215,7 +219,8 @@ def test_the_public_check_names_what_it_refuses(got, message):
     ("got", "message"),
     [
         *((got, "ambiguous") for got in ("A*A", "w @ w.T", "||A||", "np.max(w, 0)", "sign(w)(|w| - lam)_+", "1^T 1")),
-        *((got, "ambiguous") for got in (r"\sum (y - Xw)^2", r"\sum_i A^2_{ii}", "pow(A, 2)")),
+        *((got, "ambiguous") for got in (r"\sum (y - Xw)^2", r"\sum_i A^2_{ii}", "pow(A, 2)", "tr(A'A)^{-1}")),
+        *((got, "solve(A, b)") for got in (r"(X'*X) \ (X'*y)", r"(X'*X)\(X'*y)", r"A\w")),
         ("y_{(n)}", "order statistic"),
         ("A + lam", "write I"),
         ("Xy", "n×d"),
@@ -245,6 +250,7 @@ def test_arrays_that_do_not_fit_are_named(got, message):
         (dict(rate=["n", "1/eps"]), "eps^4 + 1/(n eps)", ["max(eps^4, 2/(n eps))"], ["eps^2 + 1/(n eps)"]),
         (dict(rate=["n", "d"]), "d^-40 + d/n", ["(d + 1)^-40 + (d + 9)/n"], ["d^-39 + d/n"]),
         (dict(rate=["n", "d"]), "1/d + 1/log(n)", ["1/min(d + sqrt(d), log(2n))"], ["1/d^2 + 1/log(n)"]),
+        (dict(rate=["n", "1/eps"]), "(11 + log(1/eps))/n", ["(22 + log(2/eps))/n", "max(11, log(1/eps))/n"], ["11/n"]),
         (dict(rate="n"), "sqrt(log(n))", ["sqrt(log(n)) + log(n)^(1/4)"], ["sqrt(log(n)) log(log(log(n + 20)))"]),
         (dict(up_to="shift"), "log(n)", [r"\log n + \text{const.}"], []),
         (dict(up_to="shift", fixed="n"), "n log(eps)", ["(n/2) log(2 pi eps^2) + const"], ["log(eps)", "n log(d eps)"]),
@@ -264,6 +270,12 @@ def test_an_author_chooses_what_counts(options, expected, right, wrong):
 def test_the_reading_that_is_shown_can_be_handed_in(kind, forms):
     shown = {variant.answer for form in forms for variant in kind.variants(None, form)} - {...}
     assert {text: why for text in shown if (why := objection(kind, text, forms[0]))} == {}
+
+
+def test_a_symbol_has_the_spellings_that_books_give_it():
+    kind = ask(dict(k_star=(0, 1), ell=(1, 2), lam=(1, 2)))
+    forms = [r"k_* \ell \lambda", r"k_{\ast} ℓ λ", "lambda_*k^* ell"]
+    assert [objection(kind, form, "k_star ell lam") for form in forms] == [""] * 3
 
 
 def test_a_sympy_matrix_or_piecewise_is_read():
