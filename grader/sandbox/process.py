@@ -32,11 +32,6 @@ _SENT_SIGNALS = {
 _LONGEST_ERROR = 1 << 15
 
 
-def sleep_limit(seconds: float) -> float:
-    """Return how long code may sleep or wait, if it has that much CPU time."""
-    return 2 * seconds + 3
-
-
 class Stopped(Exception):
     """The process is gone. The message is a predicate for the student, and holds nothing that they chose."""
 
@@ -80,7 +75,7 @@ class Process:
         self._steps.start()
 
     def _start_clock(self, seconds: float, share: float = 1) -> None:
-        self._seconds, self._sleep_seconds = share * seconds, share * sleep_limit(seconds)
+        self._seconds, self._sleep_seconds = share * seconds, share * (2 * seconds + 3)
         self._cpu_limit = self._child.cpu() + self._seconds
         self._waited = self._idle = 0.0
 

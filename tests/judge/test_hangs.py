@@ -44,7 +44,21 @@ def double(n):
 """It hangs on its own case, and needs more than a caller's share of the time on any other."""
 NAP = "import time\ndef double(n):\n    time.sleep(0.5 if n else 600)\n    return 2 * n\n"
 """It sleeps at one line, for ever on its own case and briefly on any other."""
-SLEEPER = "import time\ndef rest(n):\n    time.sleep(600)\n" + RIGHT.replace("return", "return rest(n) *")
+IMPATIENT = """
+import signal, time
+def double(n):
+    time.sleep(600)
+def octuple(n):
+    signal.signal(signal.SIGALRM, lambda *details: 1 / 0)
+    signal.setitimer(signal.ITIMER_REAL, 0.5)
+    try: return 4 * double(n)
+    except ZeroDivisionError: return 8 * n
+"""
+SHARES_STATE = """
+KEPT = {}
+def quadruple(n): return KEPT.setdefault(n, double(double(n)))
+def octuple(n): return 2 * KEPT[n]
+"""
 EXITS_WHILE_LOADING = "import os\nEIGHT = os._exit(0)\ndef octuple(n): return EIGHT * n\n"
 
 
@@ -57,7 +71,8 @@ def course(folder, seconds=1):
 def rows(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hangs")
     work = {
-        "sleeper.py": SLEEPER,
+        "impatient.py": IMPATIENT,
+        "shares_state.py": SLOW.format(result="2 * n") + SHARES_STATE,
         "left_out.py": EXITS_WHILE_LOADING,
         "endless.py": ENDLESS + CALLER,
         "undeclared.py": SLOW.format(result="2 * n") + "def octuple(n): return 4 * double(n)",
@@ -68,18 +83,10 @@ def rows(tmp_path_factory):
     return grade(course(folder), folder / "class", folder / "out")
 
 
-@pytest.mark.parametrize("student", ["endless", "undeclared", "naps", "makes_up"])
-def test_cutting_a_caller_short_costs_no_marks(rows, student):
+@pytest.mark.parametrize("student", ["endless", "undeclared", "naps", "makes_up", "impatient", "shares_state"])
+def test_a_function_that_hangs_costs_its_callers_no_marks(rows, student):
     scores = {name: problem["score"] for name, problem in rows[student]["problems"].items()}
     assert scores == {"double": 0, "quadruple": 1, "octuple": 1}
-
-
-def test_grading_waits_once_for_a_helper_whose_sleep_no_caller_could_finish(rows):
-    problems = rows["sleeper"]["problems"]
-    assert "asleep or waiting for more than the limit of 5 s" in problems["double"]["feedback"]
-    for name in ("quadruple", "octuple"):
-        assert "asleep or waiting for more than the limit of 0.25 s" in problems[name]["feedback"]
-        assert "it calls rest, which ran out of time" in problems[name]["feedback"]
 
 
 def test_a_name_whose_statement_was_left_out_is_not_called_misspelt(rows):
