@@ -1,15 +1,16 @@
 """Which of a course's files a handout's wheel holds, and how much of each."""
 
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
 from grader.base.errors import GraderError
 from grader.base.folders import expanded
-from grader.release.pieces import Piece, pieces_of, problems_in
+from grader.release.states import problems_of
+from grader.release.trimming import Trimming
 from grader.sets.files import borrowed_as, borrowed_module, mentions
 from grader.sets.loading import ProblemSet, settings_of
-from grader.submissions.reach import closure
 
 
 def public_files(public: Path) -> dict[str, Path]:
@@ -34,7 +35,7 @@ def public_files(public: Path) -> dict[str, Path]:
     return {file.relative_to(course).as_posix(): file for file in files} | lent
 
 
-def needed_contents(problem_set: ProblemSet, public: Iterable[Path]) -> dict[Path, bytes]:
+def needed_contents(problem_set: ProblemSet, public: Collection[Path]) -> dict[Path, bytes]:
     """Return what students get of each of the public files that the set needs.
 
     They get the set's own module, its helpers and the files that settings name as they are. Of another set and its
@@ -46,26 +47,21 @@ def needed_contents(problem_set: ProblemSet, public: Iterable[Path]) -> dict[Pat
         """Return the public folder that holds a file, which may be in a package there."""
         return min((folder for folder in folders if file.is_relative_to(folder)), key=lambda each: len(each.parts))
 
-    @cache
-    def pieces(file: Path) -> list[Piece]:
-        return pieces_of(file, folder_of(file).parent, problem_set) if file.suffix == ".py" else []
+    homes = {home for problem in problem_set.problems.values() for home in problem.homes}
+    modules = {file for file in public if file.suffix == ".py"} - {problem_set.path}
+    if homes == {problem_set.path} and not any(map(_is_a_set, modules)):
+        return {file: file.read_bytes() for file in public}
+    given_by = cache(lambda file: _given_files(file, folder_of(file)))
+    return Trimming(problem_set, {file: folder_of(file) for file in public}, given_by).contents()
 
-    def needs(thing: Piece | Path) -> Iterator[Piece | Path]:
-        """Yield what a piece needs, or what a file does that is shipped whole."""
-        if isinstance(thing, Path):
-            yield from pieces(thing)
-            if thing.suffix == ".py":
-                yield from (each for each in mentions(thing, folder_of(thing).parent).imports if not problems_in(each))
-            return
-        yield from _given_files(thing.file, folder_of(thing.file))
-        for file, names in thing.uses.items():
-            yield from (each for each in pieces(file) if each.is_essential or each.serves & names)
 
-    needed: set[Piece | Path] = closure([problem_set.path], needs)
-    modules = {file for each in needed if isinstance(each, Piece) for file in each.uses}
-    trimmed = {file: "\n\n".join(each.text for each in pieces(file) if each in needed) + "\n" for file in modules}
-    whole = {file: file.read_bytes() for file in needed if isinstance(file, Path)}
-    return {file: text.encode() for file, text in trimmed.items()} | whole
+def _is_a_set(file: Path) -> bool:
+    """Say whether a module has problems in it. One that was never imported is taken for a set if it could be one."""
+    namespaces = (getattr(each, "__dict__", {}) for each in list(sys.modules.values()))
+    loaded = [namespace for namespace in namespaces if namespace.get("__file__") == str(file)]
+    if not loaded:
+        return b"grader" in file.read_bytes()
+    return any(problems_of(thing) for namespace in loaded for thing in namespace.values())
 
 
 def _given_files(file: Path, folder: Path) -> list[Path]:

@@ -1,7 +1,7 @@
 """The handout of a native set: starters, statements, data, and one wheel that holds the public checks."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from grader.base.errors import CheckError, GraderError
@@ -47,8 +47,12 @@ def handout(problem_set: ProblemSet) -> Files:
 
 def required_modules(problem_set: ProblemSet, files: Mapping[str, Path]) -> list[str]:
     """Return the modules that answers need, and those that the set's own modules import as they load."""
+    return _required_by(problem_set, [file.read_bytes() for file in files.values() if file.suffix == ".py"])
+
+
+def _required_by(problem_set: ProblemSet, sources: Iterable[bytes]) -> list[str]:
     names = list(problem_set.settings.requires)
-    for node in (node for path in files.values() if path.suffix == ".py" for node in ast.parse(path.read_bytes()).body):
+    for node in (node for source in sources for node in ast.parse(source).body):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
@@ -89,4 +93,5 @@ def _wheel(problem_set: ProblemSet) -> Files:
     if notebook := problem_set.notebook:
         course[f"problems/{problem_set.settings.notebook}"] = notebooks.without_outputs(notebook)
     try_out(problem_set, course)
-    return handout_wheel(problem_set.path, course, required_modules(problem_set, public))
+    sources = [content for file, content in contents.items() if file.suffix == ".py"]
+    return handout_wheel(problem_set.path, course, _required_by(problem_set, sources))
