@@ -1,6 +1,7 @@
 """Decides whether two formulas stay within a constant factor of each other as symbols go to their limits."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import Enum
 from itertools import permutations, product
 from math import log2
@@ -10,12 +11,13 @@ from .compare import settled
 from .evaluate import LOWEST_BITS, precision
 from .matrices import Value
 from .points import Point, evaluate
-from .tree import Node
+from .tree import Node, number
 
 TOWER = (2**40, 2**80, 2**160)
 """At two to these powers, even log log log n has moved, and every term of lower order has died away."""
 LADDERS = ((60, 240, 960), (20, 80, 320))
 """These powers of two serve for formulas that cannot be worked out so far up, such as exp(-n)."""
+LOGARITHMS = {"log", "logarithm"}
 POINTS = 6
 """At so many values of the other symbols are the rates compared."""
 AS_A_LOGARITHM = 0
@@ -82,12 +84,22 @@ def departure(
     got: Node, expected: Node, limits: Sequence[Limit], points: Sequence[Point]
 ) -> tuple[Trend, Path, Point] | None:
     """Return how the rates differ, and the first path and values of the other symbols on which they do."""
+    magnified = _magnified(got), _magnified(expected)
     for path, point in paths(limits, points):
         trend = _trend(got, expected, path, point)
+        if trend in (Trend.RISES, Trend.FALLS) and _trend(*magnified, path, point) is Trend.SETTLES:
+            continue
         is_beyond_reach = trend is Trend.UNKNOWN and len(path.limits) > 1
         if trend is not Trend.SETTLES and not is_beyond_reach:
             return trend, path, point
     return None
+
+
+def _magnified(node: Node) -> Node:
+    """Multiply each log log by a large constant. It reaches only about 100, so an added constant might outweigh it."""
+    whole = replace(node, arguments=tuple(map(_magnified, node.arguments)))
+    is_iterated = node.operation in LOGARITHMS and node.arguments[0].operations & LOGARITHMS
+    return Node("times", (number(2**30), whole), node.shape) if is_iterated else whole
 
 
 def _along(path: Path, point: Point, power: int) -> Point:

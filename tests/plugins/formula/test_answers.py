@@ -251,6 +251,12 @@ def test_arrays_that_do_not_fit_are_named(got, message):
         (dict(rate=["n", "d"]), "d^-40 + d/n", ["(d + 1)^-40 + (d + 9)/n"], ["d^-39 + d/n"]),
         (dict(rate=["n", "d"]), "1/d + 1/log(n)", ["1/min(d + sqrt(d), log(2n))"], ["1/d^2 + 1/log(n)"]),
         (dict(rate=["n", "1/eps"]), "(11 + log(1/eps))/n", ["(22 + log(2/eps))/n", "max(11, log(1/eps))/n"], ["11/n"]),
+        (
+            dict(rate="n"),
+            "sqrt((log(log(2n)) + log(1/eps))/n)",
+            ["sqrt(log(log(2n))/n) + sqrt(log(1/eps)/n)", "sqrt(log(d log2(2n)/eps)/n) + 40/sqrt(n)"],
+            ["sqrt(log(1/eps)/n)", "log(log(2n))/sqrt(n)", "sqrt(log(n/eps)/n)", "sqrt(log(log(log(20n))/eps)/n)"],
+        ),
         (dict(rate="n"), "sqrt(log(n))", ["sqrt(log(n)) + log(n)^(1/4)"], ["sqrt(log(n)) log(log(log(n + 20)))"]),
         (dict(up_to="shift"), "log(n)", [r"\log n + \text{const.}"], []),
         (dict(up_to="shift", fixed="n"), "n log(eps)", ["(n/2) log(2 pi eps^2) + const"], ["log(eps)", "n log(d eps)"]),
