@@ -12,6 +12,9 @@ from grader.sets.model import Problem
 from grader.sets.modules import module
 from grader.sets.validate import require_raw
 
+NO_MORE = "It may describe further work, which you are not asked to do."
+"""An introduction often outlines its whole set, of which only a part is borrowed."""
+
 
 def title_and_introduction(public: Path) -> tuple[str, str]:
     """Return the first paragraph of a public module's docstring, and the rest of it."""
@@ -32,7 +35,7 @@ def lent_introductions(borrower: Path, problems: Mapping[str, Problem]) -> tuple
     return tuple(
         LentIntroduction(
             heading=f'From the set "{" ".join(title.split())}"',
-            text=f"This introduction applies only to {_listed(names, problems)}.\n\n{text}",
+            text=f"This introduction applies only to {_listed(names, problems)}.\n{NO_MORE}\n\n{text}",
             problems=tuple(names),
         )
         for (title, text), names in governed.items()

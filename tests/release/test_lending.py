@@ -128,6 +128,7 @@ def test_each_introduction_is_shown_once_before_the_problems_that_it_names(cours
     ]
     assert [text.count(each) for each in order] == [1] * len(order)
     assert sorted(order, key=text.index) == order
+    assert text.count("further work, which you are not asked to do") == 2
 
 
 @pytest.mark.parametrize("starter", ["week.py", "week.ipynb"])
