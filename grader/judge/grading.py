@@ -191,8 +191,8 @@ class SetJudge(Judge):
             if result := writing.without_code():
                 return replace(total_result(self.set, result.problems, [], str), no_code=result.no_code)
             raise
-        hangs = Hangs()
-        run = hangs.run if self.is_rehearsal else Trial.run
+        hangs = Hangs(any_caller=self.is_rehearsal)
+        run = hangs.run if self.is_rehearsal or self.key.secret is not None else Trial.run
         names = [name for name in self.set.problems if name not in unrun]
         runs = run_until_right(first, names, partial(self._examine, run=run))
         disallowed = self.job.disallowed_modules
@@ -204,10 +204,23 @@ class SetJudge(Judge):
         )
         if self.key.secret is not None:
             self._follow_through(runs)
-        hangs.explain(runs)
+        cut_short = [] if self.is_rehearsal else [name for name in runs.failed if name in hangs.might_finish]
+        if cut_short and (unscored := self._wait_in_full(self.open(files, main, without=unrun), cut_short, runs)):
+            return unscored
+        hangs.explain(runs, [name for name in runs.failed if name not in cut_short])
         results = {name: unrun.get(name) or runs.results[name] for name in self.set.problems}
         writing.complete(results)
         return total_result(self.set, results, notes, first.source)
+
+    def _wait_in_full(self, answers: StudentAnswers, names: list[str], runs: Runs) -> Result | None:
+        """Give the whole time limit to answers that were cut short. Return a result only if they lack a library."""
+        again, disallowed = run_until_right(answers, names, self._examine), self.job.disallowed_modules
+        for name, new in again.results.items():
+            old = runs.results[name]
+            runs.results[name] = replace(
+                new if new.score >= old.score else old, short_of_time=new.short_of_time or old.short_of_time
+            )
+        return libraries.missing_library_result(libraries.lacked_by(again, disallowed), disallowed, self.set.possible)
 
     def _examine(
         self, answers: StudentAnswers, names: Collection[str], run: RunCheck = Trial.run

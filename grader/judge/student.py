@@ -147,7 +147,7 @@ class StudentAnswers(Answers):
         except Stopped as stop:
             fault = self._fatal(stop.cause, str(stop), stop.frames)
             if stop.cause is Cause.TIME:
-                self.overran, self._overran_deadline = fault, stop.by_deadline
+                self.overran, self._overran_deadline = fault, process.met_deadline
             raise fault from None
 
     def _load(self) -> Process:
@@ -159,7 +159,7 @@ class StudentAnswers(Answers):
                 report = self._run_statements(process, announced)
             except (Stopped, Garbled) as stop:
                 process.close()
-                self._leave_out(announced[-1] if announced else None, stop)
+                self._leave_out(announced[-1] if announced else None, stop, process.met_deadline)
                 continue
             if not self.is_loaded:
                 self.report, self.is_loaded = report, True
@@ -172,10 +172,10 @@ class StudentAnswers(Answers):
             return process
         raise Fault(f"Your code {self._unloadable}.", Cause.UNLOADABLE, self._unloadable, fatal=True)
 
-    def _leave_out(self, number: int | None, stop: Stopped | Garbled) -> None:
+    def _leave_out(self, number: int | None, stop: Stopped | Garbled, by_deadline: bool) -> None:
         """Note the statement that stopped a process, or give the submission up."""
         skip = self._budget.stopped
-        if isinstance(stop, Stopped) and stop.by_deadline:
+        if by_deadline:
             self._budget.met_deadline = True
         elif isinstance(stop, Stopped) and stop.cause is Cause.TIME and not self.is_loaded:
             self._budget.used += self._allowance()

@@ -70,6 +70,11 @@ class StepClock:
         self._deadline = _current.get()
         self._step: Hashable = None
         self._began, self._seconds = monotonic(), inf
+        self._is_cut = False
+
+    @property
+    def has_run_out(self) -> bool:
+        return self._deadline is not None and not self._deadline.left
 
     def start(self, step: Hashable = None) -> None:
         """End the last step, and start the next. A step that a new process would repeat should have a name."""
@@ -78,11 +83,15 @@ class StepClock:
         if self._step is not None:
             self._deadline.finished[self._step] = monotonic() - self._began
         self._step, self._began, self._seconds = step, monotonic(), self._deadline.seconds_for(step)
+        self._is_cut = False
 
-    def cut(self) -> float:
-        """If the step has used up its time, count it as cut short and return the seconds that it took."""
+    def cut(self) -> bool:
+        """Say whether the step has used up its time. If so, count it once, and give it a moment in which to stop."""
         taken = monotonic() - self._began
         if not self._deadline or taken <= self._seconds:
-            return 0
-        self._deadline.cuts.append(taken)
-        return taken
+            return False
+        if not self._is_cut:
+            self._deadline.cuts.append(taken)
+        self._step, self._is_cut = None, True
+        self._seconds = taken + min(SHORT_STEP, SHARE * self._deadline.left)
+        return True

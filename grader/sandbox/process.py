@@ -32,16 +32,19 @@ _SENT_SIGNALS = {
 _LONGEST_ERROR = 1 << 15
 
 
+def sleep_limit(seconds: float) -> float:
+    """Return how long code may sleep or wait, if it has that much CPU time."""
+    return 2 * seconds + 3
+
+
 class Stopped(Exception):
     """The process is gone. The message is a predicate for the student, and holds nothing that they chose."""
 
-    def __init__(self, cause: Cause, message: str, frames: list[tuple[str, int]], by_deadline: bool = False) -> None:
+    def __init__(self, cause: Cause, message: str, frames: list[tuple[str, int]]) -> None:
         super().__init__(message)
         self.cause = cause
         self.frames = frames
         """Where the code was, as (file name, line), innermost first."""
-        self.by_deadline = by_deadline
-        """The deadline for the whole submission came before the set's own limit."""
 
 
 class Process:
@@ -56,7 +59,14 @@ class Process:
         self._unwatched = 0.0
         self._interval = _INTERVAL
         self._steps = StepClock()
+        self.met_deadline = False
+        """The deadline for the whole submission has stopped or interrupted it, before the set's own limit did."""
         self.allow(self._limits.loading)
+
+    @property
+    def is_past_deadline(self) -> bool:
+        """Whether no time is left for the whole submission."""
+        return self._steps.has_run_out
 
     def allow(self, seconds: float, grace: float = 0, *, share: float = 1, step: Hashable = None) -> None:
         """Give a new budget of CPU time and of sleep, from now, or only a `share` of both.
@@ -75,7 +85,7 @@ class Process:
         self._steps.start()
 
     def _start_clock(self, seconds: float, share: float = 1) -> None:
-        self._seconds, self._sleep_seconds = share * seconds, share * (2 * seconds + 3)
+        self._seconds, self._sleep_seconds = share * seconds, share * sleep_limit(seconds)
         self._cpu_limit = self._child.cpu() + self._seconds
         self._waited = self._idle = 0.0
 
@@ -163,9 +173,9 @@ class Process:
         self._unwatched, self._heard = 0, False
         if not usage.alive:
             self._ended()
-        if taken := self._steps.cut():
-            reason = "because the time for grading the whole submission was short"
-            self._stop(Cause.TIME, f"was stopped after {taken:.1f} s, {reason}", by_deadline=True)
+        if self._steps.cut():  # The message has no figure, which would tell how long the secret cases took.
+            self.met_deadline = True
+            self._out_of_time("was stopped because the time for grading the whole submission was short")
         if child.cpu() > self._cpu_limit:
             flood = ", while flooding its output" if child.printed_size > _FLOOD else ""
             self._out_of_time(f"ran past the limit of {seconds:g} s of CPU time{flood}")
@@ -205,17 +215,17 @@ class Process:
         known = (text for name, text in _CRASHES.items() if getattr(signal, name, None) == number)
         self._raise(Cause.CRASHED, next(known, "was ended by a signal"), trace)
 
-    def _stop(self, cause: Cause, message: str, by_deadline: bool = False) -> NoReturn:
+    def _stop(self, cause: Cause, message: str) -> NoReturn:
         if cause != Cause.BAD_REPLY:
             self._child.request_stack()
         self._child.kill()
-        self._raise(cause, message, self._child.trace(), by_deadline)
+        self._raise(cause, message, self._child.trace())
 
-    def _raise(self, cause: Cause, message: str, trace: bytes, by_deadline: bool = False) -> NoReturn:
+    def _raise(self, cause: Cause, message: str, trace: bytes) -> NoReturn:
         trace = trace.partition(b"Current thread's C stack")[0]  # which Python 3.14 adds
         stack = trace.rpartition(b"(most recent call first):")[2]
         lines = re.findall(rb'^  File "(.{1,600}?)", line (\d{1,9}) in ', stack, re.MULTILINE)
-        self._stopped = Stopped(cause, message, [(_unescape(name), int(line)) for name, line in lines], by_deadline)
+        self._stopped = Stopped(cause, message, [(_unescape(name), int(line)) for name, line in lines])
         raise self._stopped
 
 

@@ -54,6 +54,10 @@ class _Restart(Exception):
     """The program must be played again in a new process."""
 
 
+class _OutOfTime(Exception):
+    """A host's deadline leaves no time to play the program again, so what the earlier processes earned stands."""
+
+
 class _StopProgram(Exception):
     """The rest of the program is not needed."""
 
@@ -81,6 +85,7 @@ class ProgramRun:
     def play(self, program: ExistingProgram) -> None:
         self._program = program
         earlier = dict(self.records)
+        reached: dict[str, Record] = {}
         while True:
             files = program.files(self.hidden)
             files = files if self.hidden else {name: files[name] for name in files if name not in self.withheld}
@@ -92,10 +97,14 @@ class ProgramRun:
                 self._process.send(b"%d" % self.seed)
                 return program.play(self)
             except _Restart:
-                continue
+                reached |= self.records
+            except _OutOfTime:
+                self.records |= reached
+                return None
             except _StopProgram:
                 return None
             finally:
+                self.is_short_of_time |= self._process.met_deadline
                 self._process.close()
 
     def step(self, step: ProgramStep, on_request: Callable[[str], None] = lambda question: None) -> Record:
@@ -110,7 +119,8 @@ class ProgramRun:
             outcome = self._exchange(replace(step, cut=cut, draw=step.draw and not self._secret), on_request)
         except Stopped as stopped:
             self.has_lost_a_process = True
-            self.is_short_of_time |= stopped.by_deadline
+            if self._process.is_past_deadline:
+                raise _OutOfTime from None
             self._note_stop(step, occasion, str(stopped), stopped.frames)
             raise _Restart from None
         if self._process.overrun and self._note_stop(step, occasion, self._process.overrun, _frames(outcome)):
@@ -148,6 +158,8 @@ class ProgramRun:
         if self._program.repair(frames, predicate):
             return True
         if earlier := self.stops.get(occasion):
+            if not earlier.cut and self._process.met_deadline:
+                raise _OutOfTime
             if not earlier.cut:
                 raise Stopped(Cause.CRASHED, predicate, frames)  # Even the empty step failed, so no step is to blame.
             self.stops[occasion] = earlier._replace(cut=0)

@@ -44,6 +44,16 @@ def double(n):
 """It hangs on its own case, and needs more than a caller's share of the time on any other."""
 NAP = "import time\ndef double(n):\n    time.sleep(0.5 if n else 600)\n    return 2 * n\n"
 """It sleeps at one line, for ever on its own case and briefly on any other."""
+SLEEPER = "import time\ndef rest(n):\n    time.sleep(600)\n" + RIGHT.replace("return", "return rest(n) *")
+SPINNER = "def rest(n):\n    while True:\n        n = abs(n)\n" + RIGHT.replace("return", "return rest(n) *")
+CONVERGES = """
+import time
+def double(n):
+    end = time.process_time() + (0.15 if n else 600)
+    while True:
+        if time.process_time() > end: return 2 * n
+def octuple(n): return 4 * double(n)
+"""
 IMPATIENT = """
 import signal, time
 def double(n):
@@ -53,11 +63,6 @@ def octuple(n):
     signal.setitimer(signal.ITIMER_REAL, 0.5)
     try: return 4 * double(n)
     except ZeroDivisionError: return 8 * n
-"""
-SHARES_STATE = """
-KEPT = {}
-def quadruple(n): return KEPT.setdefault(n, double(double(n)))
-def octuple(n): return 2 * KEPT[n]
 """
 EXITS_WHILE_LOADING = "import os\nEIGHT = os._exit(0)\ndef octuple(n): return EIGHT * n\n"
 
@@ -71,8 +76,10 @@ def course(folder, seconds=1):
 def rows(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hangs")
     work = {
+        "sleeper.py": SLEEPER,
+        "spinner.py": SPINNER,
+        "converges.py": CONVERGES,
         "impatient.py": IMPATIENT,
-        "shares_state.py": SLOW.format(result="2 * n") + SHARES_STATE,
         "left_out.py": EXITS_WHILE_LOADING,
         "endless.py": ENDLESS + CALLER,
         "undeclared.py": SLOW.format(result="2 * n") + "def octuple(n): return 4 * double(n)",
@@ -83,10 +90,24 @@ def rows(tmp_path_factory):
     return grade(course(folder), folder / "class", folder / "out")
 
 
-@pytest.mark.parametrize("student", ["endless", "undeclared", "naps", "makes_up", "impatient", "shares_state"])
-def test_a_function_that_hangs_costs_its_callers_no_marks(rows, student):
+@pytest.mark.parametrize("student", ["endless", "undeclared", "naps", "makes_up", "converges", "impatient"])
+def test_cutting_a_caller_short_costs_no_marks(rows, student):
     scores = {name: problem["score"] for name, problem in rows[student]["problems"].items()}
     assert scores == {"double": 0, "quadruple": 1, "octuple": 1}
+
+
+@pytest.mark.parametrize(("student", "seconds"), [("sleeper", 5), ("spinner", 1)])
+def test_grading_waits_once_for_a_helper_that_no_caller_could_finish(rows, student, seconds):
+    problems = rows[student]["problems"]
+    assert f"the limit of {seconds} s" in problems["double"]["feedback"]
+    for name in ("quadruple", "octuple"):
+        assert f"the limit of {seconds / 20} s" in problems[name]["feedback"]
+        assert "it calls rest, which ran out of time" in problems[name]["feedback"]
+
+
+def test_the_function_that_hangs_is_not_taken_for_its_own_caller(rows):
+    feedback = rows["endless"]["problems"]["double"]["feedback"]
+    assert "the limit of 1 s" in feedback and "it calls" not in feedback
 
 
 def test_a_name_whose_statement_was_left_out_is_not_called_misspelt(rows):

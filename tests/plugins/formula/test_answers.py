@@ -94,7 +94,8 @@ SAME_ARRAY = r"""
     exp(w)/sum(exp(w)) ; softmax(w) ; exp(w - logsumexp(w))
     tr((A^{1/2} (I + ww') A^{1/2})^{1/2}) ; tr((A (I + ww'))^{1/2})
     A w u' A ; A @ w @ u.T @ A
-    tr(A^-1) ; \sum_i A^{-1}_{ii} ; \sum_i (A^{-1})_{ii} ; sum(inv(A)[i, i] for i in range(d)) ; sum_i A^-1_ii ; tr(A**(-1))
+    tr(A^-1) ; \sum_i A^{-1}_{ii} ; \sum_i (A^{-1})_{ii} ; sum(inv(A)[i, i] for i in range(d)) ; sum_i A^-1_ii
+    tr(A^-1) ; tr(A**(-1))
     X'y ; \sum_i X^T_i' y_i ; \sum_j (\sum_i X^T_{ji} y_i) (I_d)_j
     y'Xw ; sum((X @ w)[i] * y[i] for i in range(n)) ; sum(X[:, j] @ y * w[j] for j in range(d)) ; y'[Xw]
     tr(A) ; sum(A[i][i] for i in range(d)) ; sum(A[i, :][i] for i in range(d))
