@@ -1,9 +1,12 @@
 """What runs inside a Gradescope autograder: grades one submission and writes results.json."""
 
+import faulthandler
 import json
 import os
+import re
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -21,52 +24,97 @@ from grader.api.frontends import (
     problem_feedback,
     read_submission,
 )
-from grader.execution import Files, Job
+from grader.execution import Job
 
 DEFAULT_MB = 768
 RESERVED_MB, RESERVED_MB_WITH_TORCH = 256, 560
 """The memory that is set aside for the judge, the template and the replies."""
 TOTAL_SHARE = 0.9
 """Grading ends when this share of the timeout has passed. The rest is for the container's start and the last checks."""
+LAST_SHARE = 0.96
+"""At this share the process ends, whatever it is doing, and the last results that it wrote stand."""
 PUBLIC_SHARE = 0.05
 """The share of the timeout that the marks leave for the run on the public cases."""
 SHORT_OF_TIME = (
     "The autograder's time for the whole submission ran short, so this did not get the set's full time limit."
 )
-FOR_STAFF = (
-    "For staff: the autograder's timeout of {timeout:g} s, and not the set's own limits, stopped some of this code. "
-    "The marks may be too low. Raise the timeout, release again with --timeout-minutes and "
-    "rerun, or use `grader grade`."
+TIME_FOR_STAFF = (
+    "The autograder's timeout of {timeout:g} s, and not the set's own limits, stopped some of this code, so the marks "
+    "may be wrong. Raise the timeout, release again with --timeout-minutes and rerun, or use `grader grade`."
 )
+MEMORY_FOR_STAFF = (
+    "This code ran out of memory, of which the container may have allowed less than the set does, so the marks may "
+    "be too low. Raise the container's memory and rerun, or use `grader grade`."
+)
+NO_PUBLIC_RUN = Result("graded", 0, 0, notes=["No time was left to show the public cases."])
+
+Report = dict[str, Any]
+"""What results.json holds."""
 
 
 def main(root: Path, name: str, timeout: float) -> None:
     """Grade one submission. `timeout` is the number of seconds after which Gradescope discards the run, and gives 0."""
-    began = time.monotonic()
+    began = time.monotonic() - time.process_time()  # The imports have taken that long.
+    write = partial(_write, root / "results")
     try:
-        report = _report(root, open_assignment(root / "source/course" / name), began, timeout)
+        _grade(root, name, began, timeout, write)
     except Unreadable as cause:
-        report = _ungraded(Result("unreadable", None, 0, message=str(cause)))
+        write(_ungraded(Result("unreadable", None, 0, message=str(cause))))
     except GraderError as cause:
         print(cause, file=sys.stderr)  # which only staff see
-        report = _ungraded(Result("error", None, 0, message="Tell the course staff."))
-    unfinished = root / "results/partial.json"
+        write(_ungraded(Result("error", None, 0, message="Tell the course staff.")))
+
+
+def _write(folder: Path, report: Report) -> None:
+    unfinished = folder / "partial.json"
     unfinished.write_text(json.dumps({"output_format": "text", "stdout_visibility": "hidden", **report}))
-    unfinished.replace(root / "results/results.json")
+    unfinished.replace(folder / "results.json")
 
 
-def _report(root: Path, assignment: Assignment, began: float, timeout: float) -> dict[str, Any]:
-    """Return what results.json holds.
+def _grade(root: Path, name: str, began: float, timeout: float, write: Callable[[Report], None]) -> None:
+    """Work out the marks, and then run the public cases in the time that is left. Write a report after each attempt.
 
-    The visible half comes from a run that never saw a secret case or a staff-only check.
+    The deadline holds only student code. A slow check, reference or import is ended by a thread that needs no GIL.
     """
+    faulthandler.dump_traceback_later(max(began + LAST_SHARE * timeout - time.monotonic(), 0.01), exit=True)
+    assignment = open_assignment(root / "source/course" / name)
     files = read_submission(root / "submission")
     private = [root / "source", root / "results", root / "submission", root / "submission_metadata.json"]
     hidden = tuple(path for path in private if path.exists())
-    job = Job(set=str(assignment.path), secret=None, staff=False, hidden=hidden, caps=_caps(assignment))
+    caps = _caps(assignment)
+    job = Job(set=str(assignment.path), secret=None, staff=False, hidden=hidden, caps=caps)
     secret = (root / "source/secret.txt").read_text().strip()
+    doubts: list[str] = []
 
-    final, public = _grade_twice(assignment, files, job, secret, began, timeout)
+    def keep_marks(result: Result) -> None:
+        doubts[:] = [TIME_FOR_STAFF.format(timeout=timeout)] if deadline.cuts else []
+        if _lacked_memory(result, caps):
+            doubts.append(MEMORY_FOR_STAFF)
+        write(_report(assignment, result, NO_PUBLIC_RUN, doubts))
+
+    with finish_within(began + (TOTAL_SHARE - PUBLIC_SHARE) * timeout - time.monotonic()) as deadline:
+        with assignment.judge(replace(job, secret=secret, staff=True)) as judge:
+            final = best_attempt(partial(judge.grade, files), deadline, keep_marks)
+        deadline.end += PUBLIC_SHARE * timeout
+        if deadline.left >= PUBLIC_SHARE * timeout / 2:
+            with assignment.judge(job) as judge:
+                grade = partial(judge.grade, files)
+                best_attempt(grade, deadline, lambda public: write(_report(assignment, final, public, doubts)))
+
+
+def _lacked_memory(result: Result, caps: dict[str, float]) -> bool:
+    """Say whether the feedback tells of a limit that the container set. A result keeps no other sign of that."""
+    failures = [check.message for problem in result.problems.values() for check in problem.failures]
+    notes = [note for problem in result.problems.values() for note in (problem.hint, *problem.notes)]
+    sizes = "|".join(f"{size:g}" for size in caps.values())
+    return bool(failures and re.search(f"limit of ({sizes}) MB|MemoryError", " ".join(failures + notes + result.notes)))
+
+
+def _report(assignment: Assignment, final: Result, public: Result, doubts: list[str]) -> Report:
+    """Return the report of both runs, with any reasons for staff to doubt the marks.
+
+    All that is visible before the grades are published comes from `public`, which saw no secret case.
+    """
     if final.status != "graded":
         print(final.message, file=sys.stderr)
         hushed = Result("error", None, 0, message="Tell the course staff.")  # The message may tell of a secret case.
@@ -90,24 +138,11 @@ def _report(root: Path, assignment: Assignment, began: float, timeout: float) ->
         if not headings[name].by_hand
     ]
     notes = ["These are the public cases. Your marks also depend on secret ones.", *public.notes, public.message]
-    if any(problem.short_of_time for problem in final.problems.values()):
-        notes.append(FOR_STAFF.format(timeout=timeout))
     report = {"output": printable("\n".join(filter(None, notes))), "tests": shown + marked, **_measures(final)}
+    if doubts:
+        warning = {"name": "For staff: check these marks", "score": 0, "max_score": 0, "status": "failed"}
+        report["tests"] = [warning | {"output": "\n".join(doubts), "visibility": "after_published"}, *shown, *marked]
     return report if shown or marked else report | {"score": 0}
-
-
-def _grade_twice(
-    assignment: Assignment, files: Files, job: Job, secret: str, began: float, timeout: float
-) -> tuple[Result, Result]:
-    """Return the result that gives the marks, and then that of the public cases, which gets the time that is left."""
-    with finish_within(began + (TOTAL_SHARE - PUBLIC_SHARE) * timeout - time.monotonic()) as deadline:
-        with assignment.judge(replace(job, secret=secret, staff=True)) as judge:
-            final = best_attempt(partial(judge.grade, files), deadline)
-        deadline.end += PUBLIC_SHARE * timeout
-        if deadline.left < PUBLIC_SHARE * timeout / 2:  # Starting a judge cannot be cut short.
-            return final, Result("graded", 0, 0, notes=["No time was left to show the public cases."])
-        with assignment.judge(job) as judge:
-            return final, best_attempt(partial(judge.grade, files), deadline)
 
 
 def _without_points(problem: ProblemResult) -> ProblemResult:

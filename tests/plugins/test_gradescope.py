@@ -83,6 +83,7 @@ def look_up(row): np.ones(90_000_000); return TABLE[row] * FACTOR
     assert [tests[name]["score"] for name in ("means", "twice", "look_up", "ridge")] == [0, 0, 0, 2]
     assert "PermissionError" in tests["means"]["output"] and "PermissionError" in tests["twice"]["output"]
     assert "512 MB" in tests["look_up"]["output"]
+    assert "Raise the container's memory" in tests["For staff: check these marks"]["output"]
 
 
 def test_results_are_always_written_and_a_failure_says_that_it_is_no_mark(root):
@@ -107,7 +108,7 @@ def test_a_short_timeout_goes_first_to_the_answers_that_can_earn_marks(root, tmp
     tests = shown(results, "after_published")
     assert [tests[name]["score"] for name in ("means", "look_up")] == [0, 1]
     assert "time for the whole submission ran short" in tests["means"]["output"]
-    assert "For staff: the autograder's timeout of 30 s" in results["output"]
+    assert "timeout of 30 s" in tests["For staff: check these marks"]["output"]
     assert not any("(0/" in test["output"] for test in shown(results, "visible").values())
 
 
