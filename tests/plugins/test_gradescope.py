@@ -112,6 +112,20 @@ def test_a_short_timeout_goes_first_to_the_answers_that_can_earn_marks(root, tmp
     assert not any("(0/" in test["output"] for test in shown(results, "visible").values())
 
 
+def test_loops_in_a_suite_leave_the_time_for_its_other_tests(tmp_path):
+    names = ["one", "two", "three", "four", "five"]
+    tests = "import hw\n" + "".join(f"def test_{name}(): assert hw.{name}() == {name!r}\n" for name in names)
+    right = "".join(f"def {name}(): return {name!r}\n" for name in names)
+    loops = "".join(f"def {name}():\n    while True: pass\n" for name in names[:2] + names[3:4])
+    write(tmp_path, {"test_hw.py": tests, "hw.py": right})
+    assert grader("release", "test_hw.py", "--gradescope", "--timeout-minutes", 0.5, cwd=tmp_path).returncode == 0
+    root = set_up(*tmp_path.glob("*-gradescope.zip"), tmp_path / "autograder")
+    began = time.monotonic()
+    final = shown(submit(root, {"hw.py": right + loops}), "after_published")
+    assert time.monotonic() - began < 30
+    assert [final[f"test_{name}"]["score"] for name in names] == [0, 0, 1, 0, 1]
+
+
 def test_a_timeout_that_is_too_short_to_start_is_refused(tmp_path):
     done = grader("release", "deepnet", "--gradescope", "--timeout-minutes", 1, cwd=tmp_path)
     assert done.returncode == 2 and "to at least 2" in done.stderr and not list(tmp_path.iterdir())
