@@ -1,5 +1,6 @@
 """Helpers for running the `grader` command as its users do."""
 
+import glob
 import json
 import os
 import signal
@@ -33,6 +34,11 @@ def write(folder, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
     return folder
+
+
+def in_scratch(temporary, pattern):
+    """The files that running answers have made. Their folders may vanish meanwhile, which `Path.glob` cannot bear."""
+    return {temporary / name for name in glob.glob(f"*/work/*/{pattern}", root_dir=temporary)}
 
 
 def check(*arguments, **options):

@@ -79,7 +79,9 @@ def _read(judge: Judge, path: Path, page: Path | None) -> Files | None:
 def _watched(path: Path, files: Files | None) -> set[Path]:
     """Return the files that a check reads, and their folders, whose times change when a file is added."""
     if path.is_dir():
-        return {path, *islice(path.rglob("*"), MAX_ENTRIES)}
+        # Unlike `rglob`, `os.walk` goes on when an editor removes a folder under it.
+        entries = (Path(folder, name) for folder, folders, names in os.walk(path) for name in folders + names)
+        return {path, *islice(entries, MAX_ENTRIES)}
     read = {path, *(path.parent / name for name in files or ())}
     return read | {each.parent for each in read}
 

@@ -12,7 +12,7 @@ import time
 
 import pytest
 from basics import FULL, SET, changed, graded, scores
-from support import check, grade, write
+from support import check, grade, in_scratch, write
 
 WAITS = """
     import time
@@ -56,7 +56,7 @@ def grade_with_kills(folder, code, number, kills, *options):
     (folder / "tmp").mkdir()
     with start_grading(folder, code, folder / "tmp", *options) as command:
         while command.poll() is None:
-            for mark in {*(folder / "tmp").glob("*/work/*/waits-*")} - seen:
+            for mark in in_scratch(folder / "tmp", "waits-*") - seen:
                 seen.add(mark)
                 if len(seen) <= kills:
                     os.kill(int(mark.name.partition("-")[2]), number)
@@ -148,11 +148,11 @@ def test_a_disk_that_is_full_for_a_moment_costs_nothing(tmp_path, small_disk):
                 raise"""
     code = textwrap.dedent(WRITES) + textwrap.dedent(marks_its_failure)
     with start_grading(tmp_path, code, small_disk) as command:
-        while not (failed := list(small_disk.glob("*/work/*/failed"))):
+        while not (failed := in_scratch(small_disk, "failed")):
             assert command.poll() is None
             time.sleep(0.02)
         (small_disk / "ballast").unlink()
-        failed[0].with_name("go").touch()
+        failed.pop().with_name("go").touch()
         assert scores(json.loads(command.communicate()[0])) == FULL
 
 

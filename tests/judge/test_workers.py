@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 from basics import FULL, SET, changed, scores
-from support import grader, write
+from support import grader, in_scratch, write
 
 # The built-in executor, with Ctrl+C pressed as the last result comes.
 PRESSES_CTRL_C = """
@@ -59,7 +59,7 @@ def test_a_submission_whose_judge_or_template_is_killed_is_graded_again(tmp_path
     with subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE) as grading:
         seen = set()
         while grading.poll() is None:
-            for mark in {*tmp_path.glob("*/work/*/waits-*")} - seen:
+            for mark in in_scratch(tmp_path, "waits-*") - seen:
                 if seen:
                     mark.with_name("go").touch()
                 elif victim == "judge":

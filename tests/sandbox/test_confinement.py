@@ -19,7 +19,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import ROOT, write
+from support import ROOT, in_scratch, write
 
 NOBODY = 65534
 ROOTED = os.geteuid() == 0
@@ -341,8 +341,8 @@ class World:
 
     def marked(self, pattern, count=1):
         """Wait for running answers to make these files in their scratch folders."""
-        eventually(lambda: len(list(self.folder.glob(f"tmp/*/work/*/{pattern}"))) == count)
-        return next(self.folder.glob(f"tmp/*/work/*/{pattern}"))
+        eventually(lambda: len(in_scratch(self.folder / "tmp", pattern)) == count)
+        return in_scratch(self.folder / "tmp", pattern).pop()
 
     def belongings(self):
         facts = {path.name: path.stat() for path in (self.folder / "mine").iterdir()}

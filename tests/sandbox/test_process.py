@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 from basics import FIRST_LINE, FULL, SET, changed, graded, hurried, scores
-from support import check, write
+from support import check, in_scratch, write
 
 # Loaded by the judge and by each student process. It takes away what Windows or macOS lacks.
 PORTABLE = """
@@ -75,7 +75,7 @@ def test_a_spawned_process_ends_when_its_judge_is_killed(tmp_path, spawning):
     code = "def means(X):\n    os.mkdir('ready')\n    import time; time.sleep(600)"
     command = [sys.executable, "-m", "grader", "check", SET, write(tmp_path, {"ada.py": changed(code)}) / "ada.py"]
     with subprocess.Popen(command, env=os.environ | spawning | {"TMPDIR": str(tmp_path)}) as judge:
-        while not any(tmp_path.glob("*/work/*/ready")):
+        while not in_scratch(tmp_path, "ready"):
             assert judge.poll() is None
             time.sleep(0.02)
         [student] = psutil.Process(judge.pid).children()
