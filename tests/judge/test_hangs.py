@@ -175,6 +175,7 @@ def scores_in(table):
     return {row["student"]: row["score"] for row in csv.DictReader(table.read_text("utf-8-sig").splitlines())}
 
 
+@pytest.mark.slow
 def test_the_others_results_are_out_while_one_hangs(tmp_path):
     write(tmp_path / "class", CLASS | {"y.py": RIGHT + ENDLESS})
     stop_while_one_hangs(tmp_path)
@@ -182,6 +183,7 @@ def test_the_others_results_are_out_while_one_hangs(tmp_path):
     assert "3" in (tmp_path / "out/feedback/z.txt").read_text()
 
 
+@pytest.mark.slow
 def test_a_later_run_shows_the_others_results_and_keeps_the_earlier_ones_until_it_ends(tmp_path):
     out, wrong = tmp_path / "out", "\ndef octuple(n): return n"
     before, after = {name[0]: "2" for name in CLASS}, {name[0]: "3" for name in CLASS}
@@ -200,6 +202,7 @@ def test_a_later_run_shows_the_others_results_and_keeps_the_earlier_ones_until_i
     assert not (out / "provisional.csv").exists()
 
 
+@pytest.mark.slow
 def test_a_slow_submission_that_was_set_aside_earns_its_marks(tmp_path):
     work = {f"{name}.py": f"{RIGHT}# {name}" for name in "abcdefghijklmnopqrstuvwxy"}
     write(tmp_path / "class", work | {"z.py": RIGHT + "import time\ndef double(n): return time.sleep(3) or 2 * n"})

@@ -11,6 +11,7 @@ def benchmark(name, options):
     return run(sys.executable, ROOT / "benchmarks" / name, *options.split())
 
 
+@pytest.mark.slow
 def test_the_peers_give_the_same_marks():
     output = benchmark(
         "peers.py", "--students 12 --sample 2 --jobs 1 --peers unittest pytest warm --regrade 0 --repeats 1 --rounds 1"

@@ -55,6 +55,7 @@ def place_of(locator):
     return x, (spot["y"] + spot["height"] / 2 - sheet["y"]) / sheet["height"]
 
 
+@pytest.mark.slow
 def test_marks_and_pins_on_a_pdf_a_photo_and_a_figure_reach_the_export(browser, out, tmp_path):
     with serving(out) as server:
         page = server.visit(browser, "Maya")
@@ -114,6 +115,7 @@ def test_marks_and_pins_on_a_pdf_a_photo_and_a_figure_reach_the_export(browser, 
     expect(page.locator(".pinned msup")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_pages_turn_by_keyboard_and_a_correction_is_remembered(browser, server):
     page = server.visit(browser, "Maya")
     page.goto("written/union_bound/di")
@@ -188,6 +190,7 @@ def test_hidden_names_are_nowhere_on_the_page_or_in_its_address(browser, server)
     expect(page.locator("h1")).to_have_text("ada")
 
 
+@pytest.mark.slow
 def test_a_comment_outlasts_a_restart_of_the_server(browser, out):
     with serving(out) as server:
         page = server.visit(browser, "Maya")
@@ -233,6 +236,7 @@ def test_canvas_students_get_their_pins_in_the_type_that_they_handed_in(browser,
     assert b"data:image/jpeg" in files["88214_feedback.ipynb"]
 
 
+@pytest.mark.slow
 def test_a_name_is_found_without_its_accents_and_in_either_order(browser, graded, tmp_path):
     names = ["José Núñez", "Bruno Kim", "Søren O'Neil"]
     download = {f"{name}_{id}_assignsubmission_file_hw.py": homework.CODE for id, name in enumerate(names, 11)}

@@ -19,6 +19,8 @@ from grader.review.materials import materials_of
 from grader.review.similar import Similarity
 from grader.review.site import Site
 
+pytestmark = pytest.mark.slow
+
 HONEST = 30
 LEAKED = re.sub(
     r"@(mistake|alternative).*\ndef .*\n(    .*\n)+|from grader .*",

@@ -158,6 +158,7 @@ def test_marks_given_by_keyboard_reach_the_export_and_outlast_a_regrade(browser,
     assert "Maya" not in sheet["bo"]["Feedback comments"]
 
 
+@pytest.mark.slow
 def test_two_markers_on_two_servers_never_replace_a_mark_unseen(browser, out):
     with serving(out) as one, serving(out) as other:
         maya, omar = one.visit(browser, "Maya"), other.visit(browser, "Omar")
@@ -188,6 +189,7 @@ def test_two_markers_on_two_servers_never_replace_a_mark_unseen(browser, out):
     assert "Staff changed this score from 1 to 4." in feedback and "office hours" not in feedback
 
 
+@pytest.mark.slow
 def test_markers_on_one_server_get_different_answers(browser, shared):
     maya, omar = shared.visit(browser, "Maya"), shared.visit(browser, "Omar")
     maya.goto("written/")
@@ -197,6 +199,7 @@ def test_markers_on_one_server_get_different_answers(browser, shared):
     expect(omar.locator(".notice")).to_have_text("Maya has this answer open too.")
 
 
+@pytest.mark.slow
 def test_a_refused_mark_says_why_and_keeps_what_was_typed(browser, shared):
     page = shared.visit(browser, "Maya")
     page.on("dialog", lambda dialog: dialog.accept())

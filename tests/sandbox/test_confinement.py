@@ -365,7 +365,10 @@ def feedback(row):
     return row["problems"]["attempt"]["feedback"]
 
 
-@pytest.fixture(scope="module", params=["ordinary", "root", pytest.param("root_no_landlock", marks=pytest.mark.slow)])
+ROOT_HOSTS = [pytest.param(name, marks=pytest.mark.slow) for name in ("root", "root_no_landlock")]
+
+
+@pytest.fixture(scope="module", params=["ordinary", *ROOT_HOSTS])
 def host(request):
     return request.param
 
